@@ -1,0 +1,42 @@
+"""Sums and products in normal form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from constraints import choices, division, extrema
+from constraints.nodes import CACHE_SIZE, FLOOR, MAX, MIN, SELECT, Dim
+from constraints.polynomial import MAX_WEIGHT, combined, linear_atoms, product, summed
+
+
+def settled(dim: Dim) -> Dim:
+    """Apply the identities that relate a polynomial's atoms to each other."""
+    if isinstance(dim, int) or not dim.depth or dim.atom or dim.weight > MAX_WEIGHT:
+        return dim
+    kinds = {atom.kind for atom, _ in linear_atoms(dim)}
+    if (MIN in kinds or MAX in kinds) and (simpler := extrema.absorbed(dim)) is not dim:
+        return simpler
+    if SELECT in kinds and (simpler := choices.merged_selects(dim)) is not dim:
+        return simpler
+    return division.refitted(dim) if FLOOR in kinds else dim
+
+
+@lru_cache(CACHE_SIZE)
+def add(a: Dim, b: Dim) -> Dim:
+    return settled(combined(a, b))
+
+
+@lru_cache(CACHE_SIZE)
+def subtract(a: Dim, b: Dim) -> Dim:
+    return settled(combined(a, b, -1))
+
+
+@lru_cache(CACHE_SIZE)
+def multiply(a: Dim, b: Dim) -> Dim:
+    return settled(product(a, b))
+
+
+def total(dims: Iterable[Dim]) -> Dim:
+    """The sum of any number of sizes, in linear time. The builtin `sum` is quadratic on symbols."""
+    return settled(summed(dims))

@@ -1,0 +1,149 @@
+"""Comparisons in normal form. One that the symbols' own ranges decide is a plain bool."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from constraints import arithmetic, bounds, division, logic
+from constraints.nodes import (
+    CACHE_SIZE,
+    EQ,
+    GE,
+    MAX,
+    MIN,
+    SELECT,
+    Cond,
+    Dim,
+    DimExpr,
+    make_condition,
+)
+from constraints.polynomial import (
+    cancelled,
+    combined,
+    common_atoms,
+    content,
+    divided,
+    linear_atoms,
+    lone_atom,
+    scaled,
+    shifted,
+)
+
+_MAX_SPLIT_WEIGHT = 24  # a heavier comparison is not split into cases
+
+
+def ge(a: Dim, b: Dim) -> Cond:
+    return a >= b if isinstance(a, int) and isinstance(b, int) else _compare(_nonnegative, a, b)
+
+
+def gt(a: Dim, b: Dim) -> Cond:
+    return ge(a, shifted(b, 1))
+
+
+def eq(a: Dim, b: Dim) -> Cond:
+    """The condition that two sizes are equal. `==` only compares their normal forms."""
+    if a is b or (isinstance(a, int) and isinstance(b, int)):
+        return a == b
+    return _compare(_zero, a, b)
+
+
+def ne(a: Dim, b: Dim) -> Cond:
+    return logic.negate(eq(a, b))
+
+
+def divisible(x: Dim, divisor: Dim) -> Cond:
+    """The condition that x is a multiple of the divisor. Only 0 is a multiple of 0."""
+    if divisor == 0:
+        return eq(x, 0)
+    remainder = division.mod(x, divisor)
+    if remainder == 0:
+        return True
+    empty = eq(divisor, 0)
+    return (empty & eq(x, 0)) | (logic.negate(empty) & eq(remainder, 0))
+
+
+@lru_cache(CACHE_SIZE)
+def _compare(test: Callable[[Dim], Cond], a: Dim, b: Dim) -> Cond:
+    return test(arithmetic.settled(combined(a, b, -1)))
+
+
+def _by_cases(expr: DimExpr, test: Callable[[Dim], Cond]) -> Cond | None:
+    """Test each arm of a lone select, if that decides one of them."""
+    lone = lone_atom(expr)
+    if lone is None or lone[0].kind is not SELECT:
+        return None
+    condition, *arms = lone[0].args
+    then, otherwise = [test(arithmetic.add(scaled(arm, lone[1]), expr.const)) for arm in arms]
+    opposite = logic.negate(condition)
+    if isinstance(then, bool):
+        return (condition | otherwise) if then else (opposite & otherwise)
+    if isinstance(otherwise, bool):
+        return (opposite | then) if otherwise else (condition & then)
+    return None
+
+
+def _nonnegative(expr: Dim) -> Cond:
+    if isinstance(expr, int):
+        return expr >= 0
+    if expr.lo >= 0 or expr.hi < 0:
+        return expr.lo >= 0
+    if (g := content(expr)) > 1:  # g*x >= k iff x >= ceil(k/g)
+        expr = divided(expr, g)
+    if len(expr.terms) == 1 and (inverted := _inverted(expr)) is not None:
+        return inverted
+    if bounds.is_nonnegative(expr):
+        return True
+    if bounds.is_nonnegative(combined(-1, expr, -1)):
+        return False
+    if expr.depth and expr.weight <= _MAX_SPLIT_WEIGHT:
+        extrema = [(atom, k) for atom, k in linear_atoms(expr) if atom.kind in (MIN, MAX)]
+        if len(extrema) == 1:
+            atom, k = extrema[0]
+            rest = combined(expr, atom.expr, -k)
+            join = logic.any_of if (atom.kind is MAX) == (k > 0) else logic.all_of
+            return join(ge(combined(rest, arm, k), 0) for arm in atom.args)
+    return make_condition(GE, (expr,))
+
+
+def _inverted(expr: DimExpr) -> Cond | None:
+    """Restate a bound on one term as bounds on what the term is made of."""
+    (monomial, k), const = expr.terms[0], expr.const
+    if len(monomial) == 1 and division.is_constant_floor(monomial[0]):  # x//c >= k iff x >= c*k
+        x, c = monomial[0].args
+        return ge(x, -const * c) if k > 0 else ge(const * c + c - 1, x)
+    if len(monomial) > 1 and all(atom.lo >= 0 for atom in monomial):
+        if (k, const) == (1, -1):  # a*b >= 1 iff both are
+            return logic.all_of(ge(atom.expr, 1) for atom in monomial)
+        if (k, const) == (-1, 0):
+            return logic.any_of(ge(0, atom.expr) for atom in monomial)
+    return _by_cases(expr, _nonnegative)
+
+
+def _zero(expr: Dim) -> Cond:
+    if isinstance(expr, int):
+        return expr == 0
+    g = content(expr)
+    if expr.lo > 0 or expr.hi < 0 or expr.const % g:
+        return False
+    if g > 1 or expr.terms[0][1] < 0:
+        expr = divided(expr, g if expr.terms[0][1] > 0 else -g)
+    if expr.atom is None and (shared := common_atoms(expr)):  # b*x == b*y iff b == 0 or x == y
+        factors = [cancelled(expr, shared), *[atom.expr for atom in shared]]
+        return logic.any_of(eq(factor, 0) for factor in factors)
+    monomial = expr.terms[0][0]
+    if len(expr.terms) == 1:
+        if len(monomial) > 1 and expr.const == -1 and all(atom.lo >= 0 for atom in monomial):
+            return logic.all_of(eq(atom.expr, 1) for atom in monomial)  # a*b == 1 iff both are
+        if (cases := _by_cases(expr, _zero)) is not None:
+            return cases
+        # At the edge of its range, an equality is a bound.
+        if expr.lo == 0 or expr.hi == 0:
+            return ge(0, expr) if expr.lo == 0 else ge(expr, 0)
+    if expr.depth or len(monomial) > 1:
+        opposite = scaled(expr, -1)
+        if bounds.is_nonnegative(shifted(expr, -1)) or bounds.is_nonnegative(shifted(opposite, -1)):
+            return False
+        if bounds.is_nonnegative(expr) and bounds.is_nonnegative(opposite):
+            return True
+    return make_condition(EQ, (expr,))

@@ -1,0 +1,107 @@
+"""And, or and not. Negation is pushed down to the comparisons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from constraints import conditions
+from constraints.nodes import (
+    AND,
+    CACHE_SIZE,
+    EQ,
+    GE,
+    NE,
+    OR,
+    Cond,
+    Condition,
+    Kind,
+    Terms,
+    make_condition,
+)
+
+
+def all_of(parts: Iterable[Cond]) -> Cond:
+    return _joined(AND, parts)
+
+
+def any_of(parts: Iterable[Cond]) -> Cond:
+    return _joined(OR, parts)
+
+
+def implies(premise: Cond, conclusion: Cond) -> Cond:
+    return any_of((negate(premise), conclusion))
+
+
+def conjuncts(condition: Condition) -> tuple[Condition, ...]:
+    return condition.args if condition.kind is AND else (condition,)
+
+
+def negate(condition: Cond) -> Cond:
+    """The opposite condition. `~` and `not` cannot serve both bools and conditions."""
+    return not condition if isinstance(condition, bool) else _negated(condition)
+
+
+@lru_cache(CACHE_SIZE)
+def _negated(root: Condition) -> Cond:
+    done: dict[Condition, Cond] = {}
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if node.kind is GE:
+            done[node] = conditions.ge(-1, node.args[0])
+        elif node.kind in (EQ, NE):
+            done[node] = make_condition(NE if node.kind is EQ else EQ, node.args)
+        elif waiting := [part for part in node.args if part not in done]:
+            stack += [node, *waiting]
+        else:
+            done[node] = _joined(OR if node.kind is AND else AND, [done[p] for p in node.args])
+    return done[root]
+
+
+def _guards_first(part: Condition) -> tuple[bool, int, str]:
+    """Printed in this order, `d == 0 or x % d == 0` never divides by zero."""
+    return part.partial, part.weight, part.key
+
+
+def _joined(kind: Kind, parts: Iterable[Cond]) -> Cond:
+    decisive = kind is OR
+    kept: set[Condition] = set()
+    for part in parts:
+        if not isinstance(part, Condition):
+            if bool(part) is decisive:
+                return decisive
+        elif part.kind is kind:
+            kept.update(part.args)
+        else:
+            kept.add(part)
+    if len(kept) > 1 and not _prune(kept, decisive):
+        return decisive
+    if len(kept) <= 1:
+        return kept.pop() if kept else not decisive
+    return make_condition(kind, tuple(sorted(kept, key=_guards_first)))
+
+
+def _prune(parts: set[Condition], either: bool) -> bool:
+    """Drop the parts that others make idle. False if two parts decide the whole."""
+    limits: dict[Terms, Condition] = {}
+    tested = {part.args[0] for part in parts if part.kind is EQ}
+    for part in list(parts):
+        if part.kind is GE:
+            rival = limits.setdefault(part.args[0].terms, part)
+            if rival is not part:
+                wins = (part.args[0].const > rival.args[0].const) is either
+                limits[part.args[0].terms] = part if wins else rival
+                parts.remove(rival if wins else part)
+        elif part.kind is NE and part.args[0] in tested:
+            return False
+    for terms, part in limits.items():
+        if terms[0][1] > 0 and len(limits) > 1:
+            opposite = limits.get(tuple([(monomial, -k) for monomial, k in terms]))
+            if opposite is not None:
+                room = part.args[0].const + opposite.args[0].const
+                if room >= -1 if either else room < 0:
+                    return False
+    # a or (a and b) is a
+    parts -= {part for part in parts if part.kind >= AND and not parts.isdisjoint(part.args)}
+    return True

@@ -1,0 +1,371 @@
+"""The interned nodes that formulas are made of.
+
+Equal normal forms are one object, so `==` and `hash` are identity. Nodes are ordered by `key`,
+which depends on structure alone. Only the constructors in the sibling modules make nodes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator
+from enum import IntEnum
+from math import inf
+from threading import Lock
+from typing import Any, TypeAlias, TypeVar
+from weakref import WeakValueDictionary
+
+Bound: TypeAlias = int | float  # a float is an infinity
+
+CACHE_SIZE = 8192  # entries in each memo table of the algebra
+
+
+class UndecidedError(Exception):
+    """A definite answer was needed where the symbols allow several."""
+
+
+class Kind(IntEnum):
+    SYMBOL = 0
+    NAMED = 1  # a formula past the size cap, opaque to the simplifier
+    FLOOR = 2
+    MIN = 3
+    MAX = 4
+    BROADCAST = 5
+    SELECT = 6
+    GE = 7  # the argument is >= 0
+    EQ = 8
+    NE = 9
+    AND = 10
+    OR = 11
+
+
+SYMBOL, NAMED, FLOOR, MIN, MAX, BROADCAST, SELECT, GE, EQ, NE, AND, OR = Kind
+
+
+class Node:
+    __slots__ = ("__weakref__", "_symbols", "depth", "partial", "text", "weight")
+    depth: int  # how deep atoms nest; 0 for a polynomial of symbols
+    weight: int  # roughly the number of tokens when printed
+    partial: bool  # undefined somewhere: holds a broadcast or a symbolic divisor
+    text: str | None
+    _symbols: frozenset[Atom] | None
+
+    def children(self) -> list[Node]:
+        raise NotImplementedError
+
+    @property
+    def symbols(self) -> frozenset[Atom]:
+        """The symbols that the formula depends on."""
+        if self._symbols is None:
+            found: set[Atom] = set()
+            seen, stack = {self}, [self]
+            while stack:
+                node = stack.pop()
+                if node._symbols is not None:
+                    found |= node._symbols
+                    continue
+                for child in node.children():
+                    if child not in seen:
+                        seen.add(child)
+                        stack.append(child)
+            self._symbols = frozenset(found)
+        return self._symbols
+
+    def __repr__(self) -> str:
+        return printing.show(self)
+
+    def __copy__(self) -> Node:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Node:
+        return self
+
+
+class Atom(Node):
+    """A factor of a polynomial: a symbol, or an operation that polynomials cannot express."""
+
+    __slots__ = ("args", "expr", "hi", "key", "kind", "lo", "name")
+    kind: Kind
+    args: tuple[Any, ...]  # Dims; a select's first is a Condition
+    name: str
+    key: str
+    lo: Bound
+    hi: Bound
+    expr: DimExpr  # the atom as a polynomial
+
+    def children(self) -> list[Node]:
+        return [arg for arg in self.args if type(arg) is not int]
+
+
+class DimExpr(Node):
+    """An integer formula that is no constant: a polynomial over atoms.
+
+    `==` asks for the same normal form. The other comparisons build conditions, as `eq` does.
+    """
+
+    __slots__ = ("_key", "atom", "const", "hi", "lo", "terms")
+    terms: Terms
+    const: int
+    atom: Atom | None  # set when the formula is one bare atom
+    lo: Bound
+    hi: Bound
+    _key: str | None
+
+    def children(self) -> list[Node]:
+        return [atom for monomial, _ in self.terms for atom in monomial]
+
+    @property
+    def key(self) -> str:
+        if self._key is None:
+            parts = [f"{'*'.join([atom.key for atom in atoms])}*{k}" for atoms, k in self.terms]
+            self._key = f"{'+'.join(parts)}+{self.const}"
+        return self._key
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _pickled(self)
+
+    def __bool__(self) -> bool:
+        return bool(conditions.ne(self, 0))
+
+    def __add__(self, other: Dim) -> Dim:
+        return arithmetic.add(self, other) if isinstance(other, _DIMS) else NotImplemented
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Dim) -> Dim:
+        return arithmetic.subtract(self, other) if isinstance(other, _DIMS) else NotImplemented
+
+    def __rsub__(self, other: Dim) -> Dim:
+        return arithmetic.subtract(other, self) if isinstance(other, _DIMS) else NotImplemented
+
+    def __mul__(self, other: Dim) -> Dim:
+        return arithmetic.multiply(self, other) if isinstance(other, _DIMS) else NotImplemented
+
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Dim:
+        return arithmetic.subtract(0, self)
+
+    def __abs__(self) -> Dim:
+        return extrema.maximum(self, -self)
+
+    def __floordiv__(self, other: Dim) -> Dim:
+        return division.floordiv(self, other) if isinstance(other, _DIMS) else NotImplemented
+
+    def __rfloordiv__(self, other: Dim) -> Dim:
+        return division.floordiv(other, self) if isinstance(other, _DIMS) else NotImplemented
+
+    def __mod__(self, other: Dim) -> Dim:
+        return division.mod(self, other) if isinstance(other, _DIMS) else NotImplemented
+
+    def __rmod__(self, other: Dim) -> Dim:
+        return division.mod(other, self) if isinstance(other, _DIMS) else NotImplemented
+
+    def __ge__(self, other: Dim) -> Cond:
+        return conditions.ge(self, other) if isinstance(other, _DIMS) else NotImplemented
+
+    def __le__(self, other: Dim) -> Cond:
+        return conditions.ge(other, self) if isinstance(other, _DIMS) else NotImplemented
+
+    def __gt__(self, other: Dim) -> Cond:
+        return conditions.gt(self, other) if isinstance(other, _DIMS) else NotImplemented
+
+    def __lt__(self, other: Dim) -> Cond:
+        return conditions.gt(other, self) if isinstance(other, _DIMS) else NotImplemented
+
+
+class Condition(Node):
+    """A statement about sizes that is neither always true nor always false.
+
+    Combine with `&` and `|`, and negate with `negate`. Testing one with `if` raises.
+    """
+
+    __slots__ = ("args", "key", "kind")
+    kind: Kind
+    args: tuple[Any, ...]  # one DimExpr, or several Conditions
+    key: str
+
+    def children(self) -> list[Node]:
+        return list(self.args)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _pickled(self)
+
+    def __bool__(self) -> bool:
+        raise UndecidedError(f"it depends on whether {self}")
+
+    def __and__(self, other: Cond) -> Cond:
+        return logic.all_of((self, other))
+
+    __rand__ = __and__
+
+    def __or__(self, other: Cond) -> Cond:
+        return logic.any_of((self, other))
+
+    __ror__ = __or__
+
+
+Dim: TypeAlias = int | DimExpr
+Cond: TypeAlias = bool | Condition
+Monomial: TypeAlias = tuple[Atom, ...]
+Terms: TypeAlias = tuple[tuple[Monomial, int], ...]
+
+_DIMS = (int, DimExpr)
+_N = TypeVar("_N", bound=Node)
+_table: WeakValueDictionary[object, Any] = WeakValueDictionary()
+_table_lock = Lock()
+
+
+def _register(identity: object, node: _N) -> _N:
+    with _table_lock:
+        kept: _N = _table.setdefault(identity, node)
+    return kept
+
+
+def _pickled(node: Node) -> tuple[Callable[..., object], tuple[object, ...]]:
+    from constraints.parsing import restore
+
+    bounds = [(atom.name, atom.lo, atom.hi) for atom in node.symbols]
+    printer = printing.Printer(taken={atom.name for atom in node.symbols})
+    return restore, (printer.show(node), printer.definitions, bounds)
+
+
+def key_of(item: Dim | Condition) -> str:
+    """A sort key that puts constants first."""
+    return f"#{item}" if isinstance(item, int) else item.key
+
+
+def interval(dim: Dim) -> tuple[Bound, Bound]:
+    """Bounds that follow from each symbol's own range. They may be loose."""
+    return (dim, dim) if isinstance(dim, int) else (dim.lo, dim.hi)
+
+
+def weight_of(dim: Dim) -> int:
+    return 1 if isinstance(dim, int) else dim.weight
+
+
+def _times(a: Bound, b: Bound) -> Bound:
+    return a * b if a and b else 0
+
+
+def _monomial_interval(monomial: Monomial) -> tuple[Bound, Bound]:
+    lo: Bound = 1
+    hi: Bound = 1
+    for atom in monomial:
+        corners = [_times(a, b) for a in (lo, hi) for b in (atom.lo, atom.hi)]
+        lo, hi = min(corners), max(corners)
+    # Past this an int no longer mixes with an infinity.
+    return (lo if abs(lo) < 1e150 else -inf if lo < 0 else 0), (hi if abs(hi) < 1e150 else inf)
+
+
+def make_expr(terms: Terms, const: int) -> DimExpr:
+    """Intern a polynomial whose terms are sorted and non-zero."""
+    identity = (terms, const)
+    node: DimExpr | None = _table.get(identity)
+    if node is not None:
+        return node
+    node = DimExpr()
+    lo: Bound = const
+    hi: Bound = const
+    weight, depth, partial = int(const != 0), 0, False
+    for monomial, k in terms:
+        if len(monomial) == 1:
+            least, most = monomial[0].lo, monomial[0].hi
+        else:
+            least, most = _monomial_interval(monomial)
+        if k > 0:
+            lo, hi = lo + k * least, hi + k * most
+        else:
+            lo, hi = lo + k * most, hi + k * least
+        for atom in monomial:
+            weight += atom.weight
+            if atom.kind:
+                depth = max(depth, atom.depth)
+                partial |= atom.partial
+    bare = not const and len(terms) == 1 and terms[0][1] == 1 and len(terms[0][0]) == 1
+    node.terms, node.const, node.atom = terms, const, terms[0][0][0] if bare else None
+    node.lo, node.hi, node.weight, node.depth, node.partial = lo, hi, weight, depth, partial
+    node._key = node._symbols = node.text = None
+    return _register(identity, node)
+
+
+def _new_atom(kind: Kind, args: tuple[Any, ...], key: str, lo: Bound, hi: Bound) -> Atom:
+    atom = Atom()
+    atom.kind, atom.args, atom.key, atom.lo, atom.hi = kind, args, key, lo, hi
+    atom.name, atom.weight, atom.depth, atom.partial = "", 1, 0, False
+    atom._symbols = atom.text = None
+    return atom
+
+
+def _finish(identity: object, atom: Atom) -> DimExpr:
+    atom.expr = make_expr((((atom,), 1),), 0)
+    return _register(identity, atom).expr
+
+
+def symbol(name: str, lo: Bound = 0, hi: Bound = inf) -> DimExpr:
+    """The symbol of this name. It is a size, unless `lo` and `hi` give another range."""
+    identity = (name, lo, hi)
+    atom: Atom | None = _table.get(identity)
+    if atom is not None:
+        return atom.expr
+    atom = _new_atom(SYMBOL, (), f"${name} {lo} {hi}", lo, hi)
+    atom.name = atom.text = name
+    atom._symbols = frozenset((atom,))
+    return _finish(identity, atom)
+
+
+def make_atom(kind: Kind, args: tuple[Any, ...], lo: Bound, hi: Bound) -> Dim:
+    """Intern an operation that is already in normal form, and give it as a polynomial."""
+    if lo == hi:
+        return int(lo)
+    identity = (kind, args, None)
+    atom: Atom | None = _table.get(identity)
+    if atom is not None:
+        return atom.expr
+    inner = [arg for arg in args if type(arg) is not int]
+    key = f"{kind:d}({','.join([key_of(arg) for arg in args])})"
+    atom = _new_atom(kind, args, key, lo, hi)
+    atom.partial = (
+        kind is BROADCAST
+        or (kind is FLOOR and type(args[1]) is not int)
+        or any(arg.partial for arg in inner)
+    )
+    if kind is NAMED:
+        from hashlib import blake2b
+
+        atom.name = blake2b(key.encode(), digest_size=12).hexdigest()
+        atom.key, atom.depth = f"1({atom.name})", 1
+    else:
+        atom.weight = 1 + len(args) - len(inner) + sum([arg.weight for arg in inner])
+        atom.depth = 1 + max([arg.depth for arg in inner])
+    return _finish(identity, atom)
+
+
+def make_condition(kind: Kind, args: tuple[Any, ...]) -> Condition:
+    identity = (kind, args, None)
+    node: Condition | None = _table.get(identity)
+    if node is not None:
+        return node
+    node = Condition()
+    node.kind, node.args = kind, args
+    node.key = f"({','.join([arg.key for arg in args])}){kind:d}"
+    node.weight = 1 + sum([arg.weight for arg in args])
+    node.depth = max([arg.depth for arg in args]) + (kind >= AND)
+    node.partial = any(arg.partial for arg in args)
+    node._symbols = node.text = None
+    return _register(identity, node)
+
+
+def postorder(root: Node, done: Container[Node]) -> Iterator[Node]:
+    """Children before parents, leaving out what is in `done`. The caller adds each node to it."""
+    stack = [root]
+    while stack:
+        node = stack[-1]
+        if node in done:
+            stack.pop()
+        elif waiting := [child for child in node.children() if child not in done]:
+            stack += waiting
+        else:
+            yield stack.pop()
+
+
+# The operators above and the constructors that implement them need each other.
+from constraints import arithmetic, conditions, division, extrema, logic, printing  # noqa: E402

@@ -1,0 +1,142 @@
+"""Substitution and evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import reduce
+from math import prod
+from typing import Any, overload
+
+from constraints import arithmetic, choices, conditions, division, extrema, logic
+from constraints.nodes import (
+    AND,
+    BROADCAST,
+    EQ,
+    FLOOR,
+    GE,
+    MAX,
+    MIN,
+    NAMED,
+    NE,
+    OR,
+    SELECT,
+    SYMBOL,
+    Atom,
+    Cond,
+    Condition,
+    Dim,
+    DimExpr,
+    Kind,
+    Node,
+    postorder,
+)
+from constraints.polynomial import capped, product, scaled, summed
+
+
+def operation(kind: Kind, args: list[Any]) -> Any:
+    """Build an atom or a condition from new arguments, in normal form."""
+    if kind is FLOOR:
+        # A zero divisor sits behind a guard or in an arm not taken, where any value will do.
+        return 0 if args[1] == 0 else division.floordiv(*args)
+    if kind in (MIN, MAX):
+        return extrema.extremum(kind, tuple(args))
+    if kind is GE:
+        return conditions.ge(args[0], 0)
+    if kind in (EQ, NE):
+        return (conditions.eq if kind is EQ else conditions.ne)(args[0], 0)
+    if kind in (AND, OR):
+        return (logic.all_of if kind is AND else logic.any_of)(args)
+    if kind is NAMED:
+        return capped(args[0])
+    return choices.broadcast(*args) if kind is BROADCAST else choices.select(*args)
+
+
+class Rewriter:
+    """Replaces symbols by name and simplifies. It remembers its work from call to call."""
+
+    def __init__(self, values: Mapping[str, Dim]) -> None:
+        self._values = values
+        self._done: dict[Node, Any] = {}
+
+    @overload
+    def __call__(self, formula: Cond) -> Cond: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, formula: Dim) -> Dim: ...
+    def __call__(self, formula: Dim | Cond) -> Dim | Cond:
+        if not isinstance(formula, Node):
+            return formula
+        done = self._done
+        if formula not in done:
+            for node in postorder(formula, done):
+                done[node] = self._rebuilt(node)
+        result: Dim | Cond = done[formula]
+        return result
+
+    def _rebuilt(self, node: Node) -> Any:
+        done = self._done
+        if isinstance(node, DimExpr):
+            if node.atom:
+                return done[node.atom]
+            if all(done[atom] is atom.expr for atoms, _ in node.terms for atom in atoms):
+                return node
+            terms = [scaled(reduce(product, [done[a] for a in m]), k) for m, k in node.terms]
+            return arithmetic.settled(summed([*terms, node.const]))
+        assert isinstance(node, Atom | Condition)
+        same = node.expr if isinstance(node, Atom) else node
+        if isinstance(node, Atom) and node.kind is SYMBOL:
+            return self._values.get(node.name, same)
+        args = [arg if type(arg) is int else done[arg] for arg in node.args]
+        if all(new is old for new, old in zip(args, node.args, strict=True)):
+            return same
+        return operation(node.kind, args)
+
+
+@overload
+def substitute(formula: Cond, values: Mapping[str, Dim]) -> Cond: ...  # type: ignore[overload-overlap]
+@overload
+def substitute(formula: Dim, values: Mapping[str, Dim]) -> Dim: ...
+def substitute(formula: Dim | Cond, values: Mapping[str, Dim]) -> Dim | Cond:
+    """Replace the symbols with these names, all at once."""
+    return Rewriter(values)(formula)
+
+
+def _value(kind: Kind, args: list[Any]) -> int | None:
+    """None stands for undefined, which an arm not taken or a decided `or` may be."""
+    if kind is SELECT:
+        return None if args[0] is None else args[1 if args[0] else 2]
+    if kind in (AND, OR) and (kind is OR) in args:
+        return kind is OR
+    if None in args:
+        return None
+    first: int = args[0]
+    if kind is FLOOR:
+        return first // args[1] if args[1] else None
+    if kind is BROADCAST:
+        stretched: set[int] = set(args) - {1}
+        return None if len(stretched) > 1 else min(stretched, default=1)
+    if kind in (MIN, MAX):
+        return int(min(args) if kind is MIN else max(args))
+    return {GE: first >= 0, EQ: first == 0, NE: first != 0}.get(kind, first)
+
+
+def evaluate(formula: Dim | Cond, sizes: Mapping[str, int]) -> int | None:
+    """The value at these sizes, or None where it divides by zero or broadcasts unequal sizes.
+
+    A condition gives a bool. A symbol with no size raises KeyError.
+    """
+    if not isinstance(formula, Node):
+        return formula
+    done: dict[Node, Any] = {}
+    for node in postorder(formula, done):
+        if isinstance(node, DimExpr):
+            if any(done[atom] is None for atom in node.children()):
+                done[node] = None
+            else:
+                done[node] = node.const + sum(k * prod(done[a] for a in m) for m, k in node.terms)
+        elif isinstance(node, Atom) and node.kind is SYMBOL:
+            done[node] = sizes[node.name]
+        else:
+            assert isinstance(node, Atom | Condition)
+            done[node] = _value(node.kind, [a if type(a) is int else done[a] for a in node.args])
+    result: int | None = done[formula]
+    return result

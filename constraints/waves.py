@@ -1,0 +1,285 @@
+"""Exact tables for formulas in one symbol.
+
+With constant divisors, such a formula is linear plus periodic between its breakpoints. A wave
+lists those pieces, so it answers questions about all the symbol's values at once. A condition's
+wave holds 0 and 1.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from functools import lru_cache, reduce
+from itertools import groupby
+from math import gcd, inf, lcm
+from typing import NamedTuple, TypeAlias
+
+from constraints.nodes import (
+    AND,
+    BROADCAST,
+    EQ,
+    FLOOR,
+    GE,
+    MAX,
+    MIN,
+    NAMED,
+    NE,
+    SELECT,
+    Atom,
+    Bound,
+    Cond,
+    Condition,
+    DimExpr,
+    Node,
+    postorder,
+)
+
+MAX_PERIOD = 4096
+_MAX_PIECES = 256
+_MAX_NODES = 400
+_MAX_RUNS = 8  # a short stretch with no more runs than this is stored as constant pieces
+
+
+class Piece(NamedTuple):
+    """From lo to hi, the value at h is values[h % period] + step*(h // period)."""
+
+    lo: Bound
+    hi: Bound
+    values: list[int]
+    step: int = 0
+
+    def at(self, h: int) -> int:
+        turns, phase = divmod(h, len(self.values))
+        return self.values[phase] + self.step * turns
+
+
+Wave: TypeAlias = list[Piece]
+
+
+class IrregularError(Exception):
+    """The formula has no wave within the size limits."""
+
+
+def _with_period(piece: Piece, lo: Bound, hi: Bound, period: int) -> Piece:
+    """The piece on a part of its range, with a multiple of its period or the whole part as one."""
+    values, step = piece.values, piece.step
+    length = hi - lo + 1
+    if min(length, period) > MAX_PERIOD:
+        raise IrregularError
+    if length <= period:
+        start, count = int(lo), int(length)
+        return Piece(lo, hi, [piece.at(start + (i - start) % count) for i in range(count)])
+    turns = period // len(values)
+    if turns > 1:
+        values = [value + step * turn for turn in range(turns) for value in values]
+    return Piece(lo, hi, values, step * turns)
+
+
+def _aligned(*waves: Wave) -> Iterator[list[Piece]]:
+    """The waves side by side, cut to the same ranges and periods."""
+    places = [0] * len(waves)
+    while places[0] < len(waves[0]):
+        pieces = [wave[place] for wave, place in zip(waves, places, strict=True)]
+        lo, hi = max([p.lo for p in pieces]), min([p.hi for p in pieces])
+        period = lcm(*[len(p.values) for p in pieces])
+        yield [_with_period(piece, lo, hi, period) for piece in pieces]
+        places = [place + (p.hi == hi) for place, p in zip(places, pieces, strict=True)]
+
+
+def _listed(pieces: list[Piece]) -> list[Piece]:
+    """Aligned pieces with every value written out, for operations that are not linear."""
+    return [_with_period(p, p.lo, p.hi, MAX_PERIOD + 1) for p in pieces]
+
+
+def _affine(wave: Wave, k: int, const: int) -> Wave:
+    if k == 1 and not const:
+        return wave
+    return [Piece(lo, hi, [k * v + const for v in vs], k * step) for lo, hi, vs, step in wave]
+
+
+def _plus(a: Wave, b: Wave, k: int) -> Wave:
+    return [
+        Piece(p.lo, p.hi, [u + k * v for u, v in zip(p[2], q[2], strict=True)], p.step + k * q.step)
+        for p, q in _aligned(a, b)
+    ]
+
+
+def _times(a: Wave, b: Wave) -> Wave:
+    pieces = []
+    for pair in _aligned(a, b):
+        p, q = sorted(pair, key=lambda piece: (piece.step != 0, len(set(piece.values))))
+        if q.step and (p.step or len(set(p.values)) > 1):
+            p, q = _listed([p, q])
+        values = list(map(operator.mul, p.values, q.values))
+        pieces.append(Piece(p.lo, p.hi, values, p.values[0] * q.step))
+    return pieces
+
+
+def _floor(wave: Wave, c: int) -> Wave:
+    longer = [_with_period(p, p.lo, p.hi, len(p.values) * c // gcd(p.step, c)) for p in wave]
+    return [Piece(lo, hi, [v // c for v in values], step // c) for lo, hi, values, step in longer]
+
+
+def _floor_by_wave(a: Wave, b: Wave) -> Wave:
+    return [
+        Piece(p.lo, p.hi, [u // v if v else 0 for u, v in zip(p.values, q.values, strict=True)])
+        for p, q in map(_listed, _aligned(a, b))
+    ]
+
+
+def _tidy(pieces: Wave) -> Wave:
+    """A condition's wave with the shortest periods, and equal neighbours joined."""
+    wave: Wave = []
+    for piece in pieces:
+        for part in _simplest(piece):
+            if wave and wave[-1].values == part.values:
+                wave[-1] = Piece(wave[-1].lo, part.hi, part.values)
+            else:
+                wave.append(part)
+    if len(wave) > _MAX_PIECES:
+        raise IrregularError
+    return wave
+
+
+def _simplest(piece: Piece) -> Wave:
+    lo, hi, values, _ = piece
+    if len(values) == 1:
+        return [piece]
+    if hi - lo < len(values):
+        run = [values[h % len(values)] for h in range(int(lo), int(hi) + 1)]
+        runs = [(value, len(list(group))) for value, group in groupby(run)]
+        if len(runs) <= _MAX_RUNS:
+            parts = []
+            for value, length in runs:
+                parts.append(Piece(lo, lo + length - 1, [value]))
+                lo += length
+            return parts
+    pattern = bytes(values)
+    return [Piece(lo, hi, values[: (pattern * 2).find(pattern, 1)])]
+
+
+def _sign(wave: Wave) -> Wave:
+    """Where the wave is at least 0."""
+    pieces = []
+    for piece in wave:
+        lo, hi, values, step = piece
+        if not step:
+            pieces.append(Piece(lo, hi, [int(v >= 0) for v in values]))
+            continue
+        # Outside these turns every phase has the same sign.
+        turns = [-(v // step) if step > 0 else v // -step + 1 for v in (min(values), max(values))]
+        start, stop = min(turns) * len(values), max(turns) * len(values)
+        pieces.append(Piece(lo, min(hi, start - 1), [int(step < 0)]))
+        if max(lo, start) <= min(hi, stop - 1):
+            mixed = _with_period(piece, max(lo, start), min(hi, stop - 1), MAX_PERIOD + 1)
+            pieces.append(Piece(mixed.lo, mixed.hi, [int(v >= 0) for v in mixed.values]))
+        pieces.append(Piece(max(lo, stop), hi, [int(step > 0)]))
+    return _tidy([piece for piece in pieces if piece.lo <= piece.hi])
+
+
+def _logical(join: Callable[[int, int], int], a: Wave, b: Wave) -> Wave:
+    return _tidy([Piece(p.lo, p.hi, list(map(join, p[2], q[2]))) for p, q in _aligned(a, b)])
+
+
+def both(a: Wave, b: Wave) -> Wave:
+    return _logical(operator.and_, a, b)
+
+
+def _zeros(wave: Wave) -> Wave:
+    if not any(piece.step for piece in wave):
+        return _tidy([Piece(lo, hi, [int(not v) for v in vs]) for lo, hi, vs, _ in wave])
+    return both(_sign(wave), _sign(_affine(wave, -1, 0)))
+
+
+def _chosen(condition: Wave, then: Wave, otherwise: Wave) -> Wave:
+    pieces = []
+    for c, p, q in _aligned(condition, then, otherwise):
+        if all(c.values) or not any(c.values):
+            pieces.append(p if c.values[0] else q)
+            continue
+        if p.step != q.step:
+            c, p, q = _listed([c, p, q])
+        values = [u if pick else v for pick, u, v in zip(c[2], p[2], q[2], strict=True)]
+        pieces.append(Piece(p.lo, p.hi, values, p.step))
+    return pieces
+
+
+def _of_operation(node: Atom | Condition, args: list[Wave]) -> Wave:
+    kind = node.kind
+    if kind is NAMED:
+        return args[0]
+    if kind is FLOOR:
+        divisor = node.args[1]
+        return _floor(args[0], divisor) if isinstance(divisor, int) else _floor_by_wave(*args)
+    if kind in (MIN, MAX):
+        k = 1 if kind is MAX else -1
+        return reduce(lambda a, b: _chosen(_sign(_affine(_plus(a, b, -1), k, 0)), a, b), args)
+    if kind is BROADCAST:
+        return reduce(lambda a, b: _chosen(_zeros(_affine(a, 1, -1)), b, a), args)
+    if kind is SELECT:
+        return _chosen(*args)
+    if kind is GE:
+        return _sign(args[0])
+    if kind in (EQ, NE):
+        return _zeros(args[0]) if kind is EQ else _affine(_zeros(args[0]), -1, 1)
+    return reduce(lambda a, b: _logical(operator.and_ if kind is AND else operator.or_, a, b), args)
+
+
+@lru_cache(1024)
+def _wave(root: Node, variable: Atom, lo: Bound, hi: Bound) -> Wave | None:
+    done: dict[Node, Wave] = {variable: [Piece(lo, hi, [0], 1)]}
+    try:
+        for node in postorder(root, done):
+            if len(done) > _MAX_NODES:
+                return None
+            if isinstance(node, DimExpr):
+                terms = [(reduce(_times, [done[a] for a in atoms]), k) for atoms, k in node.terms]
+                wave = _affine(*terms[0], node.const)
+                for term, k in terms[1:]:
+                    wave = _plus(wave, term, k)
+                done[node] = wave
+            else:
+                assert isinstance(node, Atom | Condition)
+                args = [[Piece(lo, hi, [a])] if type(a) is int else done[a] for a in node.args]
+                done[node] = _of_operation(node, args)
+    except IrregularError:
+        return None
+    return done[root]
+
+
+def wave_of(node: Node) -> Wave | None:
+    """The wave over the range of the formula's only symbol, if it has one."""
+    if len(node.symbols) != 1:
+        return None
+    (variable,) = node.symbols
+    return _wave(node, variable, variable.lo, variable.hi)
+
+
+def one_period(expr: DimExpr, variable: Atom) -> tuple[list[int], int] | None:
+    """The values and the step of a formula with no breakpoint."""
+    wave = _wave(expr, variable, -inf, inf)
+    return (wave[0].values, wave[0].step) if wave else None
+
+
+def least_value(expr: DimExpr) -> Bound | None:
+    wave = wave_of(expr)
+    return None if wave is None else min(map(_least, wave))
+
+
+def _least(piece: Piece) -> Bound:
+    lo, hi, values, step = piece
+    if not step and hi - lo + 1 >= len(values):
+        return min(values)
+    if isinstance(lo if step >= 0 else hi, float):
+        return -inf
+    count = int(min(len(values), hi - lo + 1))
+    start = int(lo if step >= 0 else hi - count + 1)
+    return min(map(piece.at, range(start, start + count)))
+
+
+def always(condition: Cond) -> bool:
+    """Whether a table proves the condition."""
+    if isinstance(condition, bool):
+        return condition
+    wave = wave_of(condition)
+    return wave is not None and all(_least(piece) == 1 for piece in wave)
