@@ -1,0 +1,49 @@
+"""Shape rules: pure functions from an op's attributes and operands to its results.
+
+`core/` holds the machinery. Every other folder is a family of rules, loaded on first use.
+"""
+
+from infer_rules.core.context import Context, axes_of, axis_of, known
+from infer_rules.core.dtypes import DType
+from infer_rules.core.errors import ModelError, ShapeError, SymshapeError
+from infer_rules.core.registry import onnx, paddle
+from infer_rules.core.shapes import broadcast_shapes, reduced, replaced, same_shape
+from infer_rules.core.signature import OpInfo
+from infer_rules.core.values import (
+    Item,
+    Null,
+    Ratio,
+    Shape,
+    ShapeOrData,
+    Tensor,
+    TensorArray,
+    TensorList,
+    Unknown,
+)
+
+__all__ = [
+    "Context",
+    "DType",
+    "Item",
+    "ModelError",
+    "Null",
+    "OpInfo",
+    "Ratio",
+    "Shape",
+    "ShapeError",
+    "ShapeOrData",
+    "SymshapeError",
+    "Tensor",
+    "TensorArray",
+    "TensorList",
+    "Unknown",
+    "axes_of",
+    "axis_of",
+    "broadcast_shapes",
+    "known",
+    "onnx",
+    "paddle",
+    "reduced",
+    "replaced",
+    "same_shape",
+]

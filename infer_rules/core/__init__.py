@@ -1,0 +1,1 @@
+"""What every rule stands on: values, signatures, the registry, and applying a rule."""

@@ -1,0 +1,80 @@
+"""Operands in the form that rules get them, so that a rule cannot tell how an attribute came."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from constraints import Dim, DimExpr, UndecidedError, eq
+from infer_rules.core.context import Context, known
+from infer_rules.core.errors import ModelError, ShapeError
+from infer_rules.core.values import Item, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
+
+MAX_ATTRIBUTE_ITEMS = 65_536
+
+
+def _expect(value: Any, kind: type, name: str) -> Any:
+    if not isinstance(value, (kind, Unknown)):
+        raise ModelError(f"operand {name} must be a {kind.__name__}, not {value!r}")
+    return value
+
+
+def _tensors(value: Any, name: str) -> tuple[Any, ...]:
+    items = value.items if isinstance(value, TensorList) else value
+    if not isinstance(items, tuple):
+        raise ModelError(f"operand {name} must be a list of tensors, not {value!r}")
+    return tuple([_expect(item, Tensor, name) for item in items])
+
+
+def _items(value: ShapeOrData, name: str) -> Sequence[Item]:
+    """The elements of a tensor, or of a list of tensors."""
+    found: list[Item] = []
+    for part in value.items if isinstance(value, TensorList) else (value,):
+        if isinstance(_expect(part, Tensor, name), Unknown):
+            raise UndecidedError(f"the length of {name} is not known")
+        assert isinstance(part, Tensor)
+        if part.data is not None:
+            found += part.data
+        elif (count := known(part.numel, f"the length of {name}")) <= MAX_ATTRIBUTE_ITEMS:
+            found += [None] * count
+        else:
+            raise UndecidedError(f"{name} has more than {MAX_ATTRIBUTE_ITEMS} items")
+    return found
+
+
+def _scalar(ctx: Context, value: ShapeOrData, name: str) -> Item:
+    if isinstance(_expect(value, Tensor, name), Unknown):
+        return None
+    assert isinstance(value, Tensor)
+    if value.data is None:
+        ctx.require(value.numel >= 1, f"{name} holds a number")
+        ctx.assume(eq(value.numel, 1), f"{name} holds just one number")
+        return None
+    if not value.data:
+        raise ShapeError(f"{name} is empty, and must hold a number")
+    return value.data[0]
+
+
+def _as_dim(ctx: Context, item: Item, name: str) -> Dim:
+    if isinstance(item, int | DimExpr):
+        return item
+    if isinstance(item, float) and abs(item) < 2**63:
+        return int(item)
+    if isinstance(item, tuple) and item.denominator == 1:
+        return item.numerator
+    return ctx.fresh(name, f"the run-time value of {name}", lo=None)
+
+
+CONVERTERS: dict[str, Callable[[Context, Any, str], object]] = {
+    "Tensor": lambda ctx, value, name: _expect(value, Tensor, name),
+    "Tensor[]": lambda ctx, value, name: value if type(value) is Unknown else _tensors(value, name),
+    "TensorArray": lambda ctx, value, name: _expect(value, TensorArray, name),
+    "Value": lambda ctx, value, name: value,
+    "Scalar": _scalar,
+    "Scalar(float)": _scalar,
+    "Scalar(int)": lambda ctx, value, name: _as_dim(ctx, _scalar(ctx, value, name), name),
+    "Scalar[]": lambda ctx, value, name: tuple(_items(value, name)),
+    "IntArray": lambda ctx, value, name: tuple(
+        [_as_dim(ctx, i, name) for i in _items(value, name)]
+    ),
+}

@@ -1,0 +1,221 @@
+"""Applying a rule: from an op's attributes and operands to its results and statements."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeAlias
+
+from constraints import UndecidedError, symbol
+from constraints.polynomial import capped
+from infer_rules.core.arguments import CONVERTERS
+from infer_rules.core.context import Context, Fresh, Statement
+from infer_rules.core.dtypes import DType
+from infer_rules.core.errors import ModelError, ShapeError
+from infer_rules.core.registry import Rule, find_rule
+from infer_rules.core.signature import Param, Role
+from infer_rules.core.values import NULL, ShapeOrData, Tensor, TensorList, Unknown
+
+MAX_RANK = 64
+MAX_NAMED_ITEMS = 16  # unknown contents of an index vector up to this length become symbols
+NEWEST = 2**31  # the version of an op that states none
+
+Operands: TypeAlias = Sequence[ShapeOrData | None]
+Namer: TypeAlias = Callable[[str, int], str]  # from a hint and a slot to a fresh symbol's name
+
+_INDEX_TYPES = (DType.INT32, DType.INT64)
+
+
+class Outcome(NamedTuple):
+    results: tuple[ShapeOrData, ...]
+    statements: tuple[Statement, ...] = ()
+    fresh: tuple[Fresh, ...] = ()
+    copies: bool = False  # see Context.preserves_contents
+    cause: str = ""  # why the results are unknown, if that began at this op
+
+
+class _Plan(NamedTuple):
+    """Where each of the rule's arguments comes from."""
+
+    literals: dict[str, object]
+    operands: list[tuple[Param, str | None, int | slice]]
+
+
+def _plain_name(hint: str, slot: int) -> str:
+    return f"{hint}_{slot}"
+
+
+class Call:
+    """An op apart from its operands. Ops that are alike may share one, and so share the memo."""
+
+    __slots__ = ("_plans", "_rule", "attributes", "name", "result_count", "version")
+
+    def __init__(
+        self,
+        name: str,
+        attributes: Mapping[str, Any],
+        result_count: int = 1,
+        version: int = NEWEST,
+        rule: Rule | None = None,
+    ) -> None:
+        self.name, self.attributes = name, attributes
+        self.result_count, self.version = result_count, version
+        self._rule = rule
+        self._plans: dict[int, _Plan] = {}
+
+    @property
+    def rule(self) -> Rule | None:
+        if self._rule is None:
+            self._rule = find_rule(self.name, self.version)
+        return self._rule
+
+    def apply(self, operands: Operands, name: Namer = _plain_name) -> Outcome:
+        """Run the rule. It raises ShapeError on a contradiction, ModelError on a malformed op."""
+        rule = self.rule
+        if rule is None:
+            return self._unknown(f"{self.name} has no rule")
+        ctx = Context(name, self.version, self.result_count)
+        try:
+            arguments, unknown = self.arguments(ctx, operands)
+            if unknown is not None and not rule.takes_unknown:
+                dtypes = self._dtypes_alone(operands)
+                return Outcome(tuple([Unknown(unknown.cause, dtype) for dtype in dtypes]))
+            results = self._results(rule.function(ctx, **arguments))
+        except UndecidedError as error:
+            if unknown := next(filter(None, map(_unknown_in, operands)), None):
+                return self._unknown(unknown.cause)._replace(cause="")
+            outcome = self._unknown(f"{self.name}: {error}")
+            if not ctx.fresh_symbols:
+                outcome = outcome._replace(statements=tuple(ctx.statements))
+            return outcome
+        except ZeroDivisionError:
+            raise ShapeError("it divides a size by zero") from None
+        except OverflowError:
+            raise ShapeError("a size is too large for any tensor") from None
+        finished = tuple([_finished(ctx, result) for result in results])
+        return Outcome(finished, tuple(ctx.statements), tuple(ctx.fresh_symbols), ctx.copies)
+
+    def _unknown(self, cause: str) -> Outcome:
+        return Outcome((Unknown(cause),) * self.result_count, cause=cause)
+
+    def arguments(self, ctx: Context, operands: Operands) -> tuple[dict[str, Any], Unknown | None]:
+        """The rule's keyword arguments, and an unknown operand among them if there is one."""
+        plan = self._plans.get(len(operands)) or self._plan(len(operands))
+        arguments = dict(plan.literals)
+        unknown = None
+        for param, spelled, position in plan.operands:
+            value: Any = operands[position]
+            if type(value) is Tensor and param.type == "Tensor":
+                if spelled:
+                    arguments[spelled] = value
+            elif value is None or value is NULL:
+                if param.required and (value is None or spelled):
+                    raise ModelError(f"operand {param.name} is missing")
+                if spelled:
+                    arguments[spelled] = param.default
+            elif spelled:
+                value = tuple(value) if type(position) is slice else value
+                arguments[spelled] = value = CONVERTERS[param.type](ctx, value, param.name)
+                if param.role is Role.OPERAND:
+                    unknown = unknown or _unknown_in(value)
+        return arguments, unknown
+
+    def _plan(self, operand_count: int) -> _Plan:
+        rule = self.rule
+        assert rule is not None
+        positions = rule.info.positions(self.attributes, operand_count)
+        plan = _Plan({}, [])
+        for param in rule.info.params:
+            spelled = rule.arguments.get(param.name)
+            position = positions.get(param.name)
+            if isinstance(position, slice) and position.start == position.stop and param.required:
+                position = None
+            if position is not None:
+                plan.operands.append((param, spelled, position))
+            elif param.role is not Role.OPERAND and param.name in self.attributes:
+                if spelled:
+                    plan.literals[spelled] = param.literal(self.attributes[param.name])
+            elif param.required and (spelled or param.role is Role.OPERAND):
+                kind = "operand" if param.role is Role.OPERAND else "attribute"
+                raise ModelError(f"{kind} {param.name} is missing")
+            elif spelled:
+                plan.literals[spelled] = param.default
+        self._plans[operand_count] = plan
+        return plan
+
+    def _results(self, returned: Any) -> list[ShapeOrData]:
+        """A tuple is several results, a list is a `Tensor[]`, and None a result left out."""
+        if self.result_count == 1 and isinstance(returned, ShapeOrData):
+            return [returned]
+        assert self._rule is not None
+        results: list[ShapeOrData] = []
+        for result in returned if isinstance(returned, tuple) else (returned,):
+            if not isinstance(result, list):
+                results.append(NULL if result is None else result)
+            elif self._rule.info.variadic:
+                results += [NULL if item is None else item for item in result]
+            else:
+                results.append(TensorList(result))
+        if missing := max(self.result_count - len(results), 0):
+            results += [Unknown(f"the rule for {self.name} has no such result")] * missing
+        return results[: self.result_count]
+
+    def _dtypes_alone(self, operands: Operands) -> list[DType | None]:
+        """Element types do not depend on shapes, so stand-ins of any rank that fits reveal them."""
+        assert self._rule is not None
+        for rank in (2, 4, 3, 1, 0, 5):
+            shape = [symbol(f"s{axis}") for axis in range(rank)]
+            stand_ins = [
+                Tensor(shape, x.dtype) if isinstance(x, Unknown) and x.dtype else x
+                for x in operands
+            ]
+            ctx = Context(_plain_name, self.version, self.result_count)
+            with suppress(ShapeError, ModelError, UndecidedError, ArithmeticError):
+                arguments, unknown = self.arguments(ctx, stand_ins)
+                if unknown:
+                    break
+                results = self._results(self._rule.function(ctx, **arguments))
+                return [r.dtype if isinstance(r, Tensor) else None for r in results]
+        return [None] * self.result_count
+
+
+def _unknown_in(value: object) -> Unknown | None:
+    items = value.items if isinstance(value, TensorList) else value
+    if isinstance(items, tuple):
+        return next((item for item in items if type(item) is Unknown), None)
+    return value if type(value) is Unknown else None
+
+
+def _finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
+    """Hold a result to the limits, and give unknown index contents symbols that readers share."""
+    if type(result) is not Tensor:
+        if isinstance(result, TensorList):
+            return TensorList([_finished(ctx, item) for item in result.items])
+        return result.mapped(capped)
+    shape = result.shape
+    if len(shape) > MAX_RANK:
+        raise ModelError(f"its result has rank {len(shape)}, and the limit is {MAX_RANK}")
+    for dim in shape:
+        if (dim if isinstance(dim, int) else dim.hi) < 0:
+            raise ShapeError(f"its result would have the negative size {dim}")
+        if isinstance(dim, int) and dim >= 2**63:
+            raise ShapeError("a size is too large for any tensor")
+    for item in shape + result.data if result.data else shape:
+        if not isinstance(item, int | float | None) and (
+            isinstance(item, tuple) or capped(item) is not item
+        ):
+            result = result.mapped(capped)
+            break
+    count = shape[0] if shape else 1
+    if len(shape) > 1 or result.dtype not in _INDEX_TYPES or not isinstance(count, int):
+        return result
+    if count > MAX_NAMED_ITEMS or (result.data is not None and None not in result.data):
+        return result
+    lo, hi = result.extremes or (None, None)
+    data = [
+        ctx.fresh("value", "an element that is computed at run time", lo, hi)
+        if item is None
+        else item
+        for item in result.data or [None] * count
+    ]
+    return Tensor(shape, result.dtype, data, result.extremes)

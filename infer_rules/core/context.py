@@ -1,0 +1,114 @@
+"""The rule's only link to the outside: it records what the op requires and assumes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from math import inf
+from typing import NamedTuple
+
+from constraints import Cond, Condition, Dim, DimExpr, UndecidedError, eq, interval, symbol
+from infer_rules.core.errors import ShapeError
+
+
+class Statement(NamedTuple):
+    condition: Condition
+    reason: str
+    assumed: bool = False
+
+
+class Fresh(NamedTuple):
+    """A symbol for something that the inputs' sizes do not settle."""
+
+    symbol: DimExpr
+    reason: str
+
+
+class Context:
+    """One application of a rule.
+
+    `version` is the opset of an ONNX op, and `result_count` the number of results that it has.
+    """
+
+    __slots__ = ("_name", "copies", "fresh_symbols", "result_count", "statements", "version")
+
+    def __init__(self, name: Callable[[str, int], str], version: int, result_count: int) -> None:
+        self._name = name
+        self.version, self.result_count = version, result_count
+        self.statements: list[Statement] = []
+        self.fresh_symbols: list[Fresh] = []
+        self.copies = False
+
+    def require(self, condition: Cond, reason: str) -> None:
+        """State what holds in every run that the runtime accepts.
+
+        The reason says what is needed, as in "each row has enough classes".
+        """
+        if isinstance(condition, Condition):
+            self.statements.append(Statement(condition, reason))
+        elif not condition:
+            raise ShapeError(f"it requires that {reason}")
+
+    def require_equal(self, a: Dim, b: Dim, reason: str) -> Dim:
+        """Require two sizes to be equal, and give the simpler one."""
+        if a == b:
+            return a
+        condition = eq(a, b)
+        if condition is False:
+            raise ShapeError(f"it requires that {reason}, but {a} is not {b}")
+        self.require(condition, reason)
+        if isinstance(a, int) or isinstance(b, int):
+            return a if isinstance(a, int) else b
+        return b if b.weight < a.weight else a
+
+    def assume(self, condition: Cond, reason: str) -> None:
+        """Take for granted something narrow that the runtime does not check.
+
+        Where the condition is plainly false, the op's results are unknown.
+        """
+        if isinstance(condition, Condition):
+            self.statements.append(Statement(condition, reason, assumed=True))
+        elif not condition:
+            raise UndecidedError(f"its formula holds only if {reason}")
+
+    def fresh(self, hint: str, reason: str, lo: Dim | None = 0, hi: Dim | None = None) -> Dim:
+        """A symbol for a number that depends on contents, between `lo` and `hi`.
+
+        The hint starts its name. The reason says what it is, as in "the number of kept boxes".
+        """
+        if lo is not None and lo == hi:
+            return lo
+        least = -inf if lo is None else interval(lo)[0]
+        most = inf if hi is None else interval(hi)[1]
+        self.require(least <= most, f"there is room for {reason}")
+        made = symbol(self._name(hint, len(self.fresh_symbols)), least, most)
+        self.fresh_symbols.append(Fresh(made, reason))
+        for within in (lo is None or made >= lo), (hi is None or made <= hi):
+            self.require(within, f"{reason} is within its bounds")
+        return made
+
+    def preserves_contents(self) -> None:
+        """Say that the first result is the first operand, whenever shape and type are the same."""
+        self.copies = True
+
+
+def known(dim: Dim, what: str) -> int:
+    """A number that the rule cannot do without. If it is symbolic, the results are unknown."""
+    if not isinstance(dim, int):
+        raise UndecidedError(f"{what} is {dim}, and must be a constant")
+    return dim
+
+
+def axis_of(axis: Dim, rank: int) -> int:
+    """An axis counted from the front."""
+    number = known(axis, "the axis")
+    if not -rank <= number < rank:
+        raise ShapeError(f"axis {number} is out of range for rank {rank}")
+    return number % rank
+
+
+def axes_of(axes: Iterable[Dim], rank: int, *, repeats: bool = False) -> list[int]:
+    """Axes counted from the front, in the given order."""
+    found = [axis_of(axis, rank) for axis in axes]
+    if not repeats and len(set(found)) < len(found):
+        raise ShapeError(f"an axis stands twice in {found}")
+    return found

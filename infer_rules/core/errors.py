@@ -1,0 +1,13 @@
+"""The package's own errors."""
+
+
+class SymshapeError(Exception):
+    """The base of every error that a model or a request can cause."""
+
+
+class ModelError(SymshapeError):
+    """The file, the program or the request is unusable."""
+
+
+class ShapeError(SymshapeError):
+    """The program's shapes contradict each other, so no input can run it."""

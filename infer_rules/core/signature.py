@@ -1,0 +1,216 @@
+"""Op signatures, in the grammar of Paddle's op YAML. Nothing else reads one or counts operands.
+
+(Tensor x, Tensor bias = none, IntArray axis = {}, bool keepdim = false)
+    -> Tensor(out), Tensor(index)  inplace: (x -> out)
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Container, Mapping
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from infer_rules.core.dtypes import ONNX_DTYPES, DType
+from infer_rules.core.errors import ModelError
+from infer_rules.core.values import Tensor
+
+
+class Role(Enum):
+    OPERAND = auto()
+    MUTABLE = auto()  # an attribute that may be an operand instead
+    ATTRIBUTE = auto()
+
+
+class Param(NamedTuple):
+    name: str
+    type: str  # with the width of numbers dropped: int, not int64_t
+    role: Role
+    required: bool
+    default: object
+
+    @property
+    def is_list(self) -> bool:
+        return self.type == "Tensor[]"
+
+    def literal(self, value: object) -> object:
+        """An attribute's value in the form that rules get."""
+        try:
+            return _LITERALS[self.type](value)
+        except (TypeError, ValueError, KeyError, OverflowError):
+            shown = repr(value)[:40]
+            raise ModelError(f"attribute {self.name} must be {self.type}, not {shown}") from None
+
+
+class Result(NamedTuple):
+    name: str
+    type: str
+
+
+def _exactly(*types: type) -> Callable[[Any], Any]:
+    def check(value: Any) -> Any:
+        if not isinstance(value, types):
+            raise TypeError
+        return value
+
+    return check
+
+
+_number = _exactly(int, float)
+
+
+def _integer(value: Any) -> int:
+    if _number(value) != int(value):
+        raise ValueError
+    return int(value)
+
+
+def _float(value: Any) -> float:
+    return float(_number(value))
+
+
+def _boolean(value: Any) -> bool:
+    return bool(_integer(value))
+
+
+def _dtype(value: Any) -> DType | None:
+    if value in (0, "undefined"):
+        return None
+    return ONNX_DTYPES[value] if isinstance(value, int) else DType(value)
+
+
+def _list_of(item: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda value: tuple(map(item, _exactly(list, tuple)(value)))
+
+
+_LITERALS: dict[str, Callable[[Any], Any]] = {
+    "int": _integer,
+    "float": _float,
+    "bool": _boolean,
+    "str": _exactly(str),
+    "int[]": _list_of(_integer),
+    "float[]": _list_of(_float),
+    "bool[]": _list_of(_boolean),
+    "str[]": _list_of(_exactly(str)),
+    "DataType": _dtype,
+    "Constant": _exactly(Tensor),
+    "Place": lambda value: value,
+    "Type": lambda value: value,
+    "Scalar": _number,
+    "Scalar(int)": _integer,
+    "Scalar(float)": _float,
+    "Scalar[]": _list_of(_number),
+    "IntArray": lambda value: _list_of(_integer)([value] if isinstance(value, int) else value),
+}
+_OPERANDS = ("Tensor", "Tensor[]", "TensorArray", "Value")
+_MUTABLE = ("Scalar", "Scalar(int)", "Scalar(float)", "Scalar[]", "IntArray")
+_WORDS = {"true": True, "false": False, "none": None}
+
+_SIGNATURE = re.compile(r"\s*\((.*?)\)\s*(?:->(.*?))?(?:inplace\s*:(.*))?", re.DOTALL)
+_COMMA_FREE = re.compile(r'(?:"[^"]*"|\{[^{}]*\}|[^,])+')
+_PARAM = re.compile(r"(\w+(?:\(\w+\))?(?:\[\])?)\s+(\w+)(?:\s*=\s*(.+))?", re.DOTALL)
+_RESULT = re.compile(r"(\w+(?:\[\])?)(?:\((\w+)\))?")
+_PAIR = re.compile(r"\(\s*(\w+)\s*->\s*(\w+)\s*\)")
+
+
+class OpInfo:
+    """An op's parameters and results.
+
+    Operands come in the signature's order. A mutable attribute takes the next operand, unless the
+    op has an attribute of its name. With `variadic`, as in ONNX, a `Tensor[]` stands for any
+    number of operands or results, and otherwise for one value that holds a list.
+    """
+
+    __slots__ = ("index", "inplace", "params", "results", "variadic")
+
+    def __init__(self, signature: str, *, variadic: bool = False) -> None:
+        whole = _SIGNATURE.fullmatch(signature)
+        if whole is None:
+            raise ModelError(f"a signature has the form (Type name, ...), not {signature[:60]!r}")
+        self.variadic = variadic
+        self.params = tuple(map(_param, _entries(whole[1])))
+        self.results = tuple(map(_result, _entries(whole[2] or "Tensor")))
+        self.index = {param.name: position for position, param in enumerate(self.params)}
+        self.inplace: dict[str, str] = {}
+        if len(self.index) < len(self.params):
+            raise ModelError(f"a name stands twice in the signature {signature[:60]!r}")
+        for entry in _entries(whole[3] or ""):
+            pair = _PAIR.fullmatch(entry)
+            if not (pair and pair[1] in self.index and pair[2] in dict(self.results)):
+                raise ModelError(f"{entry[:60]!r} is no pair of an operand and a result")
+            self.inplace[pair[1]] = pair[2]
+
+    def having(self, *roles: Role) -> list[Param]:
+        return [param for param in self.params if param.role in roles]
+
+    def positions(self, attributes: Container[str], operand_count: int) -> dict[str, int | slice]:
+        """Where among an op's operands each parameter stands that is given as one."""
+        takers = [
+            param
+            for param in self.params
+            if param.role is Role.OPERAND
+            or (param.role is Role.MUTABLE and param.name not in attributes)
+        ]
+        found: dict[str, int | slice] = {}
+        position = 0
+        for number, param in enumerate(takers, 1):
+            if param.is_list and self.variadic:
+                stop = max(position, operand_count - (len(takers) - number))
+                found[param.name], position = slice(position, stop), stop
+            elif position < operand_count:
+                found[param.name], position = position, position + 1
+        if position < operand_count:
+            raise ModelError(f"it takes at most {position} operands, and has {operand_count}")
+        return found
+
+    def operands(self, given: Mapping[str, Any], attributes: Container[str]) -> list[Any]:
+        """The inverse of `positions`: operands by name in their order, None for one left out."""
+        found: list[Any] = []
+        for param in self.having(Role.OPERAND, Role.MUTABLE):
+            if param.is_list and self.variadic:
+                found += given.get(param.name, ())
+            elif param.name not in attributes:
+                found.append(given.get(param.name))
+        while self.variadic and found and found[-1] is None:
+            found.pop()
+        return found
+
+
+def _entries(text: str) -> list[str]:
+    return [entry for found in _COMMA_FREE.findall(text) if (entry := found.strip())]
+
+
+def _param(text: str) -> Param:
+    found = _PARAM.fullmatch(text)
+    kind = found[1].replace("int64_t", "int").replace("double", "float") if found else ""
+    if found is None or not (kind in _LITERALS or kind in _OPERANDS):
+        raise ModelError(f"cannot read the parameter {text[:60]!r} of a signature")
+    role = (
+        Role.OPERAND if kind in _OPERANDS else Role.MUTABLE if kind in _MUTABLE else Role.ATTRIBUTE
+    )
+    param = Param(found[2], kind, role, found[3] is None, None)
+    default = None if found[3] is None else _default(found[3])
+    return param if default is None else param._replace(default=param.literal(default))
+
+
+def _default(text: str) -> object:
+    if text.startswith("{") and text.endswith("}"):
+        return [_word(entry) for entry in _entries(text[1:-1])]
+    return _word(text)
+
+
+def _word(text: str) -> object:
+    if text in _WORDS:
+        return _WORDS[text]
+    if re.fullmatch(r"-?[0-9]{1,20}", text):
+        return int(text)
+    if re.fullmatch(r"-?(inf|[0-9]+(\.[0-9]*)?(e[-+]?[0-9]+)?)", text):
+        return float(text)
+    return text.strip('"')
+
+
+def _result(text: str) -> Result:
+    found = _RESULT.fullmatch(text)
+    if found is None or found[1] not in _OPERANDS:
+        raise ModelError(f"cannot read the result {text[:60]!r} of a signature")
+    return Result(found[2] or "out", found[1])

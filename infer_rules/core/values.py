@@ -1,0 +1,210 @@
+"""What is known about a value. These objects are immutable, and compare by content."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from math import prod
+from typing import NamedTuple, TypeAlias
+
+from constraints import Dim, DimExpr
+from infer_rules.core.dtypes import DType
+from infer_rules.core.errors import ShapeError
+
+
+class Ratio(NamedTuple):
+    """A float that was computed from sizes: numerator/denominator, with a positive denominator."""
+
+    numerator: Dim
+    denominator: Dim = 1
+
+
+Shape: TypeAlias = tuple[Dim, ...]
+# One element: a Dim in an integer or boolean (0 or 1) tensor, a float or a Ratio in a float
+# tensor, None where it is not known.
+Item: TypeAlias = Dim | float | Ratio | None
+DimMap: TypeAlias = Callable[[Dim], Dim]
+
+
+class ShapeOrData:
+    """A `Tensor`, `TensorList`, `TensorArray`, `Null`, or `Unknown`."""
+
+    __slots__ = ("_fields", "_hash")
+    _fields: tuple[object, ...]
+    _hash: int
+
+    def _identify(self, *fields: object) -> None:
+        self._fields, self._hash = fields, hash(fields)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and other._fields == self._fields
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), self._fields
+
+    def mapped(self, change: DimMap) -> ShapeOrData:
+        """The same value with every formula in it passed through `change`."""
+        return self
+
+    def formulas(self) -> list[DimExpr]:
+        """Every formula in the value."""
+        found: list[DimExpr] = []
+
+        def note(dim: Dim) -> Dim:
+            if isinstance(dim, DimExpr):
+                found.append(dim)
+            return dim
+
+        self.mapped(note)
+        return found
+
+
+def _mapped_item(item: Item, change: DimMap) -> Item:
+    if isinstance(item, Ratio):
+        return item._replace(numerator=change(item.numerator), denominator=change(item.denominator))
+    return change(item) if isinstance(item, DimExpr) else item
+
+
+class Tensor(ShapeOrData):
+    """A tensor of known rank.
+
+    `data` is the flat contents of a small tensor. `extremes` is the least and the greatest element
+    of an integer tensor of any size. Both are really there, unless the tensor is empty.
+    """
+
+    __slots__ = ("data", "dtype", "extremes", "shape")
+
+    def __init__(
+        self,
+        shape: Iterable[Dim],
+        dtype: DType,
+        data: Iterable[Item] | None = None,
+        extremes: tuple[Dim, Dim] | None = None,
+    ) -> None:
+        items = None if data is None else tuple(data)
+        if items and items[0] is None and items.count(None) == len(items):
+            items = None
+        self.shape: Shape = tuple(shape)
+        self.dtype = dtype
+        self.data: tuple[Item, ...] | None = items
+        self.extremes = extremes
+        self._fields = fields = (self.shape, dtype, items, extremes)
+        self._hash = hash(fields)
+
+    def __repr__(self) -> str:
+        contents = "" if self.data is None else f" = {list(self.data)}"
+        return f"{self.dtype}{list(self.shape)}{contents}"
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+    @property
+    def numel(self) -> Dim:
+        return prod(self.shape)
+
+    def ranked(self, *ranks: int) -> Shape:
+        """The shape, which must have one of these ranks."""
+        if len(self.shape) not in ranks:
+            wanted = " or ".join(map(str, ranks))
+            raise ShapeError(f"an operand needs rank {wanted}, and has shape {list(self.shape)}")
+        return self.shape
+
+    def ranked_at_least(self, least: int) -> Shape:
+        if len(self.shape) < least:
+            found = list(self.shape)
+            raise ShapeError(f"an operand needs rank {least} or more, and has shape {found}")
+        return self.shape
+
+    def like(self, dtype: DType | None = None) -> Tensor:
+        """A tensor of the same shape with other contents."""
+        if self.data is None and self.extremes is None and dtype in (None, self.dtype):
+            return self
+        return Tensor(self.shape, dtype or self.dtype)
+
+    def reshaped(self, shape: Iterable[Dim]) -> Tensor:
+        """The same elements in the same order."""
+        shape = tuple(shape)
+        fits = self.data is not None and all(type(dim) is int for dim in shape)
+        return Tensor(shape, self.dtype, self.data if fits else None, self.extremes)
+
+    def mapped(self, change: DimMap) -> Tensor:
+        data = self.data and [_mapped_item(item, change) for item in self.data]
+        extremes = self.extremes and (change(self.extremes[0]), change(self.extremes[1]))
+        return Tensor([change(dim) for dim in self.shape], self.dtype, data, extremes)
+
+
+class Unknown(ShapeOrData):
+    """A value of which not even the rank is known, with the cause."""
+
+    __slots__ = ("cause", "dtype")
+    shape = None
+    data = None
+
+    def __init__(self, cause: str, dtype: DType | None = None) -> None:
+        self.cause, self.dtype = cause, dtype
+        self._identify(cause, dtype)
+
+    def __repr__(self) -> str:
+        return f"{self.dtype or ''}[?]"
+
+
+class TensorList(ShapeOrData):
+    """A fixed number of tensors that travel as one value."""
+
+    __slots__ = ("items",)
+
+    def __init__(self, items: Iterable[ShapeOrData]) -> None:
+        self.items = tuple(items)
+        self._identify(self.items)
+
+    def __repr__(self) -> str:
+        return f"list({', '.join(map(repr, self.items))})"
+
+    def mapped(self, change: DimMap) -> TensorList:
+        return TensorList(item.mapped(change) for item in self.items)
+
+
+class TensorArray(ShapeOrData):
+    """A tensor array or sequence: its exact items, or else a length and what they all share."""
+
+    __slots__ = ("dtype", "element", "items", "length")
+
+    def __init__(
+        self,
+        dtype: DType | None,
+        items: Iterable[ShapeOrData] | None = None,
+        length: Dim = 0,
+        element: ShapeOrData | None = None,
+    ) -> None:
+        self.dtype, self.element = dtype, element
+        self.items = None if items is None else tuple(items)
+        self.length = length if self.items is None else len(self.items)
+        self._identify(dtype, self.items, self.length, element)
+
+    def __repr__(self) -> str:
+        if self.items is None:
+            return f"array({self.length} of {self.element})"
+        return f"array({', '.join(map(repr, self.items))})"
+
+    def mapped(self, change: DimMap) -> TensorArray:
+        items = self.items and [item.mapped(change) for item in self.items]
+        element = self.element and self.element.mapped(change)
+        return TensorArray(self.dtype, items, change(self.length), element)
+
+
+class Null(ShapeOrData):
+    """A result that the op does not produce."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        self._identify()
+
+    def __repr__(self) -> str:
+        return "null"
+
+
+NULL = Null()
