@@ -1,0 +1,38 @@
+"""Gemm: the product of two matrices, plus a term that stretches to it."""
+
+from constraints import eq
+from infer_rules import Context, Shape, ShapeError, Tensor, onnx
+from infer_rules.linalg.matmul import matmul_shape
+
+
+def require_stretches(ctx: Context, shape: Shape, target: Shape, what: str) -> None:
+    """Require a shape to broadcast to the target without changing it."""
+    if len(shape) > len(target):
+        raise ShapeError(f"{what} has shape {list(shape)}, and must stretch to {list(target)}")
+    for size, wanted in zip(reversed(shape), reversed(target), strict=False):
+        if size != wanted and size != 1:
+            fits = eq(size, wanted) | eq(size, 1)
+            if fits is False:
+                ctx.require_equal(size, wanted, f"{what} stretches to the product")
+            ctx.require(fits, f"{what} stretches to the product")
+
+
+def gemm_shape(
+    ctx: Context, a: Tensor, b: Tensor, c: Tensor | None, transpose_a: bool, transpose_b: bool
+) -> Shape:
+    left = (1, *a.shape) if a.rank == 1 else a.ranked(2)  # onnxruntime takes a vector as one row
+    shape = matmul_shape(ctx, left, b.ranked(2), transpose_a, transpose_b)
+    if c is not None:
+        require_stretches(ctx, c.shape, shape, "the bias")
+    return shape
+
+
+@onnx(
+    "Gemm",
+    "(Tensor a, Tensor b, Tensor c = none, float alpha = 1.0, float beta = 1.0,"
+    " bool transA = false, bool transB = false)",
+)
+def onnx_gemm(
+    ctx: Context, a: Tensor, b: Tensor, c: Tensor | None, transA: bool, transB: bool
+) -> Tensor:
+    return Tensor(gemm_shape(ctx, a, b, c, transA, transB), a.dtype)
