@@ -1,0 +1,82 @@
+"""Attention and FlexAttention: scaled dot products over queries, keys and values."""
+
+from constraints import Dim
+from infer_rules import Context, Tensor, onnx
+from infer_rules.attention.heads import Heads, attended, cached_length, split_heads
+from infer_rules.fused.operands import positive, require_shape, require_stretches
+
+
+def _heads(ctx: Context, x: Tensor, rank: int, count: int | None, name: str) -> Heads:
+    if rank == 3:
+        return split_heads(ctx, x, positive(count, name))
+    heads = Heads(*x.ranked(4))
+    if count is not None:
+        ctx.require_equal(heads.count, count, f"{name} is the number of heads")
+    return heads
+
+
+def _require_mask(ctx: Context, mask: Tensor, query: Heads, keys: Dim) -> None:
+    if ctx.version >= 24 and mask.shape and mask.shape[-1] != keys:
+        # A mask that stops short of the last keys is padded.
+        keys, covered = mask.shape[-1], keys
+        ctx.require(keys <= covered, "the mask is no longer than the keys")
+    scores = (query.batch, query.count, query.length, keys)
+    require_stretches(ctx, mask, scores, "the mask broadcasts to the attention scores")
+
+
+_OPERANDS = (
+    "Tensor q, Tensor k, Tensor v, Tensor attn_mask = none, Tensor past_key = none,"
+    " Tensor past_value = none"
+)
+_ATTRIBUTES = (
+    "int q_num_heads = none, int kv_num_heads = none, bool is_causal = false, float scale = none,"
+    " float softcap = 0, int softmax_precision = none, int qk_matmul_output_mode = 0"
+)
+_RESULTS = "Tensor(y), Tensor(present_key), Tensor(present_value), Tensor(qk_matmul_output)"
+
+
+@onnx("Attention", f"({_OPERANDS}, {_ATTRIBUTES}) -> {_RESULTS}", since=23)
+@onnx(
+    "Attention",
+    f"({_OPERANDS}, Tensor nonpad_kv_seqlen = none, {_ATTRIBUTES},"
+    f" int left_window_size = -1, int right_window_size = -1) -> {_RESULTS}",
+    since=24,
+)
+def onnx_attention(
+    ctx: Context,
+    q: Tensor,
+    k: Tensor,
+    v: Tensor,
+    attn_mask: Tensor | None,
+    past_key: Tensor | None,
+    past_value: Tensor | None,
+    q_num_heads: int | None,
+    kv_num_heads: int | None,
+    nonpad_kv_seqlen: Tensor | None = None,
+) -> tuple[Tensor, ...]:
+    rank = len(q.ranked(3, 4))
+    query = _heads(ctx, q, rank, q_num_heads, "q_num_heads")
+    key = _heads(ctx, k, rank, kv_num_heads, "kv_num_heads")
+    value = _heads(ctx, v, rank, kv_num_heads, "kv_num_heads")
+    out = attended(ctx, query, key, value)
+    total = cached_length(ctx, key, value, past_key, past_value) + key.length
+    for size in dict.fromkeys((*out, key.size, total)):
+        ctx.require(size >= 1, "there are queries and keys to attend with")
+    if attn_mask is not None:
+        _require_mask(ctx, attn_mask, out, total)
+    require_shape(ctx, nonpad_kv_seqlen, (out.batch,), "each batch entry has one length")
+    return (
+        Tensor(out.merged if rank == 3 else out, q.dtype),
+        Tensor(key._replace(length=total), k.dtype),
+        Tensor(value._replace(length=total), v.dtype),
+        Tensor((out.batch, out.count, out.length, total), q.dtype),
+    )
+
+
+@onnx(
+    "FlexAttention",
+    "(Tensor q, Tensor k, Tensor v, float scale = none, int softmax_precision = none)",
+    domain="ai.onnx.preview",
+)
+def onnx_flex_attention(ctx: Context, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+    return Tensor(attended(ctx, *[Heads(*x.ranked(4)) for x in (q, k, v)]), q.dtype)

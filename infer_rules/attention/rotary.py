@@ -1,0 +1,110 @@
+"""Rotary position embeddings: turn pairs of features by angles that a table holds."""
+
+from constraints import Dim, DimExpr, eq
+from infer_rules import Context, ModelError, Tensor, onnx
+from infer_rules.attention.heads import Heads, head_size, split_heads
+from infer_rules.fused.operands import microsoft, positive, require_shape, require_single
+from infer_rules.fused.tables import require_rows
+
+
+def angle_table(ctx: Context, cos: Tensor, sin: Tensor) -> tuple[Dim, Dim]:
+    """The number of positions, and of angles for each."""
+    positions, angles = cos.ranked(2)
+    require_shape(ctx, sin, cos.shape, "the sines and the cosines have the same shape")
+    return positions, angles
+
+
+def require_run(ctx: Context, starts: Tensor, length: Dim, positions: Dim) -> None:
+    """The positions that count up from the first item of `starts` must be in the table."""
+    start = starts.data[0] if starts.data else None
+    if isinstance(start, int | DimExpr):
+        ctx.require(start >= 0, "positions are not negative")
+        ctx.require(start + length <= positions, "the table of angles covers every position")
+
+
+def _rotated(ctx: Context, heads: Heads, rotary_embedding_dim: int) -> Dim:
+    """How many features of each head turn."""
+    if rotary_embedding_dim < 0:
+        raise ModelError("attribute rotary_embedding_dim must not be negative")
+    ctx.require(heads.size >= rotary_embedding_dim, "the rotated features fit in a head")
+    return rotary_embedding_dim or heads.size
+
+
+@onnx(
+    "RotaryEmbedding",
+    "(Tensor x, Tensor cos_cache, Tensor sin_cache, Tensor position_ids = none,"
+    " bool interleaved = false, int rotary_embedding_dim = 0, int num_heads = none)",
+    since=23,
+)
+def onnx_rotary_embedding(
+    ctx: Context,
+    x: Tensor,
+    cos_cache: Tensor,
+    sin_cache: Tensor,
+    position_ids: Tensor | None,
+    rotary_embedding_dim: int,
+    num_heads: int | None,
+) -> Tensor:
+    is_split = len(x.ranked(3, 4)) == 4
+    heads = Heads(*x.shape) if is_split else split_heads(ctx, x, positive(num_heads, "num_heads"))
+    angles = _rotated(ctx, heads, rotary_embedding_dim) // 2
+    tokens = (heads.batch, heads.length)
+    if position_ids is None:
+        for table in cos_cache, sin_cache:
+            require_shape(ctx, table, (*tokens, angles), "each token has an angle for each pair")
+        return x.like()
+    positions, width = angle_table(ctx, cos_cache, sin_cache)
+    ctx.require_equal(width, angles, "the table has an angle for each pair of features")
+    ctx.require(heads.length <= positions, "the table of angles covers the sequence")
+    require_shape(ctx, position_ids, tokens, "each token has one position")
+    require_rows(ctx, position_ids, positions, "the table of angles covers every position")
+    return x.like()
+
+
+def _turned_heads(
+    ctx: Context, x: Tensor, angles: Dim, num_heads: int, rotary_embedding_dim: int
+) -> Heads:
+    """The heads of a com.microsoft rotary op, whose size the table gives if nothing else does."""
+    if len(x.ranked(3, 4)) == 4:
+        heads = Heads(*x.shape)
+    elif num_heads or rotary_embedding_dim:
+        heads = split_heads(ctx, x, positive(num_heads, "num_heads"))
+    else:
+        batch, length, hidden = x.shape
+        ctx.require(angles >= 1, "the table has an angle")
+        return Heads(batch, head_size(ctx, hidden, 2 * angles), length, 2 * angles)
+    rotated = _rotated(ctx, heads, rotary_embedding_dim)
+    fits = eq(angles, rotated // 2) | eq(angles, heads.size // 2)
+    ctx.require(fits, "the table has an angle for each pair of features")
+    return heads
+
+
+_CONTRIB = (
+    "Tensor x, Tensor position_ids, Tensor cos_cache, Tensor sin_cache, int num_heads = 0,"
+    " int rotary_embedding_dim = 0, bool interleaved = false, bool is_packed_batching = false,"
+    " float scale = 1"
+)
+
+
+@microsoft("RotaryEmbedding", f"({_CONTRIB})")
+def microsoft_rotary_embedding(
+    ctx: Context,
+    x: Tensor,
+    position_ids: Tensor,
+    cos_cache: Tensor,
+    sin_cache: Tensor,
+    num_heads: int,
+    rotary_embedding_dim: int,
+    is_packed_batching: bool,
+) -> Tensor:
+    positions, angles = angle_table(ctx, cos_cache, sin_cache)
+    heads = _turned_heads(ctx, x, angles, num_heads, rotary_embedding_dim)
+    if not is_packed_batching:
+        ctx.require(heads.length <= positions, "the table of angles covers the sequence")
+    if position_ids.rank < 2:
+        require_single(ctx, position_ids=position_ids)
+        require_run(ctx, position_ids, heads.length, positions)
+    else:
+        require_shape(ctx, position_ids, (heads.batch, heads.length), "each token has one position")
+        require_rows(ctx, position_ids, positions, "the table of angles covers every position")
+    return x.like()

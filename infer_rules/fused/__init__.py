@@ -1,0 +1,1 @@
+"""Ops that an optimiser makes by fusing several plain ones."""

@@ -1,0 +1,78 @@
+"""Checks for ops with many side operands, each of which has a shape that the main one dictates."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from constraints import Cond, Dim, all_of, any_of, divisible, eq
+from infer_rules import Context, ModelError, ShapeError, Tensor, onnx, same_shape
+
+MICROSOFT = "com.microsoft"
+microsoft = partial(onnx, domain=MICROSOFT)
+
+
+def has_shape(x: Tensor, shape: Sequence[Dim]) -> Cond:
+    return len(x.shape) == len(shape) and all_of(map(eq, x.shape, shape))
+
+
+def require_shape(ctx: Context, x: Tensor | None, shape: Sequence[Dim], reason: str) -> None:
+    """Require an operand, unless it is left out, to have this shape."""
+    if x is not None and x.shape != shape:
+        same_shape(ctx, x.shape, shape, reason)
+
+
+def require_any_shape(
+    ctx: Context, x: Tensor | None, shapes: Sequence[Sequence[Dim]], reason: str
+) -> None:
+    """Require an operand, unless it is left out, to have one of these shapes."""
+    if x is None or x.shape in shapes:
+        return
+    fits = any_of(has_shape(x, shape) for shape in shapes)
+    if fits is False:
+        wanted = " or ".join(str(list(shape)) for shape in shapes)
+        raise ShapeError(f"it requires that {reason}, but {list(x.shape)} is not {wanted}")
+    ctx.require(fits, reason)
+
+
+def require_features(ctx: Context, size: Dim, **vectors: Tensor | None) -> None:
+    """Require each named operand that is given to be a vector of this size."""
+    for name, vector in vectors.items():
+        if vector is not None and vector.shape != (size,):
+            same_shape(ctx, vector.shape, (size,), f"{name} has one item for each feature")
+
+
+def require_single(ctx: Context, **operands: Tensor | None) -> None:
+    """Require each named operand that is given to be a scalar or a vector of one item."""
+    for name, operand in operands.items():
+        if operand is not None and operand.shape:
+            same_shape(ctx, operand.shape, (1,), f"{name} is a single number")
+
+
+def require_stretches(ctx: Context, x: Tensor | None, shape: Sequence[Dim], reason: str) -> None:
+    """Require an operand, unless it is left out, to broadcast to this shape."""
+    if x is None:
+        return
+    if x.rank > len(shape):
+        raise ShapeError(f"it requires that {reason}, but {list(x.shape)} has too many axes")
+    for size, full in zip(reversed(x.shape), reversed(shape), strict=False):
+        if size not in (1, full):
+            ctx.require(eq(size, 1) | eq(size, full), reason)
+
+
+def positive(count: int | None, name: str) -> int:
+    """An attribute that counts something of which there is at least one."""
+    if count is None or count < 1:
+        raise ModelError(f"attribute {name} must be a positive number, not {count}")
+    return count
+
+
+def given(operand: Tensor | None, name: str) -> Tensor:
+    """An optional operand that this form of the op cannot do without."""
+    if operand is None:
+        raise ModelError(f"operand {name} is missing")
+    return operand
+
+
+def share(ctx: Context, size: Dim, parts: Dim, reason: str) -> Dim:
+    """The size of each of some equal parts."""
+    ctx.require(divisible(size, parts), reason)
+    return size // parts

@@ -1,0 +1,1 @@
+"""Quantising, dequantising, and computing on quantised tensors."""
