@@ -1,0 +1,95 @@
+"""Einsum: a product whose axes are named by an equation such as `bij,...jk->bik`."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from constraints import Dim, broadcast, broadcastable
+from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, onnx, paddle
+
+_TERM = re.compile(r"([A-Za-z]*)(\.\.\.)?([A-Za-z]*)")
+
+Label = str | int  # a letter, or a place within the ellipsis counted from its end
+
+
+def _parts(term: str) -> tuple[str, bool, str]:
+    """The letters before an ellipsis, whether there is one, and the letters after it."""
+    found = _TERM.fullmatch(term)
+    if found is None:
+        raise ModelError(f"the term {term[:40]!r} must be letters with at most one ellipsis")
+    return found[1], bool(found[2]), found[3]
+
+
+def _operand_labels(term: str, rank: int) -> list[Label]:
+    before, has_ellipsis, after = _parts(term)
+    spare = rank - len(before) - len(after)
+    if spare < 0 or (spare and not has_ellipsis):
+        raise ShapeError(f"the term {term[:40]!r} does not fit an operand of rank {rank}")
+    return [*before, *range(-spare, 0), *after]
+
+
+def _result_labels(term: str | None, operands: list[list[Label]]) -> list[Label]:
+    """Without a term: the ellipsis, and then the letters that stand once, in ASCII order."""
+    counts = Counter(label for labels in operands for label in labels)
+    spans = {sum(isinstance(label, int) for label in labels) for labels in operands} - {0}
+    if len(spans) > 1:
+        raise ShapeError("it requires that each ellipsis stands for the same number of axes")
+    ellipsis = range(-max(spans, default=0), 0)
+    if term is None:
+        return [*ellipsis, *sorted(k for k, n in counts.items() if isinstance(k, str) and n == 1)]
+    before, has_ellipsis, after = _parts(term)
+    if ellipsis and not has_ellipsis:
+        raise ShapeError("it requires that the result keeps the axes of the ellipsis")
+    if missing := [letter for letter in before + after if letter not in counts]:
+        raise ModelError(f"the result's label {missing[0]} stands in no operand")
+    return [*before, *ellipsis, *after]
+
+
+def _labels(equation: str, operands: Sequence[Tensor]) -> tuple[list[list[Label]], list[Label]]:
+    left, arrow, right = equation.replace(" ", "").partition("->")
+    terms = left.split(",")
+    if len(terms) != len(operands):
+        raise ModelError(f"the equation has {len(terms)} terms for {len(operands)} operands")
+    labels = [_operand_labels(term, x.rank) for term, x in zip(terms, operands, strict=True)]
+    return labels, _result_labels(right if arrow else None, labels)
+
+
+def _result_shape(
+    ctx: Context, operands: Sequence[Tensor], labels: list[list[Label]], result: list[Label]
+) -> Shape:
+    """Sizes with one label broadcast, even where they are summed over."""
+    sizes: dict[Label, dict[Dim, None]] = {}
+    for x, named in zip(operands, labels, strict=True):
+        for label, size in zip(named, x.shape, strict=True):
+            sizes.setdefault(label, {})[size] = None
+    for label, found in sizes.items():
+        if len(found) > 1:
+            name = label if isinstance(label, str) else "the ellipsis"
+            listed = " and ".join(map(str, found))
+            ctx.require(broadcastable(*found), f"the sizes {listed} of {name} broadcast")
+    return tuple([broadcast(*sizes[label]) for label in result])
+
+
+@onnx("Einsum", "(Tensor[] inputs, str equation)", since=12)
+def onnx_einsum(ctx: Context, inputs: tuple[Tensor, ...], equation: str) -> Tensor:
+    labels, result = _labels(equation, inputs)
+    if len(set(result)) < len(result):
+        raise ModelError("a label stands twice in the equation's result")
+    squared = []
+    for x, named in zip(inputs, labels, strict=True):
+        sides: dict[Label, Dim] = {}
+        for label, size in zip(named, x.shape, strict=True):
+            sides[label] = ctx.require_equal(sides.get(label, size), size, "a diagonal is square")
+        squared.append(Tensor([sides[label] for label in named], x.dtype))
+    return Tensor(_result_shape(ctx, squared, labels, result), inputs[0].dtype)
+
+
+@paddle(
+    "einsum", "(Tensor[] x, str equation) -> Tensor(out), Tensor[](inner_cache), Tensor[](xshape)"
+)
+def paddle_einsum(
+    ctx: Context, x: tuple[Tensor, ...], equation: str
+) -> tuple[Tensor, list[None], list[None]]:
+    shape = _result_shape(ctx, x, *_labels(equation, x))
+    scratch = [None] * len(x)  # private to the op and its gradient
+    return Tensor(shape, x[0].dtype), scratch, scratch

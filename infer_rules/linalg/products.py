@@ -1,0 +1,65 @@
+"""Paddle's products of a fixed rank, and its chain of them."""
+
+from constraints import any_of, eq
+from infer_rules import Context, ShapeError, Tensor, axis_of, paddle, same_shape
+from infer_rules.linalg.gemm import require_stretches
+from infer_rules.linalg.matmul import matmul_shape
+
+FIRST_AXIS_OF_THREE = 9  # the axis of `cross` that stands for "the first of size 3"
+
+
+@paddle("bmm", "(Tensor x, Tensor y)")
+def paddle_bmm(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    batch = ctx.require_equal(x.ranked(3)[0], y.ranked(3)[0], "the factors have the same batch")
+    return Tensor((batch, *matmul_shape(ctx, x.shape[1:], y.shape[1:])), x.dtype)
+
+
+@paddle("mv", "(Tensor x, Tensor vec)")
+def paddle_mv(ctx: Context, x: Tensor, vec: Tensor) -> Tensor:
+    return Tensor(matmul_shape(ctx, x.ranked(2), vec.ranked(1)), x.dtype)
+
+
+@paddle("dot", "(Tensor x, Tensor y)")
+def paddle_dot(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    for a, b in zip(x.ranked(1, 2), y.ranked(x.rank), strict=True):
+        ctx.require(eq(a, b) | eq(a, 0) | eq(b, 0), f"the factors' sizes {a} and {b} agree")
+    return Tensor(x.shape[:-1], x.dtype)
+
+
+@paddle("addmm", "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)")
+def paddle_addmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    shape = matmul_shape(ctx, x.ranked(2), y.ranked(2))
+    require_stretches(ctx, input.ranked(1, 2), shape, "the added term")
+    return Tensor(shape, input.dtype)
+
+
+@paddle("baddbmm", "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)")
+def paddle_baddbmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    shape = (x.ranked(3)[0], *matmul_shape(ctx, x.shape[1:], y.ranked(3)[1:]))
+    require_stretches(ctx, input.ranked(2, 3), shape, "the added term")
+    return Tensor(shape, input.dtype)
+
+
+@paddle("multi_dot", "(Tensor[] x)")
+def paddle_multi_dot(ctx: Context, x: tuple[Tensor, ...]) -> Tensor:
+    if len(x) < 2:
+        raise ShapeError("it requires that there are at least two factors")
+    shape = x[0].ranked(1, 2)
+    for factor in x[1:-1]:
+        shape = matmul_shape(ctx, shape, factor.ranked(2))
+    return Tensor(matmul_shape(ctx, shape, x[-1].ranked(1, 2)), x[0].dtype)
+
+
+@paddle("kron", "(Tensor x, Tensor y)")
+def paddle_kron(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    gap = x.rank - y.rank
+    pairs = zip((1,) * -gap + x.shape, (1,) * gap + y.shape, strict=True)
+    return Tensor([a * b for a, b in pairs], x.dtype)
+
+
+@paddle("cross", "(Tensor x, Tensor y, int axis = 9)")
+def paddle_cross(ctx: Context, x: Tensor, y: Tensor, axis: int) -> Tensor:
+    shape = same_shape(ctx, x.shape, y.shape, "the factors have the same shape")
+    sizes = shape if axis == FIRST_AXIS_OF_THREE else [shape[axis_of(axis, x.rank)]]
+    ctx.require(any_of(eq(size, 3) for size in sizes), "the vectors have three elements")
+    return Tensor(shape, x.dtype)

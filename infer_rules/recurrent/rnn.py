@@ -1,0 +1,64 @@
+"""Paddle's stack of recurrent layers over a padded batch, steps first."""
+
+from constraints import Dim, eq
+from infer_rules import Context, DType, ModelError, ShapeError, Tensor, paddle, same_shape
+
+_GATES = {"RNN_TANH": 1, "RNN_RELU": 1, "GRU": 3, "LSTM": 4}
+_SAVED_PER_LAYER = {"RNN_TANH": 2, "RNN_RELU": 2, "GRU": 5, "LSTM": 7}
+
+
+def _batch(
+    ctx: Context, x: Tensor, states: tuple[Tensor, ...], lengths: Tensor | None, count: int
+) -> Dim:
+    """The batch that the input, its lengths and the `count` rows of each state share."""
+    batch = x.ranked(3)[1]
+    for state in states:
+        layers, rows, _ = state.ranked(3)
+        ctx.require_equal(layers, count, "there is a state for each layer and direction")
+        batch = ctx.require_equal(batch, rows, "the state has the input's batch")
+        same_shape(ctx, state.shape, states[0].shape, "the states have the same shape")
+    if lengths is not None:
+        length_count = lengths.ranked_at_least(1)[0]
+        batch = ctx.require_equal(batch, length_count, "each sequence has a length")
+    return batch
+
+
+@paddle(
+    "rnn",
+    "(Tensor x, Tensor[] pre_state, Tensor[] weight_list, Tensor sequence_length = none,"
+    " Tensor dropout_state_in, float dropout_prob = 0.0, bool is_bidirec = false,"
+    ' int input_size = 10, int hidden_size = 100, int num_layers = 1, str mode = "RNN_TANH",'
+    " int seed = 0, bool is_test = false)"
+    " -> Tensor(out), Tensor(dropout_state_out), Tensor[](state), Tensor(reserve)",
+    random=True,
+)
+def paddle_rnn(
+    ctx: Context,
+    x: Tensor,
+    pre_state: tuple[Tensor, ...],
+    weight_list: tuple[Tensor, ...],
+    sequence_length: Tensor | None,
+    dropout_state_in: Tensor,
+    is_bidirec: bool,
+    hidden_size: int,
+    num_layers: int,
+    mode: str,
+    is_test: bool,
+) -> tuple[Tensor, Tensor, list[Tensor], Tensor | None]:
+    if mode not in _GATES:
+        raise ModelError(f"mode must be one of {', '.join(_GATES)}")
+    if len(pre_state) != 1 + (mode == "LSTM"):
+        raise ShapeError("it requires that an LSTM has two states, and any other cell one")
+    directions = 1 + is_bidirec
+    batch = _batch(ctx, x, pre_state, sequence_length, num_layers * directions)
+    if not weight_list:
+        raise ModelError("it has no weights")
+    steps, _, width = x.shape
+    fits = eq(width, weight_list[0].ranked(2)[1])
+    ctx.require(fits, f"the input's width {width} is that of the first layer's weights")
+    out = Tensor((steps, batch, directions * hidden_size), x.dtype)
+    states = [Tensor((s.shape[0], batch, s.shape[2]), x.dtype) for s in pre_state]
+    if is_test:
+        return out, dropout_state_in.like(), states, None
+    reserve = Tensor((_SAVED_PER_LAYER[mode] * num_layers - 1, out.numel), x.dtype)
+    return out, out.like(DType.UINT8), states, reserve

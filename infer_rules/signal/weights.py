@@ -1,0 +1,30 @@
+"""Weights for a spectrogram: windows over a frame, and the mel filter bank over its bins."""
+
+from constraints import Dim
+from infer_rules import Context, DType, Tensor, onnx
+from infer_rules.signal.fourier import bin_count
+
+_WINDOW = "Scalar(int) size, bool periodic = true, DataType output_datatype = float32"
+
+
+@onnx("BlackmanWindow", f"({_WINDOW})", since=17)
+@onnx("HannWindow", f"({_WINDOW})", since=17)
+@onnx("HammingWindow", f"({_WINDOW}, float alpha = 0.54, float beta = 0.46)", since=17)
+def onnx_window(ctx: Context, size: Dim, output_datatype: DType | None) -> Tensor:
+    ctx.require(size >= 0, "the window's size is not negative")
+    return Tensor((size,), output_datatype or DType.FLOAT32)
+
+
+@onnx(
+    "MelWeightMatrix",
+    "(Scalar(int) num_mel_bins, Scalar(int) dft_length, Tensor sample_rate,"
+    " Tensor lower_edge_hertz, Tensor upper_edge_hertz, DataType output_datatype = float32)",
+    since=17,
+)
+def onnx_mel_weight_matrix(
+    ctx: Context, num_mel_bins: Dim, dft_length: Dim, output_datatype: DType | None
+) -> Tensor:
+    ctx.require(num_mel_bins >= 0, "the number of mel bins is not negative")
+    ctx.assume(dft_length >= 0, "dft_length is not negative")
+    shape = (bin_count(dft_length, onesided=True), num_mel_bins)
+    return Tensor(shape, output_datatype or DType.FLOAT32)
