@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from constraints import Cond, Condition, Dim, DimExpr, UndecidedError, eq, interval, symbol
 from infer_rules.core.errors import ShapeError
@@ -14,6 +14,7 @@ class Statement(NamedTuple):
     condition: Condition
     reason: str
     assumed: bool = False
+    origin: Any = None  # the op inside a region that stated it
 
 
 class Fresh(NamedTuple):

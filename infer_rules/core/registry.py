@@ -80,7 +80,8 @@ def paddle(
     also runs on operands that are `Unknown`.
     """
     qualified = name if "." in name else f"paddle.{name}"
-    return _registering(qualified, OpInfo(signature), random=random, takes_unknown=takes_unknown)
+    info = OpInfo(signature, variadic=name.startswith("builtin."))  # these pack and unpack lists
+    return _registering(qualified, info, random=random, takes_unknown=takes_unknown)
 
 
 def onnx(
