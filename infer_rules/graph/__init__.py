@@ -1,0 +1,1 @@
+"""Ops on graphs, trees and sparse rows."""

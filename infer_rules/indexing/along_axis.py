@@ -1,0 +1,80 @@
+"""Reading and writing single elements: an index of x's rank gives the position on one axis."""
+
+from infer_rules import Context, Item, Tensor, axis_of, onnx, paddle, replaced, same_shape
+from infer_rules.core.contents import indices, is_small
+from infer_rules.indexing.positions import drawn_from, element, is_empty, require_indices
+from infer_rules.indexing.writes import overwritten
+
+
+def _places(index: Tensor, axis: int) -> list[tuple[Item, ...]] | None:
+    """The full index of each element that is named."""
+    if index.data is None or not is_small(index.shape):
+        return None
+    pairs = zip(indices(index.shape), index.data, strict=True)
+    return [(*at[:axis], position, *at[axis + 1 :]) for at, position in pairs]
+
+
+def taken(x: Tensor, index: Tensor, axis: int) -> Tensor:
+    places = _places(index, axis) if x.data and x.rank == index.rank else None
+    return drawn_from(x, index.shape, places and [element(x, place) for place in places])
+
+
+def _require_inside(ctx: Context, x: Tensor, index: Tensor, axis: int) -> None:
+    others = replaced(index.ranked(x.rank), axis)
+    for used, size in zip(others, replaced(x.shape, axis), strict=True):
+        if used != size:
+            ctx.require(used <= size, "the indices are no larger than the data on the other axes")
+    require_indices(ctx, index, x.shape[axis])
+
+
+@onnx("GatherElements", "(Tensor data, Tensor indices, int axis = 0)", since=11)
+def onnx_gather_elements(ctx: Context, data: Tensor, indices: Tensor, axis: int) -> Tensor:
+    axis = axis_of(axis, data.rank)
+    _require_inside(ctx, data, indices, axis)
+    return taken(data, indices, axis)
+
+
+@paddle("take_along_axis", "(Tensor arr, Tensor indices, int axis)")
+def paddle_take_along_axis(ctx: Context, arr: Tensor, indices: Tensor, axis: int) -> Tensor:
+    axis = axis_of(axis, arr.rank)
+    indices.ranked_at_least(1)
+    require_indices(ctx, indices, arr.shape[axis], unless=is_empty(arr.shape))
+    return taken(arr, indices, axis)
+
+
+@paddle("index_sample", "(Tensor x, Tensor index)")
+def paddle_index_sample(ctx: Context, x: Tensor, index: Tensor) -> Tensor:
+    (rows, size), (index_rows, count) = x.ranked(2), index.ranked(2)
+    rows = ctx.require_equal(rows, index_rows, "each row has its indices")
+    require_indices(ctx, index, size, least=0)
+    return taken(x, index, 1).reshaped((rows, count))
+
+
+_SCATTER = '(Tensor data, Tensor indices, Tensor updates, int axis = 0, str reduction = "none")'
+
+
+@onnx("Scatter", _SCATTER, since=9)
+@onnx("ScatterElements", _SCATTER, since=11)
+def onnx_scatter_elements(
+    ctx: Context, data: Tensor, indices: Tensor, updates: Tensor, axis: int, reduction: str
+) -> Tensor:
+    axis = axis_of(axis, data.rank)
+    same_shape(ctx, indices.shape, updates.shape, "each index has one update")
+    _require_inside(ctx, data, indices, axis)
+    return overwritten(data, _places(indices, axis), updates, plainly=reduction == "none")
+
+
+@paddle(
+    "put_along_axis",
+    '(Tensor arr, Tensor indices, Tensor values, int axis, str reduce = "assign",'
+    " bool include_self = true) inplace: (arr -> out)",
+)
+def paddle_put_along_axis(
+    ctx: Context, arr: Tensor, indices: Tensor, values: Tensor, axis: int, reduce: str
+) -> Tensor:
+    axis = axis_of(axis, arr.rank)
+    skipped = is_empty(arr.shape) | is_empty(values.shape)
+    require_indices(ctx, indices, arr.shape[axis], unless=skipped)
+    if indices.rank != arr.rank or indices.shape != values.shape:
+        return arr.like()
+    return overwritten(arr, _places(indices, axis), values, plainly=reduce == "assign")

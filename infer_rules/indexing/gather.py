@@ -1,0 +1,62 @@
+"""Gather: the slices of one axis that an index tensor names."""
+
+from math import prod
+
+from constraints import Dim
+from infer_rules import Context, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules.core.contents import is_small, stretched
+from infer_rules.indexing.positions import (
+    chosen,
+    drawn_from,
+    is_empty,
+    require_indices,
+)
+
+
+def gathered(x: Tensor, index: Tensor, axis: int) -> Tensor:
+    """The index's shape takes the place of the axis."""
+    shape = replaced(x.shape, axis, *index.shape)
+    if not x.data or not is_small(shape) or not is_small(index.shape):
+        return drawn_from(x, shape)
+    positions = stretched(index, index.shape)
+    if x.rank == 1:
+        return Tensor(shape, x.dtype, [chosen(x.data, position) for position in positions])
+    block, inner = prod(x.shape[axis:]), prod(x.shape[axis + 1 :])
+    assert isinstance(block, int) and isinstance(inner, int)
+    data = [
+        chosen(x.data[first + i : first + block : inner], position)
+        for first in range(0, len(x.data), block)
+        for position in positions
+        for i in range(inner)
+    ]
+    return Tensor(shape, x.dtype, data)
+
+
+@onnx("Gather", "(Tensor data, Tensor indices, int axis = 0)")
+def onnx_gather(ctx: Context, data: Tensor, indices: Tensor, axis: int) -> Tensor:
+    axis = axis_of(axis, data.rank)
+    require_indices(ctx, indices, data.shape[axis])
+    return gathered(data, indices, axis)
+
+
+@paddle("gather", "(Tensor x, Tensor index, Scalar(int) axis = 0)")
+def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
+    along = axis_of(axis, x.rank)
+    if len(index.ranked(0, 1, 2)) == 2:
+        count, width = index.shape
+        ctx.require(width <= 1, "an index of rank 2 is one column")
+        if width != 1:
+            return Tensor(replaced(x.shape, along, count), x.dtype)
+        index = index.reshaped([count])
+    require_indices(ctx, index, x.shape[along], unless=is_empty(x.shape))
+    return gathered(x, index, along)
+
+
+@paddle("index_select", "(Tensor x, Tensor index, int axis = 0)")
+def paddle_index_select(ctx: Context, x: Tensor, index: Tensor, axis: int) -> Tensor:
+    axis = axis_of(axis, x.rank)
+    count, *width = index.ranked(1, 2)
+    for size in width:
+        ctx.require_equal(size, 1, "an index of rank 2 is one column")
+    require_indices(ctx, index, x.shape[axis], unless=is_empty(replaced(x.shape, axis)))
+    return gathered(x, index.reshaped([count]), axis)

@@ -1,0 +1,123 @@
+"""What index tensors must hold, and following contents through them."""
+
+from collections.abc import Sequence
+
+from constraints import Cond, Dim, DimExpr, any_of, eq, select
+from infer_rules import Context, Item, Shape, Tensor
+
+MAX_CHOICES = 8  # a symbolic index chooses among no more elements than this
+
+
+def is_empty(shape: Shape) -> Cond:
+    return 0 in shape or any_of([eq(dim, 0) for dim in shape if not isinstance(dim, int)])
+
+
+def require_indices(
+    ctx: Context,
+    index: Tensor,
+    size: Dim,
+    reason: str = "the indices lie within the axis",
+    *,
+    least: Dim | None = None,
+    unless: Cond = False,
+) -> None:
+    """Require `least <= i < size` of every element of the index, as far as they are known.
+
+    By default an index may count from the end. `unless` says when the runtime does not look.
+    """
+    if unless is True:
+        return
+    if index.data is not None:
+        require_positions(ctx, index.data, size, reason, least=least, unless=unless)
+        if None not in index.data:
+            return
+    if index.extremes is not None:
+        low, high = index.extremes
+        fits = (high < size) & (low >= (-size if least is None else least))
+    else:
+        fits = size >= 1 if least is None else size > least
+    if fits is not True:
+        ctx.require(unless | is_empty(index.shape) | fits, reason)
+
+
+def require_positions(
+    ctx: Context,
+    positions: Sequence[Item],
+    size: Dim,
+    reason: str = "the indices lie within the axis",
+    *,
+    least: Dim | None = None,
+    unless: Cond = False,
+) -> None:
+    """`require_indices` for single numbers, of which some may be unknown."""
+    constants = [item for item in positions if isinstance(item, int)]
+    outermost: list[Dim] = [min(constants), max(constants)] if len(constants) > 2 else [*constants]
+    outermost += [item for item in positions if isinstance(item, DimExpr)]
+    for position in dict.fromkeys(outermost):
+        if least is not None:
+            fits = (position >= least) & (position < size)
+        elif isinstance(position, int):
+            fits = size > max(position, -1 - position)
+        else:
+            fits = (position >= -size) & (position < size)
+        if fits is False and unless is False:
+            reason = f"{reason}, but {position} is out of range for size {size}"
+        ctx.require(unless | fits, reason)
+
+
+def uniform_item(x: Tensor) -> Item:
+    """The value that all elements are known to have."""
+    if x.extremes is not None and x.extremes[0] == x.extremes[1]:
+        return x.extremes[0]
+    if x.data and x.data.count(x.data[0]) == len(x.data):
+        return x.data[0]
+    return None
+
+
+def drawn_from(x: Tensor, shape: Shape, data: Sequence[Item] | None = None) -> Tensor:
+    """A tensor of some of x's elements. Only equal extremes are sure to be among them."""
+    uniform = data is None and x.extremes is not None and x.extremes[0] == x.extremes[1]
+    return Tensor(shape, x.dtype, data, x.extremes if uniform else None)
+
+
+def chosen(items: Sequence[Item], position: Item) -> Item:
+    """`items[position]`, for a position that may be symbolic or count from the end."""
+    count = len(items)
+    if isinstance(position, int):
+        return items[position] if -count <= position < count else None
+    if count and items.count(items[0]) == count:
+        return items[0]
+    dims = [item for item in items if isinstance(item, int | DimExpr)]
+    if not isinstance(position, DimExpr) or not 0 < len(dims) == count <= MAX_CHOICES:
+        return None
+    result = dims.pop()
+    for i, dim in reversed(list(enumerate(dims))):
+        result = select(eq(position, i) | eq(position, i - count), dim, result)
+    return result
+
+
+def offset_of(shape: Shape, index: Sequence[Item]) -> int | None:
+    """Where an index stands in flat contents, if it is constant and in range."""
+    offset = 0
+    for position, size in zip(index, shape, strict=True):
+        if not (isinstance(position, int) and isinstance(size, int) and -size <= position < size):
+            return None
+        offset = offset * size + position % size
+    return offset
+
+
+def element(x: Tensor, index: Sequence[Item]) -> Item:
+    """x's element at an index, in which one position may be symbolic."""
+    if x.data is None:
+        return None
+    if (offset := offset_of(x.shape, index)) is not None:
+        return x.data[offset]
+    open_axes = [axis for axis, position in enumerate(index) if not isinstance(position, int)]
+    if len(open_axes) != 1:
+        return None
+    (axis,) = open_axes
+    size = x.shape[axis]
+    if not isinstance(size, int) or size > MAX_CHOICES:
+        return None
+    offsets = [offset_of(x.shape, (*index[:axis], i, *index[axis + 1 :])) for i in range(size)]
+    return chosen([None if at is None else x.data[at] for at in offsets], index[axis])

@@ -1,0 +1,91 @@
+"""Scatter: write or add whole slices at the positions that an index names."""
+
+from constraints import Cond, eq
+from infer_rules import Context, Item, Shape, ShapeError, Tensor, axis_of, onnx, paddle, same_shape
+from infer_rules.core.contents import indices, is_small
+from infer_rules.indexing.gather_nd import index_depth, require_rows
+from infer_rules.indexing.positions import is_empty, require_indices
+from infer_rules.indexing.writes import overwritten
+
+
+def _places(x: Tensor, index: Tensor, depth: int) -> list[tuple[Item, ...]] | None:
+    """The full index of each element that is written."""
+    if not index.data or not is_small(x.shape) or not is_small(index.shape):
+        return None
+    rows = [index.data[first : first + depth] for first in range(0, len(index.data), depth)]
+    return [(*row, *rest) for row in rows for rest in indices(x.shape[depth:])]
+
+
+def scattered(
+    ctx: Context, x: Tensor, index: Tensor, updates: Tensor, *, plainly: bool, unchecked: Cond
+) -> Tensor:
+    reason = "each index has one slice of updates"
+    if isinstance(index.ranked_at_least(1)[-1], int):
+        depth = index_depth(index, x.rank)
+    else:  # the ranks tell how many axes the index names
+        depth = x.rank + index.rank - 1 - updates.rank
+        ctx.require(0 <= depth <= x.rank and eq(index.shape[-1], depth), reason)
+    same_shape(ctx, updates.shape, (*index.shape[:-1], *x.shape[depth:]), reason)
+    require_rows(ctx, index, x.shape[:depth], unchecked)
+    return overwritten(x, _places(x, index, depth), updates, plainly=plainly)
+
+
+@onnx(
+    "ScatterND", '(Tensor data, Tensor indices, Tensor updates, str reduction = "none")', since=11
+)
+def onnx_scatter_nd(
+    ctx: Context, data: Tensor, indices: Tensor, updates: Tensor, reduction: str
+) -> Tensor:
+    data.ranked_at_least(1)
+    return scattered(ctx, data, indices, updates, plainly=reduction == "none", unchecked=False)
+
+
+@paddle("scatter_nd_add", "(Tensor x, Tensor index, Tensor updates)")
+def paddle_scatter_nd_add(ctx: Context, x: Tensor, index: Tensor, updates: Tensor) -> Tensor:
+    if index.rank == 1 and updates.rank == 0:  # the one form whose shapes Paddle does not compare
+        return x.like()
+    return scattered(ctx, x, index, updates, plainly=False, unchecked=is_empty(x.shape))
+
+
+def _require_slices(ctx: Context, given: Shape, wanted: Shape, skipped: Cond) -> None:
+    for a, b in zip(given, wanted, strict=True):
+        if a != b:
+            ctx.require(skipped | eq(a, b), "the updates have the shape of the slices they change")
+
+
+@paddle(
+    "scatter",
+    "(Tensor x, Tensor index, Tensor updates, bool overwrite = true) inplace: (x -> out)",
+)
+def paddle_scatter(ctx: Context, x: Tensor, index: Tensor, updates: Tensor) -> Tensor:
+    size, *row = x.ranked_at_least(1)
+    skipped = is_empty(x.shape) | is_empty(index.shape) | is_empty(updates.shape)
+    if not index.ranked(0, 1, 2):
+        updates.ranked(x.rank - 1)
+    else:
+        count, *given = updates.ranked(x.rank)
+        if index.rank == 2:
+            ctx.require_equal(index.shape[1], 1, "an index of rank 2 is one column")
+        ctx.require(index.shape[0] <= count, "each index has a row of updates")
+        _require_slices(ctx, tuple(given), tuple(row), skipped)
+    require_indices(ctx, index, size, unless=skipped)
+    return overwritten(x, _places(x, index, 1), updates, plainly=True)
+
+
+@paddle("index_add", "(Tensor x, Tensor index, Tensor add_value, int axis = 0) inplace: (x -> out)")
+def paddle_index_add(
+    ctx: Context, x: Tensor, index: Tensor, add_value: Tensor, axis: int
+) -> Tensor:
+    skipped = is_empty(x.shape) | is_empty(index.shape)
+    if skipped is True:
+        return x.like()
+    axis = axis_of(axis, x.rank)
+    (count,) = index.ranked(1)
+    wanted = (*x.shape[:axis], count, *x.shape[axis + 1 :])
+    if add_value.rank != x.rank:
+        raise ShapeError(f"the added values need rank {x.rank}, and have {add_value.rank}")
+    _require_slices(ctx, add_value.shape[:axis], wanted[:axis], skipped)
+    _require_slices(ctx, add_value.shape[axis + 1 :], wanted[axis + 1 :], skipped)
+    ctx.require(skipped | (add_value.shape[axis] >= count), "each index has a slice to add")
+    require_indices(ctx, index, x.shape[axis], unless=skipped)
+    return x.like()

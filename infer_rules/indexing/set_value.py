@@ -1,0 +1,82 @@
+"""Set value: `x[start:end:step] = values`."""
+
+from collections.abc import Mapping, Sequence
+
+from constraints import Cond, eq
+from infer_rules import Context, Item, Shape, Tensor, paddle
+from infer_rules.core.contents import indices, is_small, stretched
+from infer_rules.indexing.positions import is_empty, offset_of
+from infer_rules.indexing.slice import paddle_spans, span_shape
+from infer_rules.indexing.spans import Span
+
+_BOUNDS = (
+    "IntArray starts, IntArray ends, IntArray steps,"
+    " int64_t[] axes, int64_t[] decrease_axes = {}, int64_t[] none_axes = {}"
+)
+
+
+def require_fit(ctx: Context, values: Shape, target: Shape, unless: Cond = False) -> None:
+    """The values stretch to the target. They may have further leading axes of size 1."""
+    padded = (1,) * (len(values) - len(target)) + target
+    for size, room in zip(reversed(values), reversed(padded), strict=False):
+        if size != 1 and size != room:
+            ctx.require(unless | eq(size, 1) | eq(size, room), "the values fit the indexed part")
+
+
+def _written(x: Tensor, spans: Mapping[int, Span], part: Shape, values: Sequence[Item]) -> Tensor:
+    assert is_small(x.shape) and is_small(part)
+    data = list(stretched(x, x.shape))
+    for index, value in zip(indices(part), values, strict=True):
+        place = [spans[axis].position(i) if axis in spans else i for axis, i in enumerate(index)]
+        if (offset := offset_of(x.shape, place)) is None:
+            return x.like()
+        data[offset] = value
+    return Tensor(x.shape, x.dtype, data)
+
+
+@paddle("set_value_with_tensor", f"(Tensor x, Tensor values, {_BOUNDS}) inplace: (x -> out)")
+def paddle_set_value_with_tensor(
+    ctx: Context,
+    x: Tensor,
+    values: Tensor,
+    starts: Shape,
+    ends: Shape,
+    steps: Shape,
+    axes: tuple[int, ...],
+    decrease_axes: tuple[int, ...],
+    none_axes: tuple[int, ...],
+) -> Tensor:
+    spans = paddle_spans(x, axes, starts, ends, steps)
+    part = span_shape(ctx, x, spans, decrease_axes)
+    target = []
+    for axis, size in enumerate((*part, None)):
+        target += [1] * none_axes.count(axis)
+        if size is not None and axis not in decrease_axes:
+            target.append(size)
+    require_fit(ctx, values.shape, tuple(target), is_empty(x.shape))
+    shape = (1,) * values.rank + tuple(target)
+    if not (is_small(x.shape) and is_small(shape) and (x.data or values.data)):
+        return x.like()
+    return _written(x, spans, part, stretched(values, shape))
+
+
+@paddle("set_value", f"(Tensor x, {_BOUNDS}, int64_t[] shape, Scalar[] values) inplace: (x -> out)")
+def paddle_set_value(
+    ctx: Context,
+    x: Tensor,
+    starts: Shape,
+    ends: Shape,
+    steps: Shape,
+    axes: tuple[int, ...],
+    decrease_axes: tuple[int, ...],
+    none_axes: tuple[int, ...],
+    shape: tuple[int, ...],
+    values: tuple[Item, ...],
+) -> Tensor:
+    given = Tensor(shape, x.dtype)
+    if x.dtype.is_integer and given.numel == len(values):
+        low, high = x.dtype.limits
+        exact = [v if isinstance(v, int | float) and low <= v <= high else None for v in values]
+        given = Tensor(shape, x.dtype, [None if v is None else int(v) for v in exact])
+    bounds = (starts, ends, steps, axes, decrease_axes, none_axes)
+    return paddle_set_value_with_tensor(ctx, x, given, *bounds)

@@ -1,0 +1,165 @@
+"""Slice: evenly spaced elements along some axes."""
+
+from collections.abc import Mapping, Sequence
+
+from constraints import Dim, eq, ne, select
+from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, axes_of, onnx, paddle
+from infer_rules.core.contents import indices, is_small
+from infer_rules.indexing.positions import drawn_from, element, require_positions
+from infer_rules.indexing.spans import INT32_MAX, Span
+
+INT64_MAX = 2**63 - 1
+
+
+def sliced(ctx: Context, x: Tensor, spans: Mapping[int, Span], shape: Shape) -> Tensor:
+    """The result of slicing, given its shape."""
+    forward = all((span.step > 0) is True for span in spans.values())
+    if forward:
+        ctx.preserves_contents()
+        if shape == x.shape:
+            return x
+    if x.data is None or not is_small(shape):
+        return (
+            Tensor(shape, x.dtype, None, x.extremes) if shape == x.shape else drawn_from(x, shape)
+        )
+    if len(shape) == 1 and spans and spans[0].step == 1:
+        _, start, end, _, _ = spans[0]
+        if isinstance(start, int) and isinstance(end, int):
+            return Tensor(shape, x.dtype, x.data[start:end])
+    positions = [
+        [spans[axis].position(i) if axis in spans else i for i in range(size)]
+        for axis, size in enumerate(shape)
+    ]
+    data = [
+        element(x, [along[i] for along, i in zip(positions, index, strict=True)])
+        for index in indices(shape)
+    ]
+    return Tensor(shape, x.dtype, data)
+
+
+def _check_counts(axes: Sequence[Dim], *bounds: Sequence[Dim]) -> None:
+    if any(len(given) != len(axes) for given in bounds):
+        raise ShapeError(f"it requires a start, an end and a step for each of {len(axes)} axes")
+
+
+def paddle_spans(
+    x: Tensor, axes: Sequence[int], starts: Shape, ends: Shape, steps: Shape
+) -> dict[int, Span]:
+    """If an axis stands twice, its last bounds count."""
+    _check_counts(axes, starts, ends, steps)
+    spans = {}
+    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
+        if not 0 <= axis < x.rank:
+            raise ShapeError(f"axis {axis} is out of range for rank {x.rank}")
+        spans[axis] = Span(x.shape[axis], start, end, step)
+    return spans
+
+
+def span_shape(
+    ctx: Context, x: Tensor, spans: Mapping[int, Span], dropped: Sequence[int] = ()
+) -> Shape:
+    """The shape of a slice. The axes that will be dropped must have one element."""
+    shape = list(x.shape)
+    for axis, span in spans.items():
+        if axis in dropped and span.step == 1 and span.end - span.start == 1:
+            require_positions(ctx, [span.start], span.size)
+            ctx.require(ne(span.start, -1), "a dropped axis has size 1")
+            shape[axis] = 1
+        else:
+            shape[axis] = span.length(ctx)
+    for axis in dropped:
+        if not 0 <= axis < x.rank:
+            raise ModelError(f"it cannot drop axis {axis} of a tensor of rank {x.rank}")
+        shape[axis] = ctx.require_equal(shape[axis], 1, "a dropped axis has size 1")
+    return tuple(shape)
+
+
+@paddle(
+    "slice",
+    "(Tensor input, int64_t[] axes, IntArray starts, IntArray ends, int64_t[] infer_flags = {},"
+    " int64_t[] decrease_axis = {})",
+)
+def paddle_slice(
+    ctx: Context,
+    input: Tensor,
+    axes: tuple[int, ...],
+    starts: Shape,
+    ends: Shape,
+    infer_flags: tuple[int, ...],
+    decrease_axis: tuple[int, ...],
+) -> Tensor:
+    input.ranked_at_least(1)
+    spans = paddle_spans(input, axes, starts, ends, (1,) * len(axes))
+    shape = list(input.shape)
+    # `x[i]` with a run-time i is written `i:i + 1` and flagged, so that -1:0 is the last element.
+    flags = dict(zip(axes, infer_flags, strict=False))
+    plain = dict(spans)
+    for axis in decrease_axis:
+        if flags.get(axis) == -1 and axis in plain:
+            size, start, end, _, _ = span = spans[axis]
+            end = select(eq(start, -1) & eq(end, 0), size, end)
+            spans[axis] = plain[axis] = span._replace(end=end)
+            if span.end - start == 1:
+                require_positions(ctx, [start], size)
+                shape[axis] = 1
+                del plain[axis]
+    kept = span_shape(ctx, Tensor(shape, input.dtype), plain, decrease_axis)
+    result = sliced(ctx, input, spans, kept)
+    if not decrease_axis:
+        return result
+    return result.reshaped([dim for axis, dim in enumerate(kept) if axis not in decrease_axis])
+
+
+@paddle("strided_slice", "(Tensor x, int[] axes, IntArray starts, IntArray ends, IntArray strides)")
+def paddle_strided_slice(
+    ctx: Context, x: Tensor, axes: tuple[int, ...], starts: Shape, ends: Shape, strides: Shape
+) -> Tensor:
+    spans = paddle_spans(x, axes, starts, ends, strides)
+    return sliced(ctx, x, spans, span_shape(ctx, x, spans))
+
+
+def _onnx_span(ctx: Context, size: Dim, start: Dim, end: Dim, step: Dim) -> Span:
+    """onnxruntime reads the greatest int32 or int64 as an open end, in either direction."""
+    if end in (INT32_MAX, INT64_MAX):
+        end = select(step > 0, INT64_MAX, -INT64_MAX)
+    elif step != 1 and not isinstance(end, int):
+        ctx.assume((step > 0) | (end < INT32_MAX), "the end of a backward slice fits in int32")
+    return Span(size, start, end, step, sticky=True)
+
+
+@onnx(
+    "Slice",
+    "(Tensor data, IntArray starts, IntArray ends, IntArray axes = none, IntArray steps = none)",
+)
+def onnx_slice(
+    ctx: Context, data: Tensor, starts: Shape, ends: Shape, axes: Shape | None, steps: Shape | None
+) -> Tensor:
+    sizes = data.ranked_at_least(1)
+    axes = tuple(range(len(starts))) if axes is None else axes
+    steps = (1,) * len(starts) if steps is None else steps
+    _check_counts(axes, starts, ends, steps)
+    bounds = list(zip(starts, ends, steps, strict=True))
+    if not all(isinstance(axis, int) for axis in axes):
+        return drawn_from(data, _along_any_axes(ctx, sizes, axes, bounds))
+    spans = {
+        axis: _onnx_span(ctx, sizes[axis], *bound)
+        for axis, bound in zip(axes_of(axes, data.rank), bounds, strict=True)
+    }
+    return sliced(ctx, data, spans, span_shape(ctx, data, spans))
+
+
+def _along_any_axes(
+    ctx: Context, sizes: Shape, axes: Shape, bounds: Sequence[tuple[Dim, Dim, Dim]]
+) -> Shape:
+    """The shape when the axes are known only at run time."""
+    rank = len(sizes)
+    ctx.require(len(axes) <= rank, "no axis stands twice")
+    require_positions(ctx, axes, rank, "the axes are in range")
+    shape = list(sizes)
+    for number, (axis, bound) in enumerate(zip(axes, bounds, strict=True)):
+        for earlier in axes[:number]:
+            ctx.require(ne((axis - earlier) % rank, 0), "no axis stands twice")
+        for i, size in enumerate(sizes):
+            if (here := eq(axis, i) | eq(axis, i - rank)) is not False:
+                shape[i] = select(here, _onnx_span(ctx, size, *bound).length(ctx), shape[i])
+    return tuple(shape)

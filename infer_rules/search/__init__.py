@@ -1,0 +1,1 @@
+"""Ops that find, sort or count elements, and the metrics built on them."""
