@@ -1,0 +1,65 @@
+"""What a runtime says."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+MAX_ITEMS = 4096  # the elements of a larger tensor stay in the child process
+
+
+class Seen(NamedTuple):
+    """A tensor that a runtime made."""
+
+    shape: tuple[int, ...]
+    dtype: str
+    items: list[Any] | None = None
+
+    def __repr__(self) -> str:
+        return f"{self.dtype}{list(self.shape)}"
+
+
+# A tensor, a list or sequence of them, or None for a result that is not made or cannot be read.
+Observed: TypeAlias = Seen | list["Observed"] | None
+
+
+class Answer(NamedTuple):
+    oracle: str
+    results: Sequence[Observed]
+    lax: bool = False  # a stand-in ran the op, and may accept what the real kernel refuses
+
+
+class Refusal(NamedTuple):
+    message: str
+    crashed: bool = False
+    unsupported: bool = False  # no runtime has the op at this version, whatever its operands
+
+
+class Schema(NamedTuple):
+    """What a runtime says of an ONNX op at one version."""
+
+    since: int
+    attributes: dict[str, int]  # to an AttributeProto type
+    inputs: list[tuple[str, list[str]]]  # the type variable and the types that it allows
+    max_results: int
+
+
+class Layout(NamedTuple):
+    """What a Paddle op looks like in a file."""
+
+    operands: list[tuple[str, str | None]]  # its own name, and the argument that reached it
+    attributes: dict[str, Any]
+    results: list[str]
+
+
+def observed(value: object) -> Observed:
+    """A NumPy value or a list of them, in the form that is compared with formulas."""
+    if value is None:
+        return None
+    if isinstance(value, list | tuple):
+        return [observed(item) for item in value]
+    array = np.asarray(value)
+    dtype = "object" if array.dtype.kind in "US" else array.dtype.name
+    return Seen(array.shape, dtype, array.ravel().tolist() if array.size <= MAX_ITEMS else None)

@@ -1,0 +1,64 @@
+"""The child's side. It imports a runtime once, and forks a new worker whenever one dies."""
+
+from __future__ import annotations
+
+import os
+import resource
+import signal
+import sys
+from ctypes import c_int64
+from importlib import import_module
+from mmap import mmap
+from multiprocessing.connection import Connection
+from typing import Any, NoReturn
+
+from symshape.runtimes.answers import Refusal
+
+_WARM_MODULES = {"onnxruntime": "onnx_ops", "paddle": "paddle_ops"}
+_RUNTIME_BYTES = 2 << 30  # address space for the runtime's libraries and threads
+_HUNG_UP, _RESTART = 100, 101  # exit codes
+
+
+def _work(pipe: Connection[Any, Any], current: c_int64) -> NoReturn:
+    usual, hard = resource.getrlimit(resource.RLIMIT_AS)
+    while True:
+        try:
+            current.value, function, arguments, seconds, memory = pipe.recv()
+        except (EOFError, ConnectionError):
+            os._exit(_HUNG_UP)
+        if not function:
+            os._exit(_RESTART)
+        cap = memory + _RUNTIME_BYTES
+        fits = memory and (usual == resource.RLIM_INFINITY or cap < usual)
+        resource.setrlimit(resource.RLIMIT_AS, (cap if fits else usual, hard))
+        module, name = function.split(":")
+        run = getattr(import_module(f"symshape.runtimes.{module}"), name)
+        signal.alarm(seconds)
+        try:
+            reply = run(*arguments)
+        except Exception as error:  # noqa: BLE001  (runtimes refuse with every kind of error)
+            reply = Refusal(f"{type(error).__name__}: {error}")
+        signal.alarm(0)
+        pipe.send((current.value, reply))
+
+
+def serve(runtime: str, pipe: Connection[Any, Any]) -> None:
+    import_module(f"symshape.runtimes.{_WARM_MODULES[runtime]}")
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    for fatal in (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGBUS, signal.SIGINT):
+        signal.signal(fatal, signal.SIG_DFL)  # Paddle's own handlers print a slow stack trace
+    current = c_int64.from_buffer(mmap(-1, 8))  # the request in hand, shared with the worker
+    while True:
+        if not (worker := os.fork()):
+            _work(pipe, current)
+        code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+        if code == _HUNG_UP:
+            return
+        if code == -signal.SIGALRM:
+            pipe.send((current.value, Refusal(f"{runtime} ran out of time")))
+        else:
+            pipe.send((current.value, Refusal(f"{runtime} crashed ({code})", crashed=True)))
+
+
+if __name__ == "__main__":
+    serve(sys.argv[1], Connection(int(sys.argv[2])))

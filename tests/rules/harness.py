@@ -1,0 +1,105 @@
+"""Decorators that test rules against their runtimes, and note which rules have a test.
+
+SYMSHAPE_IMPRECISION=show prints counts and imprecisions (add `-s`), and =fail fails on them.
+"""
+
+import os
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import strategies as st
+
+from infer_rules.core.call import NEWEST
+from infer_rules.core.registry import all_rules, find_rule
+from symshape.testing import RUNTIME, default_arguments, onnx_oracle
+from symshape.testing.examples import example_of
+from symshape.testing.fuzzing import fuzzed
+
+IMPRECISION = os.environ.get("SYMSHAPE_IMPRECISION")
+MAX_SHOWN = 6
+
+needs_paddle = pytest.mark.skipif(find_spec("paddle") is None, reason="Paddle is not installed")
+
+CHECKED = {}  # op name to the oracle of its test
+DOCUMENTED = set()
+
+
+class Op(NamedTuple):
+    name: str
+    version: int
+
+    def __str__(self):
+        return self.name if self.version == NEWEST else f"{self.name}-{self.version}"
+
+
+def _cases(names):
+    """One case for each rule of these ops."""
+    rules = all_rules()
+    for name in names:
+        found = [rule for rule in rules if rule.name == name] or [find_rule(name)]
+        for rule in found:
+            marks = [] if rule and rule.info.variadic else [needs_paddle]
+            yield pytest.param(name, rule, id=str(rule if len(found) > 1 else name), marks=marks)
+
+
+def _test(names, arguments_for, oracle, exact, unchecked):
+    CHECKED.update(dict.fromkeys(names, oracle))
+
+    @pytest.mark.parametrize(("name", "rule"), list(_cases(names)))
+    def test(name, rule):
+        assert rule, f"{name} has no rule"
+        versions = [rule.since or NEWEST]
+        if rule.info.variadic and not callable(oracle):
+            versions = onnx_oracle.versions(rule)
+            assert not onnx_oracle.signature_faults(rule)
+        ops = [Op(name, version) for version in reversed(versions)]
+        examples = st.one_of(
+            [arguments_for(op).map(lambda given, op=op: example_of(str(op), given)) for op in ops]
+        )
+        strict = exact or IMPRECISION == "fail"
+        summary = fuzzed(name, examples, oracle, exact=strict, unchecked=unchecked)
+        if IMPRECISION == "show":
+            _show(rule, summary)
+
+    return test
+
+
+def _show(rule, summary):
+    print(f"\n{rule}: compared {summary.compared} of {summary.examples}, {dict(summary.oracles)}")
+    by_cause = {line[-40:]: line for line in sorted(summary.imprecisions, key=len, reverse=True)}
+    for line in sorted(by_cause.values(), key=len)[:MAX_SHOWN]:
+        print(f"  {line}")
+
+
+def checks(*names, oracle=RUNTIME, exact=False, unchecked=()):
+    """Turn `draw_arguments(draw, op)` into a test of each rule of these ops."""
+
+    def decorate(draw_arguments):
+        @st.composite
+        def arguments_for(draw, op):
+            return draw_arguments(draw, op)
+
+        return _test(names, arguments_for, oracle, exact, unchecked)
+
+    return decorate
+
+
+def checks_with_defaults(*names, exact=False, unchecked=(), **fixed):
+    """A test on arguments drawn from the signatures. `fixed` has values or strategies for some."""
+    return _test(names, lambda op: default_arguments(str(op), **fixed), RUNTIME, exact, unchecked)
+
+
+def documented(*names):
+    """Mark a plain test as the only check of ops that no runtime here can run."""
+    DOCUMENTED.update(names)
+    return lambda test: test
+
+
+def import_all_tests():
+    """Fill CHECKED and DOCUMENTED, whichever tests pytest has collected."""
+    root = Path(__file__).parents[2]
+    for path in sorted(root.glob("tests/rules/*/test_*.py")):
+        import_module(".".join(path.relative_to(root).with_suffix("").parts))

@@ -1,0 +1,8 @@
+from infer_rules.core.registry import all_rules
+from tests.rules.harness import CHECKED, DOCUMENTED, import_all_tests
+
+
+def test_every_rule_has_a_test():
+    import_all_tests()
+    ours = {r.name for r in all_rules() if r.function.__module__.startswith("infer_rules.")}
+    assert sorted(ours - CHECKED.keys() - DOCUMENTED) == []
