@@ -1,0 +1,1 @@
+"""Ops of object detectors: boxes, anchors, proposals and regions of interest."""

@@ -1,0 +1,75 @@
+"""Paddle's interpolation ops, which take their new sizes from any of five places."""
+
+from collections.abc import Sequence
+
+from constraints import Dim
+from infer_rules import Context, Item, ShapeError, Tensor, known, paddle
+from infer_rules.resize.scaling import DOUBLE, scaled_size
+from infer_rules.window.images import image, is_channels_last, parts
+
+_SIGNATURE = (
+    "(Tensor x, Tensor out_size = none, Tensor[] size_tensor = none, Tensor scale_tensor = none,"
+    ' str data_format = "NCHW", int out_d = 0, int out_h = 0, int out_w = 0, double[] scale = {},'
+    ' str interp_method = "bilinear", bool align_corners = true, int align_mode = 1)'
+    " -> Tensor(output)"
+)
+
+
+def _items(ctx: Context, given: Tensor, count: int, name: str) -> Sequence[Item]:
+    ctx.require_equal(given.numel, count, f"{name} has one item for each resized axis")
+    return given.data or [None] * count
+
+
+def _size(ctx: Context, item: Item) -> Dim:
+    if item is None or isinstance(item, float | tuple):
+        return ctx.fresh("size", "a size that is given at run time", 1)
+    return item
+
+
+def _scales(ctx: Context, given: Tensor, count: int) -> Sequence[Item]:
+    given.ranked(0, 1)
+    if known(given.numel, "the number of scales") == 1:
+        return [given.data[0] if given.data else None] * count
+    return _items(ctx, given, count, "scale_tensor")
+
+
+@paddle("bicubic_interp", _SIGNATURE)
+@paddle("bilinear_interp", _SIGNATURE)
+@paddle("interp_antialias", _SIGNATURE)
+@paddle("linear_interp", _SIGNATURE)
+@paddle("nearest_interp", _SIGNATURE)
+@paddle("trilinear_interp", _SIGNATURE)
+def interpolate(
+    ctx: Context,
+    x: Tensor,
+    out_size: Tensor | None,
+    size_tensor: tuple[Tensor, ...] | None,
+    scale_tensor: Tensor | None,
+    data_format: str,
+    out_d: int,
+    out_h: int,
+    out_w: int,
+    scale: tuple[float, ...],
+) -> Tensor:
+    channels_last = is_channels_last(data_format)
+    batch, channels, old = parts(x.ranked(3, 4, 5), channels_last)
+    count = len(old)
+    new: Sequence[Dim]
+    if size_tensor:
+        if len(size_tensor) != count:
+            raise ShapeError(f"it resizes {count} axes, and is given {len(size_tensor)} sizes")
+        new = [_size(ctx, _items(ctx, one, 1, "each size tensor")[0]) for one in size_tensor]
+    elif out_size is not None:
+        out_size.ranked(1)
+        new = [_size(ctx, item) for item in _items(ctx, out_size, count, "out_size")]
+    elif scale_tensor is not None or scale:
+        scales = scale if scale_tensor is None else _scales(ctx, scale_tensor, count)
+        if len(scales) < count:
+            raise ShapeError(f"it resizes {count} axes, and is given {len(scales)} scales")
+        new = [scaled_size(ctx, n, by, DOUBLE) for n, by in zip(old, scales, strict=False)]
+    else:
+        new = (out_d, out_h, out_w)[-count:]
+    for before, after in zip(old, new, strict=True):
+        ctx.require(before >= 1, "the image is not empty")
+        ctx.require(after >= 1, "the resized image is not empty")
+    return Tensor(image(batch, channels, new, channels_last), x.dtype)

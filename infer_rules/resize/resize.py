@@ -1,0 +1,108 @@
+"""Resize and Upsample: ONNX's way to give a tensor new sizes, outright or by scales."""
+
+from collections.abc import Sequence
+from math import floor
+
+from constraints import Dim, UndecidedError, divisible, eq, maximum, minimum, negate
+from infer_rules import Context, Item, ModelError, Shape, ShapeError, Tensor, Unknown, axes_of, onnx
+from infer_rules.resize.scaling import SAFE_PRODUCT, SINGLE, float32, scaled_size
+
+
+def _one_for_each(values: Sequence[object], axes: Sequence[object], name: str) -> None:
+    if len(values) != len(axes):
+        raise ShapeError(f"it resizes {len(axes)} axes, and {name} has {len(values)} items")
+
+
+def _rounded_in_floats(old: Sequence[int], wanted: Sequence[int], larger: bool) -> list[Dim]:
+    scales = [float32(w / n) if n else 1.0 for n, w in zip(old, wanted, strict=True)]
+    scale = max(scales) if larger else min(scales)
+    return [floor(float32(scale * n) + 0.5) for n in old]
+
+
+def _in_proportion(ctx: Context, old: Shape, wanted: Shape, larger: bool) -> list[Dim]:
+    """Scale all sizes alike, by the largest or the smallest of the wanted scales."""
+    numbers = [size for size in old + wanted if isinstance(size, int)]
+    if len(numbers) == 2 * len(old):
+        return _rounded_in_floats(numbers[: len(old)], numbers[len(old) :], larger)
+    for size in old:
+        ctx.assume(size >= 1, "an image that keeps its aspect ratio is not empty")
+    choices: list[list[Dim]] = [[] for _ in old]
+    for axis, (n, goal) in enumerate(zip(old, wanted, strict=True)):
+        exact_scale = divisible(goal * 2**12, n)
+        for other, size in enumerate(old):
+            choices[other].append(goal if other == axis else (2 * goal * size + n) // (2 * n))
+            if other != axis:
+                tie = divisible(2 * goal * size + n, 2 * n)
+                sure = (goal * size <= SAFE_PRODUCT) & (exact_scale | negate(tie))
+                ctx.assume(sure, "float rounding does not decide a scaled size")
+    return [(maximum if larger else minimum)(*sizes) for sizes in choices]
+
+
+def _to_sizes(ctx: Context, old: Shape, wanted: Shape, policy: str) -> Sequence[Dim]:
+    _one_for_each(wanted, old, "sizes")
+    for size, goal in zip(old, wanted, strict=True):
+        if size != goal:
+            both_filled = (size >= 1) & (goal >= 1)
+            ctx.require(both_filled | (eq(size, 0) & eq(goal, 0)), "only an empty axis stays empty")
+    if policy == "stretch":
+        return wanted
+    if policy not in ("not_larger", "not_smaller"):
+        raise ModelError(f"keep_aspect_ratio_policy cannot be {policy[:40]!r}")
+    return _in_proportion(ctx, old, wanted, policy == "not_smaller")
+
+
+def by_scales(ctx: Context, old: Shape, scales: Sequence[Item]) -> list[Dim]:
+    _one_for_each(scales, old, "scales")
+    return [scaled_size(ctx, n, scale, SINGLE) for n, scale in zip(old, scales, strict=True)]
+
+
+@onnx(
+    "Resize",
+    "(Tensor x, Tensor roi = none, Scalar[] scales = {}, IntArray sizes = {}, int antialias = 0,"
+    ' int[] axes = {}, str coordinate_transformation_mode = "half_pixel",'
+    " float cubic_coeff_a = -0.75, int exclude_outside = 0, float extrapolation_value = 0.0,"
+    ' str keep_aspect_ratio_policy = "stretch", str mode = "nearest",'
+    ' str nearest_mode = "round_prefer_floor")',
+    since=11,
+    takes_unknown=True,
+)
+def resize(
+    ctx: Context,
+    x: Tensor | Unknown,
+    scales: tuple[Item, ...],
+    sizes: Shape,
+    axes: tuple[int, ...],
+    keep_aspect_ratio_policy: str,
+) -> Tensor:
+    """The specification multiplies the scales by the extent of `roi`; onnxruntime does not."""
+    if isinstance(x, Unknown):
+        if not (sizes and x.dtype) or axes or keep_aspect_ratio_policy != "stretch":
+            raise UndecidedError(x.cause)
+        for size in sizes:
+            ctx.require(size >= 0, "no size is negative")
+        return Tensor(sizes, x.dtype)
+    if bool(scales) == bool(sizes):
+        raise ModelError("it needs either scales or sizes, and not both")
+    chosen = axes_of(axes, x.rank) or range(x.rank)
+    old = tuple([x.shape[axis] for axis in chosen])
+    if sizes:
+        new = _to_sizes(ctx, old, sizes, keep_aspect_ratio_policy)
+    else:
+        new = by_scales(ctx, old, scales)
+    changed = dict(zip(chosen, new, strict=True))
+    return Tensor([changed.get(axis, size) for axis, size in enumerate(x.shape)], x.dtype)
+
+
+@onnx("Resize", '(Tensor x, Scalar[] scales, str mode = "nearest")', since=10)
+def resize_by_scales(ctx: Context, x: Tensor, scales: tuple[Item, ...]) -> Tensor:
+    return Tensor(by_scales(ctx, x.shape, scales), x.dtype)
+
+
+@onnx("Upsample", '(Tensor x, Scalar[] scales, str mode = "nearest")', since=7)
+def upsample(ctx: Context, x: Tensor, scales: tuple[Item, ...]) -> Tensor:
+    for scale in scales:
+        if isinstance(scale, tuple):
+            ctx.require(scale.numerator >= scale.denominator, "each scale is at least 1")
+        elif scale is not None:
+            ctx.require(not isinstance(scale, float) or scale >= 1, "each scale is at least 1")
+    return resize_by_scales(ctx, x, scales)

@@ -1,0 +1,1 @@
+"""Ops that slide a window over an image: convolutions, pooling and their inverses."""

@@ -1,0 +1,202 @@
+"""Convolution, in floats and in integers."""
+
+from typing import Any
+
+from constraints import Dim, ceildiv, divisible, eq
+from infer_rules import Context, DType, Shape, Tensor, onnx, paddle, same_shape
+from infer_rules.window.images import image, is_channels_last, parts
+from infer_rules.window.sliding import (
+    Ints,
+    group_count,
+    is_same_padded,
+    onnx_windows,
+    paddle_places,
+    paddle_windows,
+)
+
+ONNX_ATTRIBUTES = (
+    'str auto_pad = "NOTSET", int[] dilations = {}, int group = 1, int[] kernel_shape = {},'
+    " int[] pads = {}, int[] strides = {}"
+)
+ONNX_ACTIVATION = 'str activation = "", float[] activation_params = {}'
+
+
+def filter_bank(ctx: Context, channels: Dim, weights: Shape, groups: int) -> tuple[Dim, Shape]:
+    """The number of filters and their kernel, from weights [filters, channels/groups, *kernel]."""
+    filters = weights[0]
+    taken = weights[1] * group_count(groups)
+    ctx.require_equal(channels, taken, "the input has as many channels as the filters take")
+    if groups > 1:
+        ctx.require(divisible(filters, groups), "the filters divide into the groups")
+    return filters, weights[2:]
+
+
+def require_bias(ctx: Context, bias: Tensor | None, filters: Dim) -> None:
+    if bias is not None:
+        ctx.require_equal(bias.ranked(1)[0], filters, "the bias has one item for each filter")
+
+
+def onnx_kernel(ctx: Context, kernel: Shape, kernel_shape: Ints) -> Shape:
+    if kernel_shape and kernel_shape != kernel:
+        kernel = same_shape(ctx, kernel, kernel_shape, "the weights agree with kernel_shape")
+    for size in kernel:
+        ctx.require(size >= 1, "the kernel is not empty")
+    return kernel
+
+
+def onnx_convolved(
+    ctx: Context,
+    x: Tensor,
+    w: Tensor,
+    *,
+    auto_pad: str,
+    dilations: Ints,
+    group: int,
+    kernel_shape: Ints,
+    pads: Ints,
+    strides: Ints,
+    b: Tensor | None = None,
+    channels_last: bool = False,
+    **_: object,
+) -> Shape:
+    batch, channels, sizes = parts(x.ranked_at_least(3), channels_last)
+    filters, kernel = filter_bank(ctx, channels, w.ranked(x.rank), group)
+    require_bias(ctx, b, filters)
+    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape), strides, dilations, pads)
+    if is_same_padded(auto_pad):
+        for size in sizes:
+            ctx.require(size >= 1, "the image is not empty")
+        places = [ceildiv(size, window.stride) for size, window in zip(sizes, windows, strict=True)]
+    else:
+        places = [window.places(ctx, size) for size, window in zip(sizes, windows, strict=True)]
+    return image(batch, filters, places, channels_last)
+
+
+@onnx("Conv", f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES})")
+def onnx_conv(ctx: Context, x: Tensor, **arguments: Any) -> Tensor:
+    return Tensor(onnx_convolved(ctx, x, **arguments), x.dtype)
+
+
+_FUSED = (
+    f"(Tensor x, Tensor w, Tensor b = none, Tensor z = none, {ONNX_ATTRIBUTES}, {ONNX_ACTIVATION})"
+)
+
+
+@onnx("FusedConv", _FUSED, domain="com.microsoft")
+def fused_conv(ctx: Context, x: Tensor, z: Tensor | None, **arguments: Any) -> Tensor:
+    shape = onnx_convolved(ctx, x, **arguments)
+    if z is not None:
+        shape = same_shape(ctx, shape, z.shape, "the addend has the shape of the result")
+    return Tensor(shape, x.dtype)
+
+
+@onnx("NhwcFusedConv", _FUSED, domain="com.microsoft")
+def nhwc_fused_conv(ctx: Context, **arguments: Any) -> Tensor:
+    return fused_conv(ctx, channels_last=True, **arguments)
+
+
+@onnx(
+    "NhwcConv", f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES})", domain="com.microsoft"
+)
+def nhwc_conv(ctx: Context, w: Tensor, **arguments: Any) -> Tensor:
+    """Unlike NhwcFusedConv, this op has the channels last in its weights too."""
+    weights = Tensor(image(*parts(w.ranked_at_least(3), channels_last=True)), w.dtype)
+    return onnx_conv(ctx, w=weights, channels_last=True, **arguments)
+
+
+def require_per_tensor(ctx: Context, operands: dict[str, Any]) -> None:
+    """The input and the result of a quantized op each have one scale and one zero point."""
+    for name in "x_scale", "x_zero_point", "y_scale", "y_zero_point":
+        operand = operands.get(name)
+        if operand is not None and operand.ranked(0, 1):
+            ctx.require_equal(operand.shape[0], 1, f"{name} is one number")
+
+
+def _require_one_or_one_per_filter(ctx: Context, w: Tensor, **operands: Tensor | None) -> None:
+    for name, operand in operands.items():
+        if operand is not None and operand.ranked(0, 1):
+            fits = eq(operand.shape[0], 1) | eq(operand.shape[0], w.shape[0])
+            ctx.require(fits, f"{name} is one number, or one for each filter")
+
+
+@onnx(
+    "ConvInteger",
+    "(Tensor x, Tensor w, Tensor x_zero_point = none, Tensor w_zero_point = none,"
+    f" {ONNX_ATTRIBUTES})",
+    since=10,
+)
+def conv_integer(
+    ctx: Context,
+    w: Tensor,
+    w_zero_point: Tensor | None,
+    **arguments: Any,
+) -> Tensor:
+    shape = onnx_convolved(ctx, w=w, **arguments)
+    require_per_tensor(ctx, arguments)
+    _require_one_or_one_per_filter(ctx, w, w_zero_point=w_zero_point)
+    return Tensor(shape, DType.INT32)
+
+
+_QUANTIZED = (
+    "Tensor x, Tensor x_scale, Tensor x_zero_point, Tensor w, Tensor w_scale, Tensor w_zero_point,"
+    f" Tensor y_scale, Tensor y_zero_point, Tensor b = none, {ONNX_ATTRIBUTES}"
+)
+
+
+@onnx("QLinearConv", f"({_QUANTIZED})", since=10)
+@onnx("QLinearConv", f"({_QUANTIZED}, bool channels_last = false)", domain="com.microsoft")
+def qlinear_conv(
+    ctx: Context, w: Tensor, w_scale: Tensor, w_zero_point: Tensor, **arguments: Any
+) -> Tensor:
+    shape = onnx_convolved(ctx, w=w, **arguments)
+    require_per_tensor(ctx, arguments)
+    _require_one_or_one_per_filter(ctx, w, w_scale=w_scale, w_zero_point=w_zero_point)
+    return Tensor(shape, arguments["y_zero_point"].dtype)
+
+
+def _paddle_signature(count: int, operands: str = "", *, groups_first: bool = True) -> str:
+    ones, zeros = ", ".join("1" * count), ", ".join("0" * count)
+    middle = ["int groups = 1", f"int[] dilations = {{{ones}}}"][:: 1 if groups_first else -1]
+    return (
+        f"(Tensor input, Tensor filter, {operands}int[] strides = {{{ones}}},"
+        f' int[] paddings = {{{zeros}}}, str padding_algorithm = "EXPLICIT", {", ".join(middle)},'
+        f' str data_format = "{"NCHW" if count == 2 else "NCDHW"}")'
+    )
+
+
+@paddle("conv2d", _paddle_signature(2, groups_first=False))
+@paddle("conv3d", _paddle_signature(3))
+@paddle("depthwise_conv2d", _paddle_signature(2))
+def paddle_conv(
+    ctx: Context,
+    input: Tensor,
+    filter: Tensor,
+    strides: Ints,
+    paddings: Ints,
+    padding_algorithm: str,
+    dilations: Ints,
+    groups: int,
+    data_format: str,
+) -> Tensor:
+    channels_last = is_channels_last(data_format)
+    batch, channels, sizes = parts(input.ranked(4, 5), channels_last)
+    filters, kernel = filter_bank(ctx, channels, filter.ranked(input.rank), groups)
+    ctx.require(filters >= 1, "there is a filter")
+    if 0 in (channels, filter.shape[1]):  # Paddle answers no channels with no channels
+        filters = 0
+    else:
+        ctx.assume(filter.shape[1] >= 1, "the filters take some channel")
+    windows = paddle_windows(kernel, strides, dilations, paddings, padding_algorithm)
+    places = [
+        paddle_places(ctx, size, window, padding_algorithm)
+        for size, window in zip(sizes, windows, strict=True)
+    ]
+    return Tensor(image(batch, filters, places, channels_last), input.dtype)
+
+
+@paddle("depthwise_conv2d_bias", _paddle_signature(2, "Tensor bias = none, "))
+@paddle("depthwise_conv3d_bias", _paddle_signature(3, "Tensor bias = none, "))
+def paddle_conv_bias(ctx: Context, bias: Tensor | None, **arguments: Any) -> Tensor:
+    result = paddle_conv(ctx, **arguments)
+    require_bias(ctx, bias, arguments["filter"].shape[0])
+    return result

@@ -1,0 +1,150 @@
+"""Transposed convolution: each place of the input spreads over a window of the result."""
+
+from typing import Any
+
+from constraints import Dim, ceildiv, divisible, maximum, minimum
+from infer_rules import Context, ModelError, Shape, Tensor, onnx, paddle
+from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_kernel, require_bias
+from infer_rules.window.images import image, is_channels_last, parts
+from infer_rules.window.sliding import (
+    Ints,
+    Window,
+    group_count,
+    is_same_padded,
+    onnx_windows,
+    paddle_windows,
+    per_axis,
+)
+
+
+def _filter_bank(ctx: Context, channels: Dim, weights: Shape, groups: int) -> tuple[Dim, Shape]:
+    """The number of filters and their kernel, from weights [channels, filters/groups, *kernel]."""
+    ctx.require_equal(channels, weights[0], "the input has as many channels as the filters take")
+    return weights[1] * group_count(groups), weights[2:]
+
+
+def _extras(output_padding: Ints, windows: list[Window]) -> Ints:
+    """What to add to each size, to choose among those that a convolution maps to the input's."""
+    if not output_padding:
+        return (0,) * len(windows)
+    per_axis(output_padding, len(windows), "output_padding")
+    for extra, window in zip(output_padding, windows, strict=True):
+        if not 0 <= extra < max(window.stride, window.dilation):
+            raise ModelError(f"output_padding {extra} is not below the stride or the dilation")
+    return output_padding
+
+
+def _onnx_size(
+    ctx: Context, size: Dim, window: Window, extra: int, same: bool, wanted: int | None
+) -> Dim:
+    result: Dim
+    if wanted is not None:  # a smaller size is reached by cropping
+        reach = size * window.stride + window.extent
+        ctx.require(wanted < reach, "the input is large enough for output_shape")
+        result = wanted
+    elif same:
+        result = size * window.stride + minimum(window.extent + extra - window.stride, 0)
+    else:
+        result = window.covered(size) + extra
+    ctx.require(result >= 1, "the resulting image is not empty")
+    return result
+
+
+@onnx(
+    "ConvTranspose",
+    f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES}, int[] output_padding = {{}},"
+    " int[] output_shape = {})",
+)
+def onnx_conv_transpose(
+    ctx: Context,
+    x: Tensor,
+    w: Tensor,
+    b: Tensor | None,
+    auto_pad: str,
+    dilations: Ints,
+    group: int,
+    kernel_shape: Ints,
+    pads: Shape,
+    strides: Ints,
+    output_padding: Ints,
+    output_shape: Ints = (),
+) -> Tensor:
+    batch, channels, sizes = parts(x.ranked_at_least(3))
+    filters, kernel = _filter_bank(ctx, channels, w.ranked(x.rank), group)
+    ctx.require(divisible(channels, group), "the channels divide into the groups")
+    require_bias(ctx, b, filters)
+    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape), strides, dilations, pads)
+    same = is_same_padded(auto_pad)
+    if len(output_shape) == x.rank:  # its batch and channels are ignored
+        output_shape = output_shape[2:]
+    wanted = per_axis(output_shape or [None] * len(sizes), len(sizes), "output_shape")
+    axes = zip(sizes, windows, _extras(output_padding, windows), wanted, strict=True)
+    spread = [_onnx_size(ctx, n, window, extra, same, target) for n, window, extra, target in axes]
+    return Tensor(image(batch, filters, spread), x.dtype)
+
+
+@onnx(
+    "ConvTransposeWithDynamicPads",
+    '(Tensor x, Tensor w, IntArray pads = {}, Tensor b = none, str auto_pad = "NOTSET",'
+    " int[] dilations = {}, int group = 1, int[] kernel_shape = {}, int[] strides = {},"
+    " int[] output_padding = {})",
+    domain="com.microsoft",
+)
+def conv_transpose_with_dynamic_pads(ctx: Context, **arguments: Any) -> Tensor:
+    return onnx_conv_transpose(ctx, **arguments)
+
+
+def _paddle_size(
+    ctx: Context, size: Dim, window: Window, extra: int, same: bool, wanted: Dim | None
+) -> Dim:
+    least = window.covered(size)
+    if same:  # Paddle crops what a convolution of the input would pad
+        least -= maximum(window.covered(ceildiv(size, window.stride)) - size, 0)
+    if wanted is None:
+        ctx.require(least + extra >= 0, "the padding is not larger than the resulting image")
+        return least + extra
+    ctx.require(wanted >= maximum(least, 0), "output_size covers the input")
+    ctx.require(wanted < least + window.stride, "the input is large enough for output_size")
+    return wanted
+
+
+def _paddle_signature(count: int, operands: str = "") -> str:
+    ones, zeros = ", ".join("1" * count), ", ".join("0" * count)
+    return (
+        f"(Tensor x, Tensor filter, {operands}int[] strides = {{{ones}}},"
+        f" int[] paddings = {{{zeros}}}, int[] output_padding = {{}},"
+        f" {'IntArray' if count == 2 else 'int[]'} output_size = {{}},"
+        f' str padding_algorithm = "EXPLICIT", int groups = 1, int[] dilations = {{{ones}}},'
+        ' str data_format = "NCHW")'
+    )
+
+
+@paddle("conv2d_transpose", _paddle_signature(2))
+@paddle("conv2d_transpose_bias", _paddle_signature(2, "Tensor bias = none, "))
+@paddle("conv3d_transpose", _paddle_signature(3))
+@paddle("depthwise_conv2d_transpose", _paddle_signature(2))
+def paddle_conv_transpose(
+    ctx: Context,
+    x: Tensor,
+    filter: Tensor,
+    strides: Ints,
+    paddings: Ints,
+    output_padding: Ints,
+    output_size: Shape,
+    padding_algorithm: str,
+    groups: int,
+    dilations: Ints,
+    data_format: str,
+    bias: Tensor | None = None,
+) -> Tensor:
+    channels_last = is_channels_last(data_format)
+    batch, channels, sizes = parts(x.ranked(4, 5), channels_last)
+    filters, kernel = _filter_bank(ctx, channels, filter.ranked(x.rank), groups)
+    require_bias(ctx, bias, filters)
+    windows = paddle_windows(kernel, strides, dilations, paddings, padding_algorithm)
+    same = padding_algorithm == "SAME"
+    wanted = per_axis(output_size or [None] * len(sizes), len(sizes), "output_size")
+    extras = _extras(() if output_size else output_padding, windows)
+    axes = zip(sizes, windows, extras, wanted, strict=True)
+    spread = [_paddle_size(ctx, n, window, extra, same, goal) for n, window, extra, goal in axes]
+    return Tensor(image(batch, filters, spread, channels_last), x.dtype)

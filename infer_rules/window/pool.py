@@ -1,0 +1,183 @@
+"""Pooling: one number from each window, or from the whole of each channel."""
+
+from typing import Any
+
+from constraints import Dim, all_of, ceildiv, eq, minimum
+from infer_rules import Context, DType, Shape, Tensor, onnx, paddle
+from infer_rules.window.conv import require_per_tensor
+from infer_rules.window.images import image, is_channels_last, parts
+from infer_rules.window.sliding import (
+    Ints,
+    Window,
+    is_same_padded,
+    onnx_windows,
+    paddle_places,
+    paddle_windows,
+    per_axis,
+    positive,
+    truncated_places,
+)
+
+ONNX_ATTRIBUTES = (
+    'int[] kernel_shape, str auto_pad = "NOTSET", int[] pads = {}, int[] strides = {},'
+    " int[] dilations = {}, bool ceil_mode = false"
+)
+_QUANTIZED = (
+    "Tensor x, Tensor x_scale, Tensor x_zero_point = none, Tensor y_scale,"
+    " Tensor y_zero_point = none, bool channels_last = false"
+)
+
+
+def _onnx_parts(ctx: Context, x: Tensor, channels_last: bool) -> tuple[Dim, Dim, Shape]:
+    shape = x.ranked_at_least(3)
+    filled = all_of([size >= 1 for size in shape[1:]])
+    if filled is not True:
+        ctx.require(eq(shape[0], 0) | filled, "the image is not empty")
+    return parts(shape, channels_last)
+
+
+def _onnx_places(ctx: Context, size: Dim, window: Window, same: bool, ceil_mode: bool) -> Dim:
+    stride = window.stride
+    if same:
+        places = ceildiv(size, stride)
+        if window.extent == window.kernel:
+            return places
+        # onnxruntime pads for the kernel alone, so a dilated one takes fewer places.
+        room = (places - 1) * stride + window.kernel - window.extent
+    else:
+        room = window.room(size)
+    if not ceil_mode:
+        return truncated_places(ctx, room, stride)
+    if not same:  # no window starts in the padding after the input
+        room += minimum(window.extent - window.after - stride, 0)
+    ctx.require(room > -2 * stride, "the window is not far larger than its padded input")
+    return ceildiv(room + stride, stride)
+
+
+@onnx("AveragePool", f"(Tensor x, {ONNX_ATTRIBUTES}, bool count_include_pad = false)")
+@onnx("LpPool", f"(Tensor x, {ONNX_ATTRIBUTES}, int p = 2)")
+@onnx(
+    "MaxpoolWithMask",
+    '(Tensor x, Tensor mask, int[] kernel_shape, str auto_pad = "NOTSET", int[] pads = {},'
+    " int[] strides = {}, int storage_order = 0)",
+    domain="com.microsoft",
+)
+def onnx_pool(
+    ctx: Context,
+    x: Tensor,
+    kernel_shape: Ints,
+    auto_pad: str,
+    pads: Ints,
+    strides: Ints,
+    dilations: Ints = (),
+    ceil_mode: bool = False,
+    channels_last: bool = False,
+    **_: object,
+) -> Tensor:
+    x.ranked(len(kernel_shape) + 2)
+    batch, channels, sizes = _onnx_parts(ctx, x, channels_last)
+    kernel = positive(kernel_shape, len(sizes), "kernel_shape")
+    same = is_same_padded(auto_pad)
+    windows = onnx_windows(kernel, strides, dilations, () if auto_pad == "VALID" else pads)
+    places = [
+        _onnx_places(ctx, size, window, same, ceil_mode)
+        for size, window in zip(sizes, windows, strict=True)
+    ]
+    return Tensor(image(batch, channels, places, channels_last), x.dtype)
+
+
+@onnx(
+    "MaxPool",
+    f"(Tensor x, {ONNX_ATTRIBUTES}, int storage_order = 0) -> Tensor(y), Tensor(indices)",
+)
+def onnx_max_pool(ctx: Context, **arguments: Any) -> tuple[Tensor, Tensor]:
+    pooled = onnx_pool(ctx, **arguments)
+    return pooled, pooled.like(DType.INT64)
+
+
+@onnx("NhwcMaxPool", f"(Tensor x, {ONNX_ATTRIBUTES})", domain="com.microsoft")
+def nhwc_max_pool(ctx: Context, **arguments: Any) -> Tensor:
+    return onnx_pool(ctx, channels_last=True, **arguments)
+
+
+@onnx(
+    "QLinearAveragePool",
+    f'({_QUANTIZED}, int[] kernel_shape, str auto_pad = "NOTSET", int[] pads = {{}},'
+    " int[] strides = {}, bool ceil_mode = false, bool count_include_pad = false)",
+    domain="com.microsoft",
+)
+def qlinear_average_pool(ctx: Context, **arguments: Any) -> Tensor:
+    require_per_tensor(ctx, arguments)
+    return onnx_pool(ctx, **arguments)
+
+
+@onnx("GlobalAveragePool", "(Tensor x)")
+@onnx("GlobalLpPool", "(Tensor x, int p = 2)")
+@onnx("GlobalMaxPool", "(Tensor x)")
+def onnx_global_pool(ctx: Context, x: Tensor, channels_last: bool = False) -> Tensor:
+    batch, channels, sizes = _onnx_parts(ctx, x, channels_last)
+    return Tensor(image(batch, channels, (1,) * len(sizes), channels_last), x.dtype)
+
+
+@onnx("QLinearGlobalAveragePool", f"({_QUANTIZED})", domain="com.microsoft")
+def qlinear_global_average_pool(
+    ctx: Context, x: Tensor, channels_last: bool, **arguments: Any
+) -> Tensor:
+    require_per_tensor(ctx, arguments)
+    return onnx_global_pool(ctx, x, channels_last)
+
+
+def _paddle_signature(kernel_type: str, more: str = "") -> str:
+    return (
+        f"(Tensor x, {kernel_type} kernel_size, int[] strides, int[] paddings, bool ceil_mode,"
+        " bool exclusive, str data_format, str pooling_type, bool global_pooling, bool adaptive,"
+        f" str padding_algorithm{more})"
+    )
+
+
+@paddle("pool2d", _paddle_signature("IntArray"))
+@paddle("pool3d", _paddle_signature("int[]"))
+@paddle("lp_pool2d", _paddle_signature("IntArray", ", float norm_type"))
+def paddle_pool(
+    ctx: Context,
+    x: Tensor,
+    kernel_size: Shape,
+    strides: Ints,
+    paddings: Ints,
+    ceil_mode: bool,
+    global_pooling: bool,
+    adaptive: bool,
+    data_format: str = "NCHW",
+    padding_algorithm: str = "EXPLICIT",
+) -> Tensor:
+    channels_last = is_channels_last(data_format)
+    batch, channels, sizes = parts(x.ranked(4, 5), channels_last)
+    per_axis(kernel_size, len(sizes), "kernel_size")
+    if global_pooling:  # the kernel becomes the whole image, also where it counts the results
+        places = sizes if adaptive else (1,) * len(sizes)
+    elif adaptive:
+        places = kernel_size
+        for count in places:
+            ctx.require(count >= 0, "the wanted size is not negative")
+    else:
+        windows = paddle_windows(kernel_size, strides, None, paddings, padding_algorithm)
+        places = tuple(
+            paddle_places(ctx, size, window, padding_algorithm, ceil_mode)
+            for size, window in zip(sizes, windows, strict=True)
+        )
+    return Tensor(image(batch, channels, places, channels_last), x.dtype)
+
+
+def _indexed_signature(ones: str, zeros: str) -> str:
+    return (
+        f"(Tensor x, int[] kernel_size, int[] strides = {ones}, int[] paddings = {zeros},"
+        " bool global_pooling = false, bool adaptive = false, bool ceil_mode = false)"
+        " -> Tensor(out), Tensor(mask)"
+    )
+
+
+@paddle("max_pool2d_with_index", _indexed_signature("{1, 1}", "{0, 0}"))
+@paddle("max_pool3d_with_index", _indexed_signature("{1, 1, 1}", "{0, 0, 0}"))
+def max_pool_with_index(ctx: Context, **arguments: Any) -> tuple[Tensor, Tensor]:
+    pooled = paddle_pool(ctx, **arguments)
+    return pooled, pooled.like(DType.INT32)

@@ -1,0 +1,123 @@
+"""The sliding window: how many places it takes on an axis, in each runtime's arithmetic."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from constraints import Dim, ceildiv, maximum
+from infer_rules import Context, ModelError
+
+_T = TypeVar("_T")
+Ints = tuple[int, ...]
+
+FITS = "the window fits its padded input"
+
+
+class Window(NamedTuple):
+    """A window on one axis, with the padding before and after the input."""
+
+    kernel: Dim
+    stride: int = 1
+    dilation: int = 1
+    before: Dim = 0
+    after: Dim = 0
+
+    @property
+    def extent(self) -> Dim:
+        """The distance that the window covers."""
+        return self.dilation * (self.kernel - 1) + 1
+
+    def room(self, size: Dim) -> Dim:
+        """How far the window can travel. It is negative where the window does not fit."""
+        return size + (self.before + self.after - self.extent)
+
+    def places(self, ctx: Context, size: Dim) -> Dim:
+        """The number of places, for an op that refuses a window that does not fit."""
+        room = self.room(size)
+        ctx.require(room >= 0, FITS)
+        return (room + self.stride) // self.stride
+
+    def covered(self, places: Dim) -> Dim:
+        """The inverse of `places`: the least size on which the window takes so many."""
+        return places * self.stride + (self.extent - self.stride - self.before - self.after)
+
+
+def truncated_places(ctx: Context, room: Dim, stride: int) -> Dim:
+    """`room/stride + 1` as C divides, which lets a window overhang by less than two strides."""
+    ctx.require(room > -2 * stride, "the window is not far larger than its padded input")
+    if isinstance(room, int):
+        return (room // stride if room >= 0 else -(-room // stride)) + 1
+    if stride == 1:
+        return room + 1
+    ctx.assume(room >= 0, FITS)
+    return (room + stride) // stride
+
+
+def per_axis(values: Sequence[_T], count: int, name: str) -> Sequence[_T]:
+    if len(values) != count:
+        raise ModelError(f"{name} needs {count} items, and has {len(values)}")
+    return values
+
+
+def positive(values: Sequence[int], count: int, name: str) -> Sequence[int]:
+    if min(per_axis(values, count, name), default=1) < 1:
+        raise ModelError(f"{name} must be positive, not {list(values)}")
+    return values
+
+
+def group_count(groups: int) -> int:
+    if groups < 1:
+        raise ModelError(f"the number of groups must be positive, not {groups}")
+    return groups
+
+
+def onnx_windows(
+    kernel: Sequence[Dim], strides: Sequence[int], dilations: Sequence[int], pads: Sequence[Dim]
+) -> list[Window]:
+    """ONNX lists the padding before every axis, and then the padding after every axis."""
+    count = len(kernel)
+    strides = positive(strides, count, "strides") if strides else (1,) * count
+    dilations = positive(dilations, count, "dilations") if dilations else (1,) * count
+    pads = per_axis(pads, 2 * count, "pads") if pads else (0,) * (2 * count)
+    return list(map(Window, kernel, strides, dilations, pads[:count], pads[count:]))
+
+
+def is_same_padded(auto_pad: str) -> bool:
+    if auto_pad not in ("NOTSET", "", "VALID", "SAME_UPPER", "SAME_LOWER"):
+        raise ModelError(f"auto_pad cannot be {auto_pad[:40]!r}")
+    return auto_pad.startswith("SAME")
+
+
+def paddle_windows(
+    kernel: Sequence[Dim],
+    strides: Sequence[int],
+    dilations: Sequence[int] | None,
+    paddings: Sequence[int],
+    algorithm: str = "EXPLICIT",
+) -> list[Window]:
+    """Paddle lists one padding for both ends of each axis, or a pair for each axis."""
+    count = len(kernel)
+    positive(strides, count, "strides")
+    if dilations is None or algorithm == "SAME":  # Paddle drops the dilation to pad
+        dilations = (1,) * count
+    positive(dilations, count, "dilations")
+    if algorithm in ("SAME", "VALID"):
+        return list(map(Window, kernel, strides, dilations))
+    if len(paddings) == count:
+        return list(map(Window, kernel, strides, dilations, paddings, paddings))
+    per_axis(paddings, 2 * count, "paddings")
+    return list(map(Window, kernel, strides, dilations, paddings[::2], paddings[1::2]))
+
+
+def paddle_places(
+    ctx: Context, size: Dim, window: Window, algorithm: str, ceil_mode: bool = False
+) -> Dim:
+    """With `ceil_mode`, Paddle keeps even a last window that starts in the padding."""
+    room, stride = window.room(size), window.stride
+    if algorithm == "SAME":
+        places = ceildiv(size, stride)
+        gapless = (window.kernel >= stride) is True
+        if not ceil_mode and not isinstance(size, int):
+            ctx.assume(gapless or size >= 1, FITS)
+            return places
+        room = (places - 1) * stride if gapless else maximum((places - 1) * stride, room)
+    return truncated_places(ctx, room + (stride - 1) if ceil_mode else room, stride)
