@@ -1,0 +1,1 @@
+"""Ops that make a tensor from numbers and sizes."""

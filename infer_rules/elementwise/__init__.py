@@ -1,0 +1,1 @@
+"""Ops that work element by element, and the arithmetic that follows their contents."""

@@ -1,0 +1,94 @@
+"""Floats as the hardware rounds them: constants, and a size times a constant scale."""
+
+from __future__ import annotations
+
+import struct
+from fractions import Fraction
+from math import ceil, copysign, frexp, inf, isinf, isnan
+
+from constraints import Dim, ceildiv, interval, maximum, select
+from infer_rules import Context, DType
+
+PRECISION = {DType.FLOAT32: 24, DType.FLOAT64: 53}  # bits in the significand
+LEAST_RANGE = 2**15  # a formula is worth an assumption only if it is exact up to this size
+
+_HALF_PRECISION = {DType.FLOAT16: 11, DType.BFLOAT16: 8}
+_FLOAT32 = struct.Struct("<f")
+_MAX_DENOMINATOR = 1024
+
+
+def rounded(value: float, dtype: DType) -> float | None:
+    """The number that a tensor of this type holds in place of `value`, or None if not known.
+
+    Runtimes keep narrow floats in float32 between ops when it suits them, so such a number is
+    known only where it needs no rounding.
+    """
+    if isnan(value):
+        return None
+    if dtype is DType.FLOAT64:
+        return value
+    if dtype is DType.FLOAT32:
+        try:
+            return float(_FLOAT32.unpack(_FLOAT32.pack(value))[0])
+        except OverflowError:
+            return copysign(inf, value)
+    if dtype not in _HALF_PRECISION or isinf(value):
+        return None
+    fraction, exponent = frexp(value)
+    fits = (fraction * 2.0 ** _HALF_PRECISION[dtype]).is_integer() and -13 <= exponent <= 16
+    return value if fits else None
+
+
+def floor_scaled(ctx: Context, size: Dim, scale: float, dtype: DType = DType.FLOAT32) -> Dim:
+    """floor(size * scale) for a finite scale > 0, with the product rounded to `dtype`.
+
+    A formula comes with the range in which it is exact, as an assumption. Where rounding defeats
+    every short formula (1.3 at size 90), the answer is a fresh symbol within 1.
+    """
+    if isinstance(size, int):
+        product = rounded((rounded(float(size), dtype) or 0.0) * scale, dtype)
+        return int(product or 0)
+    if (formula := scaled_formula(ctx, size, Fraction(scale), dtype)) is not None:
+        return formula
+    numerator, denominator = scale.as_integer_ratio()
+    ctx.assume(size <= 2 ** PRECISION[dtype] // ceil(scale), f"a scaled size fits {dtype}")
+    below = size * numerator // denominator
+    return ctx.fresh("scaled", f"a size times {scale:.7g}, as {dtype} rounds it", below, below + 1)
+
+
+def scaled_formula(
+    ctx: Context, size: Dim, scale: Fraction, dtype: DType, *, up: bool = False
+) -> Dim | None:
+    """The floor, or with `up` the ceiling, of the rounded product of a size and a scale > 0."""
+    for ratio in scale.limit_denominator(_MAX_DENOMINATOR), scale:
+        limit, misses = _agreement(scale, ratio, PRECISION[dtype], up=up)
+        if limit < min(LEAST_RANGE, interval(size)[1]) or (fits := size <= limit) is False:
+            continue
+        ctx.assume(fits, f"{dtype} multiplies a size by {float(scale):.7g} without a rounding slip")
+        top, bottom = size * ratio.numerator, ratio.denominator
+        if not misses:
+            return ceildiv(top, bottom) if up else top // bottom
+        return select(size >= 1, top // bottom + 1, 0) if up else maximum((top - 1) // bottom, 0)
+    return None
+
+
+def _agreement(scale: Fraction, ratio: Fraction, bits: int, *, up: bool) -> tuple[int, bool]:
+    """Up to which size the ratio can stand in for the scale, and whether it misses whole numbers.
+
+    With ratio p/q, a product that is not whole lies 1/q or more from one that is, which absorbs
+    the error up to some size. A whole product has no such margin: an error in the direction of
+    the rounding either vanishes in the last bit, or misses the whole number.
+    """
+    if not ratio:
+        return 0, False
+    unit, error = Fraction(1, 2**bits), scale - ratio
+    limit = min(2**bits, int(1 / (ratio.denominator * (abs(error) + scale * unit))))
+    drift = (error if up else -error) / ratio
+    if drift <= 0 or drift > unit:
+        return limit, drift > 0
+    for exponent in range(-1, bits):  # half a last bit is constant between powers of two
+        low = Fraction(2) ** exponent
+        count = low * unit / drift // ratio.numerator + 1
+        if count * ratio.numerator <= 2 * low - up:
+            return min(limit, count * ratio.denominator - 1), False
+    return limit, False

@@ -1,0 +1,41 @@
+"""Integer elements in types of limited width."""
+
+from __future__ import annotations
+
+from constraints import Cond, Dim, DimExpr, interval
+from constraints.polynomial import all_terms
+from infer_rules import Context, DType
+
+_HUGE = 2**32  # only a coefficient like this takes a formula of real sizes out of 64 bits
+
+
+def granted(ctx: Context, condition: Cond, reason: str) -> bool:
+    """Assume a condition unless it is plainly false. Contents may be unknown; shapes need not."""
+    if condition is not False:
+        ctx.assume(condition, reason)
+    return condition is not False
+
+
+def within(dim: Dim, lo: int, hi: int) -> Cond:
+    return (dim >= lo) & (dim <= hi)
+
+
+def largest_coefficient(dim: Dim) -> int:
+    return max([abs(k) for _, k in all_terms(dim)], default=0)
+
+
+def wrapped(dim: Dim, dtype: DType) -> Dim:
+    """What is left of a number in an integer type, in two's complement."""
+    lo, hi = dtype.limits
+    least, most = interval(dim)
+    return dim if lo <= least and most <= hi else (dim - lo) % (hi - lo + 1) + lo
+
+
+def fitted(ctx: Context, dim: Dim, dtype: DType) -> Dim:
+    """A result as its type holds it. Formulas are taken to fit types that are made for sizes."""
+    if not isinstance(dim, DimExpr) or dtype.bits < 32 or dim.lo < 0 == dtype.limits[0]:
+        return wrapped(dim, dtype)
+    if dtype.bits == 64 and largest_coefficient(dim) < _HUGE:
+        return dim
+    fits = granted(ctx, within(dim, *dtype.limits), f"a computed size fits {dtype}")
+    return dim if fits else wrapped(dim, dtype)

@@ -1,0 +1,234 @@
+"""Arithmetic on float elements, which are constants or `Ratio`s of sizes.
+
+What a Ratio says of its float depends on the denominator:
+
+- a power of two: the float is the nearest one. It is exact while the numerator fits the
+  significand, which is assumed only when something is computed from it.
+- anything else: the float has the ratio's floor and ceiling, and keeps a margin from both. The
+  margin survives adding a whole number, and nothing else.
+
+Every function gives None where it cannot vouch for the result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import ceil, floor, gcd, isfinite, trunc
+from typing import TypeAlias
+
+from constraints import Dim, DimExpr, ceildiv, divisible, select, truncdiv
+from constraints.polynomial import all_terms
+from infer_rules import Context, DType, Ratio
+from infer_rules.elementwise.floats import LEAST_RANGE, PRECISION, rounded, scaled_formula
+from infer_rules.elementwise.integers import granted, within
+
+Real: TypeAlias = float | Ratio
+Rounding: TypeAlias = Callable[[Context, DType, Real], Dim | None]
+
+_MARGIN_BITS = 2
+_BEYOND_SIZES = 2.0**62
+
+
+def _common_factor(*dims: Dim) -> int:
+    return gcd(*[k for dim in dims for _, k in all_terms(dim)]) or 1
+
+
+def _is_dyadic(x: Ratio) -> bool:
+    return isinstance(x.denominator, int) and x.denominator.bit_count() == 1
+
+
+def _is_whole(x: Real) -> bool:
+    return x.denominator == 1 if isinstance(x, Ratio) else float(x).is_integer()
+
+
+def _fits(ctx: Context, dtype: DType, dim: Dim, spare_bits: int = 0) -> bool:
+    """Assume that a number fits the significand, if that leaves its symbols a useful range."""
+    most = 1 << PRECISION[dtype] - spare_bits
+    if isinstance(dim, DimExpr) and not (-most <= dim.lo and dim.hi <= most):
+        steepest = max(abs(k) for _, k in dim.terms)
+        if steepest * LEAST_RANGE > most or 2 * abs(dim.const) > most:
+            return False
+    return granted(ctx, within(dim, -most, most), f"{dtype} holds a computed size exactly")
+
+
+def _exact(ctx: Context, dtype: DType, x: Real) -> Ratio | None:
+    """The very number that the float is."""
+    if not isinstance(x, Ratio):
+        return Ratio(*x.as_integer_ratio()) if isfinite(x) else None
+    factor = _common_factor(x.numerator)
+    odd_part = x.numerator // (factor & -factor)
+    return x if dtype in PRECISION and _is_dyadic(x) and _fits(ctx, dtype, odd_part) else None
+
+
+def _exact_pair(ctx: Context, dtype: DType, a: Real, b: Real) -> tuple[Ratio, Ratio] | None:
+    x = _exact(ctx, dtype, a)
+    y = x and _exact(ctx, dtype, b)
+    return (x, y) if x and y else None
+
+
+def _aligned(ctx: Context, dtype: DType, a: Real, b: Real) -> tuple[Dim, Dim, Dim] | None:
+    """Two numerators and their common denominator, for a sum or a comparison."""
+    if isinstance(a, Ratio) and not _is_dyadic(a):
+        whole = _exact(ctx, dtype, b) if _is_whole(b) else None
+        return whole and (a.numerator, whole.numerator * a.denominator, a.denominator)
+    if isinstance(b, Ratio) and not _is_dyadic(b):
+        whole = _exact(ctx, dtype, a) if _is_whole(a) else None
+        return whole and (whole.numerator * b.denominator, b.numerator, b.denominator)
+    if (pair := _exact_pair(ctx, dtype, a, b)) is None:
+        return None
+    x, y = pair
+    return x.numerator * y.denominator, y.numerator * x.denominator, x.denominator * y.denominator
+
+
+def quotient(ctx: Context, dtype: DType, numerator: Dim, denominator: Dim = 1) -> Real | None:
+    """The float nearest to a quotient with a positive denominator."""
+    if isinstance(numerator, int) and isinstance(denominator, int):
+        if max(abs(numerator), denominator).bit_length() > PRECISION[DType.FLOAT64]:
+            # Rounding through float64 would round twice.
+            exact = abs(numerator) < 2**64 and denominator == 1 and float(numerator) == numerator
+            return rounded(float(numerator), dtype) if exact else None
+        return rounded(numerator / denominator, dtype)
+    if dtype not in PRECISION:
+        return None
+    factor = _common_factor(numerator, denominator)
+    x = Ratio(numerator // factor, denominator // factor)
+    if isinstance(x.denominator, int) and x.denominator > 2**64:
+        return None  # near the smallest floats the significand is shorter
+    return x if _is_dyadic(x) or _fits(ctx, dtype, x.numerator, _MARGIN_BITS) else None
+
+
+def converted(ctx: Context, source: DType, target: DType, x: Real) -> Real | None:
+    if not isinstance(x, Ratio):
+        return rounded(x, target)
+    if target not in PRECISION or (_is_dyadic(x) and not _exact(ctx, source, x)):
+        return None
+    return quotient(ctx, target, *x)
+
+
+def negative(x: Real) -> Real:
+    return Ratio(-x.numerator, x.denominator) if isinstance(x, Ratio) else -x
+
+
+def absolute(x: Real) -> Real:
+    return Ratio(abs(x.numerator), x.denominator) if isinstance(x, Ratio) else abs(x)
+
+
+def add(ctx: Context, dtype: DType, a: Real, b: Real) -> Real | None:
+    if not isinstance(a, Ratio) and not isinstance(b, Ratio):
+        return rounded(a + b, dtype)
+    if a == 0 or b == 0:
+        return b if a == 0 else a
+    terms = _aligned(ctx, dtype, a, b)
+    return terms and quotient(ctx, dtype, terms[0] + terms[1], terms[2])
+
+
+def subtract(ctx: Context, dtype: DType, a: Real, b: Real) -> Real | None:
+    return add(ctx, dtype, a, negative(b))
+
+
+def multiply(ctx: Context, dtype: DType, a: Real, b: Real) -> Real | None:
+    if not isinstance(a, Ratio) and not isinstance(b, Ratio):
+        return rounded(a * b, dtype)
+    if a == 1 or b == 1:
+        return b if a == 1 else a
+    if a == -1 or b == -1:
+        return negative(b if a == -1 else a)
+    if (pair := _exact_pair(ctx, dtype, a, b)) is None:
+        return None
+    x, y = pair
+    if _common_factor(product := x.numerator * y.numerator) > _BEYOND_SIZES:
+        return None  # it may overflow
+    return quotient(ctx, dtype, product, x.denominator * y.denominator)
+
+
+def divide(ctx: Context, dtype: DType, a: Real, b: Real) -> Real | None:
+    if not isinstance(a, Ratio) and not isinstance(b, Ratio):
+        return rounded(a / b, dtype) if b else None
+    divisor = b.numerator if isinstance(b, Ratio) else b
+    if (divisor < 0) is True:
+        a, b = negative(a), negative(b)
+    elif (divisor > 0) is not True:
+        return None  # dividing by 0 is no error, so nothing rules it out
+    if b == 1:
+        return a
+    if (pair := _exact_pair(ctx, dtype, a, b)) is None:
+        return None
+    x, y = pair
+    return quotient(ctx, dtype, x.numerator * y.denominator, x.denominator * y.numerator)
+
+
+def comparable(ctx: Context, dtype: DType, a: Real, b: Real) -> tuple[Dim, Dim] | None:
+    """Two integers that compare as the floats do."""
+    if not isinstance(a, Ratio) and not isinstance(b, Ratio):
+        return int(a > b), int(b > a)
+    if not isinstance(a, Ratio) and abs(a) > _BEYOND_SIZES:
+        return int(a > 0), int(a < 0)
+    if not isinstance(b, Ratio) and abs(b) > _BEYOND_SIZES:
+        return int(b < 0), int(b > 0)
+    terms = _aligned(ctx, dtype, a, b)
+    return terms and terms[:2]
+
+
+def extremum(
+    ctx: Context, dtype: DType, a: Real, b: Real, pick: Callable[[Dim, Dim], Dim]
+) -> Real | None:
+    """The minimum or the maximum, as `pick` says."""
+    if (pair := comparable(ctx, dtype, a, b)) is None:
+        return None
+    if (winner := pick(*pair)) in pair:
+        return a if winner == pair[0] else b
+    terms = _aligned(ctx, dtype, a, b)
+    return terms and quotient(ctx, dtype, winner, terms[2])
+
+
+def chosen(ctx: Context, dtype: DType, flag: Dim, a: Real, b: Real) -> Real | None:
+    """`a` where the flag is 1, else `b`."""
+    constants = [x for x in (a, b) if not isinstance(x, Ratio)]
+    terms = all(abs(x) < _BEYOND_SIZES for x in constants) and _aligned(ctx, dtype, a, b)
+    return quotient(ctx, dtype, select(flag >= 1, *terms[:2]), terms[2]) if terms else None
+
+
+def _whole(ctx: Context, dtype: DType, x: Ratio, *, up: bool) -> Dim | None:
+    numerator, denominator = x
+    if not _is_dyadic(x) or _exact(ctx, dtype, x):
+        return ceildiv(numerator, denominator) if up else numerator // denominator
+    assert isinstance(denominator, int)
+    factor = _common_factor(numerator)
+    size, scale = numerator // factor, Fraction(factor, denominator)
+    if (size >= 0) is True:
+        return scaled_formula(ctx, size, scale, dtype, up=up)
+    if (size <= 0) is True:
+        opposite = scaled_formula(ctx, -size, scale, dtype, up=not up)
+        return None if opposite is None else -opposite
+    return None
+
+
+def round_down(ctx: Context, dtype: DType, x: Real) -> Dim | None:
+    if isinstance(x, Ratio):
+        return _whole(ctx, dtype, x, up=False)
+    return floor(x) if isfinite(x) else None
+
+
+def round_up(ctx: Context, dtype: DType, x: Real) -> Dim | None:
+    if isinstance(x, Ratio):
+        return _whole(ctx, dtype, x, up=True)
+    return ceil(x) if isfinite(x) else None
+
+
+def round_to_zero(ctx: Context, dtype: DType, x: Real) -> Dim | None:
+    if not isinstance(x, Ratio):
+        return trunc(x) if isfinite(x) else None
+    if (x.numerator >= 0) is True or (x.numerator <= 0) is True:
+        return _whole(ctx, dtype, x, up=(x.numerator >= 0) is not True)
+    return truncdiv(*x) if not _is_dyadic(x) or _exact(ctx, dtype, x) else None
+
+
+def round_to_even(ctx: Context, dtype: DType, x: Real) -> Dim | None:
+    """The nearest whole number, and the even one of two."""
+    if not isinstance(x, Ratio):
+        return round(x) if isfinite(x) else None
+    if not _exact(ctx, dtype, x):
+        return None
+    raised, step = 2 * x.numerator + x.denominator, 2 * x.denominator
+    return raised // step - select(divisible(raised + step, 2 * step), 1, 0)

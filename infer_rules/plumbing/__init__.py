@@ -1,0 +1,1 @@
+"""Ops that move values around: packing, copying, debugging and communication."""
