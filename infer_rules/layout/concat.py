@@ -1,0 +1,137 @@
+"""Concat and stack: join tensors along an old or a new axis."""
+
+from collections.abc import Sequence
+from math import prod
+
+from constraints import Dim, all_of, eq, maximum, minimum, negate, select, total
+from infer_rules import (
+    Context,
+    Item,
+    ModelError,
+    Shape,
+    ShapeError,
+    Tensor,
+    axis_of,
+    onnx,
+    paddle,
+    replaced,
+    same_shape,
+)
+from infer_rules.core.contents import is_small
+from infer_rules.layout.axes import marked
+from infer_rules.layout.elements import extremes_of, is_empty
+
+_AGREE = "the joined tensors have the same size on every other axis"
+_MAX_COMPARED = 4
+
+
+def common_rank(parts: Sequence[Tensor]) -> int:
+    if not parts:
+        raise ModelError("it needs at least one tensor")
+    first = parts[0].shape
+    for part in parts:
+        if len(part.shape) != len(first):
+            raise ShapeError(f"it needs one rank, and has {list(first)} and {list(part.shape)}")
+    return len(first)
+
+
+def _joined_shape(ctx: Context, shapes: Sequence[Shape], axis: int) -> Shape:
+    sizes = list(shapes[0])
+    for other in range(len(sizes)):
+        if other != axis:
+            for size in dict.fromkeys([shape[other] for shape in shapes]):
+                sizes[other] = ctx.require_equal(sizes[other], size, _AGREE)
+    sizes[axis] = total([shape[axis] for shape in shapes])
+    return tuple(sizes)
+
+
+def _joined(parts: Sequence[Tensor], shape: Shape, axis: int) -> Tensor:
+    """The result, with what is known of its elements."""
+    dtype = parts[0].dtype
+    if not is_small(shape) or all(part.data is None for part in parts):
+        return Tensor(shape, dtype, None, _joined_extremes(parts, axis))
+    rows, inner = prod(shape[:axis]), prod(shape[axis + 1 :])
+    data: list[Item] = []
+    for row in range(rows):
+        for part in parts:
+            length = part.shape[axis]
+            if not isinstance(length, int):
+                return Tensor(shape, dtype)
+            run = length * inner
+            data += part.data[row * run : (row + 1) * run] if part.data else [None] * run
+    return Tensor(shape, dtype, data if len(data) == prod(shape) else None)
+
+
+def _joined_extremes(parts: Sequence[Tensor], axis: int) -> tuple[Dim, Dim] | None:
+    found: dict[tuple[Dim, Dim], None] = {}
+    for part in parts:
+        if part.shape[axis] != 0:
+            if (extremes := extremes_of(part)) is None:
+                return None
+            found[extremes] = None
+    if len(found) == 1:
+        return next(iter(found))
+    # The extremes of a part that may be empty need not be in the result.
+    present = all(part.shape[axis] == 0 or (part.shape[axis] >= 1) is True for part in parts)
+    if not present or not 0 < len(found) <= _MAX_COMPARED:
+        return None
+    return minimum(*[lo for lo, _ in found]), maximum(*[hi for _, hi in found])
+
+
+def concatenated(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
+    axis = axis_of(axis, common_rank(parts))
+    if len(parts) == 1:
+        return parts[0]
+    return _joined(parts, _joined_shape(ctx, [part.shape for part in parts], axis), axis)
+
+
+def stacked(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
+    axis = axis_of(axis, common_rank(parts) + 1)
+    shape = parts[0].shape
+    for other in dict.fromkeys([part.shape for part in parts]):
+        shape = same_shape(ctx, shape, other, "the stacked tensors have one shape")
+    layer = (*shape[:axis], 1, *shape[axis:])
+    layers = [part.reshaped(layer) for part in parts]
+    return _joined(layers, replaced(layer, axis, len(parts)), axis)
+
+
+@paddle("concat", "(Tensor[] x, Scalar(int) axis = 0)")
+def paddle_concat(ctx: Context, x: Sequence[Tensor], axis: Dim) -> Tensor:
+    if isinstance(axis, int):
+        return concatenated(ctx, x, axis)
+    shape = []
+    for position, joins in enumerate(marked(ctx, (axis,), common_rank(x))):
+        sizes = [part.shape[position] for part in x]
+        ctx.require(joins | all_of(eq(size, sizes[0]) for size in sizes), _AGREE)
+        shape.append(select(joins, total(sizes), sizes[0]))
+    return Tensor(shape, x[0].dtype)
+
+
+@paddle("stack", "(Tensor[] x, int axis = 0)")
+def paddle_stack(ctx: Context, x: Sequence[Tensor], axis: int) -> Tensor:
+    return stacked(ctx, x, axis)
+
+
+@onnx("Concat", "(Tensor[] inputs, int axis)")
+def onnx_concat(ctx: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
+    axis = axis_of(axis, common_rank(inputs))
+    rests = [part.shape[:axis] + part.shape[axis + 1 :] for part in inputs]
+    if rests.count(rests[0]) == len(rests):
+        if len(inputs) == 1:
+            ctx.preserves_contents()
+        return concatenated(ctx, inputs, axis)
+    # onnxruntime takes the other sizes from the first operand that has elements, and does not
+    # look at those of an empty operand. The specification wants them all equal.
+    filled = [part for part in inputs if 0 not in part.shape] or inputs[:1]
+    shape = _joined_shape(ctx, [part.shape for part in filled], axis)
+    rest = shape[:axis] + shape[axis + 1 :]
+    for own in dict.fromkeys([part.shape for part in inputs]):
+        fits = all_of(map(eq, own[:axis] + own[axis + 1 :], rest))
+        if 0 not in own:
+            ctx.assume(fits | negate(is_empty(own)), f"{_AGREE}, even if one is empty")
+        elif own == inputs[0].shape:
+            ctx.assume(fits | negate(is_empty(shape)), f"{_AGREE}, if all are empty")
+    length = total([part.shape[axis] for part in inputs])
+    if length != shape[axis]:
+        return Tensor(replaced(shape, axis, length), inputs[0].dtype)
+    return _joined(filled, shape, axis)

@@ -1,0 +1,66 @@
+"""Expand: stretch axes of size 1, and add axes in front."""
+
+from collections.abc import Sequence
+
+from constraints import Dim, eq, select
+from infer_rules import Context, Shape, ShapeError, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules.layout.elements import all_moved
+from infer_rules.layout.reshape import may_be_marker
+
+
+def expanded(x: Tensor, shape: Shape) -> Tensor:
+    return x if shape == x.shape else all_moved(x, shape, lambda index: index)
+
+
+def require_stretches(ctx: Context, shape: Shape, target: Sequence[Dim], reason: str) -> None:
+    """Require that a shape broadcasts to the target, and leaves it as it is."""
+    if len(shape) > len(target):
+        raise ShapeError(f"it requires that {reason}, but {list(shape)} has more axes")
+    for size, wanted in zip(shape[::-1], target[::-1], strict=False):
+        if size != wanted and size != 1:
+            fits = eq(size, wanted) | eq(size, 1)
+            if fits is False:
+                raise ShapeError(f"it requires that {reason}, but {size} is not {wanted}")
+            ctx.require(fits, reason)
+
+
+_STRETCHES = "each size is 1 or the size that it expands to"
+
+
+@paddle("expand", "(Tensor x, IntArray shape = {})")
+def paddle_expand(ctx: Context, x: Tensor, shape: Shape) -> Tensor:
+    ctx.preserves_contents()
+    sizes = list(shape)
+    for axis in range(-len(shape), 0):
+        entry = shape[axis]
+        if -axis <= x.rank and (entry == -1 or may_be_marker(entry)):
+            sizes[axis] = select(eq(entry, -1), x.shape[axis], entry)
+            ctx.assume(entry >= -1, "no entry of the new shape is below -1")
+        elif -axis > x.rank:
+            ctx.require(entry >= 0, "a new axis has a size")
+        elif entry != x.shape[axis]:
+            ctx.assume(entry >= 0, "a computed size in the new shape is not negative")
+    require_stretches(ctx, x.shape, sizes, _STRETCHES)
+    return expanded(x, tuple(sizes))
+
+
+@paddle("expand_as", "(Tensor x, Tensor y = none, int64_t[] target_shape = {})")
+def paddle_expand_as(ctx: Context, x: Tensor, y: Tensor | None, target_shape: Shape) -> Tensor:
+    ctx.preserves_contents()
+    shape = target_shape if y is None else y.shape
+    require_stretches(ctx, x.shape, shape, _STRETCHES)
+    return expanded(x, shape)
+
+
+@paddle("broadcast_tensors", "(Tensor[] input) -> Tensor[]")
+def paddle_broadcast_tensors(ctx: Context, input: Sequence[Tensor]) -> list[Tensor]:
+    shape = broadcast_shapes(ctx, *[x.shape for x in input])
+    return [expanded(x, shape) for x in input]
+
+
+@onnx("Expand", "(Tensor input, IntArray shape)", since=8)
+def onnx_expand(ctx: Context, input: Tensor, shape: Shape) -> Tensor:
+    ctx.preserves_contents()
+    for entry in shape:
+        ctx.require(entry >= 0, "no entry of the new shape is negative")
+    return expanded(input, broadcast_shapes(ctx, input.shape, shape))

@@ -1,0 +1,22 @@
+"""Flatten: merge neighbouring axes."""
+
+from math import prod
+
+from infer_rules import Context, ShapeError, Tensor, axis_of, onnx, paddle
+
+
+@paddle("flatten", "(Tensor x, int start_axis = 1, int stop_axis = 1)")
+def paddle_flatten(ctx: Context, x: Tensor, start_axis: int, stop_axis: int) -> Tensor:
+    shape = x.shape or (1,)
+    start, stop = axis_of(start_axis, len(shape)), axis_of(stop_axis, len(shape)) + 1
+    ctx.require(start < stop, "the last axis to merge is not before the first")
+    ctx.preserves_contents()
+    return x.reshaped((*shape[:start], prod(shape[start:stop]), *shape[stop:]))
+
+
+@onnx("Flatten", "(Tensor input, int axis = 1)")
+def onnx_flatten(ctx: Context, input: Tensor, axis: int) -> Tensor:
+    if abs(axis) > input.rank:
+        raise ShapeError(f"axis {axis} is out of range for rank {input.rank}")
+    ctx.preserves_contents()
+    return input.reshaped((prod(input.shape[:axis]), prod(input.shape[axis:])))

@@ -1,0 +1,166 @@
+"""Pad: add elements at both ends of axes. A negative amount takes elements away."""
+
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from constraints import Dim, eq, implies, minimum, negate, select
+from infer_rules import Context, Item, ModelError, Shape, Tensor, axes_of, onnx, paddle
+from infer_rules.core.contents import Index, indices, is_small, item_at
+from infer_rules.layout.axes import are_constant, are_distinct, marked
+from infer_rules.layout.elements import is_empty
+
+Amounts: TypeAlias = Sequence[tuple[Dim, Dim]]  # before and after, for each axis
+
+_REFLECTS = "a reflecting pad is shorter than its axis"
+_PADDLE_MODES = {
+    "constant": "constant",
+    "reflect": "reflect",
+    "replicate": "edge",
+    "circular": "wrap",
+}
+
+
+def _position(at: int, size: int, mode: str) -> int | None:
+    """Where the element at a position outside or inside an axis comes from."""
+    if 0 <= at < size:
+        return at
+    if mode == "constant" or size < 1:
+        return None
+    if mode == "edge":
+        return 0 if at < 0 else size - 1
+    if mode == "wrap":
+        return at % size
+    return min(abs(at), max(2 * size - 2 - at, 0))
+
+
+def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) -> Tensor:
+    if all(pair == (0, 0) for pair in amounts):
+        ctx.preserves_contents()
+        return x
+    shape = tuple([size + a + b for size, (a, b) in zip(x.shape, amounts, strict=True)])
+    for size, old in zip(shape, x.shape, strict=True):
+        if size != old:
+            ctx.require(size >= 0, "it takes no more from an axis than the axis has")
+    flat = [amount for pair in amounts for amount in pair if isinstance(amount, int)]
+    sizes = [size for size in x.shape if isinstance(size, int)]
+    plain = len(flat) == 2 * x.rank and (mode == "constant" or min(flat) >= 0)
+    if x.data is None or not plain or not is_small(shape):
+        return Tensor(shape, x.dtype, None, x.extremes if plain and mode != "constant" else None)
+
+    def item(index: Index) -> Item:
+        places = zip(index, flat[::2], sizes, strict=True)
+        source = [_position(at - before, size, mode) for at, before, size in places]
+        inside = [at for at in source if at is not None]
+        return item_at(x, inside) if len(inside) == x.rank else value
+
+    return Tensor(shape, x.dtype, map(item, indices(shape)))
+
+
+def _as_element(value: Item, x: Tensor) -> Item:
+    """A Paddle pad value as an element of x."""
+    if x.dtype.is_float:
+        return float(value) if isinstance(value, int) else value
+    if isinstance(value, float) and value.is_integer() and x.dtype.is_integer:
+        least, most = x.dtype.limits
+        return int(value) if least <= value <= most else None
+    return None
+
+
+@paddle("pad", "(Tensor x, int[] paddings, Scalar(float) pad_value)")
+def paddle_pad(ctx: Context, x: Tensor, paddings: tuple[int, ...], pad_value: Item) -> Tensor:
+    ctx.require_equal(len(paddings), 2 * x.rank, "there are two amounts for each axis")
+    ctx.require(min(paddings, default=0) >= 0, "no amount is negative")
+    amounts = list(zip(paddings[::2], paddings[1::2], strict=True))
+    return padded(ctx, x, amounts, "constant", _as_element(pad_value, x))
+
+
+@paddle(
+    "pad3d",
+    '(Tensor x, IntArray paddings, str mode = "constant", double pad_value = 0.0,'
+    ' str data_format = "NCDHW")',
+)
+def paddle_pad3d(
+    ctx: Context, x: Tensor, paddings: Shape, mode: str, pad_value: float, data_format: str
+) -> Tensor:
+    if mode not in _PADDLE_MODES:
+        raise ModelError(f"there is no pad mode {mode[:40]!r}")
+    shape = x.ranked(5)
+    ctx.require_equal(len(paddings), 6, "there are two amounts for each spatial axis")
+    left, right, top, bottom, front, back = paddings
+    amounts = [(0, 0), (front, back), (top, bottom), (left, right)]
+    amounts.insert(1 if data_format == "NCDHW" else 4, (0, 0))
+    if mode == "reflect":
+        empty = is_empty(shape)
+        for size, pair in zip(shape, amounts, strict=True):
+            for amount in pair:
+                ctx.require(amount == 0 or (amount < size) | empty, _REFLECTS)
+    return padded(ctx, x, amounts, _PADDLE_MODES[mode], _as_element(pad_value, x))
+
+
+def _onnx_amounts(ctx: Context, pads: Shape, axes: Shape | None, rank: int) -> Amounts:
+    count = rank if axes is None else len(axes)
+    ctx.require_equal(len(pads), 2 * count, "there are two amounts for each padded axis")
+    pairs = list(zip(pads[:count], pads[count:], strict=True))
+    if axes is None:
+        return pairs
+    if are_constant(axes):
+        by_axis = dict(zip(axes_of(axes, rank, repeats=True), pairs, strict=True))
+        return [by_axis.get(axis, (0, 0)) for axis in range(rank)]
+    ctx.assume(are_distinct(axes, rank), "no axis stands twice")
+    amounts: list[tuple[Dim, Dim]] = [(0, 0)] * rank
+    for axis, (before, after) in zip(axes, pairs, strict=True):
+        amounts = [
+            (select(mark, before, a), select(mark, after, b))
+            for mark, (a, b) in zip(marked(ctx, (axis,), rank), amounts, strict=True)
+        ]
+    return amounts
+
+
+def _require_sources(ctx: Context, shape: Shape, amounts: Amounts, mode: str) -> None:
+    """Every mode but `constant` copies from what is left of an axis after negative amounts."""
+    filled = negate(is_empty(shape))
+    for size, (before, after) in zip(shape, amounts, strict=True):
+        if (before, after) == (0, 0):
+            continue
+        ctx.require((size >= 1) | eq(before + after, 0), "an empty axis is padded with a constant")
+        left = size + minimum(before, 0) + minimum(after, 0)
+        ctx.require(implies(filled, left >= 1), "something is left of the axis to copy from")
+        if mode == "reflect":
+            ctx.require(implies(filled, (before < left) & (after < left)), _REFLECTS)
+
+
+@onnx("Pad", '(Tensor data, int[] pads, str mode = "constant", float value = 0.0)', since=2)
+def onnx_pad_2(ctx: Context, data: Tensor, pads: Shape, mode: str, value: float) -> Tensor:
+    return _onnx_padded(ctx, data, pads, None, mode, value)
+
+
+@onnx(
+    "Pad",
+    "(Tensor data, IntArray pads, Tensor constant_value = none, IntArray axes = none,"
+    ' str mode = "constant")',
+    since=11,
+)
+def onnx_pad(
+    ctx: Context,
+    data: Tensor,
+    pads: Shape,
+    constant_value: Tensor | None,
+    axes: Shape | None,
+    mode: str,
+) -> Tensor:
+    value: Item = 0.0 if data.dtype.is_float else 0
+    if constant_value is not None:
+        ctx.require_equal(constant_value.numel, 1, "the pad value is one number")
+        value = constant_value.data[0] if constant_value.data else None
+    return _onnx_padded(ctx, data, pads, axes, mode, value)
+
+
+def _onnx_padded(
+    ctx: Context, x: Tensor, pads: Shape, axes: Shape | None, mode: str, value: Item
+) -> Tensor:
+    if mode not in _PADDLE_MODES.values():
+        raise ModelError(f"there is no pad mode {mode[:40]!r}")
+    amounts = _onnx_amounts(ctx, pads, axes, len(x.ranked_at_least(1)))
+    if mode != "constant":
+        _require_sources(ctx, x.shape, amounts, mode)
+    return padded(ctx, x, amounts, mode, value)

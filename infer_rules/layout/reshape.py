@@ -1,0 +1,220 @@
+"""Reshape: the same elements in another shape, where -1 and 0 may stand for sizes.
+
+An entry that comes from a tensor's contents may be meant as -1 or 0, so it gives a choice. One that
+is computed from sizes is meant as a size, so it stays as it is, and an assumption covers the corner
+in which the runtime would read it otherwise. Constants always get the runtime's own answer.
+"""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from math import prod
+
+from constraints import Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
+from constraints.nodes import SELECT
+from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle
+from infer_rules.layout.elements import is_empty
+
+_SAME_COUNT = "the new shape holds as many elements as the old"
+_HAS_SOURCE = "a 0 in the new shape has a size to copy"
+_ONE_REST = "only one entry of the new shape is -1"
+_NO_ZERO = "no size beside -1 is 0"
+_DIVIDES = "the sizes beside -1 divide the element count"
+_NO_COPY = "a computed size in the new shape is not 0, which would copy a size"
+
+
+class Zero(Enum):
+    """What a 0 in the target means."""
+
+    COPIES = auto()  # the operand's size on the same axis
+    COPIES_UNLESS_EMPTY = auto()  # the same, but 0 if the operand has no elements
+    IS_ZERO = auto()
+
+
+def may_be_marker(entry: Dim) -> bool:
+    """Whether a formula may be negative on purpose, as contents and a choice of -1 may."""
+    if isinstance(entry, int) or entry.lo >= 0:
+        return False
+    chosen = entry.atom is not None and entry.atom.kind is SELECT
+    return (chosen or entry.hi < 0 or any(atom.lo < 0 for atom in entry.symbols)) and (
+        (entry >= 0) is not True
+    )
+
+
+def reshaped(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
+    if target == shape:
+        return shape
+    has_rest = -1 in target
+    chosen = False
+    for entry in target:
+        if isinstance(entry, int):
+            ctx.require(entry >= -1, "no entry of the new shape is below -1")
+        elif entry.lo < 0 and entry not in shape:
+            if has_rest:
+                ctx.require(entry >= 0, "only one entry of the new shape is negative")
+            else:
+                ctx.require(entry >= -1, "no entry of the new shape is below -1")
+            if may_be_marker(entry):
+                chosen = True
+            elif not has_rest:
+                ctx.assume(ne(entry, -1), "a computed size in the new shape is not -1")
+    ctx.require(target.count(-1) <= 1, _ONE_REST)
+    if chosen:
+        return _chosen(ctx, shape, target, zero)
+    sizes, as_written = _zeros_read(ctx, shape, target, zero)
+    if has_rest:
+        ctx.assume(as_written, _NO_COPY)
+        axis = target.index(-1)
+        sizes[axis] = _rest(ctx, shape, sizes[:axis] + sizes[axis + 1 :], zero, as_written)
+    else:
+        _require_same_count(ctx, shape, sizes, as_written)
+    return tuple(sizes)
+
+
+def _zeros_read(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> tuple[list[Dim], Cond]:
+    """The target with each plain 0 resolved, and the condition that no formula copies a size."""
+    sizes = list(target)
+    as_written: Cond = True
+    if zero is Zero.IS_ZERO:
+        return sizes, True
+    for axis, entry in enumerate(target):
+        old = shape[axis] if axis < len(shape) else None
+        if entry == old or (entry != 0 if isinstance(entry, int) else entry.lo > 0):
+            continue
+        kept = False if zero is Zero.COPIES else is_empty(shape)
+        if old is None:
+            ctx.require(ne(entry, 0) | kept, _HAS_SOURCE)
+        elif entry != 0:
+            as_written &= (entry >= 1) | kept | (old <= 0)
+        elif kept is not True:
+            sizes[axis] = old
+            ctx.assume(negate(kept) | (old <= 0), "a 0 copies no size of an empty tensor but 0")
+    if as_written is False:
+        return list(_zeros_chosen(ctx, shape, target, zero)), True
+    return sizes, as_written
+
+
+def _cancelled(old: Sequence[Dim], new: Sequence[Dim]) -> tuple[list[Dim], list[Dim], list[Dim]]:
+    """The sizes that both shapes have, those of the old alone, and those of the new alone."""
+    shared, old_only, new_only = [], list(old), []
+    for size in new:
+        if size in old_only:
+            old_only.remove(size)
+            shared.append(size)
+        else:
+            new_only.append(size)
+    return shared, old_only, new_only
+
+
+def _require_same_count(ctx: Context, shape: Shape, sizes: list[Dim], as_written: Cond) -> None:
+    shared, old_only, new_only = _cancelled(shape, sizes)
+    same = eq(prod(old_only), prod(new_only))
+    if same is not True:
+        same |= is_empty(shared)
+    if same is False and as_written is True:
+        raise ShapeError(f"it requires that {_SAME_COUNT}, but {sizes} is not like {list(shape)}")
+    if as_written is True:
+        ctx.require(same, _SAME_COUNT)
+        return
+    if same is True:
+        # A copied size adds elements to an empty tensor, unless another size stays 0.
+        stays_empty = any_of((a <= 0) & (b <= 0) for a, b in zip(shape, sizes, strict=False))
+        ctx.require(as_written | stays_empty, _SAME_COUNT)
+        ctx.assume(as_written | negate(stays_empty), _NO_COPY)
+    else:
+        ctx.require(implies(as_written, same), _SAME_COUNT)
+        ctx.assume(as_written, _NO_COPY)
+
+
+def _rest(ctx: Context, shape: Shape, others: list[Dim], zero: Zero, as_written: Cond) -> Dim:
+    """The size that -1 stands for, beside the other sizes."""
+    shared, old_only, new_only = _cancelled(shape, others)
+    if zero is Zero.COPIES:
+        for size in others:
+            ctx.require(implies(as_written, size >= 1), _NO_ZERO)
+    else:
+        plain = negate(is_empty(new_only) | (is_empty(shared) & is_empty(old_only)))
+        if plain is False:
+            return _rest_among_zeros(ctx, shape, others, zero)
+        ctx.assume(plain, _NO_ZERO)
+    count, divisor = prod(old_only), prod(new_only)
+    rest = count // divisor
+    if rest * divisor != count:
+        divides = eq(divisor, 0) | eq(count % divisor, 0)
+        ctx.require(implies(as_written, divides), _DIVIDES)
+    return rest
+
+
+def _rest_among_zeros(ctx: Context, shape: Shape, others: list[Dim], zero: Zero) -> Dim:
+    """Beside a 0, the runtimes work out -1 from the sizes that are not 0."""
+    ctx.require(is_empty(shape), _SAME_COUNT)
+    count, divisor = [prod(select(d <= 0, 1, d) for d in dims) for dims in (shape, others)]
+    if zero is Zero.COPIES_UNLESS_EMPTY:
+        old, new = [sum(select(d <= 0, 1, 0) for d in dims) for dims in (shape, others)]
+        ctx.require(eq(old, new), "beside -1, the old and the new shape have as many zeros")
+    ctx.require(eq(count % divisor, 0), _DIVIDES)
+    return count // divisor
+
+
+def _zeros_chosen(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
+    if zero is Zero.IS_ZERO:
+        return target
+    copies = zero is Zero.COPIES or negate(is_empty(shape))
+    for entry in target[len(shape) :]:
+        ctx.require(ne(entry, 0) | negate(copies), _HAS_SOURCE)
+    pairs = zip(target, shape, strict=False)
+    return (*[select(eq(new, 0) & copies, old, new) for new, old in pairs], *target[len(shape) :])
+
+
+def _chosen(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
+    """The exact answer for entries that may be -1 or 0 at run time."""
+    sizes = _zeros_chosen(ctx, shape, target, zero)
+    if -1 in target:
+        axis = target.index(-1)
+        rest = _rest(ctx, shape, [*sizes[:axis], *sizes[axis + 1 :]], zero, True)
+        return (*sizes[:axis], rest, *sizes[axis + 1 :])
+    count, result = prod(shape), list(sizes)
+    rests = {axis: eq(entry, -1) for axis, entry in enumerate(target) if may_be_marker(entry)}
+    for axis, is_rest in rests.items():
+        others = sizes[:axis] + sizes[axis + 1 :]
+        alone = all_of(target[other] >= 0 for other in rests if other < axis)
+        ctx.require(implies(is_rest, alone), _ONE_REST)
+        state = ctx.require if zero is Zero.COPIES else ctx.assume
+        state(implies(is_rest, all_of(ne(size, 0) for size in others)), _NO_ZERO)
+        if (divisor := prod(others)) != 0:
+            divides = eq(divisor, 0) | eq(count % divisor, 0)
+            ctx.require(implies(is_rest, divides), _DIVIDES)
+            result[axis] = select(is_rest, count // divisor, sizes[axis])
+    ctx.require(any_of(rests.values()) | eq(prod(sizes), count), _SAME_COUNT)
+    return tuple(result)
+
+
+def _target_alone(ctx: Context, target: Shape, zero: Zero) -> Shape:
+    """The new shape of an operand whose own shape is not known."""
+    least = 0 if zero is Zero.IS_ZERO else 1
+    sizes = []
+    for entry in target:
+        if may_be_marker(entry) or (entry >= least) is False:
+            sizes.append(ctx.fresh("size", "a size that is taken from a tensor of unknown shape"))
+        else:
+            ctx.assume(entry >= least, "a computed size in the new shape stands for itself")
+            sizes.append(entry)
+    return tuple(sizes)
+
+
+def reshape(ctx: Context, x: Tensor | Unknown, target: Shape, zero: Zero) -> Tensor | Unknown:
+    ctx.preserves_contents()
+    if isinstance(x, Tensor):
+        return x.reshaped(reshaped(ctx, x.shape, target, zero))
+    return Tensor(_target_alone(ctx, target, zero), x.dtype) if x.dtype else x
+
+
+@paddle("reshape", "(Tensor x, IntArray shape)", takes_unknown=True)
+def paddle_reshape(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
+    return reshape(ctx, x, shape, Zero.COPIES_UNLESS_EMPTY)
+
+
+@onnx("Reshape", "(Tensor data, IntArray shape, bool allowzero = false)", takes_unknown=True)
+def onnx_reshape(
+    ctx: Context, data: Tensor | Unknown, shape: Shape, allowzero: bool
+) -> Tensor | Unknown:
+    return reshape(ctx, data, shape, Zero.IS_ZERO if allowzero else Zero.COPIES)

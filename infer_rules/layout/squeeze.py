@@ -1,0 +1,73 @@
+"""Squeeze and unsqueeze: drop and add axes of size 1."""
+
+from collections.abc import Container
+
+from constraints import UndecidedError, eq
+from infer_rules import Context, ModelError, Shape, Tensor, axes_of, onnx, paddle
+from infer_rules.core.call import MAX_RANK
+from infer_rules.layout.axes import are_constant, marked, require_where, with_ones, without_marked
+
+
+def _ones_dropped(shape: Shape, axes: Container[int]) -> Shape:
+    """Drop those of the axes that have size 1."""
+    kept = []
+    for axis, size in enumerate(shape):
+        drops = axis in axes and eq(size, 1)
+        if not isinstance(drops, bool):
+            raise UndecidedError(f"the rank depends on whether {drops}")
+        if not drops:
+            kept.append(size)
+    return tuple(kept)
+
+
+@paddle("squeeze", "(Tensor x, IntArray axis = {})")
+def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
+    """Paddle keeps a named axis whose size is not 1."""
+    ctx.preserves_contents()
+    axes = axes_of(axis, max(x.rank, 1), repeats=True) or range(x.rank)
+    return x.reshaped(_ones_dropped(x.shape, axes))
+
+
+@onnx("Squeeze", "(Tensor data, IntArray axes = {})")
+def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
+    ctx.preserves_contents()
+    shape = data.shape
+    if not axes:
+        return data.reshaped(_ones_dropped(shape, range(len(shape))))
+    reason = "a squeezed axis has size 1"
+    marks = marked(ctx, axes, len(shape), repeats=True)
+    if are_constant(axes):
+        for size, mark in zip(shape, marks, strict=True):
+            if mark:
+                ctx.require_equal(size, 1, reason)
+    else:
+        require_where(ctx, marks, [eq(size, 1) for size in shape], reason)
+    return data.reshaped(without_marked(ctx, shape, axes, marks))
+
+
+def unsqueezed(ctx: Context, shape: Shape, axes: Shape) -> Shape:
+    """The shape with a 1 at each of these axes, which are axes of the result."""
+    rank = len(shape) + len(axes)
+    if rank > MAX_RANK:
+        raise ModelError(f"its result has rank {rank}, and the limit is {MAX_RANK}")
+    if not are_constant(axes):
+        return with_ones(shape, marked(ctx, axes, rank))
+    sizes = list(shape)
+    for axis in sorted(axes_of(axes, rank)):
+        sizes.insert(axis, 1)
+    return tuple(sizes)
+
+
+@paddle("unsqueeze", "(Tensor x, IntArray axis = {})")
+def paddle_unsqueeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
+    """Paddle adds the axes one after another."""
+    ctx.preserves_contents()
+    shape = x.shape
+    for one in axis:
+        shape = unsqueezed(ctx, shape, (one,))
+    return x.reshaped(shape)
+
+
+@onnx("Unsqueeze", "(Tensor data, IntArray axes)")
+def onnx_unsqueeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
+    return data.reshaped(unsqueezed(ctx, data.shape, axes))

@@ -1,0 +1,26 @@
+"""Tile: repeat a whole tensor along each axis."""
+
+from infer_rules import Context, Shape, Tensor, onnx, paddle
+from infer_rules.layout.elements import all_moved
+
+
+def tiled(ctx: Context, x: Tensor, repeats: Shape) -> Tensor:
+    """There is one count for each axis."""
+    ctx.preserves_contents()
+    for count in repeats:
+        ctx.require(count >= 0, "no count of repeats is negative")
+    shape = tuple([size * count for size, count in zip(x.shape, repeats, strict=True)])
+    sizes = [size for size in x.shape if isinstance(size, int)]  # all, if there are contents
+    return all_moved(x, shape, lambda index: [i % n for i, n in zip(index, sizes, strict=True)])
+
+
+@paddle("tile", "(Tensor x, IntArray repeat_times = {})")
+def paddle_tile(ctx: Context, x: Tensor, repeat_times: Shape) -> Tensor:
+    extra = len(repeat_times) - x.rank
+    return tiled(ctx, x.reshaped((1,) * extra + x.shape), (1,) * -extra + repeat_times)
+
+
+@onnx("Tile", "(Tensor input, IntArray repeats)", since=6)
+def onnx_tile(ctx: Context, input: Tensor, repeats: Shape) -> Tensor:
+    ctx.require_equal(len(repeats), input.rank, "there is a count of repeats for each axis")
+    return tiled(ctx, input, repeats)

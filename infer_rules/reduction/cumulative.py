@@ -1,0 +1,91 @@
+"""Cumulative ops: each element folds those before it along an axis."""
+
+from constraints import Dim, total
+from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle
+from infer_rules.core.contents import indices, is_small, item_at
+from infer_rules.layout.axes import marked
+from infer_rules.reduction.reduce import Fold, folded, product
+
+_MAX_SCANNED = 32  # each element folds its own prefix, which is quadratic
+
+
+def scanned(
+    ctx: Context, x: Tensor, axis: Dim, fold: Fold | None, exclusive: bool, reverse: bool
+) -> Tensor:
+    """A scalar accepts axis 0 and -1."""
+    shape = x.shape
+    if not isinstance(axis, int):
+        marked(ctx, (axis,), max(x.rank, 1))
+        return x.like()
+    along = axis_of(axis, max(x.rank, 1))
+    if fold is None or not shape or not x.dtype.is_integer:
+        return x.like()
+    if x.data is None or not is_small(shape) or shape[along] > _MAX_SCANNED:
+        return _counted(x, along, exclusive) if fold is total else x.like()
+    data = []
+    for index in indices(shape):
+        at = index[along]
+        span = range(at + exclusive, shape[along]) if reverse else range(at + 1 - exclusive)
+        items = [item_at(x, (*index[:along], i, *index[along + 1 :])) for i in span]
+        data.append(folded(items, fold, x.dtype))
+    return Tensor(shape, x.dtype, data)
+
+
+def _counted(x: Tensor, axis: int, exclusive: bool) -> Tensor:
+    """Sums of a tensor of ones count positions, as a range does."""
+    if x.extremes != (1, 1) or x.dtype.bits < 32:
+        return x.like()
+    return Tensor(x.shape, x.dtype, None, (1 - exclusive, x.shape[axis] - exclusive))
+
+
+def _flat(x: Tensor, flatten: bool) -> Tensor:
+    return x.reshaped((x.numel,)) if flatten else x
+
+
+_FLAGS = "bool exclusive = false, bool reverse = false"
+
+
+@paddle("cumsum", f"(Tensor x, Scalar(int) axis = -1, bool flatten = false, {_FLAGS})")
+def paddle_cumsum(
+    ctx: Context, x: Tensor, axis: Dim, flatten: bool, exclusive: bool, reverse: bool
+) -> Tensor:
+    return scanned(ctx, _flat(x, flatten), axis, total, exclusive, reverse)
+
+
+@paddle("logcumsumexp", f"(Tensor x, int axis = -1, bool flatten = false, {_FLAGS})")
+def paddle_logcumsumexp(ctx: Context, x: Tensor, axis: int, flatten: bool) -> Tensor:
+    return scanned(ctx, _flat(x, flatten), axis, None, False, False)
+
+
+@paddle("cumprod", f"(Tensor x, int dim, {_FLAGS})")
+def paddle_cumprod(ctx: Context, x: Tensor, dim: int, exclusive: bool, reverse: bool) -> Tensor:
+    return scanned(ctx, x, dim, product, exclusive, reverse)
+
+
+_EXTREME = "(Tensor x, int axis = -1, DataType dtype = int64) -> Tensor(out), Tensor(indices)"
+
+
+@paddle("cummax", _EXTREME)
+@paddle("cummin", _EXTREME)
+def paddle_cumulative_extreme(
+    ctx: Context, x: Tensor, axis: int, dtype: DType | None
+) -> tuple[Tensor, Tensor]:
+    return scanned(ctx, x, axis, None, False, False), x.like(dtype or DType.INT64)
+
+
+@onnx("CumSum", f"(Tensor x, Scalar(int) axis, {_FLAGS})", since=11)
+def onnx_cumsum(ctx: Context, x: Tensor, axis: Dim, exclusive: bool, reverse: bool) -> Tensor:
+    x.ranked_at_least(1)
+    return scanned(ctx, x, axis, total, exclusive, reverse)
+
+
+@onnx("CumProd", f"(Tensor x, Scalar(int) axis, {_FLAGS})", since=26)
+def onnx_cumprod(ctx: Context, x: Tensor, axis: Dim, exclusive: bool, reverse: bool) -> Tensor:
+    x.ranked_at_least(1)
+    return scanned(ctx, x, axis, product, exclusive, reverse)
+
+
+@onnx("LogCumSumExp", "(Tensor X, int axis = 0)", since=29)
+def onnx_log_cumsum_exp(ctx: Context, X: Tensor, axis: int) -> Tensor:
+    axis_of(axis, X.rank)
+    return X.like()

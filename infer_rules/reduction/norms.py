@@ -1,0 +1,45 @@
+"""Norms and other reductions of Paddle that name their axes in a way of their own."""
+
+from infer_rules import Context, Shape, Tensor, broadcast_shapes, paddle
+from infer_rules.layout.expand import require_stretches
+from infer_rules.reduction.reduce import reduction, summed_type
+
+
+@paddle(
+    "p_norm",
+    "(Tensor x, float porder = 2, int axis = -1, float epsilon = 1e-12, bool keepdim = false,"
+    " bool asvector = false)",
+)
+def paddle_p_norm(ctx: Context, x: Tensor, axis: int, keepdim: bool, asvector: bool) -> Tensor:
+    return reduction(ctx, x, () if asvector else (axis,), keepdim)
+
+
+@paddle("frobenius_norm", "(Tensor x, IntArray axis, bool keep_dim, bool reduce_all)")
+def paddle_frobenius_norm(
+    ctx: Context, x: Tensor, axis: Shape, keep_dim: bool, reduce_all: bool
+) -> Tensor:
+    return reduction(ctx, x, () if reduce_all else axis, keep_dim)
+
+
+@paddle("l1_norm", "(Tensor x)")
+@paddle("mean_all", "(Tensor x)")
+def paddle_whole(ctx: Context, x: Tensor) -> Tensor:
+    return Tensor((), x.dtype)
+
+
+@paddle("squared_l2_norm", "(Tensor x)")
+def paddle_squared_l2_norm(ctx: Context, x: Tensor) -> Tensor:
+    return Tensor((1,), x.dtype)
+
+
+@paddle("dist", "(Tensor x, Tensor y, float p = 2.0)")
+def paddle_dist(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    if 0 not in x.shape + y.shape:
+        broadcast_shapes(ctx, x.shape, y.shape)
+    return Tensor((), x.dtype)
+
+
+@paddle("reduce_as", "(Tensor x, Tensor target)")
+def paddle_reduce_as(ctx: Context, x: Tensor, target: Tensor) -> Tensor:
+    require_stretches(ctx, target.shape, x.shape, "the target broadcasts to x")
+    return Tensor(target.shape, summed_type(x.dtype))

@@ -1,0 +1,196 @@
+"""Reductions: fold the elements along some axes into one."""
+
+from collections.abc import Callable, Sequence
+from math import prod
+from typing import TypeAlias
+
+from constraints import Cond, Dim, DimExpr, all_of, any_of, maximum, minimum, ne, select, total
+from infer_rules import Context, DType, Item, Shape, Tensor, axes_of, onnx, paddle, reduced
+from infer_rules.core.contents import indices, is_small
+from infer_rules.layout.axes import are_constant, marked, require_where, with_size, without_marked
+
+Fold: TypeAlias = Callable[[Sequence[Dim]], Dim | None]
+
+_MAX_FACTORS = 8  # a longer product of formulas is no size
+
+
+def product(items: Sequence[Dim]) -> Dim | None:
+    return prod(items) if sum(isinstance(i, DimExpr) for i in items) <= _MAX_FACTORS else None
+
+
+def least(items: Sequence[Dim]) -> Dim | None:
+    return minimum(*items) if items else None
+
+
+def greatest(items: Sequence[Dim]) -> Dim | None:
+    return maximum(*items) if items else None
+
+
+def _every(items: Sequence[Dim]) -> Dim:
+    return select(all_of(ne(item, 0) for item in items), 1, 0)
+
+
+def _some(items: Sequence[Dim]) -> Dim:
+    return select(any_of(ne(item, 0) for item in items), 1, 0)
+
+
+def folded(items: Sequence[Item], fold: Fold, dtype: DType) -> Dim | None:
+    """The fold of integers, if all are known and the type holds the result."""
+    numbers = [item for item in items if isinstance(item, int | DimExpr)]
+    result = fold(numbers) if len(numbers) == len(items) else None
+    lo, hi = dtype.limits
+    if isinstance(result, int):
+        return result if lo <= result <= hi else None
+    return result if dtype.bits >= 32 or dtype is DType.BOOL else None
+
+
+def _with_contents(x: Tensor, axes: Sequence[int], result: Tensor, fold: Fold) -> Tensor:
+    shape, dtype = result.shape, result.dtype
+    if not (dtype.is_integer or dtype is DType.BOOL) or x.dtype.is_float:
+        return result
+    if x.data is not None and is_small(x.shape):
+        groups: dict[Shape, list[Item]] = {}
+        for index, item in zip(indices(x.shape), x.data, strict=True):
+            groups.setdefault(reduced(index, axes, False), []).append(item)
+        count = prod(shape)
+        assert isinstance(count, int)
+        lanes = list(groups.values()) or [[]] * count
+        return Tensor(shape, dtype, [folded(lane, fold, dtype) for lane in lanes])
+    if x.extremes is None or prod(shape) != 1:
+        return result
+    lo, hi = x.extremes
+    if fold is total:
+        return Tensor(shape, dtype, [folded([lo * x.numel], total, dtype)] if lo == hi else None)
+    return result
+
+
+def reduction(
+    ctx: Context,
+    x: Tensor,
+    axes: Shape,
+    keepdim: bool,
+    dtype: DType | None = None,
+    fold: Fold | None = None,
+    *,
+    repeats: bool = False,
+) -> Tensor:
+    """Reduce the named axes, or all if none is named. A scalar accepts axis 0 and -1."""
+    dtype = dtype or x.dtype
+    if not are_constant(axes):
+        marks = marked(ctx, axes, max(x.rank, 1), repeats=repeats)
+        if not x.shape:
+            return Tensor((), dtype)
+        if keepdim:
+            return Tensor(with_size(x.shape, marks, 1), dtype)
+        return Tensor(without_marked(ctx, x.shape, axes, marks), dtype)
+    found = axes_of(axes, max(x.rank, 1), repeats=repeats) or range(x.rank)
+    result = Tensor(reduced(x.shape, found, keepdim), dtype)
+    if fold is None or (x.data is None and x.extremes is None):
+        return result
+    return _with_contents(x, found, result, fold)
+
+
+def require_filled(ctx: Context, x: Tensor, axes: Shape) -> None:
+    if x.shape:
+        marks: list[Cond] = marked(ctx, axes, x.rank, repeats=True) if axes else [True] * x.rank
+        require_where(ctx, marks, [size >= 1 for size in x.shape], "a reduced axis is not empty")
+
+
+def _extreme(x: Tensor, result: Tensor, fold: Fold, filled: Cond) -> Tensor:
+    """The least or greatest of all elements, from the extremes of a tensor of any size."""
+    if x.extremes is None or result.data is not None or prod(result.shape) != 1:
+        return result
+    lo, hi = x.dtype.limits
+    found, of_nothing = (x.extremes[0], hi) if fold is least else (x.extremes[1], lo)
+    return Tensor(result.shape, result.dtype, [select(filled, found, of_nothing)])
+
+
+def summed_type(dtype: DType) -> DType:
+    return DType.INT64 if dtype in (DType.BOOL, DType.INT32) else dtype
+
+
+_SUM = "(Tensor x, IntArray axis = {}, DataType dtype = none, bool keepdim = false)"
+_PLAIN = "(Tensor x, IntArray axis = {}, bool keepdim = false)"
+_FIXED = "(Tensor x, int64_t[] axis = {}, bool keepdim = false)"
+_SPREAD = _FIXED[:-1] + ", bool unbiased = true, double correction = 1)"
+
+
+@paddle("sum", _SUM)
+@paddle("nansum", _SUM.replace("IntArray", "int64_t[]"))
+def paddle_sum(ctx: Context, x: Tensor, axis: Shape, dtype: DType | None, keepdim: bool) -> Tensor:
+    fold = None if dtype is DType.BOOL else total
+    return reduction(ctx, x, axis, keepdim, dtype or summed_type(x.dtype), fold)
+
+
+@paddle("prod", "(Tensor x, IntArray axis, bool keepdim, bool reduce_all)")
+def paddle_prod(ctx: Context, x: Tensor, axis: Shape, keepdim: bool, reduce_all: bool) -> Tensor:
+    return reduction(ctx, x, () if reduce_all else axis, keepdim, fold=product)
+
+
+@paddle("logsumexp", "(Tensor x, int[] axis = {}, bool keepdim = false, bool reduce_all = false)")
+def paddle_logsumexp(
+    ctx: Context, x: Tensor, axis: Shape, keepdim: bool, reduce_all: bool
+) -> Tensor:
+    return reduction(ctx, x, () if reduce_all else axis, keepdim)
+
+
+@paddle("max", _PLAIN)
+def paddle_max(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
+    require_filled(ctx, x, axis)
+    return _extreme(x, reduction(ctx, x, axis, keepdim, fold=greatest), greatest, True)
+
+
+@paddle("min", _PLAIN)
+def paddle_min(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
+    require_filled(ctx, x, axis)
+    return _extreme(x, reduction(ctx, x, axis, keepdim, fold=least), least, True)
+
+
+def _paddle_rule(fold: Fold | None = None, dtype: DType | None = None) -> Callable[..., Tensor]:
+    def rule(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
+        return reduction(ctx, x, axis, keepdim, dtype, fold)
+
+    return rule
+
+
+paddle("mean", _PLAIN)(_paddle_rule())
+paddle("amax", _FIXED)(_paddle_rule(greatest))
+paddle("amin", _FIXED)(_paddle_rule(least))
+paddle("all", _FIXED)(_paddle_rule(_every, DType.BOOL))
+paddle("any", _FIXED)(_paddle_rule(_some, DType.BOOL))
+paddle("variance", _FIXED)(_paddle_rule())
+paddle("var", _SPREAD)(_paddle_rule())
+paddle("std", _SPREAD)(_paddle_rule())
+
+
+def _onnx_rule(fold: Fold | None) -> Callable[..., Tensor]:
+    def rule(
+        ctx: Context, data: Tensor, axes: Shape, keepdims: bool, noop_with_empty_axes: bool
+    ) -> Tensor:
+        if noop_with_empty_axes and not axes:
+            return data if fold else data.like()
+        result = reduction(ctx, data, axes, keepdims, fold=fold, repeats=True)
+        if fold not in (least, greatest) or fold is None:
+            return result
+        if data.dtype is DType.BOOL:
+            require_filled(ctx, data, axes)
+        return _extreme(data, result, fold, data.extremes is not None and data.numel >= 1)
+
+    return rule
+
+
+_ONNX = "(Tensor data, IntArray axes = {}, bool keepdims = true, bool noop_with_empty_axes = false)"
+_ONNX_FOLDS: dict[str, Fold | None] = {
+    "ReduceL1": None,
+    "ReduceL2": None,
+    "ReduceLogSum": None,
+    "ReduceLogSumExp": None,
+    "ReduceMax": greatest,
+    "ReduceMean": None,
+    "ReduceMin": least,
+    "ReduceProd": product,
+    "ReduceSum": total,
+    "ReduceSumSquare": None,
+}
+for _name, _fold in _ONNX_FOLDS.items():
+    onnx(_name, _ONNX)(_onnx_rule(_fold))
