@@ -45,7 +45,7 @@ class Child:
     def call(
         self, function: str, *arguments: object, seconds: int = OP_SECONDS, memory: int = OP_BYTES
     ) -> Any:
-        """What `module:function` of this package returns, or a Refusal. A limit of 0 is none."""
+        """What `.module:function` returns, or a Refusal. A limit of 0 is none."""
         reply = self._exchange(function, arguments, seconds, memory)
         if isinstance(reply, Refusal) and reply.crashed:
             # An earlier call may have corrupted the heap, so only a new process can tell.

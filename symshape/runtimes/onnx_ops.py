@@ -50,8 +50,24 @@ def _all_schemas() -> dict[tuple[str, str], list[Any]]:
 
 
 @cache
-def _ops_with_kernels() -> set[tuple[str, str]]:
-    return {(kernel.domain, kernel.op_name) for kernel in native.get_all_opkernel_def()}
+def _kernels() -> dict[tuple[str, str], set[tuple[int, int]]]:
+    """For each op that onnxruntime has kernels for, their ranges of versions."""
+    found: dict[tuple[str, str], set[tuple[int, int]]] = {}
+    for kernel in native.get_all_opkernel_def():
+        found.setdefault((kernel.domain, kernel.op_name), set()).add(kernel.version_range)
+    return found
+
+
+def runs_natively(domain: str, op_type: str, version: int) -> bool:
+    """Whether onnxruntime has a kernel for the op, or can expand it into other ops."""
+    if any(first <= version <= last for first, last in _kernels().get((domain, op_type), ())):
+        return True
+    known = [s for s in _all_schemas()[domain, op_type] if s.since_version <= version]
+    newest = [s for s in known if s.since_version == max(k.since_version for k in known)]
+    ours: list[Any] = [s for s in newest if isinstance(s, onnx.defs.OpSchema)]
+    return len(ours) < len(newest) and any(
+        schema.has_function or schema.has_context_dependent_function for schema in ours
+    )
 
 
 def session_for(model: bytes, folder: str = "") -> Any:
@@ -107,7 +123,7 @@ def _attribute(name: str, value: Any, kind: int | None) -> onnx.AttributeProto:
         value = float(value)
     elif kind == onnx.AttributeProto.FLOATS:
         value = [float(item) for item in value]
-    return helper.make_attribute(name, value, attr_type=kind)  # type: ignore[arg-type]
+    return helper.make_attribute(name, value, attr_type=kind)
 
 
 class Node(NamedTuple):
@@ -151,7 +167,7 @@ def run(fields: tuple[Any, ...]) -> Answer | Refusal:
         answer = run_reference(fields)
         if isinstance(answer, Refusal):
             return answer
-        return answer._replace(lax=(node.domain, node.op_type) in _ops_with_kernels())
+        return answer._replace(lax=(node.domain, node.op_type) in _kernels())
     return Answer("onnxruntime", run_session(session, feeds))
 
 

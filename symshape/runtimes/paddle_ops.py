@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from math import prod
 from typing import Any, NamedTuple
 
@@ -67,15 +68,31 @@ def _seen(shape: tuple[int, ...], element_type: Any, tensor: Any) -> Observed:
     return observed(np.array(tensor))
 
 
+def _eager_value(argument: Argument) -> Any:
+    return _tensor(argument.value) if _holds_tensors(argument) else _literal(argument)
+
+
+def _results(made: Any) -> list[Observed]:
+    return [seen(result) for result in (made if isinstance(made, tuple) else [made])]
+
+
+def _run_legacy(name: str, arguments: list[Argument]) -> list[Observed]:
+    """A few old ops have only this entry, which takes attributes as pairs of name and value."""
+    operands = [_eager_value(a) for a in arguments if a.type.startswith("Tensor")]
+    attributes = [(a.name, _literal(a)) for a in arguments if not a.type.startswith("Tensor")]
+    return _results(getattr(core.eager.ops.legacy, name)(*operands, *chain(*attributes)))
+
+
 def run(name: str, fields: list[tuple[str, str, Any]], result_count: int) -> Answer:
     arguments = [Argument(*argument) for argument in fields]
-    eager = _function(core.eager.ops, name)
+    eager, static = _function(core.eager.ops, name), _function(libpaddle.pir.ops, name)
     if eager and all(argument.type != "TensorArray" for argument in arguments):
-        made = eager(*[_tensor(a.value) if _holds_tensors(a) else _literal(a) for a in arguments])
-        results = [seen(result) for result in (made if isinstance(made, tuple) else [made])]
+        results = _results(eager(*map(_eager_value, arguments)))
         # An eager call leaves out the results that only the gradient needs.
-        if len(results) >= result_count or not _function(libpaddle.pir.ops, name):
+        if len(results) >= result_count or not static:
             return Answer("Paddle", results)
+    if not static:
+        return Answer("Paddle", _run_legacy(name, arguments))
     with _one_op(name, arguments) as (op, feeds, _):
         return Answer("Paddle", fetched(op.results()[:result_count], feeds))
 

@@ -32,7 +32,7 @@ def _work(pipe: Connection[Any, Any], current: c_int64) -> NoReturn:
         fits = memory and (usual == resource.RLIM_INFINITY or cap < usual)
         resource.setrlimit(resource.RLIMIT_AS, (cap if fits else usual, hard))
         module, name = function.split(":")
-        run = getattr(import_module(f"symshape.runtimes.{module}"), name)
+        run = getattr(import_module(module, __package__), name)
         signal.alarm(seconds)
         try:
             reply = run(*arguments)

@@ -10,9 +10,10 @@ from infer_rules.core.call import Call, Outcome
 from symshape.runtimes.answers import Answer, Refusal
 from symshape.testing.comparing import Comparison, RuleError
 from symshape.testing.examples import Example, RuleLike, example_of
-from symshape.testing.hiding import Hidden, Hiding, hidden
+from symshape.testing.hiding import Hiding, hidden
 from symshape.testing.messages import brief, described, explained
 from symshape.testing.oracles import Oracle, ask, fitted
+from symshape.testing.refilling import refilled
 
 
 class Verdict(NamedTuple):
@@ -30,94 +31,139 @@ def check_rule(rule: RuleLike, oracle: Oracle, hide: Hiding, /, **arguments: Any
     raises RuleError.
     """
     example = fitted(example_of(rule, arguments), oracle)
-    return judged(example, oracle, ask(oracle, example), hide)
+    trial = Trial(example, oracle, ask(oracle, example), hide)
+    verdict = trial.verdict()
+    if verdict.compared and not verdict.imprecision and not hide.contents:
+        for reason, varies in trial.fresh_sizes().items():
+            if not varies:
+                return Verdict(True, needless_symbol(example, reason))
+    return verdict
 
 
-def judged(
-    example: Example,
-    oracle: Oracle,
-    reply: Answer | Refusal,
-    hide: Hiding,
-    unchecked: Container[str] = (),
-) -> Verdict:
-    inputs = hidden(example, hide)
-    try:
-        outcome = _inferred(example, inputs)
-        if isinstance(reply, Refusal):
-            return _after_refusal(example, inputs, outcome, reply)
-        return _after_answer(example, inputs, outcome, reply, hide, unchecked)
-    except RuleError as error:
-        message = explained(str(error), example, oracle, reply, hide, inputs)
-        raise RuleError(message) from error.__cause__
+def needless_symbol(example: Example, reason: str) -> str:
+    return f"a needless fresh symbol: {described(example)}: no contents change {reason}"
 
 
-def _inferred(example: Example, inputs: Hidden) -> Outcome | ShapeError | ModelError:
-    rule = example.rule
-    call = Call(example.name, inputs.attributes, example.result_count, example.version, rule)
-    taken = {*inputs.attributes, *(example.literals or ())}
-    try:
-        return call.apply(
-            rule.info.operands(inputs.operands, taken), lambda hint, slot: f"new_{hint}_{slot}"
-        )
-    except (ShapeError, ModelError) as error:
-        return error
-    except Exception as error:
-        raise RuleError(f"the rule raises {type(error).__name__}: {error}") from error
+class Trial:
+    """A rule applied to one example under one hiding, beside the oracle's reply."""
 
+    def __init__(
+        self,
+        example: Example,
+        oracle: Oracle,
+        reply: Answer | Refusal,
+        hide: Hiding,
+        unchecked: Container[str] = (),
+    ) -> None:
+        self._example, self._oracle, self._reply = example, oracle, reply
+        self._hide, self._unchecked = hide, unchecked
+        self._inputs = hidden(example, hide)
+        self._comparison = Comparison(self._inputs.values)
+        self._outcome = Outcome(())
 
-def _after_refusal(
-    example: Example, inputs: Hidden, outcome: Outcome | Exception, refusal: Refusal
-) -> Verdict:
-    if isinstance(outcome, Exception) or outcome.cause or refusal.unsupported:
-        return Verdict(False)
-    comparison = Comparison(inputs.values)
-    if any(comparison.value(statement.condition) in (0, None) for statement in outcome.statements):
-        return Verdict(False)
-    why = brief(refusal.message)
-    return Verdict(False, f"no requirement catches a refusal: {described(example)}: {why}")
-
-
-def _after_answer(
-    example: Example,
-    inputs: Hidden,
-    outcome: Outcome | Exception,
-    answer: Answer,
-    hide: Hiding,
-    unchecked: Container[str],
-) -> Verdict:
-    if isinstance(outcome, Exception):
-        if answer.lax:
-            return Verdict(False)
-        raise RuleError(f"the rule refuses what {answer.oracle} accepts: {outcome}")
-    names = [result.name for result in example.rule.info.results]
-    if len(outcome.results) > len(names):
-        names = [f"{names[-1]}{number}" for number in range(len(outcome.results))]
-    results = [
-        (name, inferred, actual)
-        for name, inferred, actual in zip(names, outcome.results, answer.results, strict=False)
-        if name not in unchecked
-    ]
-    comparison = Comparison(inputs.values)
-    for _, inferred, actual in results:
-        comparison.bind(inferred, actual)
-    if any(s.assumed and comparison.value(s.condition) == 0 for s in outcome.statements):
-        return Verdict(False)
-    for statement in outcome.statements:
-        condition, reason = statement.condition, statement.reason
-        if not statement.assumed and not comparison.value(condition):
-            if answer.lax:
-                return Verdict(False)
-            raise RuleError(
-                f"the rule requires that {reason} ({condition}), and {answer.oracle} does not"
+    def verdict(self) -> Verdict:
+        try:
+            return self._verdict()
+        except RuleError as error:
+            message = explained(
+                str(error), self._example, self._oracle, self._reply, self._hide, self._inputs
             )
-    comparison.check_bounds(outcome.fresh)
-    for name, inferred, actual in results:
-        comparison.check(f"the result {name}", inferred, actual)
-    compared = comparison.shapes_compared > 0
-    causes = [r.cause for _, r, actual in results if isinstance(r, Unknown) and actual is not None]
-    if causes and not hide.contents and not hide.seed:
-        return Verdict(compared, f"a result is unknown: {described(example)}: {causes[0]}")
-    if comparison.unbound and not hide.contents and not hide.seed:
-        symbols = ", ".join(sorted(comparison.unbound))
-        return Verdict(compared, f"a symbol stands alone nowhere: {described(example)}: {symbols}")
-    return Verdict(compared)
+            raise RuleError(message) from error.__cause__
+
+    def _verdict(self) -> Verdict:
+        reply = self._reply
+        try:
+            self._outcome = self._inferred()
+        except (ShapeError, ModelError) as error:
+            if isinstance(reply, Refusal) or reply.lax:
+                return Verdict(False)
+            raise RuleError(f"the rule refuses what {reply.oracle} accepts: {error}") from None
+        except Exception as error:
+            raise RuleError(f"the rule raises {type(error).__name__}: {error}") from error
+        return self._refused(reply) if isinstance(reply, Refusal) else self._accepted(reply)
+
+    def _inferred(self) -> Outcome:
+        example, inputs = self._example, self._inputs
+        rule = example.rule
+        call = Call(example.name, inputs.attributes, example.result_count, example.version, rule)
+        operands = rule.info.operands(
+            inputs.operands, {*inputs.attributes, *(example.literals or ())}
+        )
+        return call.apply(operands, lambda hint, slot: f"new_{hint}_{slot}")
+
+    def _imprecise(self, compared: bool, kind: str, detail: str) -> Verdict:
+        return Verdict(compared, f"{kind}: {described(self._example)}: {detail}")
+
+    def _refused(self, refusal: Refusal) -> Verdict:
+        holds = [self._comparison.value(s.condition) for s in self._outcome.statements]
+        if self._outcome.cause or refusal.unsupported or not all(holds):
+            return Verdict(False)
+        return self._imprecise(False, "no requirement catches a refusal", brief(refusal.message))
+
+    def _accepted(self, answer: Answer) -> Verdict:
+        outcome, comparison = self._outcome, self._comparison
+        results = [
+            (name, inferred, actual)
+            for name, inferred, actual in zip(
+                self._result_names(), outcome.results, answer.results, strict=False
+            )
+            if name not in self._unchecked and actual is not None
+        ]
+        for _, inferred, actual in results:
+            comparison.bind(inferred, actual)
+        if any(s.assumed and comparison.value(s.condition) == 0 for s in outcome.statements):
+            return Verdict(False)
+        for statement in outcome.statements:
+            if not statement.assumed and not comparison.value(statement.condition):
+                if answer.lax:
+                    return Verdict(False)
+                raise RuleError(
+                    f"the rule requires that {statement.reason} ({statement.condition}),"
+                    f" and {answer.oracle} does not"
+                )
+        comparison.check_bounds(outcome.fresh)
+        for name, inferred, actual in results:
+            comparison.check(f"the result {name}", inferred, actual)
+        compared = comparison.shapes_compared > 0
+        if self._hide.contents or self._hide.seed:  # hidden contents excuse what follows
+            return Verdict(compared)
+        if unknown := next((r for _, r, _ in results if isinstance(r, Unknown)), None):
+            return self._imprecise(compared, "a result is unknown", unknown.cause)
+        if comparison.unbound:
+            symbols = ", ".join(sorted(comparison.unbound))
+            return self._imprecise(compared, "a symbol stands alone in no result", symbols)
+        return Verdict(compared)
+
+    def _result_names(self) -> list[str]:
+        names = [result.name for result in self._example.rule.info.results]
+        count = len(self._outcome.results)
+        return names if count <= len(names) else [f"{names[-1]}{n}" for n in range(count)]
+
+    def fresh_sizes(self, settled: Container[str] = ()) -> dict[str, bool]:
+        """For each fresh size, by its reason: whether other contents make the oracle change it.
+
+        Call it after `verdict`. Reasons in `settled` are not tried again.
+        """
+        sizes = self._sizes_in(self._reply)
+        found = {
+            str(fresh.symbol): fresh.reason
+            for fresh in self._outcome.fresh
+            if str(fresh.symbol) in sizes and fresh.reason not in settled
+        }
+        if not found or self._example.rule.random:
+            return {}
+        varies = dict.fromkeys(found.values(), False)
+        for other in refilled(self._example, self._inputs):
+            again = self._sizes_in(ask(self._oracle, other))
+            for name, reason in found.items():
+                varies[reason] |= again.get(name, sizes[name]) != sizes[name]
+            if all(varies.values()):
+                break
+        return varies
+
+    def _sizes_in(self, reply: Answer | Refusal) -> dict[str, int]:
+        comparison = Comparison({})
+        if isinstance(reply, Answer):
+            for inferred, actual in zip(self._outcome.results, reply.results, strict=False):
+                comparison.bind(inferred, actual, contents=False)
+        return comparison.values

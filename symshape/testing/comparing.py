@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from math import isclose, isnan
 from typing import Any
 
-from constraints import DimExpr, evaluate
-from constraints.nodes import Node
+from constraints import Condition, DimExpr, evaluate
 from infer_rules import Item, Null, Ratio, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
 from infer_rules.core.context import Fresh
 from symshape.runtimes.answers import Observed, Seen
@@ -30,16 +29,16 @@ class Comparison:
 
     def value(self, formula: Any) -> Any:
         """None where the formula is undefined, and Ellipsis where it has an unbound symbol."""
-        if not isinstance(formula, Node):
+        if not isinstance(formula, DimExpr | Condition):
             return formula
         if missing := {atom.name for atom in formula.symbols} - self.values.keys():
             self.unbound |= missing
             return ...
         return evaluate(formula, self.values)
 
-    def bind(self, inferred: ShapeOrData, actual: Observed) -> None:
+    def bind(self, inferred: ShapeOrData, actual: Observed, *, contents: bool = True) -> None:
         """Give each unbound symbol that stands alone the number that the oracle has there."""
-        for formula, number in _places(inferred, actual):
+        for formula, number in _places(inferred, actual, contents):
             if isinstance(formula, DimExpr) and formula.atom and not formula.atom.kind:
                 self.values.setdefault(formula.atom.name, int(number))
 
@@ -141,11 +140,11 @@ def _paired(
     return [(inferred.element, real) for real in actual] if inferred.element else []
 
 
-def _places(inferred: ShapeOrData, actual: Observed) -> Iterator[tuple[Any, Any]]:
+def _places(inferred: ShapeOrData, actual: Observed, contents: bool) -> Iterator[tuple[Any, Any]]:
     """Each formula of a value, with the number that it should have."""
     if isinstance(inferred, Tensor) and isinstance(actual, Seen):
         yield from zip(inferred.shape, actual.shape, strict=False)
-        if actual.items:
+        if actual.items and contents:
             yield from zip(inferred.data or (), actual.items, strict=False)
             if inferred.extremes:
                 yield from zip(
@@ -155,4 +154,4 @@ def _places(inferred: ShapeOrData, actual: Observed) -> Iterator[tuple[Any, Any]
         if isinstance(inferred, TensorArray):
             yield inferred.length, len(actual)
         for item, real in _paired(inferred, actual):
-            yield from _places(item, real)
+            yield from _places(item, real, contents)

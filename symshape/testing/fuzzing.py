@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 
 from symshape.runtimes.answers import Answer, Refusal
 from symshape.testing import paddle_oracle
-from symshape.testing.checks import judged
+from symshape.testing.checks import Trial, needless_symbol
 from symshape.testing.comparing import RuleError
 from symshape.testing.examples import Example, RuleLike, example_of, resolved
 from symshape.testing.hiding import EVERYTHING, NOTHING, SIZES, Hiding, hidings
 from symshape.testing.messages import brief, described
-from symshape.testing.oracles import RUNTIME, Oracle, ask, fitted
+from symshape.testing.oracles import RUNTIME, Oracle, ask, fitted, restarted
 from symshape.testing.strategies import default_arguments
 
 LEAST_COMPARED = 0.1  # the share of examples below which a check has tested nothing
@@ -79,11 +79,13 @@ def fuzzed(
             " examples were accepted by the oracle and given a shape by the rule."
             + "".join(f"\n  {line}" for line in run.wasted[-3:])
         )
+    for reason, example in run.steady.items():
+        run.note(needless_symbol(example, reason))
     return summary
 
 
 class _Drawn(tuple[Example, Hiding]):
-    """An example that hypothesis does not print: RuleError says it better."""
+    """An example that hypothesis prints in one line, since RuleError has the rest."""
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(described(self[0]))
@@ -93,36 +95,62 @@ class _Run:
     def __init__(self, oracle: Oracle, exact: bool, unchecked: Collection[str]) -> None:
         self.summary = Summary()
         self.wasted: list[str] = []
+        self.steady: dict[str, Example] = {}  # fresh sizes, by reason, that nothing has changed yet
+        self._varying: set[str] = set()
         self._oracle, self._exact, self._unchecked = oracle, exact, unchecked
-        self._signature_is_checked = False
+        self._signature_is_checked = oracle is not RUNTIME
 
     def check(self, example: Example, drawn: Hiding) -> None:
         example = fitted(example, self._oracle)
-        reply = ask(self._oracle, example)
-        if isinstance(reply, Refusal) and reply.unsupported:
-            self.wasted.append(f"{described(example)}: {brief(reply.message)}")
+        try:
+            self._check(example, drawn)
+        except RuleError:
+            # A kernel that wrote out of bounds can spoil later answers. A fault must recur.
+            if not restarted(self._oracle, example):
+                raise
+        else:
             return
-        self.summary.examples += 1
-        if isinstance(reply, Answer):
-            self.summary.oracles[reply.oracle] += 1
-            self._check_signature(example)
-        verdicts = [
-            judged(example, self._oracle, reply, hide, self._unchecked)
+        self._check(example, drawn)
+
+    def note(self, imprecision: str) -> None:
+        if self._exact:
+            raise RuleError(imprecision)
+        self.summary.imprecisions.append(imprecision)
+
+    def _check(self, example: Example, drawn: Hiding) -> None:
+        reply = ask(self._oracle, example)
+        trials = [
+            Trial(example, self._oracle, reply, hide, self._unchecked)
             for hide in dict.fromkeys([NOTHING, SIZES, EVERYTHING, drawn])
         ]
-        if any(verdict.compared for verdict in verdicts):
-            self.summary.compared += 1
-        else:
+        if isinstance(reply, Answer):
+            self._check_signature(example)
+        verdicts = [trial.verdict() for trial in trials]
+        # Hidden contents excuse much, so imprecision is judged where at most sizes are hidden.
+        if imprecision := verdicts[0].imprecision or verdicts[1].imprecision:
+            self.note(imprecision)
+        if verdicts[1].compared:
+            self._follow_fresh_sizes(example, trials[1])
+        self._count(example, reply, any(verdict.compared for verdict in verdicts))
+
+    def _follow_fresh_sizes(self, example: Example, trial: Trial) -> None:
+        for reason, varies in trial.fresh_sizes(self._varying).items():
+            self.steady.setdefault(reason, example)
+            if varies:
+                self._varying.add(reason)
+                del self.steady[reason]
+
+    def _count(self, example: Example, reply: Answer | Refusal, compared: bool) -> None:
+        self.summary.examples += isinstance(reply, Answer) or not reply.unsupported
+        self.summary.compared += compared
+        if isinstance(reply, Answer):
+            self.summary.oracles[reply.oracle] += 1
+        if not compared:
             why = "no shape inferred" if isinstance(reply, Answer) else brief(reply.message)
             self.wasted.append(f"{described(example)}: {why}")
-        # Hidden contents excuse much, so imprecision is judged where only sizes are hidden.
-        if imprecision := verdicts[0].imprecision or verdicts[1].imprecision:
-            if self._exact:
-                raise RuleError(imprecision)
-            self.summary.imprecisions.append(imprecision)
 
     def _check_signature(self, example: Example) -> None:
-        if self._signature_is_checked or self._oracle is not RUNTIME or example.rule.info.variadic:
+        if self._signature_is_checked or example.rule.info.variadic:
             return
         faults = paddle_oracle.signature_faults(example)
         if faults:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from math import inf
 from random import Random
 from typing import Any, NamedTuple
@@ -64,7 +65,12 @@ def hidden(example: Example, hiding: Hiding) -> Hidden:
 
 
 def _dtype(array: NDArray[Any]) -> DType:
-    return DType(array.dtype.name)
+    return _dtype_named(array.dtype)
+
+
+@cache
+def _dtype_named(dtype: np.dtype[Any]) -> DType:
+    return DType(dtype.name)  # NumPy spells the name out anew each time, slowly
 
 
 def _contents(array: NDArray[Any]) -> list[Any] | None:

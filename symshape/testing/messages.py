@@ -61,6 +61,7 @@ def snippet(example: Example, oracle: Oracle, hide: Hiding) -> str:
         arguments = arguments | {"result_count": example.result_count}
     spelled = ", ".join(f"{name!r}: {_source(value)}" for name, value in arguments.items())
     name = getattr(oracle, "__name__", repr(oracle))
+    name = name if name.isidentifier() else "oracle"
     imported = "Hiding, check_rule" if callable(oracle) else f"{name}, Hiding, check_rule"
     return (
         "import numpy as np\n"

@@ -28,7 +28,7 @@ def _split(name: str) -> tuple[str, str]:
 
 @cache
 def schemas(name: str) -> list[Schema]:
-    found: list[Schema] = child("onnxruntime").call("onnx_ops:schemas", *_split(name))
+    found: list[Schema] = child("onnxruntime").call(".onnx_ops:schemas", *_split(name))
     if not found:
         raise LookupError(f"neither ONNX nor onnxruntime knows {name}: give an oracle of your own")
     return found
@@ -50,6 +50,12 @@ def versions(rule: Rule) -> list[int]:
     if end <= first:  # the rule is for older opsets alone
         return [max(rule.since, known[0])]
     return [first, *[version for version in known if first < version < end]]
+
+
+def runs_natively(rule: Rule) -> bool:
+    """Whether onnxruntime runs the op at some version that this rule serves."""
+    call = child("onnxruntime").call
+    return any(call(".onnx_ops:runs_natively", *_split(rule.name), v) for v in versions(rule))
 
 
 def fitted(example: Example) -> Example:
@@ -74,7 +80,7 @@ def _newest(name: str) -> int:
 
 
 def ask(example: Example, *, reference: bool) -> Answer | Refusal:
-    function = "onnx_ops:run_reference" if reference else "onnx_ops:run"
+    function = ".onnx_ops:run_reference" if reference else ".onnx_ops:run"
     reply: Answer | Refusal = child("onnxruntime").call(function, _node(example, ()))
     if isinstance(reply, Refusal) and any(_is_bare_scalar(example, *p) for p in example.given()):
         # Some ops, such as TopK, take a number as a vector of one.

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import Any, TypeAlias
 
 from symshape.runtimes.answers import Answer, Refusal, observed
+from symshape.runtimes.child import child
 from symshape.testing import onnx_oracle, paddle_oracle
 from symshape.testing.examples import Example
 
@@ -38,6 +39,13 @@ def ask(oracle: Oracle, example: Example) -> Answer | Refusal:
     return paddle_oracle.ask(example)
 
 
+def restarted(oracle: Oracle, example: Example) -> bool:
+    """Give the oracle a new process, if it has one."""
+    if isinstance(oracle, Runtime):
+        child("onnxruntime" if example.rule.info.variadic else "paddle").restart()
+    return isinstance(oracle, Runtime)
+
+
 def _ask_function(function: Callable[..., Any], example: Example) -> Answer | Refusal:
     try:
         made = function(**example.arguments)
@@ -49,4 +57,4 @@ def _ask_function(function: Callable[..., Any], example: Example) -> Answer | Re
         and example.rule.info.results[0].type == "Tensor[]"
     )
     results = [observed(result) for result in (made if several else [made])]
-    return Answer(getattr(function, "__name__", "the oracle"), results)
+    return Answer("the oracle", results)

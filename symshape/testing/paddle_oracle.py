@@ -31,14 +31,14 @@ def _request(example: Example) -> tuple[str, list[tuple[str, str, Any]]]:
 
 def ask(example: Example) -> Answer | Refusal:
     reply: Answer | Refusal = child("paddle").call(
-        "paddle_ops:run", *_request(example), example.result_count
+        ".paddle_ops:run", *_request(example), example.result_count
     )
     return reply
 
 
 def signature_faults(example: Example) -> list[str] | None:
     """How a signature differs from the op that a file holds. None if Paddle cannot build it."""
-    real: Layout | Refusal = child("paddle").call("paddle_ops:layout", *_request(example))
+    real: Layout | Refusal = child("paddle").call(".paddle_ops:layout", *_request(example))
     if isinstance(real, Refusal):
         return None
     info = example.rule.info

@@ -98,6 +98,12 @@ def documented(*names):
     return lambda test: test
 
 
+def checked_in_programs(*names):
+    """Mark a test that runs these ops in their runtime as parts of whole programs."""
+    CHECKED.update(dict.fromkeys(names, RUNTIME))
+    return lambda test: test
+
+
 def import_all_tests():
     """Fill CHECKED and DOCUMENTED, whichever tests pytest has collected."""
     root = Path(__file__).parents[2]

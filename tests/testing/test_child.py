@@ -1,0 +1,35 @@
+"""Whatever a runtime does to its process, the caller gets a refusal and can go on."""
+
+import pytest
+
+from infer_rules import SymshapeError
+from symshape.runtimes import child as children
+from symshape.runtimes.child import child
+
+
+@pytest.mark.parametrize(
+    ("call", "limits", "message"),
+    [
+        (["os:abort"], {}, "crashed"),
+        (["time:sleep", 60], {"seconds": 1}, "ran out of time"),
+        (["builtins:bytearray", 64 << 30], {}, "MemoryError"),
+    ],
+)
+def test_a_failure_is_a_refusal(call, limits, message):
+    runtime = child("onnxruntime")
+    assert message in runtime.call(*call, **limits).message
+    assert runtime.call("math:isqrt", 49) == 7
+
+
+def test_a_restart_gives_a_new_process():
+    runtime = child("onnxruntime")
+    before = runtime.call("os:getpid")
+    assert runtime.call("os:getpid") == before
+    runtime.restart()
+    assert runtime.call("os:getpid") != before
+
+
+def test_a_missing_runtime_gets_the_install_command(monkeypatch):
+    monkeypatch.setattr(children, "find_spec", lambda name: None)
+    with pytest.raises(SymshapeError, match="pip install paddlepaddle"):
+        children.Child("paddle")
