@@ -1,15 +1,57 @@
 """Embedding: a row of a table for each id."""
 
-from infer_rules import Context, Tensor, paddle
+from constraints import Dim
+from infer_rules import Context, Shape, Tensor, paddle
 from infer_rules.indexing.positions import require_indices
 
 NO_PADDING = -1
 _IN_TABLE = "the ids lie within the table"
+_EMBEDDING = "(Tensor x, Tensor weight, int64_t padding_idx = -1, bool sparse = false)"
 
 
-@paddle("embedding", "(Tensor x, Tensor weight, int64_t padding_idx = -1, bool sparse = false)")
+@paddle("embedding", _EMBEDDING)
+@paddle("sparse_weight_embedding", _EMBEDDING)
+@paddle("embedding_with_scaled_gradient", "(Tensor x, Tensor weight, int64_t padding_idx = -1)")
 def paddle_embedding(ctx: Context, x: Tensor, weight: Tensor, padding_idx: int) -> Tensor:
     rows, width = weight.ranked(2)
     if padding_idx == NO_PADDING:  # only then does Paddle check the ids, and it lets -1 pass
         require_indices(ctx, x, rows, _IN_TABLE, least=NO_PADDING)
     return Tensor((*x.shape, width), weight.dtype)
+
+
+@paddle(
+    "c_embedding", "(Tensor weight, Tensor x, int64_t start_index = 0, int64_t vocab_size = -1)"
+)
+def paddle_c_embedding(ctx: Context, weight: Tensor, x: Tensor) -> Tensor:
+    """The table is one shard, so an id outside it gives zeros."""
+    return Tensor((*x.shape, weight.ranked(2)[1]), weight.dtype)
+
+
+def _looked_up(ctx: Context, ids: Tensor, rows: Dim, width: Dim, padding_idx: int) -> Shape:
+    """In the older ops, each id stands alone on the last axis, and its row replaces it."""
+    *leading, last = ids.ranked_at_least(1)
+    ctx.require_equal(last, 1, "the last axis of the ids has size 1")
+    if padding_idx == NO_PADDING:
+        require_indices(ctx, ids, rows, _IN_TABLE, least=0)
+    return (*leading, width)
+
+
+@paddle(
+    "lookup_table",
+    "(Tensor w, Tensor ids, bool is_sparse = false, bool is_distributed = false,"
+    ' int64_t padding_idx = -1, bool remote_prefetch = false, str entry_config = "",'
+    ' bool is_test = false, str entry = "none", str table_class = "none", str[] table_names = {},'
+    " int trainer_id = 0, int slot = 0, bool grad_inplace = false, str[] epmap = {},"
+    " int64_t[] height_sections = {})",
+)
+def paddle_lookup_table(ctx: Context, w: Tensor, ids: Tensor, padding_idx: int) -> Tensor:
+    rows, width = w.ranked(2)
+    return Tensor(_looked_up(ctx, ids, rows, width, padding_idx), w.dtype)
+
+
+@paddle("lookup_table_dequant", "(Tensor w, Tensor ids, int64_t padding_idx = -1)")
+def paddle_lookup_table_dequant(ctx: Context, w: Tensor, ids: Tensor, padding_idx: int) -> Tensor:
+    rows, words = w.ranked(2)
+    # A row holds its least and its greatest value, and then four bytes in each float.
+    ctx.require(words >= 2, "each row starts with its range")
+    return Tensor(_looked_up(ctx, ids, rows, 4 * (words - 2), padding_idx), w.dtype)

@@ -3,7 +3,7 @@
 from math import prod
 
 from constraints import Dim
-from infer_rules import Context, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.indexing.positions import (
     chosen,
@@ -60,3 +60,11 @@ def paddle_index_select(ctx: Context, x: Tensor, index: Tensor, axis: int) -> Te
         ctx.require_equal(size, 1, "an index of rank 2 is one column")
     require_indices(ctx, index, x.shape[axis], unless=is_empty(replaced(x.shape, axis)))
     return gathered(x, index.reshaped([count]), axis)
+
+
+@paddle("index_select_strided", "(Tensor x, int64_t index, int axis = 0)")
+def paddle_index_select_strided(ctx: Context, x: Tensor, index: int, axis: int) -> Tensor:
+    axis = axis_of(axis, x.rank)
+    position = Tensor((), DType.INT64, [index])
+    require_indices(ctx, position, x.shape[axis])
+    return gathered(x, position, axis)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from constraints import Cond, Dim, DimExpr, any_of, eq, select
+from constraints import Cond, Dim, DimExpr, any_of, eq, maximum, select
 from infer_rules import Context, Item, Shape, Tensor
 
 MAX_CHOICES = 8  # a symbolic index chooses among no more elements than this
@@ -65,6 +65,14 @@ def require_positions(
         ctx.require(unless | fits, reason)
 
 
+def require_not_negative(ctx: Context, x: Tensor, reason: str) -> None:
+    for item in dict.fromkeys(x.data or ()):
+        if isinstance(item, int | DimExpr):
+            ctx.require(item >= 0, reason)
+    if x.data is None and x.extremes is not None:
+        ctx.require(is_empty(x.shape) | (x.extremes[0] >= 0), reason)
+
+
 def uniform_item(x: Tensor) -> Item:
     """The value that all elements are known to have."""
     if x.extremes is not None and x.extremes[0] == x.extremes[1]:
@@ -72,6 +80,14 @@ def uniform_item(x: Tensor) -> Item:
     if x.data and x.data.count(x.data[0]) == len(x.data):
         return x.data[0]
     return None
+
+
+def greatest(x: Tensor) -> Dim | None:
+    """The greatest element, if it is known. It has no meaning for an empty tensor."""
+    dims = [item for item in x.data or () if isinstance(item, int | DimExpr)]
+    if x.data and len(dims) == len(x.data):
+        return maximum(*dims)
+    return None if x.extremes is None else x.extremes[1]
 
 
 def drawn_from(x: Tensor, shape: Shape, data: Sequence[Item] | None = None) -> Tensor:

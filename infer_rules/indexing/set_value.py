@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from constraints import Cond, eq
+from constraints import Cond, Dim, eq
 from infer_rules import Context, Item, Shape, Tensor, paddle
 from infer_rules.core.contents import indices, is_small, stretched
 from infer_rules.indexing.positions import is_empty, offset_of
@@ -48,11 +48,10 @@ def paddle_set_value_with_tensor(
 ) -> Tensor:
     spans = paddle_spans(x, axes, starts, ends, steps)
     part = span_shape(ctx, x, spans, decrease_axes)
-    target = []
-    for axis, size in enumerate((*part, None)):
-        target += [1] * none_axes.count(axis)
-        if size is not None and axis not in decrease_axes:
-            target.append(size)
+    target: list[Dim] = []
+    for axis, size in enumerate(part):
+        target += [1] * none_axes.count(axis) + [size] * (axis not in decrease_axes)
+    target += [1 for axis in none_axes if axis >= x.rank]
     require_fit(ctx, values.shape, tuple(target), is_empty(x.shape))
     shape = (1,) * values.rank + tuple(target)
     if not (is_small(x.shape) and is_small(shape) and (x.data or values.data)):

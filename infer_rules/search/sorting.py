@@ -1,7 +1,18 @@
-"""Sorting along an axis, and the ops that keep part of the order: top k, k-th value, mode."""
+"""Ops on the order along an axis: sorting, top k, k-th value, mode, and binary search."""
 
 from constraints import Dim
-from infer_rules import Context, DType, Shape, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules import (
+    Context,
+    DType,
+    Shape,
+    Tensor,
+    axis_of,
+    onnx,
+    paddle,
+    reduced,
+    replaced,
+    same_shape,
+)
 from infer_rules.indexing.positions import is_empty
 
 _BOTH = " -> Tensor(out), Tensor(indices)"
@@ -46,3 +57,39 @@ def paddle_argsort(ctx: Context, x: Tensor, axis: int) -> tuple[Tensor, Tensor]:
     axis = axis_of(axis, max(x.rank, 1))
     last = x.shape[axis] - 1 if x.shape else 0
     return Tensor(x.shape, x.dtype, None, x.extremes), Tensor(x.shape, DType.INT64, None, (0, last))
+
+
+def _one_of_axis(x: Tensor, axis: int, keepdim: bool) -> tuple[Tensor, Tensor]:
+    return with_indices(x, reduced(x.shape, [axis], keepdim))
+
+
+@paddle("kthvalue", "(Tensor x, int64_t k = 1, int axis = -1, bool keepdim = false)" + _BOTH)
+def paddle_kthvalue(
+    ctx: Context, x: Tensor, k: int, axis: int, keepdim: bool
+) -> tuple[Tensor, Tensor]:
+    axis = axis_of(axis, max(x.rank, 1))
+    ctx.require(k >= 1, "k is at least 1")
+    ctx.require(k <= (x.shape[axis] if x.shape else 1), _ENOUGH)
+    return _one_of_axis(x, axis, keepdim)
+
+
+@paddle("mode", "(Tensor x, int axis = -1, bool keepdim = false)" + _BOTH)
+def paddle_mode(ctx: Context, x: Tensor, axis: int, keepdim: bool) -> tuple[Tensor, Tensor]:
+    axis = axis_of(axis, max(x.rank, 1))
+    if keepdim:
+        ctx.require(x.ranked_at_least(1)[axis] >= 1, "the kept axis is not empty")
+    return _one_of_axis(x, axis, keepdim)
+
+
+@paddle(
+    "searchsorted",
+    "(Tensor sorted_sequence, Tensor values, bool out_int32 = false, bool right = false)",
+)
+def paddle_searchsorted(
+    ctx: Context, sorted_sequence: Tensor, values: Tensor, out_int32: bool
+) -> Tensor:
+    rows, shape = sorted_sequence.ranked_at_least(1)[:-1], values.shape
+    if rows:
+        reason = "each sorted row has its row of values"
+        shape = (*same_shape(ctx, rows, shape[:-1], reason), shape[-1])
+    return Tensor(shape, DType.INT32 if out_int32 else DType.INT64)

@@ -1,0 +1,62 @@
+"""Message passing: features travel along edges, and may be reduced at the nodes they reach."""
+
+from constraints import Dim, eq, select
+from infer_rules import Context, DType, Shape, Tensor, broadcast_shapes, paddle
+
+_EDGES = "Tensor src_index, Tensor dst_index"
+_RECEIVE = 'str reduce_op = "SUM", IntArray out_size = {0}) -> Tensor(out), Tensor(dst_count)'
+
+
+def _edge_count(ctx: Context, src_index: Tensor, dst_index: Tensor) -> Dim:
+    for index in src_index, dst_index:
+        if len(index.ranked(1, 2)) == 2:
+            ctx.require_equal(index.shape[1], 1, "an index of rank 2 is one column")
+    sources, targets = src_index.shape[0], dst_index.shape[0]
+    paired = eq(sources, targets) | eq(sources, 0) | eq(targets, 0)
+    ctx.require(paired, "each edge has a source and a destination")
+    return sources
+
+
+def _received(
+    ctx: Context, x: Tensor, features: Shape, reduce_op: str, out_size: Shape
+) -> tuple[Tensor, Tensor | None]:
+    ctx.require(len(out_size) >= 1, "out_size holds a number")
+    nodes = select(out_size[0] > 0, out_size[0], x.shape[0])
+    counts = Tensor([nodes], DType.INT32) if reduce_op == "MEAN" else None
+    return Tensor((nodes, *features), x.dtype), counts
+
+
+def _message_shape(ctx: Context, x: Tensor, y: Tensor) -> Shape:
+    return broadcast_shapes(ctx, x.ranked_at_least(1)[1:], y.ranked_at_least(1)[1:])
+
+
+@paddle("send_u_recv", f"(Tensor x, {_EDGES}, {_RECEIVE}")
+def paddle_send_u_recv(
+    ctx: Context, x: Tensor, src_index: Tensor, dst_index: Tensor, reduce_op: str, out_size: Shape
+) -> tuple[Tensor, Tensor | None]:
+    _edge_count(ctx, src_index, dst_index)
+    return _received(ctx, x, x.ranked_at_least(1)[1:], reduce_op, out_size)
+
+
+@paddle("send_ue_recv", f'(Tensor x, Tensor y, {_EDGES}, str message_op = "ADD", {_RECEIVE}')
+def paddle_send_ue_recv(
+    ctx: Context,
+    x: Tensor,
+    y: Tensor,
+    src_index: Tensor,
+    dst_index: Tensor,
+    reduce_op: str,
+    out_size: Shape,
+) -> tuple[Tensor, Tensor | None]:
+    features = _message_shape(ctx, x, y)
+    edges = _edge_count(ctx, src_index, dst_index)
+    featured = eq(y.shape[0], edges) | eq(y.shape[0], 0) | eq(edges, 0)
+    ctx.require(featured, "each edge has a row of features")
+    return _received(ctx, x, features, reduce_op, out_size)
+
+
+@paddle("send_uv", f'(Tensor x, Tensor y, {_EDGES}, str message_op = "ADD")')
+def paddle_send_uv(
+    ctx: Context, x: Tensor, y: Tensor, src_index: Tensor, dst_index: Tensor
+) -> Tensor:
+    return Tensor((_edge_count(ctx, src_index, dst_index), *_message_shape(ctx, x, y)), x.dtype)

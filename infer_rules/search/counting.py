@@ -1,0 +1,50 @@
+"""Counting how many elements fall in each bin."""
+
+from constraints import Dim, maximum, negate, select
+from infer_rules import Context, DType, Tensor, paddle, same_shape
+from infer_rules.indexing.positions import greatest, is_empty, require_not_negative
+
+_WEIGHTED = "each element has a weight"
+
+
+def _count_type(ctx: Context, x: Tensor, usual: DType, if_empty: DType) -> DType:
+    """Paddle returns early on an empty input, and then with another element type."""
+    if usual is if_empty or (empty := is_empty(x.shape)) is True:
+        return if_empty
+    ctx.assume(negate(empty), f"the input is not empty, which would make the counts {if_empty}")
+    return usual
+
+
+@paddle("bincount", "(Tensor x, Tensor weights = none, Scalar(int) minlength = 0)")
+def paddle_bincount(ctx: Context, x: Tensor, weights: Tensor | None, minlength: Dim) -> Tensor:
+    empty = is_empty(x.ranked(1))
+    ctx.require(minlength >= 0, "minlength is not negative")
+    require_not_negative(ctx, x, "no element is negative")
+    if (last := greatest(x)) is not None:
+        bins = select(empty, minlength, maximum(minlength, last + 1))
+    elif empty is True:
+        bins = minlength
+    else:
+        least = maximum(minlength, select(empty, 0, 1))
+        bins = ctx.fresh("bins", "the number of bins", least)
+    dtype = DType.INT64
+    if weights is not None:
+        same_shape(ctx, x.shape, weights.shape, _WEIGHTED)
+        usual = DType.FLOAT32 if weights.dtype is DType.FLOAT32 else DType.FLOAT64
+        dtype = _count_type(ctx, x, usual, DType.INT64)
+    return Tensor([bins], dtype)
+
+
+@paddle(
+    "histogram",
+    "(Tensor input, Tensor weight = none, int64_t bins = 100, float min = 0.0, float max = 0.0,"
+    " bool density = false)",
+)
+def paddle_histogram(
+    ctx: Context, input: Tensor, weight: Tensor | None, bins: int, density: bool
+) -> Tensor:
+    ctx.require(bins >= 1, "there is at least one bin")
+    if weight is not None:
+        same_shape(ctx, input.shape, weight.shape, _WEIGHTED)
+    usual = DType.FLOAT32 if density or weight is not None else DType.INT64
+    return Tensor([bins], _count_type(ctx, input, usual, input.dtype))

@@ -1,0 +1,89 @@
+"""Unique: the distinct elements or slices, where each first stands, and how often."""
+
+from itertools import groupby
+
+from constraints import Dim, minimum
+from infer_rules import Context, DType, Shape, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules.core.contents import indices, is_small
+from infer_rules.indexing.positions import uniform_item
+
+
+def _count(ctx: Context, x: Tensor, axis: int, consecutive: bool) -> Dim:
+    size = x.shape[axis]
+    if isinstance(uniform_item(x), int):
+        return minimum(1, size)
+    if x.data and is_small(x.shape) and all(isinstance(item, int) for item in x.data):
+        slices: dict[int, list[object]] = {}
+        for index, item in zip(indices(x.shape), x.data, strict=True):
+            slices.setdefault(index[axis], []).append(item)
+        found = [tuple(items) for items in slices.values()]
+        return len(list(groupby(found)) if consecutive else set(found))
+    return ctx.fresh("distinct", "the number of distinct elements", minimum(1, size), size)
+
+
+def distinct(
+    ctx: Context, x: Tensor, axis: int | None, *, consecutive: bool = False
+) -> tuple[Tensor, Shape, Shape]:
+    """The values, the shape of a result with an item for each of them, and that of the inverse."""
+    if axis is None:
+        x, axis = x.reshaped([x.numel]), 0
+    axis = axis_of(axis, x.rank)
+    count = _count(ctx, x, axis, consecutive)
+    values = Tensor(replaced(x.shape, axis, count), x.dtype, None, x.extremes)
+    return values, (count,), (x.shape[axis],)
+
+
+def _asked(wanted: bool, shape: Shape, dtype: DType | None) -> Tensor | None:
+    return Tensor(shape, dtype or DType.INT64) if wanted else None
+
+
+@onnx(
+    "Unique",
+    "(Tensor X, int axis = none, bool sorted = true)"
+    " -> Tensor(Y), Tensor(indices), Tensor(inverse_indices), Tensor(counts)",
+    since=11,
+)
+def onnx_unique(ctx: Context, X: Tensor, axis: int | None) -> tuple[Tensor, ...]:
+    values, each, inverse = distinct(ctx, X, axis)
+    return values, *[Tensor(shape, DType.INT64) for shape in (each, inverse, each)]
+
+
+@paddle(
+    "unique",
+    "(Tensor x, bool return_index = false, bool return_inverse = false,"
+    " bool return_counts = false, int[] axis = {}, DataType dtype = int64, bool is_sorted = false)"
+    " -> Tensor(out), Tensor(indices), Tensor(inverse), Tensor(counts)",
+)
+def paddle_unique(
+    ctx: Context,
+    x: Tensor,
+    return_index: bool,
+    return_inverse: bool,
+    return_counts: bool,
+    axis: tuple[int, ...],
+    dtype: DType | None,
+) -> tuple[Tensor | None, ...]:
+    values, each, inverse = distinct(ctx, x, axis[0] if axis else None)
+    return (
+        values,
+        _asked(return_index, each, dtype),
+        _asked(return_inverse, inverse, dtype),
+        _asked(return_counts, each, dtype),
+    )
+
+
+@paddle(
+    "unique_consecutive",
+    "(Tensor x, bool return_inverse = false, bool return_counts = false, int[] axis = {},"
+    " DataType dtype = float32) -> Tensor(out), Tensor(index), Tensor(counts)",
+)
+def paddle_unique_consecutive(
+    ctx: Context,
+    x: Tensor,
+    return_inverse: bool,
+    return_counts: bool,
+    axis: tuple[int, ...],
+    dtype: DType | None,
+) -> tuple[Tensor | None, ...]:
+    values, each, inverse = distinct(ctx, x, axis[0] if axis else None, consecutive=True)
+    return values, _asked(return_inverse, inverse, dtype), _asked(return_counts, each, dtype)

@@ -1,0 +1,47 @@
+import numpy as np
+from hypothesis import strategies as st
+
+from symshape.testing import tensors
+from tests.rules.harness import checks
+from tests.rules.indexing.drawing import nearly, positions, small_shapes
+
+
+def draw_ids(draw, shape, rows):
+    """With a padding id, Paddle reads unchecked, so the ids must then be valid."""
+    padding = draw(st.sampled_from([-1, 0])) if rows else -1
+    return draw(positions(shape, rows, negative=False, strays=padding < 0)), padding
+
+
+@checks("paddle.embedding", "paddle.embedding_with_scaled_gradient")
+def test_embedding(draw, op):
+    weight = draw(tensors(rank=2))
+    x, padding = draw_ids(draw, small_shapes(), len(weight))
+    return dict(x=x, weight=weight, padding_idx=padding)
+
+
+@checks("paddle.c_embedding")
+def test_c_embedding(draw, op):
+    weight, x = draw(tensors(rank=2)), draw(tensors(small_shapes(), "int64"))
+    return dict(weight=weight, x=x, start_index=draw(st.integers(0, 2)))
+
+
+@checks("paddle.lookup_table_dequant")
+def test_lookup_table_dequant(draw, op):
+    w = draw(tensors(rank=2))
+    ids, padding = draw_ids(draw, nearly((*draw(small_shapes()), 1)), len(w))
+    return dict(w=w, ids=ids, padding_idx=padding)
+
+
+# Paddle's Python interface cannot build the next two ops, so NumPy stands in for it.
+@checks("paddle.sparse_weight_embedding", oracle=lambda x, weight, **_: weight[x])
+def test_sparse_weight_embedding(draw, op):
+    weight = draw(tensors(rank=2))
+    x = draw(positions(small_shapes(), len(weight), negative=False, strays=False))
+    return dict(x=x, weight=weight)
+
+
+@checks("paddle.lookup_table", oracle=lambda w, ids, **_: w[np.squeeze(ids, -1)])
+def test_lookup_table(draw, op):
+    w = draw(tensors(rank=2))
+    shape = nearly((*draw(small_shapes()), 1))
+    return dict(w=w, ids=draw(positions(shape, len(w), negative=False, strays=False)))

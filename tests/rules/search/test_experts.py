@@ -1,0 +1,44 @@
+"""These ops have no working CPU kernel, so they are held to their documented shapes."""
+
+import pytest
+
+from infer_rules import DType, ShapeError, Tensor
+from infer_rules.core.call import Call
+from tests.rules.harness import documented
+
+
+def integers(*shape, data=None):
+    return Tensor(shape, DType.INT64, data)
+
+
+def shape_of(name, *operands, **attributes):
+    return Call(f"paddle.{name}", attributes).apply(operands).results[0].shape
+
+
+@documented("paddle.number_count")
+def test_number_count():
+    assert shape_of("number_count", integers(2, 2), upper_range=6) == (6,)
+
+
+@documented("paddle.assign_pos")
+def test_assign_pos():
+    assert shape_of("assign_pos", integers(2, 2), integers(4), integers(1, data=[4])) == (4,)
+
+
+@documented("paddle.limit_by_capacity")
+def test_limit_by_capacity():
+    assert shape_of("limit_by_capacity", integers(6), integers(3), n_worker=2) == (6,)
+
+
+@documented("paddle.prune_gate_by_capacity")
+def test_prune_gate_by_capacity():
+    gates = integers(8)
+    assert shape_of("prune_gate_by_capacity", gates, integers(8), n_expert=8, n_worker=1) == (8,)
+    with pytest.raises(ShapeError, match="8 is not 16"):
+        shape_of("prune_gate_by_capacity", gates, integers(8), n_expert=8, n_worker=2)
+
+
+@documented("paddle.random_routing")
+def test_random_routing():
+    chances, values = Tensor([5], DType.FLOAT32), Tensor([5, 2], DType.FLOAT32)
+    assert shape_of("random_routing", chances, values, integers(5, 2)) == (5, 2)
