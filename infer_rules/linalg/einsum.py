@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from constraints import Dim, broadcast, broadcastable
-from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, onnx, paddle
+from infer_rules import Context, ModelError, Null, Shape, ShapeError, Tensor, onnx, paddle
 
 _TERM = re.compile(r"([A-Za-z]*)(\.\.\.)?([A-Za-z]*)")
 
@@ -89,7 +89,7 @@ def onnx_einsum(ctx: Context, inputs: tuple[Tensor, ...], equation: str) -> Tens
 )
 def paddle_einsum(
     ctx: Context, x: tuple[Tensor, ...], equation: str
-) -> tuple[Tensor, list[None], list[None]]:
+) -> tuple[Tensor, list[Null], list[Null]]:
     shape = _result_shape(ctx, x, *_labels(equation, x))
-    scratch = [None] * len(x)  # private to the op and its gradient
+    scratch = [Null()] * len(x)  # private to the op and its gradient
     return Tensor(shape, x[0].dtype), scratch, scratch

@@ -1,7 +1,7 @@
 """Paddle's products of a fixed rank, and its chain of them."""
 
-from constraints import any_of, eq
-from infer_rules import Context, ShapeError, Tensor, axis_of, paddle, same_shape
+from constraints import any_of, eq, minimum
+from infer_rules import Context, ShapeError, Tensor, axis_of, paddle, replaced, same_shape
 from infer_rules.linalg.gemm import require_stretches
 from infer_rules.linalg.matmul import matmul_shape
 
@@ -21,9 +21,10 @@ def paddle_mv(ctx: Context, x: Tensor, vec: Tensor) -> Tensor:
 
 @paddle("dot", "(Tensor x, Tensor y)")
 def paddle_dot(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    for a, b in zip(x.ranked(1, 2), y.ranked(x.rank), strict=True):
+    pairs = list(zip(x.ranked(1, 2), y.ranked(x.rank), strict=True))
+    for a, b in pairs:  # a size of 0 matches any other
         ctx.require(eq(a, b) | eq(a, 0) | eq(b, 0), f"the factors' sizes {a} and {b} agree")
-    return Tensor(x.shape[:-1], x.dtype)
+    return Tensor([minimum(a, b) for a, b in pairs[:-1]], x.dtype)
 
 
 @paddle("addmm", "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)")
@@ -36,7 +37,9 @@ def paddle_addmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
 @paddle("baddbmm", "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)")
 def paddle_baddbmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
     shape = (x.ranked(3)[0], *matmul_shape(ctx, x.shape[1:], y.ranked(3)[1:]))
-    require_stretches(ctx, input.ranked(2, 3), shape, "the added term")
+    # Paddle reads a term of rank 2 as [batch, columns].
+    term = input.shape if input.rank == 3 else replaced(input.ranked(2), 1, 1, input.shape[1])
+    require_stretches(ctx, term, shape, "the added term")
     return Tensor(shape, input.dtype)
 
 

@@ -62,3 +62,28 @@ def paddle_rnn(
         return out, dropout_state_in.like(), states, None
     reserve = Tensor((_SAVED_PER_LAYER[mode] * num_layers - 1, out.numel), x.dtype)
     return out, out.like(DType.UINT8), states, reserve
+
+
+@paddle(
+    "cudnn_lstm",
+    "(Tensor x, Tensor init_h, Tensor init_c, Tensor w = none, Tensor[] weight_list = none,"
+    " Tensor sequence_length = none, float dropout_prob = 0.0, bool is_bidirec = false,"
+    " int hidden_size = 100, int num_layers = 1, bool is_test = false, int seed = 0)"
+    " -> Tensor(out), Tensor(last_h), Tensor(last_c), Tensor(reserve), Tensor(state_out)",
+    random=True,
+)
+def paddle_cudnn_lstm(
+    ctx: Context,
+    x: Tensor,
+    init_h: Tensor,
+    init_c: Tensor,
+    sequence_length: Tensor | None,
+    is_bidirec: bool,
+    hidden_size: int,
+    num_layers: int,
+) -> tuple[Tensor, Tensor, Tensor, None, None]:
+    directions = 1 + is_bidirec
+    batch = _batch(ctx, x, (init_h, init_c), sequence_length, num_layers * directions)
+    out = Tensor((x.shape[0], batch, directions * hidden_size), x.dtype)
+    state = Tensor((num_layers * directions, batch, init_h.shape[2]), x.dtype)
+    return out, state, state, None, None  # cuDNN's workspaces are private to it

@@ -1,0 +1,65 @@
+"""From the scores or classes of each step to a sequence of tags."""
+
+from constraints import Dim, DimExpr, maximum
+from infer_rules import Context, DType, Tensor, paddle, same_shape
+
+CRF_BORDER_ROWS = 2  # the transitions from the start and to the end
+
+
+def _longest(ctx: Context, lengths: Tensor, steps: Dim) -> Dim:
+    items = [item for item in lengths.data or () if isinstance(item, int | DimExpr)]
+    if lengths.data and len(items) == len(lengths.data):
+        return maximum(*items)
+    if lengths.extremes:
+        return lengths.extremes[1]
+    return ctx.fresh("longest", "the greatest of the lengths", 0, steps)
+
+
+@paddle(
+    "viterbi_decode",
+    "(Tensor potentials, Tensor transition_params, Tensor lengths, bool include_bos_eos_tag = true)"
+    " -> Tensor(scores), Tensor(path)",
+)
+def paddle_viterbi_decode(
+    ctx: Context, potentials: Tensor, transition_params: Tensor, lengths: Tensor
+) -> tuple[Tensor, Tensor]:
+    batch, steps, tags = potentials.ranked(3)
+    batch = ctx.require_equal(batch, lengths.ranked(1)[0], "each sequence has a length")
+    ctx.require_equal(tags, transition_params.ranked(2)[0], "each tag has its transitions")
+    ctx.require(steps >= 1, "there is a step to decode")
+    longest = _longest(ctx, lengths, steps)
+    ctx.require(longest <= steps, "each length is within the input's steps")
+    return Tensor((batch,), potentials.dtype), Tensor((batch, longest), DType.INT64)
+
+
+@paddle(
+    "crf_decoding",
+    "(Tensor emission, Tensor transition, Tensor label = none, Tensor length = none)"
+    " -> Tensor(viterbi_path)",
+)
+def paddle_crf_decoding(
+    ctx: Context, emission: Tensor, transition: Tensor, label: Tensor | None, length: Tensor | None
+) -> Tensor:
+    *places, tags = emission.ranked(2 if length is None else 3)
+    wanted = (tags + CRF_BORDER_ROWS, tags)
+    same_shape(ctx, transition.shape, wanted, "the transitions join every two tags and both ends")
+    if label is not None:
+        labelled = (*places, 1)[: len(label.ranked(len(places), len(places) + 1))]
+        same_shape(ctx, label.shape, labelled, "each step has one label")
+    return Tensor((*places, 1)[:2], DType.INT64)
+
+
+@paddle(
+    "ctc_align",
+    "(Tensor input, Tensor input_length = none, int blank = 0, bool merge_repeated = true,"
+    " int padding_value = 0) -> Tensor(output), Tensor(output_length)",
+)
+def paddle_ctc_align(
+    ctx: Context, input: Tensor, input_length: Tensor | None
+) -> tuple[Tensor, Tensor | None]:
+    rows = input.ranked_at_least(1)[0]
+    if input_length is not None:
+        return input.like(), Tensor((rows, 1), input.dtype)
+    # Where nothing is left of a ragged batch, one row of -1 stands in.
+    kept = ctx.fresh("tokens", "the number of tokens that are kept", 1, maximum(rows, 1))
+    return Tensor((kept, 1), input.dtype), None

@@ -1,0 +1,70 @@
+"""Layers over the steps of sequences, most of them in a ragged batch."""
+
+from infer_rules import Context, DType, Tensor, paddle, same_shape
+from infer_rules.sequence.ragged import sequence_count
+
+
+@paddle(
+    "sequence_conv",
+    "(Tensor x, Tensor padding_data = none, Tensor filter, int context_length,"
+    " bool padding_trainable = false, int context_start = 0, int context_stride = 1)",
+)
+def paddle_sequence_conv(
+    ctx: Context, x: Tensor, filter: Tensor, context_length: int, context_stride: int
+) -> Tensor:
+    (rows, width), (window, columns) = x.ranked(2), filter.ranked(2)
+    ctx.require(context_stride == 1, "context_stride is 1")
+    ctx.require_equal(window, context_length * width, "the filter spans the context")
+    return Tensor((rows, columns), x.dtype)
+
+
+@paddle("row_conv", "(Tensor x, Tensor filter)")
+def paddle_row_conv(ctx: Context, x: Tensor, filter: Tensor) -> Tensor:
+    filter.ranked(2)
+    return Tensor(x.ranked(2, 3), x.dtype)
+
+
+@paddle(
+    "sequence_pool",
+    '(Tensor x, bool is_test = false, str pooltype = "AVERAGE", float pad_value = 0.0)'
+    " -> Tensor(out), Tensor(max_index)",
+)
+def paddle_sequence_pool(
+    ctx: Context, x: Tensor, is_test: bool, pooltype: str
+) -> tuple[Tensor, Tensor | None]:
+    rows, *step = x.ranked_at_least(1)
+    count = sequence_count(ctx)
+    ctx.require(count <= rows, "there are no more sequences than steps")
+    out = Tensor((count, *step), x.dtype)
+    return out, out.like(DType.INT32) if pooltype == "MAX" and not is_test else None
+
+
+@paddle(
+    "match_matrix_tensor",
+    "(Tensor x, Tensor y, Tensor w, int dim_t = 1) -> Tensor(out), Tensor(tmp)",
+)
+def paddle_match_matrix_tensor(
+    ctx: Context, x: Tensor, y: Tensor, w: Tensor, dim_t: int
+) -> tuple[Tensor, Tensor]:
+    (rows, width), (others, other_width) = x.ranked(2), y.ranked(2)
+    same_shape(ctx, w.shape, (width, dim_t, other_width), "the weights fit both inputs")
+    reason = "the number of scores for pairs of steps of matching sequences"
+    scores = ctx.fresh("scores", reason, 0, rows * others * dim_t)
+    return Tensor((scores, 1), x.dtype), Tensor((rows * dim_t * width, 1), x.dtype)
+
+
+@paddle(
+    "rank_attention",
+    "(Tensor x, Tensor rank_offset, Tensor rank_param, int max_rank = 3, int max_size = 0)"
+    " -> Tensor(input_help), Tensor(out), Tensor(ins_rank)",
+)
+def paddle_rank_attention(
+    ctx: Context, x: Tensor, rank_offset: Tensor, rank_param: Tensor, max_rank: int
+) -> tuple[Tensor, Tensor, Tensor]:
+    (rows, width), (offset_rows, offsets) = x.ranked(2), rank_offset.ranked(2)
+    inner, columns = rank_param.ranked(2)
+    rows = ctx.require_equal(rows, offset_rows, "each instance has its offsets")
+    ctx.require_equal((offsets - 1) // 2, max_rank, "each rank has a pair of offsets")
+    ctx.require_equal(inner, max_rank * max_rank * width, "each pair of ranks has its weights")
+    gathered = Tensor((rows, max_rank * width), x.dtype)
+    return gathered, Tensor((rows, columns), x.dtype), Tensor((rows, 1), x.dtype)
