@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from constraints import Dim, eq, select
+from constraints import Dim, all_of, eq, negate, select
 from infer_rules import Context, Shape, ShapeError, Tensor, broadcast_shapes, onnx, paddle
-from infer_rules.layout.elements import all_moved
+from infer_rules.layout.elements import all_moved, is_empty
 from infer_rules.layout.reshape import may_be_marker
 
 
@@ -48,7 +48,11 @@ def paddle_expand(ctx: Context, x: Tensor, shape: Shape) -> Tensor:
 def paddle_expand_as(ctx: Context, x: Tensor, y: Tensor | None, target_shape: Shape) -> Tensor:
     ctx.preserves_contents()
     shape = target_shape if y is None else y.shape
+    if 0 in x.shape + shape:  # Paddle checks nothing then
+        return Tensor(shape, x.dtype)
     require_stretches(ctx, x.shape, shape, _STRETCHES)
+    fits = all_of(eq(a, b) | eq(a, 1) for a, b in zip(x.shape[::-1], shape[::-1], strict=False))
+    ctx.assume(fits | negate(is_empty(x.shape + shape)), f"{_STRETCHES}, even if one is 0")
     return expanded(x, shape)
 
 

@@ -1,14 +1,14 @@
 """Squeeze and unsqueeze: drop and add axes of size 1."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
-from constraints import UndecidedError, eq
+from constraints import Dim, UndecidedError, eq
 from infer_rules import Context, ModelError, Shape, Tensor, axes_of, onnx, paddle
 from infer_rules.core.call import MAX_RANK
 from infer_rules.layout.axes import are_constant, marked, require_where, with_ones, without_marked
 
 
-def _ones_dropped(shape: Shape, axes: Container[int]) -> Shape:
+def _ones_dropped(shape: Sequence[Dim], axes: Container[int]) -> Shape:
     """Drop those of the axes that have size 1."""
     kept = []
     for axis, size in enumerate(shape):
@@ -25,7 +25,14 @@ def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     """Paddle keeps a named axis whose size is not 1."""
     ctx.preserves_contents()
     axes = axes_of(axis, max(x.rank, 1), repeats=True) or range(x.rank)
-    return x.reshaped(_ones_dropped(x.shape, axes))
+    shape = list(x.shape)
+    for named in axes if axis and shape else ():
+        # A size such as min(1, seq) is 1 unless the tensor is empty, and Paddle built the rest of
+        # the program for the lower rank.
+        if shape[named] != 0 and (shape[named] <= 1) is True:
+            ctx.assume(shape[named] >= 1, "a squeezed axis is not empty")
+            shape[named] = 1
+    return x.reshaped(_ones_dropped(shape, axes))
 
 
 @onnx("Squeeze", "(Tensor data, IntArray axes = {})")

@@ -49,7 +49,9 @@ _FLAGS = "bool exclusive = false, bool reverse = false"
 def paddle_cumsum(
     ctx: Context, x: Tensor, axis: Dim, flatten: bool, exclusive: bool, reverse: bool
 ) -> Tensor:
-    return scanned(ctx, _flat(x, flatten), axis, total, exclusive, reverse)
+    # Paddle copies a tensor of one element, even where the sum is exclusive.
+    fold = None if exclusive and (x.numel >= 2) is not True else total
+    return scanned(ctx, _flat(x, flatten), axis, fold, exclusive, reverse)
 
 
 @paddle("logcumsumexp", f"(Tensor x, int axis = -1, bool flatten = false, {_FLAGS})")

@@ -11,7 +11,8 @@ from infer_rules import Context, DType, Shape, Tensor, axes_of, paddle, reduced
 def paddle_nanmedian(
     ctx: Context, x: Tensor, axis: Shape, keepdim: bool, mode: str
 ) -> tuple[Tensor, Tensor]:
-    axes = axes_of(axis, max(x.rank, 1)) or range(x.rank)  # a scalar accepts axis 0 and -1
+    # A scalar accepts axis 0 and -1, even both.
+    axes = axes_of(axis, max(x.rank, 1), repeats=not x.shape) or range(x.rank)
     shape = reduced(x.shape, axes, keepdim)
     # An average stands between two elements, so it has two indices.
     positions = (*shape, 2) if mode == "avg" else shape

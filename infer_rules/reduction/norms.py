@@ -1,6 +1,8 @@
 """Norms and other reductions of Paddle that name their axes in a way of their own."""
 
-from infer_rules import Context, Shape, Tensor, broadcast_shapes, paddle
+from constraints import all_of, broadcastable, eq, negate
+from infer_rules import Context, Shape, Tensor, paddle
+from infer_rules.layout.elements import is_empty
 from infer_rules.layout.expand import require_stretches
 from infer_rules.reduction.reduce import reduction, summed_type
 
@@ -34,12 +36,17 @@ def paddle_squared_l2_norm(ctx: Context, x: Tensor) -> Tensor:
 
 @paddle("dist", "(Tensor x, Tensor y, float p = 2.0)")
 def paddle_dist(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    if 0 not in x.shape + y.shape:
-        broadcast_shapes(ctx, x.shape, y.shape)
+    fit = all_of(map(broadcastable, x.shape[::-1], y.shape[::-1]))
+    ctx.require(fit | is_empty(x.shape + y.shape), "the operands broadcast")
     return Tensor((), x.dtype)
 
 
 @paddle("reduce_as", "(Tensor x, Tensor target)")
 def paddle_reduce_as(ctx: Context, x: Tensor, target: Tensor) -> Tensor:
     require_stretches(ctx, target.shape, x.shape, "the target broadcasts to x")
-    return Tensor(target.shape, summed_type(x.dtype))
+    # With nothing to sum, Paddle copies x and so does not widen its type.
+    copies = x.rank == target.rank and all_of(map(eq, x.shape, target.shape))
+    dtype = x.dtype if copies is True else summed_type(x.dtype)
+    if dtype is not x.dtype:
+        ctx.assume(negate(copies), "x differs in shape from the target")
+    return Tensor(target.shape, dtype)

@@ -1,0 +1,64 @@
+from hypothesis import strategies as st
+
+from symshape.testing import axes, dtypes, shapes, tensors
+from tests.rules.harness import checks
+from tests.rules.layout.drawing import nearly, rarely
+
+
+def _parts(draw, shape, axis=None):
+    dtype = draw(dtypes("int64", "float32"))
+    parts = []
+    for _ in range(draw(st.integers(1, 3))):
+        sizes = list(shape)
+        if axis is not None:
+            sizes[axis] = draw(st.integers(0, 3))
+        parts.append(draw(tensors(draw(nearly(sizes)), dtype)))
+    return parts
+
+
+@checks("paddle.concat")
+def test_paddle_concat(draw, op):
+    shape = draw(shapes(rank=(1, 3), sizes=(0, 3)))
+    axis = draw(axes(len(shape)))
+    return dict(x=_parts(draw, shape, axis), axis=axis)
+
+
+@checks("onnx.Concat")
+def test_onnx_concat(draw, op):
+    shape = draw(shapes(rank=(1, 3), sizes=(0, 3)))
+    axis = draw(axes(len(shape)))
+    return dict(inputs=_parts(draw, shape, axis), axis=axis)
+
+
+@checks("paddle.stack")
+def test_stack(draw, op):
+    shape = draw(shapes(rank=(0, 3), sizes=(0, 3)))
+    return dict(x=_parts(draw, shape), axis=draw(axes(len(shape) + 1)))
+
+
+@checks("paddle.partial_sum", "paddle.partial_concat")
+def test_partial_columns(draw, op):
+    shape = draw(shapes(rank=2))
+    x = [draw(tensors(draw(nearly(shape)))) for _ in range(draw(st.integers(1, 3)))]
+    start = draw(st.integers(-2 * (op.name == "paddle.partial_concat"), 2))
+    return dict(x=x, start_index=start, length=draw(st.integers(-1, 3)))
+
+
+@checks("paddle.multiplex")
+def test_multiplex(draw, op):
+    shape, count = draw(shapes(rank=(2, 3))), draw(st.integers(2, 3))
+    inputs = [draw(tensors(draw(nearly(shape)))) for _ in range(count)]
+    index = draw(tensors(draw(nearly((shape[0], 1))), "int32", elements=(0, 1 + draw(rarely))))
+    return dict(inputs=inputs, index=index)
+
+
+@checks("paddle.coalesce_tensor")
+def test_coalesce_tensor(draw, op):
+    dtype = draw(dtypes("float32", "float64"))
+    return dict(
+        input=draw(st.lists(tensors(dtype=dtype, rank=(1, 2)), min_size=1, max_size=3)),
+        dtype=dtype,
+        copy_data=True,
+        use_align=draw(st.booleans()),
+        align_size=draw(st.sampled_from([-1, 16, 64])),
+    )

@@ -1,0 +1,49 @@
+from hypothesis import strategies as st
+
+from symshape.testing import axes, tensors
+from tests.rules.harness import checks
+from tests.rules.layout.drawing import nearly, operands, rarely
+
+
+@st.composite
+def targets(draw, shape):
+    """The same factors grouped anew, with some entries written as -1 or 0."""
+    factors = [f for size in shape for f in ((2, 2) if size == 4 else (size,))]
+    target = []
+    for factor in draw(st.permutations(factors)) if draw(st.booleans()) else factors:
+        if target and draw(st.booleans()):
+            target[-1] *= factor
+        else:
+            target.append(factor)
+    if draw(rarely):
+        target.insert(draw(st.integers(0, len(target))), 1)
+    for axis, (size, old) in enumerate(zip(target, shape, strict=False)):
+        if size == old and draw(st.booleans()):
+            target[axis] = 0
+    if target and draw(st.booleans()):
+        target[draw(st.integers(0, len(target) - 1))] = -1
+    return draw(nearly(target, least=-2))
+
+
+@checks("paddle.reshape")
+def test_paddle_reshape(draw, op):
+    x = draw(operands())
+    return dict(x=x, shape=draw(targets(x.shape)))
+
+
+@checks("onnx.Reshape")
+def test_onnx_reshape(draw, op):
+    x = draw(operands())
+    return dict(data=x, shape=draw(targets(x.shape)), allowzero=draw(rarely))
+
+
+@checks("paddle.flatten")
+def test_paddle_flatten(draw, op):
+    x = draw(operands())
+    return dict(x=x, start_axis=draw(axes(x.ndim)), stop_axis=draw(axes(x.ndim)))
+
+
+@checks("onnx.Flatten")
+def test_onnx_flatten(draw, op):
+    x = draw(operands() if op.version >= 9 else tensors())
+    return dict(input=x, axis=draw(st.integers(-x.ndim * (op.version >= 11), x.ndim)))

@@ -1,0 +1,53 @@
+import numpy as np
+from hypothesis import strategies as st
+
+from symshape.testing import axes, shapes
+from tests.rules.harness import checks
+from tests.rules.layout.drawing import nearly, operands, rarely
+
+
+def _cut(draw):
+    """A tensor, an axis, and lengths that mostly add up to its size."""
+    shape = list(draw(shapes(rank=(1, 3), sizes=(0, 3))))
+    axis = draw(axes(len(shape)))
+    lengths = draw(st.lists(st.integers(0, 3), min_size=1, max_size=3))
+    shape[axis] = sum(lengths)
+    return draw(operands(shape)), axis, draw(nearly(lengths))
+
+
+@checks("paddle.split")
+def test_paddle_split(draw, op):
+    x, axis, sections = _cut(draw)
+    if 0 in sections and x.ndim > 1:  # Paddle fills the pieces after an empty one wrongly
+        x = np.ones_like(x)
+    if draw(st.booleans()):
+        sections[draw(st.integers(0, len(sections) - 1))] = -1
+    return dict(x=x, sections=sections, axis=axis)
+
+
+@checks("paddle.split_with_num")
+def test_split_with_num(draw, op):
+    x = draw(operands(rank=(1, 3), sizes=(0, 6)))
+    return dict(x=x, num=draw(st.integers(1, 3)), axis=draw(axes(x.ndim)) % x.ndim)
+
+
+@checks("onnx.Split")
+def test_onnx_split(draw, op):
+    x, axis, lengths = _cut(draw)
+    count = len(lengths)
+    if draw(st.booleans()):
+        return dict(input=x, split=lengths, axis=axis, result_count=count)
+    return dict(input=x, axis=axis, num_outputs=count, result_count=count)
+
+
+@checks("paddle.unbind")
+def test_unbind(draw, op):
+    x = draw(operands(rank=(1, 3)))
+    return dict(input=x, axis=draw(axes(x.ndim)))
+
+
+@checks("paddle.unstack")
+def test_unstack(draw, op):
+    x = draw(operands(rank=(1, 3)))
+    axis = draw(axes(x.ndim))
+    return dict(x=x, axis=axis, num=x.shape[axis] + draw(rarely))

@@ -1,0 +1,32 @@
+from hypothesis import strategies as st
+
+from symshape.testing import dtypes, shapes, tensors
+from tests.rules.harness import checks
+from tests.rules.layout.drawing import nearly, operands
+
+
+@checks("paddle.view_shape")
+def test_view_shape(draw, op):
+    x = draw(operands(rank=(1, 3)))
+    dims = draw(st.sampled_from([x.shape[::-1], (-1,), (-1, 2), (x.shape[0], -1), (x.size,)]))
+    return dict(input=x, dims=draw(nearly(dims)))
+
+
+@checks("paddle.view_dtype")
+def test_view_dtype(draw, op):
+    types = dtypes("float32", "int32", "int64", "int16", "uint8")
+    return dict(input=draw(tensors(dtype=types, rank=(0, 3))), dtype=draw(types))
+
+
+@checks("paddle.view_slice")
+def test_view_slice(draw, op):
+    begin = draw(st.integers(0, 2))
+    x = draw(operands(rank=(1, 3)))
+    return dict(input=x, begin_idx=begin, end_idx=begin + draw(st.integers(0, 2)))
+
+
+@checks("paddle.as_strided")
+def test_as_strided(draw, op):
+    dims = list(draw(shapes(rank=(1, 3), sizes=(0, 3))))
+    stride = [draw(st.integers(0, 2)) for _ in dims]
+    return dict(input=draw(operands((4, 4))), dims=dims, stride=stride, offset=0)

@@ -1,0 +1,72 @@
+from hypothesis import strategies as st
+
+from symshape.testing import axes, dtypes, tensors
+from tests.rules.harness import checks
+from tests.rules.layout.drawing import distinct_axes, rarely
+
+
+def _arguments(draw, *types):
+    x = draw(tensors(dtype=dtypes(*types), sizes=(0, 3)))
+    return dict(x=x, axis=draw(distinct_axes(x.ndim)), keepdim=draw(st.booleans()))
+
+
+@checks("paddle.sum", "paddle.nansum")
+def test_sum(draw, op):
+    dtype = draw(st.sampled_from([None, None, None, "int32", "int64", "float64"]))
+    arguments = _arguments(draw, "int64", "int32", "bool", "uint8", "float32")
+    if arguments["x"].size == 0:  # Paddle's kernel for empty tensors mixes up the types
+        return dict(arguments, x=arguments["x"].astype("int64"))
+    return dict(arguments, dtype=dtype)
+
+
+@checks("paddle.max", "paddle.min", "paddle.amax", "paddle.amin", "paddle.mean")
+def test_same_type(draw, op):
+    return _arguments(draw, "int64", "int32", "float32")
+
+
+@checks("paddle.all", "paddle.any")
+def test_truth(draw, op):
+    return _arguments(draw, "bool", "int64", "float32")
+
+
+@checks("paddle.var", "paddle.std", "paddle.variance")
+def test_spread(draw, op):
+    return _arguments(draw, "float32", "float64")
+
+
+@checks("paddle.prod", "paddle.logsumexp")
+def test_with_reduce_all(draw, op):
+    types = ("int64", "int32", "float32") if op.name == "paddle.prod" else ("float32",)
+    return dict(_arguments(draw, *types), reduce_all=draw(rarely))
+
+
+@checks("paddle.median")
+def test_median(draw, op):
+    return dict(_arguments(draw, "float32", "int64"), mode=draw(st.sampled_from(["avg", "min"])))
+
+
+@checks(
+    "onnx.ReduceL1",
+    "onnx.ReduceL2",
+    "onnx.ReduceLogSum",
+    "onnx.ReduceLogSumExp",
+    "onnx.ReduceMax",
+    "onnx.ReduceMean",
+    "onnx.ReduceMin",
+    "onnx.ReduceProd",
+    "onnx.ReduceSum",
+    "onnx.ReduceSumSquare",
+)
+def test_onnx_reduce(draw, op):
+    types = ["float32"]
+    if op.name.removeprefix("onnx.Reduce") in ("Max", "Min", "Prod", "Sum"):
+        types += ["int64", "int32"]
+    if op.name in ("onnx.ReduceMax", "onnx.ReduceMin") and op.version >= 20:
+        types += ["bool"]
+    x = draw(tensors(dtype=dtypes(*types), sizes=(0, 3)))
+    return dict(
+        data=x,
+        axes=draw(st.lists(axes(x.ndim), max_size=min(x.ndim, 3))) or None,
+        keepdims=draw(st.booleans()),
+        noop_with_empty_axes=draw(rarely),
+    )
