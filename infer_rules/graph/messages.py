@@ -1,7 +1,8 @@
 """Message passing: features travel along edges, and may be reduced at the nodes they reach."""
 
-from constraints import Dim, eq, select
+from constraints import Dim, eq, negate, select
 from infer_rules import Context, DType, Shape, Tensor, broadcast_shapes, paddle
+from infer_rules.indexing.positions import is_empty
 
 _EDGES = "Tensor src_index, Tensor dst_index"
 _RECEIVE = 'str reduce_op = "SUM", IntArray out_size = {0}) -> Tensor(out), Tensor(dst_count)'
@@ -35,7 +36,15 @@ def paddle_send_u_recv(
     ctx: Context, x: Tensor, src_index: Tensor, dst_index: Tensor, reduce_op: str, out_size: Shape
 ) -> tuple[Tensor, Tensor | None]:
     _edge_count(ctx, src_index, dst_index)
-    return _received(ctx, x, x.ranked_at_least(1)[1:], reduce_op, out_size)
+    features = x.ranked_at_least(1)[1:]
+    if features and out_size:
+        # With nothing to send, Paddle takes out_size for the whole shape.
+        idle = is_empty((*x.shape, src_index.shape[0], dst_index.shape[0])) & (out_size[0] > 0)
+        if idle is True:
+            features = ()
+        else:
+            ctx.assume(negate(idle), "there is something to send when out_size is given")
+    return _received(ctx, x, features, reduce_op, out_size)
 
 
 @paddle("send_ue_recv", f'(Tensor x, Tensor y, {_EDGES}, str message_op = "ADD", {_RECEIVE}')

@@ -50,11 +50,16 @@ def paddle_index_sample(ctx: Context, x: Tensor, index: Tensor) -> Tensor:
     return taken(x, index, 1).reshaped((rows, count))
 
 
-_SCATTER = '(Tensor data, Tensor indices, Tensor updates, int axis = 0, str reduction = "none")'
+@onnx("Scatter", "(Tensor data, Tensor indices, Tensor updates, int axis = 0)", since=9)
+def onnx_scatter(ctx: Context, data: Tensor, indices: Tensor, updates: Tensor, axis: int) -> Tensor:
+    return onnx_scatter_elements(ctx, data, indices, updates, axis, "none")
 
 
-@onnx("Scatter", _SCATTER, since=9)
-@onnx("ScatterElements", _SCATTER, since=11)
+@onnx(
+    "ScatterElements",
+    '(Tensor data, Tensor indices, Tensor updates, int axis = 0, str reduction = "none")',
+    since=11,
+)
 def onnx_scatter_elements(
     ctx: Context, data: Tensor, indices: Tensor, updates: Tensor, axis: int, reduction: str
 ) -> Tensor:

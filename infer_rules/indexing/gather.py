@@ -64,7 +64,6 @@ def paddle_index_select(ctx: Context, x: Tensor, index: Tensor, axis: int) -> Te
 
 @paddle("index_select_strided", "(Tensor x, int64_t index, int axis = 0)")
 def paddle_index_select_strided(ctx: Context, x: Tensor, index: int, axis: int) -> Tensor:
-    axis = axis_of(axis, x.rank)
-    position = Tensor((), DType.INT64, [index])
-    require_indices(ctx, position, x.shape[axis])
-    return gathered(x, position, axis)
+    # Paddle neither checks this index nor counts it from the end.
+    position = Tensor((), DType.INT64, [index if index >= 0 else None])
+    return gathered(x, position, axis_of(axis, x.rank))

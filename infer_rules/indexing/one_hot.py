@@ -7,7 +7,7 @@ from infer_rules.indexing.positions import require_indices
 
 @onnx("OneHot", "(Tensor indices, Scalar(int) depth, Tensor values, int axis = -1)", since=9)
 def onnx_one_hot(ctx: Context, indices: Tensor, depth: Dim, values: Tensor, axis: int) -> Tensor:
-    axis = axis_of(axis, indices.rank + 1)
+    axis = axis_of(axis, len(indices.ranked_at_least(1)) + 1)
     ctx.require(depth >= 1, "there is at least one class")
     ctx.require_equal(values.ranked(1)[0], 2, "the values are an off and an on value")
     return Tensor((*indices.shape[:axis], depth, *indices.shape[axis:]), values.dtype)

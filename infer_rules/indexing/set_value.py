@@ -1,6 +1,7 @@
 """Set value: `x[start:end:step] = values`."""
 
 from collections.abc import Mapping, Sequence
+from math import prod
 
 from constraints import Cond, Dim, eq
 from infer_rules import Context, Item, Shape, Tensor, paddle
@@ -23,8 +24,10 @@ def require_fit(ctx: Context, values: Shape, target: Shape, unless: Cond = False
             ctx.require(unless | eq(size, 1) | eq(size, room), "the values fit the indexed part")
 
 
-def _written(x: Tensor, spans: Mapping[int, Span], part: Shape, values: Sequence[Item]) -> Tensor:
-    assert is_small(x.shape) and is_small(part)
+def _written(ctx: Context, x: Tensor, spans: Mapping[int, Span], values: Sequence[Item]) -> Tensor:
+    part = span_shape(ctx, x, spans)
+    if not is_small(x.shape) or not is_small(part) or prod(part) != len(values):
+        return x.like()
     data = list(stretched(x, x.shape))
     for index, value in zip(indices(part), values, strict=True):
         place = [spans[axis].position(i) if axis in spans else i for axis, i in enumerate(index)]
@@ -47,7 +50,7 @@ def paddle_set_value_with_tensor(
     none_axes: tuple[int, ...],
 ) -> Tensor:
     spans = paddle_spans(x, axes, starts, ends, steps)
-    part = span_shape(ctx, x, spans, decrease_axes)
+    part = span_shape(ctx, x, {a: s for a, s in spans.items() if a not in decrease_axes})
     target: list[Dim] = []
     for axis, size in enumerate(part):
         target += [1] * none_axes.count(axis) + [size] * (axis not in decrease_axes)
@@ -56,7 +59,7 @@ def paddle_set_value_with_tensor(
     shape = (1,) * values.rank + tuple(target)
     if not (is_small(x.shape) and is_small(shape) and (x.data or values.data)):
         return x.like()
-    return _written(x, spans, part, stretched(values, shape))
+    return _written(ctx, x, spans, stretched(values, shape))
 
 
 @paddle("set_value", f"(Tensor x, {_BOUNDS}, int64_t[] shape, Scalar[] values) inplace: (x -> out)")

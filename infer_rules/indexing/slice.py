@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from constraints import Dim, eq, ne, select
 from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, axes_of, onnx, paddle
 from infer_rules.core.contents import indices, is_small
-from infer_rules.indexing.positions import drawn_from, element, require_positions
+from infer_rules.indexing.positions import drawn_from, element, is_empty, require_positions
 from infer_rules.indexing.spans import INT32_MAX, Span
 
 INT64_MAX = 2**63 - 1
@@ -55,22 +55,10 @@ def paddle_spans(
     return spans
 
 
-def span_shape(
-    ctx: Context, x: Tensor, spans: Mapping[int, Span], dropped: Sequence[int] = ()
-) -> Shape:
-    """The shape of a slice. The axes that will be dropped must have one element."""
+def span_shape(ctx: Context, x: Tensor, spans: Mapping[int, Span]) -> Shape:
     shape = list(x.shape)
     for axis, span in spans.items():
-        if axis in dropped and span.step == 1 and span.end - span.start == 1:
-            require_positions(ctx, [span.start], span.size)
-            ctx.require(ne(span.start, -1), "a dropped axis has size 1")
-            shape[axis] = 1
-        else:
-            shape[axis] = span.length(ctx)
-    for axis in dropped:
-        if not 0 <= axis < x.rank:
-            raise ModelError(f"it cannot drop axis {axis} of a tensor of rank {x.rank}")
-        shape[axis] = ctx.require_equal(shape[axis], 1, "a dropped axis has size 1")
+        shape[axis] = span.length(ctx)
     return tuple(shape)
 
 
@@ -90,24 +78,23 @@ def paddle_slice(
 ) -> Tensor:
     input.ranked_at_least(1)
     spans = paddle_spans(input, axes, starts, ends, (1,) * len(axes))
-    shape = list(input.shape)
-    # `x[i]` with a run-time i is written `i:i + 1` and flagged, so that -1:0 is the last element.
-    flags = dict(zip(axes, infer_flags, strict=False))
-    plain = dict(spans)
-    for axis in decrease_axis:
-        if flags.get(axis) == -1 and axis in plain:
-            size, start, end, _, _ = span = spans[axis]
-            end = select(eq(start, -1) & eq(end, 0), size, end)
-            spans[axis] = plain[axis] = span._replace(end=end)
-            if span.end - start == 1:
-                require_positions(ctx, [start], size)
-                shape[axis] = 1
-                del plain[axis]
-    kept = span_shape(ctx, Tensor(shape, input.dtype), plain, decrease_axis)
-    result = sliced(ctx, input, spans, kept)
     if not decrease_axis:
-        return result
-    return result.reshaped([dim for axis, dim in enumerate(kept) if axis not in decrease_axis])
+        return sliced(ctx, input, spans, span_shape(ctx, input, spans))
+    if not all(0 <= axis < input.rank for axis in decrease_axis):
+        raise ModelError(f"it cannot drop the axes {list(decrease_axis)} at rank {input.rank}")
+    # `x[i]` with a run-time i is written `i:i + 1` and flagged, so that -1:0 is the last element.
+    picks = {a for a, flag in zip(axes, infer_flags, strict=False) if flag == -1}
+    picks &= set(decrease_axis)
+    shape = list(span_shape(ctx, input, {a: s for a, s in spans.items() if a not in picks}))
+    for axis in decrease_axis:
+        if axis not in picks:
+            ctx.require_equal(shape[axis], 1, "a dropped axis has size 1")
+        shape[axis] = 1
+    kept = tuple([dim for axis, dim in enumerate(shape) if axis not in decrease_axis])
+    for size, start, end, _, _ in [spans[axis] for axis in sorted(picks)]:
+        if end - start == 1:  # out of range, the result has no memory, and its first reader fails
+            require_positions(ctx, [start], size, unless=is_empty(kept))
+    return sliced(ctx, input, spans, tuple(shape)).reshaped(kept)
 
 
 @paddle("strided_slice", "(Tensor x, int[] axes, IntArray starts, IntArray ends, IntArray strides)")

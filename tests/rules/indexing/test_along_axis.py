@@ -25,7 +25,7 @@ def test_gather_elements(draw, op):
 def test_scatter_elements(draw, op):
     data, indices, axis = draw_indexed(draw, larger=True)
     updates = draw(tensors(nearly(indices.shape), data.dtype))
-    reduction = draw(st.sampled_from(["none", "add"]))
+    reduction = draw(st.sampled_from(["none", "add"])) if op.version >= 16 else None
     return dict(data=data, indices=indices, updates=updates, axis=axis, reduction=reduction)
 
 

@@ -30,7 +30,7 @@ def test_paddle_gather(draw, op):
 def test_index_select_strided(draw, op):
     x = draw(tables().filter(lambda x: x.size))
     axis = draw(axes(x.ndim))
-    return dict(x=x, index=draw(st.integers(-x.shape[axis], x.shape[axis] - 1)), axis=axis)
+    return dict(x=x, index=draw(st.integers(0, x.shape[axis] - 1)), axis=axis)
 
 
 def test_a_range_of_positions_must_fit_its_table():

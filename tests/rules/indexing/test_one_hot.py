@@ -7,7 +7,7 @@ from tests.rules.indexing.drawing import nearly, positions, small_shapes, tables
 
 @checks("onnx.OneHot")
 def test_onnx_one_hot(draw, op):
-    indices = draw(tensors(small_shapes(), "int64"))
+    indices = draw(tensors(small_shapes((1, 2)), "int64"))
     depth, axis = draw(st.integers(0, 4)), draw(axes(indices.ndim + 1))
     return dict(indices=indices, depth=depth, values=draw(tables(nearly((2,)))), axis=axis)
 

@@ -36,9 +36,11 @@ def test_paddle_slice(draw, op):
     flags, dropped = [1] * len(axes), []
     if draw(st.booleans()):
         dropped, size = axes[:1], x.shape[axes[0]]
-        flags[0] = draw(st.sampled_from([1, -1]))
+        flags[0] = draw(st.sampled_from([1, -1])) if size else 1
         if flags[0] == -1 or not draw(rarely):
-            starts[0] = draw(st.integers(-size - 1, size))
+            # Flagged and out of range, Paddle returns a tensor that nothing can read.
+            margin = flags[0] == 1
+            starts[0] = draw(st.integers(-size - margin, size - 1 + margin))
             ends[0] = starts[0] + 1
     return dict(
         input=x, axes=axes, starts=starts, ends=ends, infer_flags=flags, decrease_axis=dropped
