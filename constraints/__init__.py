@@ -17,10 +17,14 @@ from constraints.extrema import maximum, minimum
 from constraints.logic import all_of, any_of, implies, negate
 from constraints.parsing import FormulaError, parse_condition, parse_dim
 from constraints.rewriting import evaluate, substitute
+from constraints.store import ConstraintStore, ContradictionError
+from constraints.sympy_bridge import from_sympy, to_sympy
 
 __all__ = [
     "Cond",
     "Condition",
+    "ConstraintStore",
+    "ContradictionError",
     "Dim",
     "DimExpr",
     "FormulaError",
@@ -33,6 +37,7 @@ __all__ = [
     "divisible",
     "eq",
     "evaluate",
+    "from_sympy",
     "implies",
     "interval",
     "maximum",
@@ -44,6 +49,7 @@ __all__ = [
     "select",
     "substitute",
     "symbol",
+    "to_sympy",
     "total",
     "truncdiv",
 ]

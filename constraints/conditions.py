@@ -96,6 +96,8 @@ def _nonnegative(expr: Dim) -> Cond:
         return True
     if bounds.is_nonnegative(combined(-1, expr, -1)):
         return False
+    if len(expr.terms) > 1 and (factored := _by_factor(expr)) is not None:
+        return factored
     if expr.depth and expr.weight <= _MAX_SPLIT_WEIGHT:
         extrema = [(atom, k) for atom, k in linear_atoms(expr) if atom.kind in (MIN, MAX)]
         if len(extrema) == 1:
@@ -104,6 +106,20 @@ def _nonnegative(expr: Dim) -> Cond:
             join = logic.any_of if (atom.kind is MAX) == (k > 0) else logic.all_of
             return join(ge(combined(rest, arm, k), 0) for arm in atom.args)
     return make_condition(GE, (expr,))
+
+
+def _by_factor(expr: DimExpr) -> Cond | None:
+    """For a size b, b*x >= 0 iff b == 0 or x >= 0, and b*x >= 1 iff both are."""
+    if expr.const not in (0, -1) or len(expr.terms[0][0]) == 1:
+        return None
+    multiple = shifted(expr, -expr.const)
+    shared = tuple([atom for atom in common_atoms(multiple) if atom.lo >= 0])
+    if not shared:
+        return None
+    rest = cancelled(multiple, shared)
+    if expr.const:
+        return logic.all_of([ge(rest, 1), *[ge(atom.expr, 1) for atom in shared]])
+    return logic.any_of([ge(rest, 0), *[ge(0, atom.expr) for atom in shared]])
 
 
 def _inverted(expr: DimExpr) -> Cond | None:

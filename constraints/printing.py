@@ -73,6 +73,10 @@ class Printer:
                     texts[node] = self._condition(node)
         return texts[formula]
 
+    def has_shown(self, name: DimExpr) -> bool:
+        """Whether a symbol stands in some formula printed so far."""
+        return name.atom in self._texts
+
     def _atom(self, atom: Atom) -> str:
         kind, args = atom.kind, atom.args
         if kind is SYMBOL:

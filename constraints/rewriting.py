@@ -54,9 +54,9 @@ def operation(kind: Kind, args: list[Any]) -> Any:
 class Rewriter:
     """Replaces symbols by name and simplifies. It remembers its work from call to call."""
 
-    def __init__(self, values: Mapping[str, Dim]) -> None:
+    def __init__(self, values: Mapping[str, Dim], atoms: Mapping[Atom, Dim] | None = None) -> None:
         self._values = values
-        self._done: dict[Node, Any] = {}
+        self._done: dict[Node, Any] = {atom: atoms[atom] for atom in atoms} if atoms else {}
 
     @overload
     def __call__(self, formula: Cond) -> Cond: ...  # type: ignore[overload-overlap]

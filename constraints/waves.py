@@ -283,3 +283,11 @@ def always(condition: Cond) -> bool:
         return condition
     wave = wave_of(condition)
     return wave is not None and all(_least(piece) == 1 for piece in wave)
+
+
+def is_subset(a: Wave, b: Wave) -> bool:
+    """Whether a table proves that one condition's wave implies another's."""
+    try:
+        return all(_least(piece) == 1 for piece in _logical(operator.le, a, b))
+    except IrregularError:
+        return False

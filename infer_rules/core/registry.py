@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
+from infer_rules.core.errors import ModelError
 from infer_rules.core.signature import OpInfo
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -118,6 +119,18 @@ def _load_all() -> None:
             import_module(f"infer_rules.{path.parent.name}.{path.stem}")
 
 
+@cache
+def _load_plugins() -> None:
+    """Installed packages name their rule modules under the entry point `symshape.rules`."""
+    from importlib.metadata import entry_points
+
+    for entry in entry_points(group="symshape.rules"):
+        try:
+            entry.load()
+        except Exception as error:  # noqa: BLE001  (a user's code may raise anything)
+            raise ModelError(f"cannot load the rules of {entry.value}: {error!r}") from None
+
+
 def _load(name: str) -> None:
     if module := _index().get(name):
         import_module(module)
@@ -129,6 +142,8 @@ def find_rule(name: str, version: int | None = None) -> Rule | None:
     """The rule for an op such as `paddle.relu_` or `onnx.Relu`, by default at its last version."""
     plain = name.removesuffix("_") if name.startswith("paddle.") else name
     _load(name if name in _index() else plain)
+    if name not in _rules and plain not in _rules:
+        _load_plugins()  # only now, since listing the installed packages is slow
     versions = _rules.get(name) or _rules.get(plain, {})
     fitting = [since for since in versions if version is None or since <= version]
     return versions[max(fitting)] if fitting else None
@@ -137,6 +152,7 @@ def find_rule(name: str, version: int | None = None) -> Rule | None:
 def all_rules() -> list[Rule]:
     """Every rule, by name and version."""
     _load_all()
+    _load_plugins()
     return [_rules[name][since] for name in sorted(_rules) for since in sorted(_rules[name])]
 
 

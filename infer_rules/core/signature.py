@@ -33,6 +33,10 @@ class Param(NamedTuple):
     def is_list(self) -> bool:
         return self.type == "Tensor[]"
 
+    @property
+    def is_attribute(self) -> bool:
+        return self.role is not Role.OPERAND
+
     def literal(self, value: object) -> object:
         """An attribute's value in the form that rules get."""
         try:
@@ -74,7 +78,7 @@ def _boolean(value: Any) -> bool:
 
 
 def _dtype(value: Any) -> DType | None:
-    if value in (0, "undefined"):
+    if value in (0, "undefined", "Undefined(ALL_DTYPE)"):
         return None
     return ONNX_DTYPES[value] if isinstance(value, int) else DType(value)
 

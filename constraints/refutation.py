@@ -1,0 +1,224 @@
+"""The search for a proof that facts cannot hold together.
+
+Each step turns a problem into simpler ones that cover all its solutions. The number of steps is
+capped, so the search always ends, and in the same way on every machine.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import count, islice, product
+from random import Random
+
+from constraints import domains, linear
+from constraints.conditions import eq, ge
+from constraints.logic import conjuncts, negate
+from constraints.nodes import (
+    BROADCAST,
+    EQ,
+    FLOOR,
+    GE,
+    MAX,
+    NAMED,
+    NE,
+    OR,
+    SELECT,
+    SYMBOL,
+    Atom,
+    Cond,
+    Condition,
+    Dim,
+    DimExpr,
+    Node,
+    postorder,
+    symbol,
+)
+from constraints.polynomial import scaled
+from constraints.rewriting import Rewriter, evaluate
+from constraints.solver import Domain, InconsistentError, Solution
+
+Problem = list[Cond]
+
+_MAX_WORK = 40_000  # the summed weight of all the problems tried
+_MAX_SIMPLEX_RUNS = 12
+_MAX_ENUMERATED = 16
+_WITNESS_TRIES = 24
+
+
+def inequalities(facts: Iterable[Condition]) -> list[DimExpr]:
+    """The formulas that the plain comparisons among the facts make non-negative."""
+    rows = [fact.args[0] for fact in facts if fact.kind in (GE, EQ)]
+    return rows + [scaled(fact.args[0], -1) for fact in facts if fact.kind is EQ]
+
+
+def refutes(facts: Iterable[Cond]) -> bool:
+    """True if it is proved that no integers satisfy all the facts."""
+    return _Search().refutes(list(facts))
+
+
+def _opened(problem: Problem) -> list[Condition] | None:
+    """The facts left after solving natively, with ranges moved into the symbols themselves."""
+    for _ in range(2):  # moving ranges in can decide a fact
+        if False in problem:
+            return None
+        facts = {part for f in problem if isinstance(f, Condition) for part in conjuncts(f)}
+        try:
+            solution = Solution(facts)
+        except InconsistentError:
+            return None
+        if not solution.rest:
+            return []
+        live = {atom.name for line in solution.rest for atom in line.condition.symbols}
+        lines = [
+            line
+            for name in sorted(live & solution.domains.keys())
+            for line in solution.domains[name].lines()
+        ]
+        problem = [solution.narrowing.narrow(line.condition) for line in solution.rest + lines]
+    if False in problem:
+        return None
+    return [part for fact in problem if isinstance(fact, Condition) for part in conjuncts(fact)]
+
+
+def _symbols(facts: list[Condition]) -> list[Atom]:
+    return sorted({atom for fact in facts for atom in fact.symbols}, key=lambda atom: atom.key)
+
+
+def _has_witness(facts: list[Condition]) -> bool:
+    """Most undecided questions end here, at a few small sizes, before sympy is imported."""
+    atoms = _symbols(facts)
+    small = [
+        [0, 1, -1, 2, -2] if atom.lo < 0 < atom.hi else list(domains.members(Domain(atom).wave, 4))
+        for atom in atoms
+    ]
+    small = [
+        [v for v in values if a.lo <= v <= a.hi] for a, values in zip(atoms, small, strict=True)
+    ]
+    random = Random(0)
+    points = [tuple(map(random.choice, small)) for _ in range(_WITNESS_TRIES)]
+    for point in *islice(product(*small), 1), *points:
+        sizes = {atom.name: value for atom, value in zip(atoms, point, strict=True)}
+        if all(evaluate(fact, sizes) for fact in facts):
+            return True
+    return False
+
+
+def _innermost(facts: list[Condition]) -> Iterator[Atom]:
+    seen: set[Node] = set()
+    for fact in facts:
+        for node in postorder(fact, seen):
+            seen.add(node)
+            if isinstance(node, Atom) and node.kind is not SYMBOL:
+                yield node
+
+
+def _replaced(facts: list[Condition], atom: Atom, value: Dim, *extra: Cond) -> Problem:
+    replace = Rewriter({}, atoms={atom: value})
+    return [*map(replace, facts), *extra]
+
+
+class _Search:
+    def __init__(self) -> None:
+        self._work = 0
+        self._simplex_runs = 0
+        self._names = (f"#{number}_" for number in count())
+
+    def refutes(self, first: Problem) -> bool:
+        stack = [first]
+        while stack:
+            problem = stack.pop()
+            self._work += 20 + sum(fact.weight for fact in problem if isinstance(fact, Condition))
+            if self._work > _MAX_WORK:
+                return False
+            facts = _opened(problem)
+            if facts is None:
+                continue
+            if not facts or _has_witness(facts) or (cases := self._cases(facts)) is None:
+                return False
+            stack += cases
+        return True
+
+    def _cases(self, facts: list[Condition]) -> list[Problem] | None:
+        """Problems that cover the facts' solutions; none if they are refuted; None if stuck."""
+        rows = linear.shortened(inequalities(facts))
+        if rows is None:
+            return []
+        for step in self._unfolded, self._parametrised, self._factored, self._alternatives:
+            if (cases := step(facts)) is not None:
+                return cases
+        if rows and self._simplex_runs < _MAX_SIMPLEX_RUNS:
+            self._simplex_runs += 1
+            if linear.is_infeasible(rows):
+                return []
+        return self._enumerated(facts)
+
+    def _unfolded(self, facts: list[Condition]) -> list[Problem] | None:
+        """Replace one atom by what defines it."""
+        atom = next(_innermost(facts), None)
+        if atom is None:
+            return None
+        args = atom.args
+        if atom.kind is NAMED:
+            return [_replaced(facts, atom, args[0])] if args[0].weight < _MAX_WORK // 8 else None
+        if atom.kind is SELECT:
+            arms = (args[1], args[0]), (args[2], negate(args[0]))
+            return [_replaced(facts, atom, *arm) for arm in arms]
+        if atom.kind is FLOOR:
+            x, d = args
+            q = symbol(next(self._names), atom.lo, atom.hi)
+            if isinstance(d, int):
+                r = symbol(next(self._names), 0, d - 1)
+                return [_replaced(facts, atom, q, eq(x, d * q + r))]
+            r = x - d * q
+            defined = (ge(r, 0) & ge(d - 1, r)) | (ge(0, r) & ge(r, d + 1)) | eq(d, 0)
+            return [_replaced(facts, atom, q, defined)]
+        if atom.kind is BROADCAST:
+            # Where it has no meaning, any arm that is not 1 may stand for it.
+            ones = [eq(arm, 1) for arm in args]
+            return [
+                _replaced(facts, atom, 1, *ones),
+                *[_replaced(facts, atom, arm, negate(eq(arm, 1))) for arm in args],
+            ]
+        sign = 1 if atom.kind is MAX else -1
+        return [_replaced(facts, atom, a, *[ge(sign * a, sign * b) for b in args]) for a in args]
+
+    def _parametrised(self, facts: list[Condition]) -> list[Problem] | None:
+        equalities = [fact.args[0] for fact in facts if fact.kind is EQ]
+        zeros = [zero for zero in equalities if not zero.depth and len(zero.terms[0][0]) == 1]
+        solved = linear.integer_solutions(zeros, next(self._names)) if zeros else True
+        if isinstance(solved, bool):
+            return None if solved else []
+        replace = Rewriter({atom.name: value for atom, value in solved.items()})
+        ranges = [ge(v, atom.lo) for atom, v in solved.items() if isinstance(atom.lo, int)]
+        ranges += [ge(atom.hi, v) for atom, v in solved.items() if isinstance(atom.hi, int)]
+        return [[*map(replace, facts), *ranges]]
+
+    def _factored(self, facts: list[Condition]) -> list[Problem] | None:
+        for fact in facts:
+            if fact.kind in (EQ, NE) and len(fact.args[0].terms[0][0]) > 1:
+                parts = linear.factors(fact.args[0])
+                others: Problem = [other for other in facts if other is not fact]
+                if parts == [fact.args[0]]:
+                    continue
+                if fact.kind is NE:
+                    return [[*others, *[negate(eq(part, 0)) for part in parts]]]
+                return [[*others, eq(part, 0)] for part in parts]
+        return None
+
+    def _alternatives(self, facts: list[Condition]) -> list[Problem] | None:
+        splits = [fact for fact in facts if fact.kind in (OR, NE)]
+        if not splits:
+            return None
+        fact = min(
+            splits, key=lambda fact: (fact.kind is NE, len(fact.args), fact.weight, fact.key)
+        )
+        options = fact.args if fact.kind is OR else (ge(fact.args[0], 1), ge(-1, fact.args[0]))
+        others: Problem = [other for other in facts if other is not fact]
+        return [[*others, option] for option in options]
+
+    def _enumerated(self, facts: list[Condition]) -> list[Problem] | None:
+        atom = min(_symbols(facts), key=lambda atom: atom.hi - atom.lo)
+        if atom.hi - atom.lo >= _MAX_ENUMERATED:
+            return None
+        values = range(int(atom.lo), int(atom.hi) + 1)
+        return [_replaced(facts, atom, value) for value in values]

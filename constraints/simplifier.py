@@ -1,0 +1,103 @@
+"""Rewriting formulas under a solution, with no search."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from constraints import bounds, waves
+from constraints.conditions import ge
+from constraints.extrema import extremum
+from constraints.logic import negate
+from constraints.narrowing import Formula
+from constraints.nodes import (
+    BROADCAST,
+    EQ,
+    GE,
+    MAX,
+    MIN,
+    SYMBOL,
+    Atom,
+    Cond,
+    Condition,
+    DimExpr,
+    Node,
+)
+from constraints.polynomial import combined, linear_atoms, scaled
+from constraints.rewriting import Rewriter
+from constraints.solver import Solution
+
+_MAX_TRIED = 16  # facts tried against one comparison
+_MAX_ARMS = 4
+
+
+class Simplifier(Rewriter):
+    """Uses the bindings, the domains, and each remaining fact on its own."""
+
+    def __init__(self, solution: Solution) -> None:
+        super().__init__({})
+        self._solution = solution
+        self._facts = {line.condition for line in solution.rest}
+        self._inequalities: dict[Atom, list[DimExpr]] = {}
+        self._simplified: dict[Node, Any] = {}
+        for condition, _ in solution.rest:
+            if condition.kind is GE:
+                for atom in condition.symbols:
+                    self._inequalities.setdefault(atom, []).append(condition.args[0])
+            elif condition.kind is EQ:
+                self._learn(condition.args[0])
+
+    def _learn(self, zero: DimExpr) -> None:
+        """Replace an atom that an equality gives a shorter value, as broadcast(a, b) == a does."""
+        for atom, k in linear_atoms(zero):
+            if atom.kind is not SYMBOL and abs(k) == 1 and 2 * atom.weight > zero.weight:
+                self._done.setdefault(atom, scaled(combined(zero, atom.expr, -k), -k))
+
+    def simplify(self, formula: Formula) -> Formula:
+        if not isinstance(formula, Node):
+            return formula
+        if formula not in self._simplified:
+            solution = self._solution
+            simpler = solution.narrowing(solution.bind(formula) if solution.bindings else formula)
+            if isinstance(simpler, Condition) or (isinstance(simpler, DimExpr) and simpler.depth):
+                simpler = self(simpler)
+            self._simplified[formula] = simpler
+        result: Formula = self._simplified[formula]
+        return result
+
+    def _rebuilt(self, node: Node) -> Any:
+        rebuilt = super()._rebuilt(node)
+        if isinstance(rebuilt, Condition):
+            return (
+                True if self._holds(rebuilt) else False if self._holds(negate(rebuilt)) else rebuilt
+            )
+        atom = rebuilt.atom if isinstance(node, Atom) and isinstance(rebuilt, DimExpr) else None
+        if atom is None or len(atom.args) > _MAX_ARMS:
+            return rebuilt
+        if atom.kind is BROADCAST:
+            return next((arm for arm in atom.args if self._holds(ge(arm, 2))), rebuilt)
+        if atom.kind in (MIN, MAX) and self._inequalities:
+            arms = list(atom.args)
+            for arm in atom.args:
+                sides = [(o, arm) if atom.kind is MAX else (arm, o) for o in arms if o is not arm]
+                if any(self._holds(ge(*pair)) for pair in sides):
+                    arms.remove(arm)
+            return extremum(atom.kind, tuple(arms))
+        return rebuilt
+
+    def _holds(self, condition: Cond) -> bool:
+        if not isinstance(condition, Condition):
+            return condition
+        if condition in self._facts:
+            return True
+        symbols = sorted(condition.symbols, key=lambda atom: atom.key)
+        domain = self._solution.domains.get(symbols[0].name) if len(symbols) == 1 else None
+        if domain and domain.symbol.atom is symbols[0] and (wave := waves.wave_of(condition)):
+            return waves.is_subset(domain.wave, wave)
+        if condition.kind is not GE:
+            return False
+        lists = [self._inequalities[atom] for atom in symbols if atom in self._inequalities]
+        narrow = self._solution.narrowing.narrow
+        return any(
+            bounds.is_nonnegative(narrow(combined(condition.args[0], fact, -1)))
+            for fact in min(lists, key=len, default=[])[:_MAX_TRIED]
+        )

@@ -1,0 +1,237 @@
+"""Facts in solved form, by the native shortcuts: equal symbols, ranges and residue tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeAlias
+
+from constraints import domains, waves
+from constraints.conditions import eq, ge
+from constraints.logic import conjuncts
+from constraints.narrowing import Narrowing
+from constraints.nodes import EQ, SYMBOL, Atom, Cond, Condition, Dim, DimExpr, key_of
+from constraints.polynomial import combined, linear_atoms, scaled
+from constraints.rewriting import Rewriter
+
+# Of two equal symbols the one of lower rank stays. A symbol is never stated in terms of one whose
+# rank starts with a higher tier.
+Rank: TypeAlias = Callable[[str], tuple[int, int]]
+
+_MAX_ROUNDS = 64
+
+
+def by_name(name: str) -> tuple[int, int]:
+    return 0, 0
+
+
+class InconsistentError(Exception):
+    """No integers satisfy the facts."""
+
+
+class Line(NamedTuple):
+    """A statement of the solved form, and the given fact that it mostly comes from."""
+
+    condition: Condition
+    source: Condition
+
+
+class Domain:
+    __slots__ = ("causes", "span", "symbol", "wave")
+
+    def __init__(self, atom: Atom) -> None:
+        self.symbol = atom.expr
+        self.wave = [waves.Piece(atom.lo, atom.hi, [1])]
+        self.span = domains.Span(atom.lo, atom.hi, 1, 0)
+        self.causes: list[tuple[waves.Wave, Condition]] = []
+
+    def restrict(self, wave: waves.Wave, source: Condition) -> bool:
+        """Keep the members that are in the wave too. False if none was lost."""
+        joint = waves.both(self.wave, wave)
+        if joint == self.wave:
+            return False
+        if (span := domains.span(joint)) is None:
+            raise InconsistentError
+        self.wave, self.span = joint, span
+        self.causes.append((wave, source))
+        return True
+
+    def lines(self) -> list[Line]:
+        found = [s for s in domains.statements(self.wave, self.symbol) if isinstance(s, Condition)]
+        return [Line(statement, self._cause_of(statement)) for statement in found]
+
+    def _cause_of(self, statement: Condition) -> Condition:
+        stated = waves.wave_of(statement) if len(self.causes) > 1 else None
+        for wave, source in self.causes:
+            if stated and waves.is_subset(wave, stated):
+                return source
+        return self.causes[-1][1]
+
+
+class Solution:
+    """Bindings, domains and the rest: together they say exactly what the facts say.
+
+    The facts are sorted first, so the order in which they came never matters.
+    """
+
+    def __init__(self, facts: Iterable[Condition], rank: Rank = by_name) -> None:
+        self._rank = rank
+        self.bindings: dict[str, tuple[DimExpr, Dim, Condition]] = {}  # symbol, value, source
+        self.domains: dict[str, Domain] = {}
+        self.rest: list[Line] = []
+        self.narrowing = Narrowing({})
+        self.extend([Line(fact, fact) for fact in sorted(facts, key=_simplest_first)])
+
+    def extend(self, lines: list[Line]) -> None:
+        """Add facts about symbols that are not bound."""
+        self.rest += lines
+        for _ in range(_MAX_ROUNDS):
+            if not self._round():
+                break
+        self.bind = Rewriter({name: value for name, (_, value, _) in self.bindings.items()})
+
+    def lines(self) -> list[Line]:
+        found = []
+        for x, value, source in self.bindings.values():
+            if isinstance(equality := eq(x, value), Condition):
+                found.append(Line(equality, source))
+        for name in sorted(self.domains):
+            found += self.domains[name].lines()
+        return found + self.rest
+
+    def _round(self) -> bool:
+        """Take the cheapest kind of step that applies. False if none does."""
+        if self._bind(self._equal_symbols()):
+            return True
+        if self._restrict_domains():
+            self._bind(self._pinned_symbols())
+            self.narrowing = Narrowing({each.symbol: each.span for each in self.domains.values()})
+            self._rewrite(self.narrowing)
+            return True
+        if self._bind(self._solved_equalities()):
+            return True
+        return self._rewrite(self.narrowing)
+
+    def _rewrite(self, change: Callable[[Cond], Cond]) -> bool:
+        lines: dict[Condition, Condition] = {}
+        for condition, source in self.rest:
+            changed = change(condition)
+            if changed is False:
+                raise InconsistentError
+            if isinstance(changed, Condition):
+                for part in conjuncts(changed):
+                    lines.setdefault(part, source)
+        before, self.rest = self.rest, [Line(*line) for line in lines.items()]
+        return before != self.rest
+
+    def _restrict_domains(self) -> bool:
+        rest, changed = [], False
+        for line in self.rest:
+            wave = waves.wave_of(line.condition)
+            if wave is not None:
+                (atom,) = line.condition.symbols
+                domain = self.domains.get(atom.name) or Domain(atom)
+                try:
+                    if domain.symbol is atom.expr:
+                        if domain.restrict(wave, line.source):
+                            self.domains[atom.name], changed = domain, True
+                        continue
+                except waves.IrregularError:
+                    pass  # the joint period is too long, so the fact stays as it is
+            rest.append(line)
+        self.rest = rest
+        return changed
+
+    def _order(self, atom: Atom) -> tuple[tuple[int, int], str]:
+        return self._rank(atom.name), atom.name
+
+    def _pinned_symbols(self) -> dict[Atom, tuple[Dim, Condition]]:
+        return {
+            domain.symbol.terms[0][0][0]: (int(domain.span.lo), domain.causes[-1][1])
+            for domain in self.domains.values()
+            if domain.span.lo == domain.span.hi
+        }
+
+    def _equal_symbols(self) -> dict[Atom, tuple[Dim, Condition]]:
+        """Each class of equal symbols is bound to its member of lowest rank."""
+        neighbours: dict[Atom, list[tuple[Atom, Condition]]] = {}
+        for condition, source in self.rest:
+            expr = condition.args[0]
+            if condition.kind is EQ and not expr.depth and not expr.const and expr.weight == 2:
+                atoms = linear_atoms(expr)
+                if len(atoms) == 2 and atoms[0][1] == -atoms[1][1]:
+                    (a, _), (b, _) = atoms
+                    if a.name != b.name:
+                        neighbours.setdefault(a, []).append((b, source))
+                        neighbours.setdefault(b, []).append((a, source))
+        bound: dict[Atom, tuple[Dim, Condition]] = {}
+        for leader in sorted(neighbours, key=self._order):
+            reached = [] if leader in bound else [leader]
+            for atom in reached:
+                for other, source in neighbours[atom]:
+                    if other is not leader and other not in bound:
+                        bound[other] = leader.expr, source
+                        reached.append(other)
+        return bound
+
+    def _solved_equalities(self) -> dict[Atom, tuple[Dim, Condition]]:
+        """Solve as many equalities for a symbol as can be substituted at once."""
+        bound: dict[Atom, tuple[Dim, Condition]] = {}
+        used: set[Atom] = set()
+        for condition, source in self.rest:
+            if condition.kind is not EQ or condition.partial:
+                continue
+            if any(atom in bound for atom in condition.symbols):
+                continue
+            solved = self._solved_for(condition.args[0])
+            if solved is not None and solved[0] not in used:
+                bound[solved[0]] = solved[1], source
+                used |= condition.symbols
+        return bound
+
+    def _solved_for(self, expr: DimExpr) -> tuple[Atom, Dim] | None:
+        tier = max(self._rank(atom.name)[0] for atom in expr.symbols)
+        entangled = {
+            inner
+            for monomial, _ in expr.terms
+            for atom in monomial
+            if atom.kind is not SYMBOL or len(monomial) > 1
+            for inner in atom.symbols
+        }
+        free = [
+            (atom, k)
+            for atom, k in linear_atoms(expr)
+            if atom.kind is SYMBOL
+            and abs(k) == 1
+            and atom not in entangled
+            and self._rank(atom.name)[0] == tier
+        ]
+        if not free:
+            return None
+        signs = [k > 0 for _, k in expr.terms] + [expr.const > 0] * bool(expr.const)
+        # A symbol alone on its side makes a sum with no minus: total == past + seq.
+        atom, k = max(free, key=lambda term: (signs.count(term[1] > 0) == 1, self._order(term[0])))
+        return atom, scaled(combined(expr, atom.expr, -k), -k)
+
+    def _bind(self, bound: dict[Atom, tuple[Dim, Condition]]) -> bool:
+        if not bound:
+            return False
+        replace = Rewriter({atom.name: value for atom, (value, _) in bound.items()})
+        self.bindings = {name: (x, replace(v), s) for name, (x, v, s) in self.bindings.items()}
+        for atom, (value, source) in bound.items():
+            self.bindings[atom.name] = atom.expr, value, source
+            if domain := self.domains.pop(atom.name, None):
+                self.rest += domain.lines()
+            for within in (
+                not isinstance(atom.lo, int) or ge(value, atom.lo),
+                not isinstance(atom.hi, int) or ge(atom.hi, value),
+            ):
+                if within is False:
+                    raise InconsistentError
+                if isinstance(within, Condition):
+                    self.rest.append(Line(within, source))
+        self._rewrite(replace)
+        return True
+
+
+def _simplest_first(fact: Condition) -> tuple[int, str]:
+    return fact.weight, key_of(fact)

@@ -1,0 +1,292 @@
+"""A set of facts about sizes, and the questions that they answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from constraints import linear, refutation
+from constraints.choices import broadcastable
+from constraints.conditions import divisible, eq, ge, gt
+from constraints.logic import conjuncts, negate
+from constraints.nodes import EQ, Bound, Cond, Condition, Dim, DimExpr, Node, interval, symbol
+from constraints.parsing import FormulaError, parse_condition, parse_dim
+from constraints.simplifier import Simplifier
+from constraints.solver import InconsistentError, Line, Rank, Solution, by_name
+from constraints.sympy_bridge import from_sympy, to_sympy
+
+Size = Any  # an int, a DimExpr, text, or a sympy expression
+Statement = Any  # a bool, a Condition, text, or a sympy relation
+
+_MAX_BLAME_TRIES = 200
+
+
+class ContradictionError(Exception):
+    """The facts cannot all hold. `facts` are the few that clash."""
+
+    def __init__(self, facts: list[Any]) -> None:
+        super().__init__(f"these cannot all hold: {'; '.join(map(str, facts))}")
+        self.facts = facts
+
+
+class ConstraintStore:
+    """Equalities, inequalities, divisibility and broadcastability over integers.
+
+    Sizes may be ints, text, DimExprs or sympy expressions. A name stands for a size, so for a
+    number from 0 up, unless the store has already met a symbol of that name. Answers never depend
+    on the order of the facts. A question to a store whose facts clash raises ContradictionError.
+    """
+
+    def __init__(self, facts: Iterable[Statement] = (), *, rank: Rank = by_name) -> None:
+        self._rank = rank
+        self._facts: dict[Condition, Condition] = {}  # each part, and the whole that it came in
+        self._false: list[Any] = []
+        self._symbols: dict[str, DimExpr] | None = None
+        self._forget()
+        for fact in facts:
+            self.add(fact)
+
+    def _forget(self) -> None:
+        self._solved: tuple[Solution, Simplifier] | None = None
+        self._by_symbol: dict[str, list[Condition]] | None = None
+        self._decided: dict[Condition, bool | None] = {}
+        self._searched_for_conflict = False
+
+    # ---- facts
+
+    def add(self, fact: Statement) -> None:
+        """Add any condition, such as `"h % 32 == 0"`."""
+        self._add(self._condition(fact), fact)
+
+    def add_equal(self, a: Size, b: Size) -> None:
+        self._add(eq(self._dim(a), self._dim(b)), f"{a} == {b}")
+
+    def add_greater(self, a: Size, b: Size) -> None:
+        self._add(gt(self._dim(a), self._dim(b)), f"{a} > {b}")
+
+    def add_greater_than_one(self, size: Size) -> None:
+        self.add_greater(size, 1)
+
+    def add_divisible(self, size: Size, divisor: Size) -> None:
+        self._add(divisible(self._dim(size), self._dim(divisor)), f"{divisor} divides {size}")
+
+    def add_broadcastable(self, a: Size, b: Size) -> None:
+        self._add(broadcastable(self._dim(a), self._dim(b)), f"{a} broadcasts with {b}")
+
+    def _add(self, condition: Cond, spelled: object) -> None:
+        if isinstance(condition, Condition):
+            for part in conjuncts(condition):
+                self._facts.setdefault(part, condition)
+            if self._symbols is not None:
+                self._symbols |= {atom.name: atom.expr for atom in condition.symbols}
+        elif not condition:
+            self._false.append(spelled)
+        self._forget()
+
+    @property
+    def facts(self) -> list[Condition]:
+        return sorted(self._facts, key=lambda fact: fact.key)
+
+    def to_sympy(self) -> list[Any]:
+        """The facts as sympy relations."""
+        return [to_sympy(fact) for fact in self.facts]
+
+    # ---- questions
+
+    def decide(self, question: Statement) -> bool | None:
+        """True or False if the facts prove it, None if they do not or the search gives up."""
+        if conflict := self.conflict():
+            raise ContradictionError(conflict)
+        condition = self._simplifier().simplify(self._condition(question))
+        if not isinstance(condition, Condition):
+            return bool(condition)
+        if condition not in self._decided:
+            related = self._related(condition)
+            proved = refutation.refutes([*related, negate(condition)])
+            refuted = not proved and refutation.refutes([*related, condition])
+            self._decided[condition] = proved if proved or refuted else None
+        return self._decided[condition]
+
+    def is_equal(self, a: Size, b: Size) -> bool:
+        """True if proved. False says nothing, here and in the other `is_` questions."""
+        return self.decide(eq(self._dim(a), self._dim(b))) is True
+
+    def is_greater(self, a: Size, b: Size) -> bool:
+        return self.decide(gt(self._dim(a), self._dim(b))) is True
+
+    def is_greater_than_one(self, size: Size) -> bool:
+        return self.decide(ge(self._dim(size), 2)) is True
+
+    def is_divisible(self, size: Size, divisor: Size) -> bool:
+        return self.decide(divisible(self._dim(size), self._dim(divisor))) is True
+
+    def is_broadcastable(self, a: Size, b: Size) -> bool:
+        return self.decide(broadcastable(self._dim(a), self._dim(b))) is True
+
+    def simplify(self, size: Size) -> Dim:
+        """The simplest formula found that equals the size wherever the facts hold."""
+        return self._simplifier().simplify(self._dim(size))
+
+    def simplify_condition(self, condition: Statement) -> Cond:
+        """Like `simplify`. It never searches, so it is quick, and proves less than `decide`."""
+        return self._simplifier().simplify(self._condition(condition))
+
+    def bounds(self, size: Size) -> tuple[Bound, Bound]:
+        """A range that holds the size, from each symbol's own range. An open end is infinite."""
+        return interval(self.solution().narrowing.narrow(self.simplify(size)))
+
+    def solved_form(self) -> list[Line]:
+        """Few conditions that say exactly what the facts say, each with a fact that it is from."""
+        lines = self.solution().lines()
+        return [Line(line.condition, self._facts.get(line.source, line.source)) for line in lines]
+
+    def conflict(self) -> list[Any]:
+        """Facts that contradict each other, none of them needlessly; empty if none is found."""
+        try:
+            solution = self.solution()
+        except ContradictionError as error:
+            return error.facts
+        if not self._searched_for_conflict:
+            for group in _groups([line.condition for line in solution.rest]):
+                if refutation.refutes(self._related(*group)):
+                    return self._blamed()
+            self._searched_for_conflict = True
+        return []
+
+    # ---- solving
+
+    def solution(self) -> Solution:
+        if self._solved is None:
+            if self._false:
+                raise ContradictionError(self._false[:1])
+            try:
+                solution = _solved(self._facts, self._rank)
+            except InconsistentError:
+                raise ContradictionError(self._blamed()) from None
+            self._solved = solution, Simplifier(solution)
+        return self._solved[0]
+
+    def _simplifier(self) -> Simplifier:
+        self.solution()
+        assert self._solved is not None
+        return self._solved[1]
+
+    def _related(self, *conditions: Condition) -> list[Condition]:
+        """The solved facts that share symbols with these, however indirectly."""
+        if self._by_symbol is None:
+            solution = self.solution()
+            lines = [line for domain in solution.domains.values() for line in domain.lines()]
+            self._by_symbol = _index([line.condition for line in lines + solution.rest])
+        return _reached(conditions, self._by_symbol)
+
+    def _blamed(self) -> list[Any]:
+        """Drop ever smaller runs of facts, for as long as the rest still clash."""
+
+        def clash(facts: list[Condition]) -> bool:
+            try:
+                _solved(facts, self._rank)
+            except InconsistentError:
+                return True
+            return refutation.refutes(facts)
+
+        groups = sorted(_groups(self.facts), key=len)
+        facts = next(filter(clash, groups), self.facts)
+        size, tries = max(len(facts) // 2, 1), 0
+        while size and tries < _MAX_BLAME_TRIES:
+            start = 0
+            while start < len(facts) and (tries := tries + 1) < _MAX_BLAME_TRIES:
+                if clash(fewer := facts[:start] + facts[start + size :]):
+                    facts = fewer
+                else:
+                    start += size
+            size //= 2
+        return list(dict.fromkeys(self._facts[fact] for fact in facts))
+
+    # ---- what users may write
+
+    def _symbol(self, name: str) -> Dim:
+        if self._symbols is None:
+            self._symbols = {atom.name: atom.expr for fact in self._facts for atom in fact.symbols}
+        return self._symbols[name] if name in self._symbols else symbol(name)
+
+    def _dim(self, size: Size) -> Dim:
+        if isinstance(size, int | DimExpr):
+            return size
+        found = parse_dim(size, self._symbol) if isinstance(size, str) else self._foreign(size)
+        if isinstance(found, bool | Condition):
+            raise FormulaError(f"{size} is a condition, and a size is needed")
+        return found
+
+    def _condition(self, fact: Statement) -> Cond:
+        if isinstance(fact, bool | Condition):
+            return fact
+        found = (
+            parse_condition(fact, self._symbol) if isinstance(fact, str) else self._foreign(fact)
+        )
+        if not isinstance(found, bool | Condition):
+            raise FormulaError(f"{fact} is a size, and a condition is needed")
+        return found
+
+    def _foreign(self, item: Any) -> Dim | Cond:
+        if isinstance(item, int | Node):
+            return item  # type: ignore[return-value]
+        if hasattr(item, "free_symbols"):
+            return from_sympy(item, self._symbol)
+        if hasattr(item, "__index__"):
+            return int(item)
+        raise FormulaError(f"a {type(item).__name__} is neither a size nor a condition")
+
+
+def _solved(facts: Iterable[Condition], rank: Rank) -> Solution:
+    """Solve natively, and call on sympy only for a linear system that this leaves open."""
+    solution = Solution(facts, rank)
+    rest = [line.condition for line in solution.rest]
+    zeros = [fact.args[0] for fact in rest if fact.kind is EQ and not fact.depth]
+    zeros = [zero for zero in zeros if len(zero.terms[0][0]) == 1]
+    if sum(len(zero.terms) for zero in zeros) > len({a for z in zeros for a in z.symbols}):
+        values = linear.integer_solutions(zeros, "#")
+        if values is False:
+            raise InconsistentError
+        if isinstance(values, dict):
+            pinned = [eq(atom.expr, v) for atom, v in values.items() if isinstance(v, int)]
+            if False in pinned:
+                raise InconsistentError
+            source = next(line.source for line in solution.rest if line.condition.args[0] in zeros)
+            solution.extend([Line(c, source) for c in pinned if isinstance(c, Condition)])
+    rows = refutation.inequalities([line.condition for line in solution.rest])
+    narrowed = [solution.narrowing.narrow(row) for row in rows] if len(rows) > 1 else []
+    if linear.shortened([row for row in narrowed if isinstance(row, DimExpr)]) is None:
+        raise InconsistentError
+    return solution
+
+
+def _index(facts: list[Condition]) -> dict[str, list[Condition]]:
+    index: dict[str, list[Condition]] = {}
+    for fact in facts:
+        for atom in fact.symbols:
+            index.setdefault(atom.name, []).append(fact)
+    return index
+
+
+def _reached(start: Iterable[Condition], index: dict[str, list[Condition]]) -> list[Condition]:
+    names = list({atom.name for condition in start for atom in condition.symbols})
+    seen, found = set(names), set()
+    for name in names:
+        for fact in index.get(name, ()):
+            if fact not in found:
+                found.add(fact)
+                new = {atom.name for atom in fact.symbols} - seen
+                seen |= new
+                names += new
+    return sorted(found, key=lambda fact: fact.key)
+
+
+def _groups(facts: list[Condition]) -> list[list[Condition]]:
+    """The facts in groups that share no symbol."""
+    index, groups = _index(facts), []
+    seen: set[Condition] = set()
+    for fact in facts:
+        if fact not in seen:
+            groups.append(_reached([fact], index))
+            seen.update(groups[-1])
+    return groups

@@ -1,0 +1,153 @@
+"""Conversion to and from sympy, node by node. No text is ever given to sympy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache
+from math import lcm, prod
+from typing import Any
+
+from constraints.arithmetic import total
+from constraints.choices import broadcast, select
+from constraints.conditions import eq, ge, gt, ne
+from constraints.division import ceildiv
+from constraints.extrema import maximum, minimum
+from constraints.logic import all_of, any_of, implies, negate
+from constraints.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, postorder, symbol
+from constraints.parsing import FormulaError
+
+_MAX_POWER = 64
+
+_Quotient = tuple[Dim, Dim]  # sympy divides exactly, and only then takes the floor
+
+
+@cache
+def _broadcast_function() -> Any:
+    import sympy
+
+    def reduce(_: object, *sizes: Any) -> Any:
+        stretched = set(sizes) - {sympy.S.One}
+        return None if len(stretched) > 1 else stretched.pop() if stretched else sympy.S.One
+
+    return type("broadcast", (sympy.Function,), {"is_integer": True, "eval": classmethod(reduce)})
+
+
+def to_sympy(formula: Dim | Cond) -> Any:
+    """A sympy expression or relation. Sizes become non-negative integer symbols."""
+    import sympy
+
+    if not isinstance(formula, Node):
+        return sympy.S(formula)
+    builders: dict[Kind, Callable[..., Any]] = {
+        Kind.NAMED: lambda x: x,
+        Kind.FLOOR: lambda x, d: sympy.floor(x / d),
+        Kind.MIN: sympy.Min,
+        Kind.MAX: sympy.Max,
+        Kind.BROADCAST: _broadcast_function(),
+        Kind.SELECT: lambda c, a, b: sympy.Piecewise((a, c), (b, True)),
+        Kind.GE: lambda x: sympy.Ge(x, 0),
+        Kind.EQ: lambda x: sympy.Eq(x, 0),
+        Kind.NE: lambda x: sympy.Ne(x, 0),
+        Kind.AND: sympy.And,
+        Kind.OR: sympy.Or,
+    }
+    done: dict[Node, Any] = {}
+    for node in postorder(formula, done):
+        if isinstance(node, DimExpr):
+            terms = [sympy.Mul(k, *[done[atom] for atom in atoms]) for atoms, k in node.terms]
+            done[node] = sympy.Add(node.const, *terms)
+        elif isinstance(node, Atom) and node.kind is Kind.SYMBOL:
+            done[node] = sympy.Symbol(node.name, integer=True, nonnegative=node.lo >= 0 or None)
+        else:
+            assert isinstance(node, Atom | Condition)
+            args = [sympy.Integer(arg) if type(arg) is int else done[arg] for arg in node.args]
+            done[node] = builders[node.kind](*args)
+    return done[formula]
+
+
+def from_sympy(expr: Any, symbols: Callable[[str], Dim] = symbol) -> Dim | Cond:
+    """The size or condition that a sympy object states. `symbols` gives each name its meaning."""
+    order = [expr]
+    for node in order:
+        order += node.args
+    done: dict[Any, Any] = {}
+    for node in reversed(order):
+        if node not in done:
+            done[node] = _converted(node, [done[arg] for arg in node.args], symbols)
+    found = done[expr]
+    return _whole(found) if isinstance(found, tuple) else found  # type: ignore[no-any-return]
+
+
+def _whole(quotient: _Quotient) -> Dim:
+    if quotient[0] % quotient[1] != 0:
+        raise FormulaError(f"({quotient[0]})/({quotient[1]}) is no integer: take its floor")
+    return quotient[0] // quotient[1]
+
+
+def _over_one_denominator(parts: list[_Quotient]) -> tuple[list[Dim], Dim]:
+    bottoms = {bottom: None for _, bottom in parts}
+    numbers = [bottom for bottom in bottoms if isinstance(bottom, int)]
+    common = prod([b for b in bottoms if not isinstance(b, int)], start=lcm(*numbers))
+    return [top * (common // bottom) for top, bottom in parts], common
+
+
+_RELATIONS: dict[str, Callable[[Dim, Dim], Cond]] = {
+    "Equality": eq,
+    "Unequality": ne,
+    "GreaterThan": ge,
+    "StrictGreaterThan": gt,
+    "LessThan": lambda a, b: ge(b, a),
+    "StrictLessThan": lambda a, b: gt(b, a),
+}
+_ON_INTEGERS: dict[str, Callable[..., Dim]] = {
+    "Min": minimum,
+    "Max": maximum,
+    "Mod": lambda x, d: x % d,
+    "Abs": abs,
+    "broadcast": broadcast,
+}
+
+
+def _converted(node: Any, args: list[Any], symbols: Callable[[str], Dim]) -> Any:
+    kind = type(node).__name__
+    if getattr(node, "is_Symbol", False):
+        return symbols(node.name), 1
+    if getattr(node, "is_Rational", False):
+        return Fraction(node.p, node.q).as_integer_ratio()
+    if kind in _ON_INTEGERS:
+        return _ON_INTEGERS[kind](*map(_whole, args)), 1
+    if kind in _RELATIONS:
+        sides, common = _over_one_denominator(args)
+        return _RELATIONS[kind](*(sides if isinstance(common, int) else map(_whole, args)))
+    match kind:
+        case "Add":
+            tops, common = _over_one_denominator(args)
+            return total(tops), common
+        case "Mul":
+            return prod(top for top, _ in args), prod(bottom for _, bottom in args)
+        case "Pow" if node.exp.is_Integer and abs(power := int(node.exp)) <= _MAX_POWER:
+            top, bottom = args[0] if power >= 0 else args[0][::-1]
+            return prod([top] * abs(power)), prod([bottom] * abs(power))
+        case "floor":
+            return args[0][0] // args[0][1], 1
+        case "ceiling":
+            return ceildiv(*args[0]), 1
+        case "BooleanTrue" | "BooleanFalse":
+            return kind == "BooleanTrue"
+        case "And" | "Or":
+            return (all_of if kind == "And" else any_of)(args)
+        case "Not":
+            return negate(args[0])
+        case "Implies":
+            return implies(*args)
+        case "ITE":
+            return implies(args[0], args[1]) & (args[0] | args[2])
+        case "ExprCondPair":
+            return args
+        case "Piecewise" if args[-1][1] is True:
+            chosen = _whole(args[-1][0])
+            for value, condition in reversed(args[:-1]):
+                chosen = select(condition, _whole(value), chosen)
+            return chosen, 1
+    raise FormulaError(f"sympy's {kind} has no counterpart among integer formulas")

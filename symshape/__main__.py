@@ -1,0 +1,5 @@
+import sys
+
+from symshape.cli import main
+
+sys.exit(main())

@@ -1,0 +1,221 @@
+"""The analysis that users and passes talk to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from math import prod
+from typing import Any
+
+from constraints import (
+    Cond,
+    Condition,
+    ConstraintStore,
+    ContradictionError,
+    Dim,
+    DimExpr,
+    FormulaError,
+    all_of,
+    broadcastable,
+    eq,
+    from_sympy,
+    parse_condition,
+    parse_dim,
+    substitute,
+)
+from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, axes_of
+from symshape.analysis.facts import Fact
+from symshape.analysis.inference import Inference
+from symshape.analysis.refinement import Refinement
+from symshape.ir.graph import Value
+from symshape.ir.program import Program
+from symshape.memory import collector_paused
+from symshape.text import no_such
+
+Size = Any  # an int, a DimExpr, text, or a sympy expression
+
+
+class ShapeConstraintIRAnalysis:
+    """The shapes of a program's values, inferred on demand and kept current through edits.
+
+    `get_shape_or_data` depends on a value's ancestors alone. `refined` and the comparisons use
+    every fact in the program. An `is_` question gives True if proved; False says nothing.
+    """
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.inference = Inference(program)
+        self._declarations: list[Fact] = []
+        self._refinement: Refinement | None = None
+        self.renamed: dict[str, Dim] = {}
+        self.warnings = list(program.warnings)
+        for text in program.declarations:
+            self._declare(self._condition(text), text, "the model's contract says so")
+
+    @classmethod
+    def of(cls, program: Program) -> ShapeConstraintIRAnalysis:
+        """The one analysis that a program's passes share."""
+        if program.shared_analysis is None:
+            program.shared_analysis = cls(program)
+        shared: ShapeConstraintIRAnalysis = program.shared_analysis
+        return shared
+
+    # ---- values
+
+    def get_shape_or_data(self, value: Value) -> ShapeOrData:
+        """Infer the value, running each of its ancestors once and nothing else."""
+        with collector_paused():
+            return self.inference.get(value)
+
+    def peek_shape_or_data(self, value: Value) -> ShapeOrData | None:
+        """The answer if it is at hand. It never infers."""
+        return self.inference.peek(value)
+
+    def has_shape_or_data(self, value: Value) -> bool:
+        return self.inference.peek(value) is not None
+
+    def set_shape_or_data(self, value: Value, answer: ShapeOrData) -> None:
+        """Give a value its answer, in place of the inferred one. Its readers follow."""
+        if not isinstance(answer, ShapeOrData):
+            raise ModelError(f"an answer is a Tensor or another ShapeOrData, not {answer!r}")
+        self.inference.pin(value, answer)
+
+    def share_shape_or_data(self, source: Value, target: Value) -> None:
+        """Give `target` the answer that `source` has now."""
+        self.inference.pin(target, self.get_shape_or_data(source))
+
+    def new_symbol(self, name: str = "s") -> DimExpr:
+        """A size that is distinct from every other, named as near to `name` as that allows."""
+        taken = {
+            str(f.symbol) for outcome in self.inference.outcomes.values() for f in outcome.fresh
+        }
+        while name in taken:
+            name += "_"
+        return self.program.symbols.new(name)
+
+    def refined(self, value: Value) -> ShapeOrData:
+        """The value's answer, simplified by everything that is required, declared and assumed."""
+        refinement = self.refinement()
+        self.inference.get(value)
+        return refinement.answer(value)
+
+    def refinement(self) -> Refinement:
+        current = self._refinement
+        if current is None or current.revision != self.inference.revision:
+            with collector_paused():
+                current = self._refinement = Refinement(self.inference, self._declarations, current)
+        return current
+
+    @property
+    def store(self) -> ConstraintStore:
+        """All the facts of the program as it is now. Add to them through the analysis."""
+        return self.refinement().solved.store
+
+    # ---- declarations
+
+    def assume(self, condition: Any) -> None:
+        """Declare something about the inputs, such as `"h % 32 == 0"`."""
+        self._declare(self._condition(condition), condition)
+
+    def add_equal(self, a: Size, b: Size) -> None:
+        self._declare(eq(self._dim(a), self._dim(b)), f"{a} == {b}")
+
+    def add_greater_than_one(self, size: Size) -> None:
+        self._declare(self._dim(size) > 1, f"{size} > 1")
+
+    def rename(self, sizes: Mapping[str, Dim]) -> None:
+        """Note that the inputs now have these sizes in place of the file's symbols."""
+        self.renamed |= sizes
+        stated, self._declarations = self._declarations, []
+        for fact in stated:
+            self._declare(substitute(fact.condition, sizes), fact.condition, fact.reason)
+
+    def _declare(self, condition: Cond, spelled: object, reason: str = "declared") -> None:
+        if isinstance(condition, Condition):
+            self._declarations.append(Fact(condition, "declaration", reason))
+            self.inference.extended()
+        elif not condition:
+            raise ShapeError(f"the declaration {spelled} is false for every input")
+
+    # ---- comparisons
+
+    def decide(self, condition: Any) -> bool | None:
+        """True or False if the program's facts prove it, None if they do not."""
+        solved = self.refinement().solved
+        try:
+            return solved.store.decide(self._condition(condition))
+        except ContradictionError as error:
+            raise solved.clash(error) from None
+
+    def is_equal(self, a: Size, b: Size) -> bool:
+        return self.decide(eq(self._dim(a), self._dim(b))) is True
+
+    def is_greater_than_one(self, size: Size) -> bool:
+        return self.decide(self._dim(size) > 1) is True
+
+    def is_broadcastable(self, a: Size, b: Size) -> bool:
+        """For two sizes, or for the shapes of two values."""
+        if not (isinstance(a, Value) and isinstance(b, Value)):
+            return self.decide(broadcastable(self._dim(a), self._dim(b))) is True
+        x, y = self._shape(a), self._shape(b)
+        if x is None or y is None:
+            return False
+        return self.decide(all_of(map(broadcastable, reversed(x), reversed(y)))) is True
+
+    def is_shape_equal(self, a: Value, b: Value) -> bool:
+        x, y = self._shape(a), self._shape(b)
+        if x is None or y is None or len(x) != len(y):
+            return a is b
+        return all(map(self.is_equal, x, y))
+
+    def is_same_numel(self, a: Value, b: Value) -> bool:
+        x, y = self._shape(a), self._shape(b)
+        return a is b if x is None or y is None else self.is_equal(prod(x), prod(y))
+
+    def is_product_equal(
+        self, a: Value, a_axes: Iterable[int], b: Value, b_axes: Iterable[int]
+    ) -> bool:
+        """Whether these axes of a hold as many elements as those of b."""
+        x, y = self._shape(a), self._shape(b)
+        if x is None or y is None:
+            return False
+        left = prod([x[axis] for axis in axes_of(a_axes, len(x))])
+        return self.is_equal(left, prod([y[axis] for axis in axes_of(b_axes, len(y))]))
+
+    def _shape(self, value: Value) -> Sequence[Dim] | None:
+        answer = self.refined(value)
+        return answer.shape if isinstance(answer, Tensor) else None
+
+    # ---- what users may write
+
+    def symbol(self, name: str) -> Dim:
+        """The program's symbol of this name: an input's, or a fresh one."""
+        known = self.program.symbols.by_name
+        if name in known:
+            return self.renamed.get(name, known[name])
+        pinned = [f for answer in self.inference.pinned.values() for f in answer.formulas()]
+        others = {atom.name: atom.expr for formula in pinned for atom in formula.symbols}
+        if name not in others:
+            others |= {key: fresh.symbol for key, (fresh, _) in self.refinement().fresh.items()}
+        if name not in others:
+            raise ModelError(no_such("size", name, [*known, *others]))
+        return others[name]
+
+    def _dim(self, size: Size) -> Dim:
+        found = self._read(size, parse_dim)
+        if isinstance(found, bool) or not isinstance(found, int | DimExpr):
+            raise ModelError(f"a size is needed, not {size!r}")
+        return found
+
+    def _condition(self, condition: Any) -> Cond:
+        found = self._read(condition, parse_condition)
+        if not isinstance(found, bool | Condition):
+            raise ModelError(f"a condition is needed, not {condition!r}")
+        return found
+
+    def _read(self, item: Any, parse: Any) -> Any:
+        try:
+            if isinstance(item, str):
+                return parse(item, self.symbol)
+            return from_sympy(item, self.symbol) if hasattr(item, "free_symbols") else item
+        except FormulaError as error:
+            raise ModelError(str(error)) from None

@@ -1,0 +1,63 @@
+"""What a whole program states about its sizes, and who states it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from constraints import Condition, ConstraintStore, ContradictionError
+from constraints.solver import Rank
+from infer_rules import ShapeError
+from symshape.ir.graph import Op
+from symshape.text import clipped
+
+FactKind = Literal["requirement", "declaration", "assumption", "identity"]
+
+_MAX_NAMED = 4  # facts in the message for a contradiction
+
+
+class Fact(NamedTuple):
+    condition: Condition
+    kind: FactKind
+    reason: str
+    op: Op | None = None  # the first that states it; a declaration has none
+
+    def __str__(self) -> str:
+        condition = clipped(str(self.condition), 70)
+        if self.op is None:
+            return f"{condition} is declared"
+        verb = "assumes" if self.kind == "assumption" else "requires"
+        return f"{clipped(repr(self.op), 70)} {verb} {condition} ({clipped(self.reason, 50)})"
+
+
+class Solved:
+    """Some facts, and the store that is derived from them."""
+
+    def __init__(self, facts: Iterable[Fact], rank: Rank, earlier: Solved | None = None) -> None:
+        self.facts: dict[Condition, Fact] = {}
+        for fact in facts:
+            self.facts.setdefault(fact.condition, fact)
+        unchanged = earlier is not None and earlier.facts.keys() == self.facts.keys()
+        self.store: ConstraintStore = (
+            earlier.store if earlier and unchanged else ConstraintStore(self.facts, rank=rank)
+        )
+        try:
+            self.store.solution()
+        except ContradictionError as error:
+            raise self.clash(error) from None
+
+    def clash(self, error: ContradictionError) -> ShapeError:
+        facts = sorted((self.facts[c] for c in error.facts), key=lambda f: f.op.id if f.op else 0)
+        shown = facts if len(facts) <= _MAX_NAMED else [*facts[:2], *facts[-2:]]
+        lines = [str(fact) for fact in shown]
+        if len(facts) > _MAX_NAMED:
+            lines.insert(2, f"... and {len(facts) - _MAX_NAMED} more")
+        found = ShapeError("\n  ".join(["no input satisfies all of these:", *lines]))
+        found.ops = tuple(fact.op for fact in facts if fact.op)
+        found.facts = tuple(facts)
+        return found
+
+    def reduced(self) -> list[Fact]:
+        """The solved form, each line credited to the fact that it comes from."""
+        lines = self.store.solved_form()
+        return [self.facts[source]._replace(condition=condition) for condition, source in lines]

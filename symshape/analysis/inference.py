@@ -1,0 +1,227 @@
+"""Answers for values, each a function of the value's ancestors alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from heapq import heapify, heappop, heappush
+from math import inf
+
+from infer_rules import ModelError, ShapeOrData, SymshapeError
+from infer_rules.core.call import Namer, Operands, Outcome
+from symshape.ir.graph import Op, Value, run_order
+from symshape.ir.program import Program
+from symshape.text import clipped
+
+
+class Inference:
+    """Runs rules on demand, and keeps their answers current through edits."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.answers: dict[Value, ShapeOrData] = {}
+        self.outcomes: dict[Op, Outcome] = {}  # of the top-level ops
+        self.pinned: dict[Value, ShapeOrData] = {}
+        self.revision = 0  # counts the edits
+        self.runs = 0  # counts the ops that were inferred
+        self._memo: dict[tuple[object, ...], Outcome] = {}
+        self._interned: dict[ShapeOrData, ShapeOrData] = {}
+        self._stale: set[Op] = set()
+        self._in_doubt: set[Op] | None = None
+        program.observers.add(self)
+
+    def get(self, value: Value) -> ShapeOrData:
+        owner = self._owner(value)
+        if self._stale and owner is not None:
+            self._refresh(owner.position)
+        if value not in self.answers:
+            if not self.program.holds(value):
+                raise ModelError(f"{value.name} is not in this program")
+            if owner is None:
+                self.answers[value] = self.given(value)
+            else:
+                self._backtrack(owner)
+        return self.answers[value]
+
+    def peek(self, value: Value) -> ShapeOrData | None:
+        if self._stale and value not in self.pinned:
+            if self._in_doubt is None:
+                self._in_doubt = set(self._downstream(self._stale))
+            if self._owner(value) in self._in_doubt:
+                return None
+        return self.answers.get(value)
+
+    def run_all(self) -> None:
+        self._refresh(inf)
+        block, answers, outcomes = self.program.block, self.answers, self.outcomes
+        for value in *block.arguments, *block.constants:
+            if value not in answers:
+                answers[value] = self.given(value)
+        run = self._run
+        for op in block.ops:
+            if op not in outcomes:
+                run(op)
+
+    def given(self, value: Value) -> ShapeOrData:
+        """The answer for an input or a constant."""
+        declared = value.declared
+        assert declared is not None
+        return self._interned.setdefault(declared, declared)
+
+    def pin(self, value: Value, answer: ShapeOrData) -> None:
+        self.pinned[value] = self.answers[value] = answer
+        self.revision += 1
+        for op in *self._readers(value), *filter(None, [value.block.parent]):
+            self.changed(op)
+
+    # ---- running ops
+
+    def _owner(self, value: Value) -> Op | None:
+        """The top-level op whose run gives the value its answer."""
+        op = value.defining_op or value.block.parent
+        return op and op.ancestor_in(self.program.block)
+
+    def _backtrack(self, target: Op) -> None:
+        answers, stack = self.answers, [target]
+        while stack:
+            op = stack[-1]
+            waiting = len(stack)
+            for value in op.reads() if op not in self.outcomes else ():
+                if value is None or value in answers:
+                    continue
+                if value.defining_op is None:
+                    answers[value] = self.given(value)
+                else:
+                    stack.append(value.defining_op)
+            if len(stack) == waiting and stack.pop() not in self.outcomes:
+                self._run(op)
+
+    def _run(self, op: Op) -> None:
+        answers = self.answers
+        operands = [value and answers[value] for value in op.operands]
+        self.outcomes[op] = outcome = self.outcome(op, operands)
+        self.runs += 1
+        if len(op.results) == 1:
+            answers[op.results[0]] = outcome.results[0]
+        else:
+            answers.update(zip(op.results, outcome.results, strict=True))
+        if self.pinned:
+            answers.update({v: self.pinned[v] for v in op.results if v in self.pinned})
+
+    def outcome(self, op: Op, operands: Operands, suffix: str = "") -> Outcome:
+        """Apply an op's rule, or recall what it gave on these operands."""
+        key = (op.call, *operands)
+        outcome = self._memo.get(key)
+        if outcome is None:
+            try:
+                outcome = op.call.apply(operands, self.namer(op, suffix))
+            except SymshapeError as error:
+                raise blamed(error, op, operands) from None
+            if not outcome.fresh:  # two ops must not come to share a fresh symbol
+                results = tuple([self._interned.setdefault(r, r) for r in outcome.results])
+                self._memo[key] = outcome = Outcome(results, *outcome[1:])
+        return outcome
+
+    def rerun(
+        self,
+        op: Op,
+        answer: Callable[[Value], ShapeOrData],
+        inner: dict[Value, ShapeOrData],
+        suffix: str,
+    ) -> Outcome:
+        """An op's outcome on other answers. Those for values inside it go to `inner`."""
+        return self.outcome(op, [value and answer(value) for value in op.operands], suffix)
+
+    def namer(self, op: Op, suffix: str = "") -> Namer:
+        """Fresh symbols are named after their op, so no name depends on the order of queries."""
+
+        def name(hint: str, slot: int) -> str:
+            found = f"{hint}_{op.id}{f'x{slot}' if slot else ''}{suffix}"
+            while found in self.program.symbols.by_name:
+                found += "_"
+            return found
+
+        return name
+
+    # ---- following edits
+
+    def changed(self, op: Op) -> None:
+        self.revision += 1
+        if (top := op.ancestor_in(self.program.block)) in self.outcomes:
+            assert top is not None
+            self._stale.add(top)
+            self._in_doubt = None
+
+    def erased(self, op: Op) -> None:
+        self.revision += 1
+        self._forget(op)
+        self._stale.discard(op)
+        for value in op.results:
+            self.answers.pop(value, None)
+            self.pinned.pop(value, None)
+
+    def extended(self) -> None:
+        self.revision += 1
+
+    def _readers(self, value: Value) -> Iterator[Op]:
+        """The top-level ops that read the value and have been inferred."""
+        for op in *value.users, *[block.parent for block in value.yielded_by]:
+            if op is not None and (top := op.ancestor_in(self.program.block)) in self.outcomes:
+                assert top is not None
+                yield top
+
+    def _downstream(self, ops: Iterable[Op]) -> list[Op]:
+        found = list(ops)
+        seen = set(found)
+        for op in found:
+            for value in op.results:
+                for reader in self._readers(value) if value not in self.pinned else ():
+                    if reader not in seen:
+                        seen.add(reader)
+                        found.append(reader)
+        return found
+
+    def _forget(self, op: Op) -> None:
+        self.outcomes.pop(op, None)
+        values = list(op.results)
+        for block in op.blocks():
+            values += [*block.arguments, *block.constants]
+            values += [value for inner in block.ops for value in inner.results]
+        for value in values:
+            if value not in self.pinned:
+                self.answers.pop(value, None)
+
+    def _refresh(self, until: object) -> None:
+        """Re-run the edited ops up to a position, and their readers while results change."""
+        queue = [(run_order(op), op) for op in self._stale]
+        heapify(queue)
+        self._in_doubt = None
+        while queue and queue[0][0][0] <= until:  # type: ignore[operator]
+            op = heappop(queue)[1]
+            if op not in self._stale:
+                continue
+            before = [self.answers.get(value) for value in op.results]
+            self._forget(op)
+            self._stale.remove(op)
+            try:
+                self._backtrack(op)
+            except SymshapeError:
+                # Only a query that needs this op should hear of its fault.
+                for lost in self._downstream([op]):
+                    self._forget(lost)
+                    self._stale.discard(lost)
+                continue
+            for value, old in zip(op.results, before, strict=True):
+                for reader in self._readers(value) if self.answers[value] != old else ():
+                    if reader not in self._stale:
+                        self._stale.add(reader)
+                        heappush(queue, (run_order(reader), reader))
+
+
+def blamed(error: SymshapeError, op: Op, operands: Operands) -> SymshapeError:
+    """The error, with the op and its operands in the message."""
+    shown = ", ".join([clipped(repr(operand), 80) for operand in operands[:4] if operand])
+    more = ", ..." * (len(operands) > 4)
+    given = f"\n  its operands: {shown}{more}" if shown else ""
+    named = type(error)(f"{clipped(repr(op), 160)}: {clipped(str(error), 260)}{given}")
+    named.ops = (op,)
+    return named

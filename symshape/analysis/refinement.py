@@ -1,0 +1,142 @@
+"""Answers under every fact of the program."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from constraints import Condition, Dim
+from infer_rules import ShapeError, ShapeOrData, Unknown
+from infer_rules.core.call import Outcome
+from infer_rules.core.context import Fresh
+from symshape.analysis.facts import Fact, FactKind, Solved
+from symshape.analysis.inference import Inference
+from symshape.analysis.sharing import shared_symbols
+from symshape.ir.graph import Op, Value
+
+_MAX_ROUNDS = 4
+
+
+class Refinement:
+    """One state of the program: after an edit it is made anew, never patched."""
+
+    def __init__(
+        self, inference: Inference, declarations: Sequence[Fact], earlier: Refinement | None = None
+    ) -> None:
+        inference.run_all()
+        self.revision = inference.revision
+        self._inference = inference
+        self._inputs = {name: i for i, name in enumerate(inference.program.symbols.by_name)}
+        self._retried: dict[Value, ShapeOrData] = {}
+        self._refined: dict[ShapeOrData, ShapeOrData] = {}
+        self.outcomes = dict(inference.outcomes)
+        self.facts: list[Fact] = list(declarations)
+        self.fresh: dict[str, tuple[Fresh, Op]] = {}
+        self._stated: set[object] = set()
+        self._made: dict[str, int] = {}
+        for op in inference.program.ops:
+            outcome = self.outcomes[op]
+            if outcome.statements or outcome.fresh:
+                self._record(op, outcome)
+        self.solved: Solved = self._solve(earlier and earlier.solved)
+        for number in range(1, _MAX_ROUNDS):
+            count = len(self.facts)
+            self._retry_unknown(f"r{number}")
+            self._share_symbols()
+            if len(self.facts) == count:
+                break
+            self.solved = self._solve()
+
+    def answer(self, value: Value) -> ShapeOrData:
+        plain = self._retried.get(value) or self._inference.answers[value]
+        return self._refined.get(plain) or self.refine(plain)
+
+    def refine(self, answer: ShapeOrData) -> ShapeOrData:
+        if answer not in self._refined:
+            self._refined[answer] = answer.mapped(self._simplified) if self.facts else answer
+        return self._refined[answer]
+
+    def _simplified(self, dim: Dim) -> Dim:
+        return dim if isinstance(dim, int) else self.solved.store.simplify(dim)
+
+    def has_unknown(self) -> bool:
+        return Unknown in map(type, self._inference.answers.values())
+
+    def of_kind(self, *kinds: FactKind) -> list[Fact]:
+        return [fact for fact in self.facts if fact.kind in kinds]
+
+    def rank(self, name: str) -> tuple[int, int]:
+        """Of equal symbols an input's stays, and otherwise the earliest."""
+        return (0, self._inputs[name]) if name in self._inputs else (1, self._made.get(name, 0))
+
+    @cached_property
+    def requirements(self) -> list[Fact]:
+        """What the ops require, in solved form."""
+        stated = self.of_kind("requirement", "identity")
+        solved = Solved(stated, self.rank, self.solved)
+        return [fact for fact in solved.reduced() if fact.kind != "identity"]
+
+    @cached_property
+    def assumptions(self) -> list[Fact]:
+        """What is assumed beyond what is required and declared, in solved form."""
+        assumed = self.of_kind("assumption")
+        if not assumed:
+            return []
+        given = Solved(self.of_kind("requirement", "identity", "declaration"), self.rank).store
+        left = [(given.simplify_condition(fact.condition), fact) for fact in assumed]
+        open_ = [fact._replace(condition=c) for c, fact in left if isinstance(c, Condition)]
+        return Solved(open_, self.rank).reduced()
+
+    def _record(self, op: Op, outcome: Outcome) -> None:
+        for statement in outcome.statements:
+            if (key := (statement.condition, statement.assumed)) not in self._stated:
+                self._stated.add(key)
+                kind: FactKind = "assumption" if statement.assumed else "requirement"
+                self.facts.append(
+                    Fact(statement.condition, kind, statement.reason, statement.origin or op)
+                )
+        for fresh in outcome.fresh:
+            self.fresh[str(fresh.symbol)] = fresh, op
+            self._made[str(fresh.symbol)] = len(self._made)
+
+    def _solve(self, earlier: Solved | None = None) -> Solved:
+        self._refined.clear()
+        try:
+            return Solved(self.facts, self.rank, earlier)
+        except ShapeError:
+            # A clash among the others is the one to report.
+            self.solved = Solved(self.of_kind("requirement", "identity", "declaration"), self.rank)
+        self._retry_without_assumptions()
+        self._refined.clear()
+        return Solved(self.facts, self.rank)
+
+    def _retry_without_assumptions(self) -> None:
+        """The facts rule an assumption out. On narrowed operands, rules give the exact answer."""
+        self.facts = self.of_kind("requirement", "identity", "declaration")
+        self._stated = {(fact.condition, False) for fact in self.facts}
+        for op in self._inference.program.ops:
+            self._retry(op, "r0", op.results)
+
+    def _retry_unknown(self, suffix: str) -> None:
+        """Ops that could not decide get another try."""
+        if self.facts and any(o.cause and op.call.rule for op, o in self.outcomes.items()):
+            for op in self._inference.program.ops:
+                if lost := [v for v in op.results if isinstance(self.answer(v), Unknown)]:
+                    self._retry(op, suffix, lost)
+
+    def _retry(self, op: Op, suffix: str, replaced: Sequence[Value]) -> None:
+        """Run an op again on narrowed operands. Its earlier facts stay: they did the narrowing."""
+        outcome = self._inference.rerun(op, self.answer, self._retried, suffix)
+        self._record(op, outcome)
+        if len(replaced) == len(op.results):
+            self.outcomes[op] = outcome
+        for value, result in zip(op.results, outcome.results, strict=True):
+            if value in replaced and value not in self._inference.pinned:
+                self._retried[value] = result
+
+    def _share_symbols(self) -> None:
+        if len(self.fresh) > 1:
+            for fact in shared_symbols(self._inference.program.block, self.outcomes, self.answer):
+                if (key := (fact.condition, False)) not in self._stated:
+                    self._stated.add(key)
+                    self.facts.append(fact)

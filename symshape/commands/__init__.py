@@ -1,0 +1,4 @@
+"""One module for each command. It has `configure(parser)`, `run(args)` and an `EXAMPLE`.
+
+A module's docstring is its help.
+"""

@@ -1,0 +1,213 @@
+"""ONNX models, read through the `onnx` package without their weights."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from google.protobuf.message import DecodeError
+from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, ValueInfoProto
+
+from infer_rules import ModelError
+from infer_rules.core.call import Call
+from infer_rules.core.registry import onnx_name
+from symshape.formats.onnx_order import sorted_nodes
+from symshape.formats.onnx_tensors import TensorReader
+from symshape.formats.onnx_types import claim_of, innermost_tensor, input_of, labels
+from symshape.ir.graph import Block, Region, Value
+from symshape.ir.program import Claim, Program
+
+NEWEST_OPSETS = {"onnx": 29, "ai.onnx.ml": 5, "com.microsoft": 1}  # that the rules were written for
+OLDEST_OPSET = 7
+
+_GRAPH, _TENSOR = AttributeProto.GRAPH, AttributeProto.TENSOR
+
+
+class _UndefinedError(Exception):
+    """A node reads a name that no earlier node defines."""
+
+
+def parse_onnx(content: bytes) -> ModelProto:
+    try:
+        return ModelProto.FromString(content)
+    except DecodeError:
+        raise ModelError(
+            "it is neither a Paddle program nor a whole ONNX model: it may be cut short, damaged, "
+            "or nested deeper than protobuf reads"
+        ) from None
+
+
+def read_onnx(model: ModelProto, path: Path | None = None) -> Program:
+    if not model.HasField("graph"):
+        raise ModelError("it holds no ONNX graph, so it is incomplete or another kind of file")
+    try:
+        return _Reader(model, path, sort=False).read()
+    except _UndefinedError:
+        pass
+    try:
+        return _Reader(model, path, sort=True).read()
+    except _UndefinedError as error:
+        raise ModelError(*error.args) from None
+
+
+def _text(raw: bytes) -> str:
+    return raw.decode(errors="backslashreplace")
+
+
+class _Reader:
+    def __init__(self, model: ModelProto, path: Path | None, *, sort: bool) -> None:
+        self.model, self.sort = model, sort
+        self.program = Program("onnx", model, path)
+        self.tensors = TensorReader(path and path.parent)
+        self.visible: dict[str, Value | None] = {"": None}  # the empty name is an operand left out
+        self.calls: dict[tuple[object, ...], Call] = {}
+        self.claims: dict[bytes, Claim | None] = {}
+
+    def read(self) -> Program:
+        program, graph = self.program, self.model.graph
+        self._read_opsets()
+        program.block.source = graph
+        stack = [self._fill(program.block)]
+        while stack:
+            if (inner := next(stack[-1], None)) is None:
+                stack.pop()
+            else:
+                stack.append(self._fill(inner))
+        program.output_names = [info.name for info in graph.output]
+        if not all(isinstance(name, str) for name in self.visible):
+            raise ModelError("the file is damaged: a value's name is no UTF-8 text")
+        return program
+
+    def _read_opsets(self) -> None:
+        program = self.program
+        for entry in self.model.opset_import:
+            program.versions[onnx_name(entry.domain, "")[:-1]] = entry.version
+        for prefix, newest in NEWEST_OPSETS.items():
+            if (version := program.versions.get(prefix, 0)) > newest:
+                program.warnings.append(
+                    f"opset {version} of {prefix} is newer than the rules, which go up to {newest}"
+                )
+        if (version := program.versions.get("onnx", OLDEST_OPSET)) < OLDEST_OPSET:
+            program.warnings.append(
+                f"opset {version} is older than the rules, which start at {OLDEST_OPSET}; "
+                "onnx.version_converter can raise it"
+            )
+
+    def _fill(self, block: Block) -> Iterator[Block]:
+        """Read a graph's nodes. It pauses at each subgraph, for the caller to fill."""
+        graph: GraphProto = block.source
+        visible, append, calls = self.visible, self.program.append, self.calls
+        hidden: dict[str, Value | None] = {}  # outer values whose names this block uses again
+        outer_count = len(visible)
+        for value in self._leading_values(block):
+            self._define(value, hidden)
+        nodes: Sequence[NodeProto] = graph.node[:]
+        for node in sorted_nodes(list(nodes)) if self.sort else nodes:
+            try:
+                operands = tuple([visible[name] for name in node.input[:]])
+            except KeyError as error:
+                lost = f"{node.op_type} {node.name} reads {error.args[0]!r}, which nothing defines"
+                raise _UndefinedError(lost) from None
+            names = node.output[:]
+            key: tuple[object, ...] = (node.op_type, node.domain, len(names))
+            regions: tuple[Region, ...] = ()
+            for attribute in node.attribute[:]:
+                kind = attribute.type
+                if kind == _TENSOR:
+                    key += (attribute.name, self.tensors.dense(attribute.t))
+                elif kind == _GRAPH:
+                    regions += (Region(attribute.name, Block(attribute.g)),)
+                    yield regions[-1].block
+                else:
+                    key += (attribute.SerializeToString(),)
+            call = calls.get(key) or calls.setdefault(key, self._call(node))
+            for value in append(block, call, operands, names, node.name, node, regions).results:
+                if visible.setdefault(value.name, value) is not value:
+                    self._define(value, hidden)
+        self._finish(block)
+        if block is not self.program.block:
+            while len(visible) > outer_count:
+                visible.popitem()
+            visible.update(hidden)
+
+    def _define(self, value: Value, hidden: dict[str, Value | None]) -> None:
+        if not value.name:
+            return
+        if (earlier := self.visible.get(value.name)) is not None:
+            if earlier.block is value.block:
+                raise ModelError(f"the value {value.name!r} is defined twice")
+            hidden[value.name] = earlier
+        self.visible[value.name] = value
+
+    def _leading_values(self, block: Block) -> list[Value]:
+        """A graph's inputs and initializers."""
+        program, graph, read = self.program, block.source, self.tensors
+        stored = [Value(t.name, block, None, read.dense(t), t) for t in graph.initializer[:]]
+        stored += [
+            Value(t.values.name, block, None, read.sparse(t), t) for t in graph.sparse_initializer
+        ]
+        constants = {value.name: value for value in stored}
+        is_top = block is program.block
+        for info in graph.input if is_top else ():
+            program.symbols.reserve(labels(innermost_tensor(info.type)) or ())
+        for info in graph.input:
+            # Before IR version 4 every initializer had to be listed as an input too.
+            if info.name in constants and (self.model.ir_version < 4 or not is_top):
+                continue
+            block.arguments.append(value := Value(info.name, block, source=info))
+            if is_top:
+                value.declared = input_of(info.name, info.type, program.symbols)
+                program.inputs[info.name] = value
+                if (default := constants.pop(info.name, None)) and default.declared:
+                    program.defaults[value] = default.declared
+        block.constants += constants.values()
+        return block.arguments + block.constants
+
+    def _finish(self, block: Block) -> None:
+        graph: GraphProto = block.source
+        results = [self.visible.get(info.name) for info in graph.output]
+        for info, value in zip(graph.output, results, strict=True):
+            if value is None:
+                raise _UndefinedError(f"nothing defines the output {info.name!r}")
+        block.set_results(filter(None, results))
+        for info in *graph.value_info, *graph.output:
+            value = self.visible.get(info.name)
+            if value and value.defining_op and (claim := self._claim(info)):
+                self.program.claims[value] = claim
+
+    def _claim(self, info: ValueInfoProto) -> Claim | None:
+        key = info.type.SerializeToString()
+        if key not in self.claims:
+            self.claims[key] = claim_of(info.type)
+        return self.claims[key]
+
+    def _call(self, node: NodeProto) -> Call:
+        name = onnx_name(node.domain, node.op_type)
+        attributes = {a.name: self._attribute(a) for a in node.attribute[:] if a.type != _GRAPH}
+        version = self.program.versions.get(onnx_name(node.domain, "")[:-1])
+        if version is not None and version < OLDEST_OPSET and "broadcast" in attributes:
+            version = 0  # the old kind of broadcasting has no rule
+        return self.program.call(name, attributes, len(node.output), version)
+
+    def _attribute(self, attribute: AttributeProto) -> Any:
+        match attribute.type:
+            case AttributeProto.INT:
+                return attribute.i
+            case AttributeProto.INTS:
+                return tuple(attribute.ints[:])
+            case AttributeProto.FLOAT:
+                return attribute.f
+            case AttributeProto.FLOATS:
+                return tuple(attribute.floats[:])
+            case AttributeProto.STRING:
+                return _text(attribute.s)
+            case AttributeProto.STRINGS:
+                return tuple(map(_text, attribute.strings))
+            case AttributeProto.TENSOR:
+                return self.tensors.dense(attribute.t)
+            case AttributeProto.SPARSE_TENSOR:
+                return self.tensors.sparse(attribute.sparse_tensor)
+            case AttributeProto.TYPE_PROTO:
+                return attribute.tp.SerializeToString()
+        return None

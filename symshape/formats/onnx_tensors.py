@@ -1,0 +1,116 @@
+"""ONNX constants: their shapes always, their contents only where sizes may come from them."""
+
+from __future__ import annotations
+
+import struct
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from onnx import SparseTensorProto, TensorProto
+
+from infer_rules import DType, Item, ModelError, Tensor
+from infer_rules.core.call import MAX_RANK
+from infer_rules.core.dtypes import ONNX_DTYPES
+
+MAX_INDEX_ITEMS = 1024
+MAX_OTHER_ITEMS = 16
+
+# The code for `struct`, the field of the typed form, and how many items are worth reading.
+_LAYOUTS = {
+    DType.INT64: ("q", "int64_data", MAX_INDEX_ITEMS),
+    DType.INT32: ("i", "int32_data", MAX_INDEX_ITEMS),
+    DType.BOOL: ("B", "int32_data", MAX_OTHER_ITEMS),
+    DType.INT8: ("b", "int32_data", MAX_OTHER_ITEMS),
+    DType.INT16: ("h", "int32_data", MAX_OTHER_ITEMS),
+    DType.UINT8: ("B", "int32_data", MAX_OTHER_ITEMS),
+    DType.UINT16: ("H", "int32_data", MAX_OTHER_ITEMS),
+    DType.UINT32: ("I", "uint64_data", MAX_OTHER_ITEMS),
+    DType.UINT64: ("Q", "uint64_data", MAX_OTHER_ITEMS),
+    DType.FLOAT16: ("e", "int32_data", MAX_OTHER_ITEMS),
+    DType.BFLOAT16: ("H", "int32_data", MAX_OTHER_ITEMS),
+    DType.FLOAT32: ("f", "float_data", MAX_OTHER_ITEMS),
+    DType.FLOAT64: ("d", "double_data", MAX_OTHER_ITEMS),
+}
+
+
+def element_type(number: int, name: str) -> DType:
+    if number not in ONNX_DTYPES:
+        raise ModelError(f"{name or 'a constant'} has the unknown element type {number}")
+    return ONNX_DTYPES[number]
+
+
+class TensorReader:
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._weights: dict[tuple[int, ...], Tensor] = {}
+
+    def dense(self, proto: TensorProto) -> Tensor:
+        key = (proto.data_type, *proto.dims[:])
+        if (weight := self._weights.get(key)) is not None:
+            return weight
+        dims, dtype = key[1:], element_type(key[0], proto.name)
+        _check_dims(dims, proto.name)
+        count = prod(dims)
+        if dtype not in _LAYOUTS or count > _LAYOUTS[dtype][2]:
+            return self._weights.setdefault(key, Tensor(dims, dtype))
+        data = self._contents(proto, dtype, count) if count else ()
+        return Tensor(dims, dtype, data, (min(data), max(data)) if data and count > 16 else None)
+
+    def sparse(self, proto: SparseTensorProto) -> Tensor:
+        dims, values = tuple(proto.dims), self.dense(proto.values)
+        _check_dims(dims, proto.values.name)
+        places = self.dense(proto.indices)
+        if prod(dims) > MAX_OTHER_ITEMS or values.data is None or places.data is None:
+            return Tensor(dims, values.dtype)
+        flat: Any = places.data
+        if places.rank == 2 and dims:
+            rows = [flat[i : i + len(dims)] for i in range(0, len(flat), len(dims))]
+            flat = [sum(i * prod(dims[a + 1 :]) for a, i in enumerate(row)) for row in rows]
+        given = dict(zip(flat, values.data, strict=False))
+        zero: Item = 0.0 if values.dtype.is_float else 0
+        return Tensor(dims, values.dtype, [given.get(i, zero) for i in range(prod(dims))])
+
+    def _contents(self, proto: TensorProto, dtype: DType, count: int) -> tuple[Any, ...] | None:
+        code, field, _ = _LAYOUTS[dtype]
+        layout = f"<{count}{code}"
+        if proto.data_location == TensorProto.EXTERNAL:
+            is_small = dtype.is_integer or len(proto.dims) <= 1
+            raw = self._external(proto, struct.calcsize(layout)) if is_small else None
+            if raw is None:
+                return None
+        else:
+            raw = proto.raw_data
+        try:
+            if not raw and dtype.is_float and dtype.bits == 16:
+                raw = struct.pack(f"<{count}H", *proto.int32_data)
+            items = struct.unpack(layout, raw) if raw else tuple(getattr(proto, field))
+        except struct.error:
+            return None
+        if dtype is DType.BFLOAT16:
+            return struct.unpack(f"<{count}f", struct.pack(f"<{count}I", *[i << 16 for i in items]))
+        if dtype is DType.BOOL:
+            items = tuple([int(item != 0) for item in items])
+        return items if len(items) == count else None
+
+    def _external(self, proto: TensorProto, length: int) -> bytes | None:
+        """A few bytes of a file inside the model's folder, if it is there."""
+        if self._folder is None:
+            return None
+        entries = {entry.key: entry.value for entry in proto.external_data}
+        try:
+            path = (self._folder / entries["location"]).resolve()
+            if not (path.is_relative_to(self._folder.resolve()) and path.is_file()):
+                return None
+            with path.open("rb") as file:
+                file.seek(int(entries.get("offset", 0)))
+                return file.read(length) or None
+        except (KeyError, OSError, ValueError, OverflowError, TypeError):
+            return None
+
+
+def _check_dims(dims: tuple[int, ...], name: str) -> None:
+    if len(dims) > MAX_RANK:
+        raise ModelError(f"the constant {name} has rank {len(dims)}, and the limit is {MAX_RANK}")
+    if dims and min(dims) < 0:
+        raise ModelError(f"the constant {name} has the negative size {min(dims)}")

@@ -1,0 +1,56 @@
+"""The types that an ONNX file declares."""
+
+from __future__ import annotations
+
+from onnx import TypeProto
+
+from infer_rules import ModelError, ShapeOrData, TensorArray, Unknown
+from infer_rules.core.call import MAX_RANK
+from infer_rules.core.dtypes import ONNX_DTYPES
+from symshape.formats.onnx_tensors import element_type
+from symshape.ir.program import Claim
+from symshape.ir.symbols import InputSymbols
+
+
+def labels(tensor: TypeProto.Tensor) -> list[int | str | None] | None:
+    """The declared sizes, or None if the rank is not declared."""
+    if not tensor.HasField("shape"):
+        return None
+    dims = tensor.shape.dim
+    if len(dims) > MAX_RANK:
+        raise ModelError(f"a declared shape has rank {len(dims)}, and the limit is {MAX_RANK}")
+    return [d.dim_value if d.HasField("dim_value") else str(d.dim_param) or None for d in dims]
+
+
+def innermost_tensor(declared: TypeProto) -> TypeProto.Tensor:
+    """The tensor type inside any sequences and optionals."""
+    while (field := declared.WhichOneof("value")) in ("sequence_type", "optional_type"):
+        declared = getattr(declared, field).elem_type
+    return declared.tensor_type
+
+
+def claim_of(declared: TypeProto) -> Claim | None:
+    if not declared.HasField("tensor_type"):
+        return None
+    sizes = labels(declared.tensor_type)
+    dtype = ONNX_DTYPES.get(declared.tensor_type.elem_type)
+    return Claim(None if sizes is None else tuple(sizes), dtype)
+
+
+def input_of(name: str, declared: TypeProto, symbols: InputSymbols) -> ShapeOrData:
+    kind = declared.WhichOneof("value")
+    if kind == "tensor_type":
+        return _tensor(name, declared.tensor_type, symbols)
+    if kind == "sequence_type" and declared.sequence_type.elem_type.HasField("tensor_type"):
+        tensor = declared.sequence_type.elem_type.tensor_type
+        dtype = element_type(tensor.elem_type, name)
+        element = Unknown(f"the items of input {name} may differ in shape", dtype)
+        return TensorArray(dtype, None, symbols.new(f"{name}_length"), element)
+    return Unknown(f"input {name} is no tensor")
+
+
+def _tensor(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> ShapeOrData:
+    dtype, sizes = element_type(tensor.elem_type, name), labels(tensor)
+    if sizes is None:
+        return Unknown(f"input {name} declares no shape; give one with --shape", dtype)
+    return symbols.tensor(name, sizes, dtype)

@@ -1,0 +1,189 @@
+"""Making programs in Python."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any
+
+from infer_rules import DType, Item, ModelError, OpInfo, Tensor
+from infer_rules.core.call import NEWEST
+from infer_rules.core.registry import all_rules, find_rule
+from infer_rules.core.signature import Role
+from symshape.ir.graph import Block, Region, Value
+from symshape.ir.ordering import check_visible, hoist, to_hoist
+from symshape.ir.program import Program, hashable
+from symshape.ir.symbols import Label
+from symshape.text import no_such
+
+
+def dtype_named(name: str) -> DType:
+    try:
+        return DType(name)
+    except ValueError:
+        raise ModelError(no_such("element type", str(name), map(str, DType))) from None
+
+
+class Builder:
+    """Adds inputs, constants and ops to a program: a new one, or one that is being edited.
+
+    New ops go to the end of `block`, by default the top level. An edit that makes an earlier op
+    read one of them moves it up.
+    """
+
+    def __init__(self, program: Program | None = None, block: Block | None = None) -> None:
+        self.program = program or Program()
+        self.block = block or self.program.block
+
+    def input(self, name: str, shape: Sequence[Label], dtype: str = "float32") -> Value:
+        """A size is a number, a name, a formula over earlier names, or None for a new symbol."""
+        program = self.program
+        program.symbols.reserve(shape)
+        declared = program.symbols.tensor(name, shape, dtype_named(dtype))
+        value = Value(self._unused(name), program.block, declared=declared)
+        program.inputs[name] = value
+        program.block.arguments.append(value)
+        program.added([value], program.block)
+        return value
+
+    def constant(self, data: Any, dtype: str | None = None, *, name: str = "") -> Value:
+        """A small tensor with these contents: a number, nested lists, or an array."""
+        shape: list[int] = []
+        dtype = dtype or (str(data.dtype) if hasattr(data, "dtype") else None)
+        items: list[Any] = [data.tolist() if hasattr(data, "tolist") else data]
+        while items and isinstance(items[0], list | tuple):
+            shape.append(len(items[0]))
+            items = [item for row in items for item in row]
+        if len(items) != prod(shape) or not all(isinstance(i, int | float) for i in items):
+            raise ModelError("a constant is a number, or lists of numbers of equal length")
+        kinds = set(map(type, items))
+        plain = "float32" if float in kinds else "bool" if kinds == {bool} else "int64"
+        kind = dtype_named(dtype or plain)
+        contents: list[Item] = [float(item) if kind.is_float else int(item) for item in items]
+        if kind in (DType.FLOAT16, DType.FLOAT32):
+            import numpy as np
+
+            contents = np.array(contents, kind).tolist()
+        return self._constant(Tensor(getattr(data, "shape", shape), kind, contents), name)
+
+    def weight(self, shape: Sequence[int], dtype: str = "float32", *, name: str = "") -> Value:
+        """A constant whose contents do not matter."""
+        return self._constant(Tensor(shape, dtype_named(dtype)), name)
+
+    def output(self, value: Value, name: str = "") -> None:
+        program = self.program
+        check_visible(value, program.block)
+        program.block.set_results((*program.block.results, value))
+        program.output_names.append(name or value.name)
+        program.renamed()
+
+    def op(
+        self,
+        name: str,
+        /,
+        *operands: Any,
+        results: int | Sequence[str] | None = None,
+        **arguments: Any,
+    ) -> Any:
+        """Add an op, and give its result, or a tuple of them if it has several.
+
+        Arguments go by position or by name, as in the op's signature. A mutable attribute may be
+        a literal, a value, or a list that holds values. `results` is their number or their names;
+        an op with any number of results, and one that has no rule, needs it.
+        """
+        version = self.program.versions.get(name.rpartition(".")[0], NEWEST)
+        rule = find_rule(name, version)
+        if rule is None:
+            if results is None:
+                names = dict.fromkeys(known.name for known in all_rules())
+                raise ModelError(f"{no_such('rule for', name, names)}; or give `results`")
+            attributes = {key: hashable(value) for key, value in arguments.items()}
+            return self.add(name, operands, attributes, results)
+        try:
+            ordered, attributes = self._bound(rule.info, operands, arguments)
+        except ModelError as error:
+            raise ModelError(f"{name}: {error}") from None
+        return self.add(name, ordered, attributes, results or len(rule.info.results))
+
+    def add(
+        self,
+        name: str,
+        operands: Sequence[Value | None],
+        attributes: dict[str, Any],
+        results: int | Sequence[str],
+        regions: tuple[Region, ...] = (),
+    ) -> Any:
+        """Add an op exactly as given, with no look at its signature."""
+        program = self.program
+        for operand in filter(None, operands):
+            self._make_readable(operand)
+        names = [""] * results if isinstance(results, int) else list(map(self._unused, results))
+        program.dialect = program.dialect or ("paddle" if name.startswith("paddle.") else "onnx")
+        call = program.call(name, attributes, len(names))
+        op = program.append(self.block, call, tuple(operands), names, regions=regions)
+        for value in op.results:
+            value.name = value.name or program.new_name(name.rpartition(".")[2].lower())
+        program.added(op.results, self.block)
+        return op.results[0] if len(op.results) == 1 else op.results
+
+    def _make_readable(self, value: Value) -> None:
+        if not isinstance(value, Value):
+            raise ModelError(f"an operand must be a Value, not {value!r}")
+        if value.defining_op is not None and value.defining_op not in value.block:
+            raise ModelError(f"{value.name} has been erased")
+        check_visible(value, self.block)
+        if self.block.parent and (reader := self.block.parent.ancestor_in(value.block)):
+            hoist(to_hoist(value, reader), reader)
+
+    def _bound(
+        self, info: OpInfo, operands: Sequence[Any], arguments: dict[str, Any]
+    ) -> tuple[list[Value | None], dict[str, Any]]:
+        given = dict(arguments)
+        named = [name for name in arguments if name in info.index]
+        if len(operands) == 1 and isinstance(operands[0], list) and info.params[0].is_list:
+            given[info.params[0].name] = operands[0]
+        else:
+            for name, place in info.positions(named, len(operands)).items():
+                given.setdefault(name, operands[place])
+        values: dict[str, Any] = {}
+        attributes: dict[str, Any] = {}
+        for name, argument in given.items():
+            if name not in info.index:
+                raise ModelError(no_such("parameter", name, info.index))
+            param = info.params[info.index[name]]
+            if isinstance(argument, Value) and param.role is Role.ATTRIBUTE:
+                raise ModelError(f"{name} is an attribute, and cannot be a value")
+            if argument is None or isinstance(argument, Value):
+                values[name] = [argument] if param.is_list and info.variadic else argument
+            elif param.is_list:
+                values[name] = list(argument) if info.variadic else self._packed(argument)
+            elif isinstance(argument, list | tuple) and any(type(a) is Value for a in argument):
+                values[name] = self._packed(argument)
+            elif param.is_attribute:
+                attributes[name] = hashable(argument)
+                param.literal(attributes[name])
+            else:
+                values[name] = self.constant(argument)
+        for param in info.params:
+            if param.required and param.name not in given:
+                raise ModelError(f"{param.name} is missing")
+        return info.operands(values, attributes), attributes
+
+    def _packed(self, items: Sequence[Any]) -> Value:
+        values = [item if isinstance(item, Value) else self.constant(item) for item in items]
+        self.program.dialect = self.program.dialect or "paddle"
+        packed: Value = self.add("builtin.combine", values, {}, 1)
+        return packed
+
+    def _constant(self, tensor: Tensor, name: str) -> Value:
+        program = self.program
+        name = self._unused(name) if name else program.new_name("constant")
+        value = Value(name, program.block, declared=tensor)
+        program.block.constants.append(value)
+        program.added([value], program.block)
+        return value
+
+    def _unused(self, name: str) -> str:
+        if name in self.program.names():
+            raise ModelError(f"the program already has a value named {name!r}")
+        return name

@@ -1,0 +1,182 @@
+"""Values, ops, blocks and regions. Change them only through `Program` and `Builder`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fractions import Fraction
+
+    from infer_rules import ShapeOrData
+    from infer_rules.core.call import Call
+
+
+class Value:
+    """An op's result, a block's argument, an input or a constant. It is assigned once."""
+
+    __slots__ = ("block", "declared", "defining_op", "name", "source", "users", "yielded_by")
+
+    def __init__(
+        self,
+        name: str,
+        block: Block,
+        defining_op: Op | None = None,
+        declared: ShapeOrData | None = None,
+        source: Any = None,
+    ) -> None:
+        self.name = name  # empty for a result that the file leaves out
+        self.block = block
+        self.defining_op = defining_op
+        self.declared = declared  # what an input or a constant is
+        self.source = source  # where it stands in the file, for the writer
+        self.users: list[Op] = []  # an op stands here once for each operand that it is
+        self.yielded_by: tuple[Block, ...] = ()  # the blocks that have it among their results
+
+    def __repr__(self) -> str:
+        return f"Value({self.name!r})"
+
+
+class Op:
+    """One operation. An operand that is left out is None."""
+
+    __slots__ = (
+        "block",
+        "call",
+        "id",
+        "label",
+        "operands",
+        "position",
+        "regions",
+        "results",
+        "source",
+    )
+    block: Block
+    call: Call
+    id: int  # never changes, and names the op's fresh symbols
+    label: str  # the node's name, or the layer that made the op
+    operands: tuple[Value | None, ...]
+    position: int | Fraction  # the ops of a block run in this order
+    regions: tuple[Region, ...]
+    results: tuple[Value, ...]
+    source: Any
+
+    @property
+    def name(self) -> str:
+        """The dialect and the kind of op, as in `onnx.Relu`."""
+        return self.call.name
+
+    @property
+    def attributes(self) -> Mapping[str, Any]:
+        return self.call.attributes
+
+    def __repr__(self) -> str:
+        results = ", ".join(value.name for value in self.results[:2] if value.name)
+        where = ", ".join(filter(None, (self.label, results and f"giving {results}")))
+        return f"{self.name} ({where})" if where else self.name
+
+    def blocks(self) -> Iterator[Block]:
+        """The blocks inside this op, at any depth."""
+        stack = [region.block for region in reversed(self.regions)]
+        while stack:
+            yield (block := stack.pop())
+            stack += [inner.block for op in reversed(block.ops) for inner in reversed(op.regions)]
+
+    def captures(self) -> list[Value]:
+        """The values from outside that the op's regions read."""
+        blocks = dict.fromkeys(self.blocks())
+        read = [value for block in blocks for op in block.ops for value in op.operands]
+        read += [value for block in blocks for value in block.results]
+        return [value for value in dict.fromkeys(read) if value and value.block not in blocks]
+
+    def reads(self) -> Sequence[Value | None]:
+        """Everything that the op depends on."""
+        return (*self.operands, *self.captures()) if self.regions else self.operands
+
+    def ancestor_in(self, block: Block) -> Op | None:
+        """The op of that block which is this op or holds it."""
+        op: Op | None = self
+        while op is not None and op.block is not block:
+            op = op.block.parent
+        return op
+
+
+def run_order(op: Op) -> tuple[int | Fraction, int]:
+    return op.position, op.id
+
+
+class Block:
+    """Ops in the order in which they run, between the block's arguments and its results."""
+
+    __slots__ = (
+        "_members",
+        "_ops",
+        "_sorted",
+        "arguments",
+        "constants",
+        "parent",
+        "results",
+        "source",
+    )
+
+    def __init__(self, source: Any = None) -> None:
+        self.arguments: list[Value] = []
+        self.constants: list[Value] = []
+        self.results: tuple[Value, ...] = ()
+        self.parent: Op | None = None
+        self.source = source
+        self._members: dict[Op, None] = {}
+        self._ops: tuple[Op, ...] | None = None
+        self._sorted = True
+
+    @property
+    def ops(self) -> tuple[Op, ...]:
+        """A snapshot, so it is safe to edit the program while going through it."""
+        if self._ops is None:
+            if not self._sorted:
+                self._members = dict.fromkeys(sorted(self._members, key=run_order))
+            self._ops, self._sorted = tuple(self._members), True
+        return self._ops
+
+    def __contains__(self, op: Op) -> bool:
+        return op in self._members
+
+    def set_results(self, results: Iterable[Value]) -> None:
+        for value in self.results:
+            value.yielded_by = tuple([block for block in value.yielded_by if block is not self])
+        self.results = tuple(results)
+        for value in dict.fromkeys(self.results):
+            value.yielded_by += (self,)
+
+    def append(self, op: Op) -> None:
+        self._members[op] = None
+        self._ops = None
+
+    def remove(self, op: Op) -> None:
+        del self._members[op]
+        self._ops = None
+
+    def reorder(self) -> None:
+        """Note that positions have changed."""
+        self._ops, self._sorted = None, False
+
+    def walk(self) -> Sequence[Op]:
+        """Every op at any depth, each before the ops inside it."""
+        if not any(op.regions for op in self.ops):
+            return self.ops
+        found, stack = [], list(reversed(self.ops))
+        while stack:
+            found.append(op := stack.pop())
+            for region in reversed(op.regions):
+                stack += reversed(region.block.ops)
+        return found
+
+
+class Region:
+    """A branch's arm or a loop's body. In both dialects it is one block."""
+
+    __slots__ = ("block", "name")
+
+    def __init__(self, name: str, block: Block) -> None:
+        self.name = name  # the ONNX attribute that holds it; empty in Paddle
+        self.block = block

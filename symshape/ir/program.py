@@ -1,0 +1,309 @@
+"""A whole program, and the verbs that edit it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from weakref import WeakSet
+
+from infer_rules import DType, ModelError, ShapeOrData
+from infer_rules.core.call import NEWEST, Call
+from symshape.ir.graph import Block, Op, Region, Value
+from symshape.ir.ordering import check_visible, hoist, to_hoist
+from symshape.ir.symbols import InputSymbols
+from symshape.text import no_such
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+class Claim(NamedTuple):
+    """A type that the file declares for a computed value. It is checked, and never used."""
+
+    sizes: tuple[int | str | None, ...] | None
+    dtype: DType | None
+
+
+class Observer(Protocol):
+    """Hears of every edit."""
+
+    def changed(self, op: Op) -> None: ...
+    def erased(self, op: Op) -> None: ...
+    def extended(self) -> None: ...
+
+
+class Program:
+    """A tensor program. Get one from `symshape.load` or from a `Builder`."""
+
+    def __init__(self, dialect: str = "", source: Any = None, path: Path | None = None) -> None:
+        self.block = Block()
+        self.inputs: dict[str, Value] = {}
+        self.dialect, self.source, self.path = dialect, source, path
+        self.output_names: list[str] = []  # one for each of the block's results
+        self.versions: dict[str, int] = {}  # opsets, by the prefix of their ops' names
+        self.symbols = InputSymbols()
+        self.claims: dict[Value, Claim] = {}
+        self.defaults: dict[Value, ShapeOrData] = {}  # of the inputs that may be left out
+        self.declarations: list[str] = []  # conditions that travel with the model
+        self.warnings: list[str] = []
+        self.observers: WeakSet[Observer] = WeakSet()
+        self.shared_analysis: Any = None
+        self._calls: dict[object, Call] = {}
+        self._op_count = 0
+        self._numbers = count(1)
+        self._names: dict[str, Value] | None = None
+
+    @property
+    def ops(self) -> tuple[Op, ...]:
+        """The top-level ops in order. It is a snapshot: editing while iterating is safe."""
+        return self.block.ops
+
+    @property
+    def outputs(self) -> dict[str, Value]:
+        return dict(zip(self.output_names, self.block.results, strict=True))
+
+    def walk(self) -> Sequence[Op]:
+        """Every op, those inside regions too."""
+        return self.block.walk()
+
+    def values(self) -> list[Value]:
+        """Every value that has a name: the top level's in order, then those inside regions."""
+        inner = [block for op in self.ops if op.regions for block in op.blocks()]
+        found: list[Value] = []
+        for block in self.block, *inner:
+            found += block.arguments
+            found += block.constants
+            found += [value for op in block.ops for value in op.results if value.name]
+        return found
+
+    def by_name(self) -> dict[str, Value]:
+        """Every value. Regions may use a name again, and then it goes on as `y#2`, `y#3`."""
+        values = self.values()
+        found = {value.name: value for value in values}
+        if len(found) < len(values):
+            found, seen = {}, dict.fromkeys(found, 0)
+            for value in values:
+                name = value.name
+                while name in found:
+                    seen[value.name] += 1
+                    name = f"{value.name}#{seen[value.name] + 1}"
+                found[name] = value
+        return found
+
+    def names(self) -> dict[str, Value]:
+        if self._names is None:
+            self._names = self.by_name() | self.inputs | self.outputs
+        return self._names
+
+    def value(self, name: str) -> Value:
+        """The value, input or output of this name."""
+        if (found := self.names().get(name)) is None:
+            raise ModelError(no_such("value", name, self.names()))
+        return found
+
+    def to_networkx(self) -> nx.MultiDiGraph[Op | Value]:
+        """Values and ops as nodes. An edge's key is the number of the operand or the result."""
+        import networkx as nx
+
+        graph: nx.MultiDiGraph[Op | Value] = nx.MultiDiGraph()
+        graph.add_nodes_from(self.values(), kind="value")
+        for op in self.walk():
+            graph.add_node(op, kind="op")
+            yielded = [value for region in op.regions for value in region.block.results]
+            reads = enumerate((*op.operands, *yielded))
+            graph.add_edges_from((value, op, key, {}) for key, value in reads if value)
+            results = enumerate(op.results)
+            graph.add_edges_from((op, value, key, {}) for key, value in results if value.name)
+        return graph
+
+    # ---- construction, for readers and the builder
+
+    def call(
+        self, name: str, attributes: dict[str, Any], result_count: int, version: int | None = None
+    ) -> Call:
+        """The one Call for all the ops of this kind. Attribute values must be hashable."""
+        if version is None:
+            version = self.versions.get(name.rpartition(".")[0], NEWEST)
+        # The types keep 1, 1.0 and True apart.
+        key = (name, result_count, version, *attributes.items(), *map(type, attributes.values()))
+        call = self._calls.get(key)
+        if call is None:
+            call = Call(name, MappingProxyType(attributes), result_count, version)
+            self._calls[key] = call
+        return call
+
+    def calls(self) -> Iterable[Call]:
+        return self._calls.values()
+
+    def append(
+        self,
+        block: Block,
+        call: Call,
+        operands: tuple[Value | None, ...],
+        names: Iterable[str],
+        label: str = "",
+        source: Any = None,
+        regions: tuple[Region, ...] = (),
+    ) -> Op:
+        """Add an op at the end of a block, with results of these names."""
+        op = Op()
+        op.id = op.position = self._op_count = self._op_count + 1
+        op.block, op.call, op.operands = block, call, operands
+        op.label, op.source, op.regions = label, source, regions
+        op.results = tuple([Value(name, block, op) for name in names])
+        for operand in operands:
+            if operand is not None:
+                operand.users.append(op)
+        for region in regions:
+            region.block.parent = op
+        block.append(op)
+        return op
+
+    def new_name(self, stem: str) -> str:
+        while (name := f"{stem}_{next(self._numbers)}") in self.names():
+            pass
+        return name
+
+    def renamed(self) -> None:
+        self._names = None
+
+    def added(self, values: Iterable[Value], block: Block) -> None:
+        """Announce values that were added to a program already in use."""
+        if self._names is not None:
+            self._names.update({value.name: value for value in values})
+        for observer in self.observers:
+            observer.extended()
+        if block.parent is not None:
+            self._changed(block.parent)
+
+    # ---- edits
+
+    def set_operand(self, op: Op, index: int, value: Value | None) -> None:
+        """Make `value` an operand. If it is computed after the op, its ancestors move up."""
+        self._check_op(op)
+        if not 0 <= index < len(op.operands):
+            raise ModelError(f"{op} has no operand {index}")
+        if value is not None:
+            hoist(*self._placement(value, op))
+        self._rewire(op, [value if i == index else old for i, old in enumerate(op.operands)])
+
+    def replace_all_uses(self, old: Value, new: Value) -> None:
+        """Make every reader of `old` read `new`, outputs too.
+
+        The op that defines `new` keeps reading `old`, so an op can be put behind a value.
+        """
+        if old is new:
+            return
+        self._check_value(old)
+        self._check_value(new)
+        users = [op for op in dict.fromkeys(old.users) if op is not new.defining_op]
+        yielding = old.yielded_by
+        for block in yielding:
+            check_visible(new, block)
+        holders = [block.parent for block in yielding if block.parent and block is not new.block]
+        for op in *users, *holders:
+            self._placement(new, op)  # every check comes before any change
+        for op in *users, *holders:
+            hoist(*self._placement(new, op))
+        for op in users:
+            self._rewire(op, [new if operand is old else operand for operand in op.operands])
+        for block in yielding:
+            block.set_results([new if result is old else result for result in block.results])
+            if block.parent is not None:
+                self._changed(block.parent)
+            elif self._names is not None:
+                moved = {name: new for name, value in self.outputs.items() if value is new}
+                self._names.update(moved)
+
+    def set_attribute(self, op: Op, name: str, value: object) -> None:
+        """Set an attribute. A mutable one that was an operand becomes this literal."""
+        self._check_op(op)
+        attributes = {**op.attributes, name: hashable(value)}
+        operands: Sequence[Value | None] = op.operands
+        if (rule := op.call.rule) is not None:
+            info = rule.info
+            settable = [param.name for param in info.params if param.is_attribute]
+            if name not in settable:
+                raise ModelError(f"{op}: {no_such('attribute', name, settable)}")
+            info.params[info.index[name]].literal(attributes[name])
+            place = info.positions(op.attributes, len(operands)).get(name)
+            operands = [operand for i, operand in enumerate(operands) if i != place]
+        op.call = self.call(op.name, attributes, len(op.results), op.call.version)
+        self._rewire(op, operands)
+
+    def erase(self, op: Op) -> None:
+        """Remove an op whose results nothing reads. Its requirements go with it."""
+        self._check_op(op)
+        for result in op.results:
+            if result.users or result.yielded_by:
+                raise ModelError(f"cannot erase {op}: {result.name} is still used")
+        for gone in op, *[inner for block in op.blocks() for inner in block.ops]:
+            for operand in filter(None, gone.operands):
+                operand.users.remove(gone)
+        for block in op.blocks():
+            block.set_results(())
+        op.block.remove(op)
+        if op.regions:
+            self.renamed()
+        elif self._names is not None:
+            for result in op.results:
+                if self._names.get(result.name) is result:
+                    del self._names[result.name]
+        for observer in self.observers:
+            observer.erased(op)
+        if op.block.parent is not None:
+            self._changed(op.block.parent)
+
+    def _placement(self, value: Value, op: Op) -> tuple[list[Op], Op]:
+        self._check_value(value)
+        check_visible(value, op.block)
+        reader = op.ancestor_in(value.block)
+        assert reader is not None
+        return to_hoist(value, reader), reader
+
+    def _rewire(self, op: Op, operands: Sequence[Value | None]) -> None:
+        removed, added = list(op.operands), []
+        for operand in operands:
+            if operand in removed:
+                removed.remove(operand)
+            else:
+                added.append(operand)
+        for operand in filter(None, removed):
+            operand.users.remove(op)
+        for operand in filter(None, added):
+            operand.users.append(op)
+        op.operands = tuple(operands)
+        self._changed(op)
+
+    def _changed(self, op: Op) -> None:
+        for observer in self.observers:
+            observer.changed(op)
+
+    def holds(self, item: Op | Value) -> bool:
+        """Whether the op or value belongs to this program, and has not been erased."""
+        op, block = item if isinstance(item, Op) else item.defining_op, item.block
+        while op is None or op in block:
+            if (op := block.parent) is None:
+                return block is self.block
+            block = op.block
+        return False
+
+    def _check_op(self, op: Op) -> None:
+        if not self.holds(op):
+            raise ModelError(f"{op} is not in this program")
+
+    def _check_value(self, value: Value) -> None:
+        if not self.holds(value):
+            raise ModelError(f"{value.name} is not in this program")
+
+
+def hashable(value: object) -> object:
+    """An attribute as the IR holds it: a tuple for a list, a plain number for a NumPy one."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping | set):
+        raise ModelError(f"an attribute cannot be a {type(value).__name__}")
+    return tuple(value) if isinstance(value, list) else value

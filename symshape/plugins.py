@@ -1,0 +1,19 @@
+"""Users' own rules, from a file or from an installed package."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from infer_rules import ModelError
+
+
+def load_rules(path: Path) -> None:
+    """Run a Python file that registers rules."""
+    from runpy import run_path
+
+    try:
+        run_path(str(path), run_name="symshape_rules")
+    except Exception as error:  # noqa: BLE001  (a user's code may raise anything)
+        raise ModelError(
+            f"cannot load the rules in {path}: {type(error).__name__}: {error}"
+        ) from None

@@ -1,0 +1,122 @@
+"""The report as a table for a person."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from symshape.text import printable
+
+Json = dict[str, Any]
+Section = tuple[str, Sequence[Sequence[str]]]  # a title, and rows of cells
+
+_MAX_ALIGNED = 48  # a longer cell does not widen its column
+_MAX_ITEMS = 8
+_STYLES = ("bold", "cyan", "dim")
+
+
+def _listed(items: Sequence[object]) -> str:
+    shown = ["?" if item is None else str(item) for item in items]
+    return ", ".join(shown)
+
+
+def _cut(texts: list[str]) -> list[str]:
+    return texts if len(texts) <= _MAX_ITEMS else [*texts[:_MAX_ITEMS], "..."]
+
+
+def describe(entry: Json) -> str:
+    """A value's entry in one line."""
+    if "items" in entry:
+        return f"({_listed(_cut([describe(item) for item in entry['items']]))})"
+    if "length" in entry:
+        return f"{entry['length']} x {describe(entry.get('element') or {'shape': None})}"
+    if entry.get("null"):
+        return "null"
+    shape = "?" if entry["shape"] is None else f"[{_listed(entry['shape'])}]"
+    data = f" = [{_listed(_cut(entry['data']))}]" if entry.get("data") else ""
+    return f"{entry.get('dtype') or ''}{shape}{data}"
+
+
+def source(entry: Json) -> str:
+    """The op behind a fact or a symbol, and its reason."""
+    if "op" not in entry:
+        return str(entry["reason"])
+    op = entry["op"].removeprefix("onnx.").removeprefix("paddle.")
+    return f"{op} {entry['at']}: {entry['reason']}"
+
+
+def _symbol(entry: Json) -> list[str]:
+    if "label" in entry:
+        return [f"the file's {entry['label']!r}"]
+    lo, hi = entry["min"], entry["max"]
+    span = f"{lo} to {hi}" if None not in (lo, hi) else f"from {lo}" if lo is not None else "any"
+    return [f"up to {hi}" if lo is None and hi is not None else span, source(entry)]
+
+
+def sections(report: Json, everything: bool = False) -> list[Section]:
+    def values(key: str) -> list[list[str]]:
+        return [[name, describe(entry)] for name, entry in report[key].items()]
+
+    def facts(key: str) -> list[list[str]]:
+        return [[fact["expr"], "", source(fact)] for fact in report[key]]
+
+    found: list[Section] = [
+        ("Inputs", values("inputs")),
+        ("Outputs", values("outputs")),
+        ("Values", values("values") if everything else []),
+        ("Constraints", facts("constraints")),
+        ("Assumptions", facts("assumptions")),
+    ]
+    shown = "\n".join(cell for _, rows in found for row in rows for cell in row[:2])
+    shown += "\n".join(report["definitions"].values())
+    symbols = [
+        [name, *_symbol(entry)] for name, entry in report["symbols"].items() if name in shown
+    ]
+    unknown = [
+        [entry["first"], f"and {entry['count'] - 1} more" * (entry["count"] > 1), entry["cause"]]
+        for entry in report["unknown"]
+    ]
+    definitions = [[name, text] for name, text in report["definitions"].items()]
+    return [*found, ("Symbols", symbols), ("Definitions", definitions), ("Unknown", unknown)]
+
+
+def _lines(parts: Sequence[Section]) -> list[list[tuple[str, str]]]:
+    """Each line as pieces of text, with their styles."""
+    lines: list[list[tuple[str, str]]] = []
+    for title, rows in parts:
+        if not rows:
+            continue
+        lines += [[]] * bool(lines) + [[(title, "bold underline")]]
+        cells = [[printable(cell) for cell in row] for row in rows]
+        widths = [0] * max(map(len, cells))
+        for row in cells:
+            for column, cell in enumerate(row):
+                widths[column] = max(widths[column], min(len(cell), _MAX_ALIGNED))
+        for row in cells:
+            padded = [
+                f"  {cell:{width}}" * bool(width) for cell, width in zip(row, widths, strict=False)
+            ]
+            lines.append(list(zip(padded, (*_STYLES, *["dim"] * len(row)), strict=False)))
+    return lines
+
+
+def plain(parts: Sequence[Section]) -> str:
+    return "\n".join("".join(text for text, _ in line).rstrip() for line in _lines(parts))
+
+
+def plain_table(report: Json, everything: bool = False) -> str:
+    return plain(sections(report, everything))
+
+
+def show(parts: Sequence[Section]) -> None:
+    """Print sections: in colour on a terminal, and otherwise plainly."""
+    import sys
+
+    if not sys.stdout.isatty():
+        print(plain(parts))
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    console = Console(soft_wrap=True)
+    console.print(Text("\n").join(Text.assemble(*line) for line in _lines(parts)))
