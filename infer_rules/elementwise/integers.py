@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from constraints import Cond, Dim, DimExpr, interval
+from constraints import Cond, Dim, DimExpr, interval, ne, select
 from constraints.polynomial import all_terms
 from infer_rules import Context, DType
 
@@ -14,6 +14,11 @@ def granted(ctx: Context, condition: Cond, reason: str) -> bool:
     if condition is not False:
         ctx.assume(condition, reason)
     return condition is not False
+
+
+def flag(condition: Cond) -> Dim:
+    """A condition as an element of a boolean tensor."""
+    return select(condition, 1, 0)
 
 
 def within(dim: Dim, lo: int, hi: int) -> Cond:
@@ -28,7 +33,9 @@ def wrapped(dim: Dim, dtype: DType) -> Dim:
     """What is left of a number in an integer type, in two's complement."""
     lo, hi = dtype.limits
     least, most = interval(dim)
-    return dim if lo <= least and most <= hi else (dim - lo) % (hi - lo + 1) + lo
+    if lo <= least and most <= hi:
+        return dim
+    return flag(ne(dim, 0)) if dtype is DType.BOOL else (dim - lo) % (hi - lo + 1) + lo
 
 
 def fitted(ctx: Context, dim: Dim, dtype: DType) -> Dim:

@@ -17,7 +17,7 @@ from fractions import Fraction
 from math import ceil, floor, gcd, isfinite, trunc
 from typing import TypeAlias
 
-from constraints import Dim, DimExpr, ceildiv, divisible, select, truncdiv
+from constraints import Cond, Dim, DimExpr, ceildiv, divisible, select, truncdiv
 from constraints.polynomial import all_terms
 from infer_rules import Context, DType, Ratio
 from infer_rules.elementwise.floats import LEAST_RANGE, PRECISION, rounded, scaled_formula
@@ -98,12 +98,22 @@ def quotient(ctx: Context, dtype: DType, numerator: Dim, denominator: Dim = 1) -
     return x if _is_dyadic(x) or _fits(ctx, dtype, x.numerator, _MARGIN_BITS) else None
 
 
+def integer(ctx: Context, dtype: DType, x: Real) -> Dim | None:
+    """The integer that the float is, if it is one that the significand holds."""
+    if not isinstance(x, Ratio):
+        return int(x) if _is_whole(x) and abs(x) <= 2 ** PRECISION.get(dtype, 0) else None
+    return x.numerator if _is_whole(x) and _fits(ctx, dtype, x.numerator) else None
+
+
+def portable(ctx: Context, dtype: DType, x: Ratio) -> Ratio | None:
+    """The same Ratio, if what it says holds in a wider type too."""
+    return x if not _is_dyadic(x) or _exact(ctx, dtype, x) else None
+
+
 def converted(ctx: Context, source: DType, target: DType, x: Real) -> Real | None:
     if not isinstance(x, Ratio):
         return rounded(x, target)
-    if target not in PRECISION or (_is_dyadic(x) and not _exact(ctx, source, x)):
-        return None
-    return quotient(ctx, target, *x)
+    return quotient(ctx, target, *x) if target in PRECISION and portable(ctx, source, x) else None
 
 
 def negative(x: Real) -> Real:
@@ -182,16 +192,16 @@ def extremum(
     return terms and quotient(ctx, dtype, winner, terms[2])
 
 
-def chosen(ctx: Context, dtype: DType, flag: Dim, a: Real, b: Real) -> Real | None:
-    """`a` where the flag is 1, else `b`."""
+def chosen(ctx: Context, dtype: DType, condition: Cond, a: Real, b: Real) -> Real | None:
+    """`a if condition else b`."""
     constants = [x for x in (a, b) if not isinstance(x, Ratio)]
     terms = all(abs(x) < _BEYOND_SIZES for x in constants) and _aligned(ctx, dtype, a, b)
-    return quotient(ctx, dtype, select(flag >= 1, *terms[:2]), terms[2]) if terms else None
+    return quotient(ctx, dtype, select(condition, *terms[:2]), terms[2]) if terms else None
 
 
 def _whole(ctx: Context, dtype: DType, x: Ratio, *, up: bool) -> Dim | None:
     numerator, denominator = x
-    if not _is_dyadic(x) or _exact(ctx, dtype, x):
+    if portable(ctx, dtype, x):
         return ceildiv(numerator, denominator) if up else numerator // denominator
     assert isinstance(denominator, int)
     factor = _common_factor(numerator)
@@ -221,7 +231,7 @@ def round_to_zero(ctx: Context, dtype: DType, x: Real) -> Dim | None:
         return trunc(x) if isfinite(x) else None
     if (x.numerator >= 0) is True or (x.numerator <= 0) is True:
         return _whole(ctx, dtype, x, up=(x.numerator >= 0) is not True)
-    return truncdiv(*x) if not _is_dyadic(x) or _exact(ctx, dtype, x) else None
+    return truncdiv(*x) if portable(ctx, dtype, x) else None
 
 
 def round_to_even(ctx: Context, dtype: DType, x: Real) -> Dim | None:

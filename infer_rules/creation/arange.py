@@ -1,0 +1,138 @@
+"""Evenly spaced numbers."""
+
+from __future__ import annotations
+
+from constraints import Dim, DimExpr, ceildiv, eq, maximum, ne, select, truncdiv
+from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle
+from infer_rules.core.contents import is_small
+from infer_rules.elementwise import ratios
+from infer_rules.elementwise.cast import cast_item, scalar_as
+from infer_rules.elementwise.floats import PRECISION
+
+_RANGE = "(Scalar start, Scalar end, Scalar step, DataType dtype = float64, Place place = none)"
+_LENGTH = "the length of a range with run-time ends"
+
+
+def integer_range(start: Dim, step: Dim, count: Dim, dtype: DType) -> Tensor:
+    shape, ends = (count,), (start, start + (count - 1) * step)
+    if is_small(shape):
+        items = [start + i * step for i in range(shape[0])]
+        return Tensor(shape, dtype, items, _ordered(*ends, step) if items else None)
+    return Tensor(shape, dtype, None, _ordered(*ends, step))
+
+
+def _ordered(first: Dim, last: Dim, step: Dim) -> tuple[Dim, Dim]:
+    return select(step >= 0, first, last), select(step >= 0, last, first)
+
+
+def _float_steps(ctx: Context, dtype: DType, start: Item, stop: Item, step: Item) -> Item:
+    """(stop - start)/step in the arithmetic of a float type."""
+    if not (isinstance(start, float | Ratio) and isinstance(stop, float | Ratio)):
+        return None
+    distance = ratios.subtract(ctx, dtype, stop, start)
+    if distance is None or not isinstance(step, float | Ratio):
+        return None
+    return ratios.divide(ctx, dtype, distance, step)
+
+
+def _require_step(ctx: Context, step: Item) -> None:
+    size = step.numerator if isinstance(step, Ratio) else step
+    ctx.require(ne(size, 0) if isinstance(size, DimExpr) else size != 0, "the step is not 0")
+
+
+def _float_range(ctx: Context, start: Item, step: Item, count: Dim, dtype: DType) -> Tensor:
+    """Runtimes add up the steps or multiply them, which is the same only without rounding."""
+    shape = (count,)
+    if not is_small(shape) or not (isinstance(start, float) and isinstance(step, float)):
+        return Tensor(shape, dtype)
+    items = [start + i * step for i in range(shape[0])]
+    exact = all((256 * value).is_integer() and abs(value) < 2**15 for value in (step, *items))
+    return Tensor(shape, dtype, items if exact and dtype in PRECISION else None)
+
+
+def stepped(
+    ctx: Context, start: Item, stop: Item, step: Item, dtype: DType, working: DType
+) -> Tensor:
+    """From `start` up to `stop`, without it. Floats are counted in the `working` type."""
+    _require_step(ctx, step)
+    if isinstance(start, Dim) and isinstance(stop, Dim) and isinstance(step, Dim):
+        reach = ceildiv(stop - start, step)
+        count = maximum(reach, 0)
+        if isinstance(count, int):
+            return integer_range(start, step, count, dtype)
+        # Extremes speak only of a range that is not empty, so they need no `max`.
+        return Tensor([count], dtype, None, _ordered(start, start + (reach - 1) * step, step))
+    ends = [
+        cast_item(ctx, x, dtype, working) if dtype is not working else x
+        for x in (start, stop, step)
+    ]
+    steps = _float_steps(ctx, working, *ends) if dtype.is_float else None
+    whole = ratios.round_up(ctx, working, steps) if isinstance(steps, float | Ratio) else None
+    if whole is None:
+        return Tensor([ctx.fresh("steps", _LENGTH)], dtype)
+    return _float_range(ctx, start, step, maximum(whole, 0), dtype)
+
+
+@onnx("Range", "(Tensor start, Tensor limit, Tensor delta, int stash_type = 1)", since=11)
+def onnx_range(ctx: Context, start: Tensor, limit: Tensor, delta: Tensor) -> Tensor:
+    items = []
+    for x in start, limit, delta:
+        if x.ranked(0, 1):
+            ctx.require(eq(x.numel, 1), "the ends and the step are single numbers")
+        items.append(x.data[0] if x.data else None)
+    first, stop, step = items
+    return stepped(ctx, first, stop, step, start.dtype, DType.FLOAT64)
+
+
+@paddle("arange", _RANGE)
+def paddle_arange(ctx: Context, start: Item, end: Item, step: Item, dtype: DType | None) -> Tensor:
+    dtype = dtype or DType.FLOAT64
+    start, end, step = [scalar_as(ctx, item, dtype) for item in (start, end, step)]
+    return stepped(ctx, start, end, step, dtype, dtype)
+
+
+@paddle("range_v2", _RANGE)
+def paddle_range(ctx: Context, start: Item, end: Item, step: Item, dtype: DType | None) -> Tensor:
+    """Unlike `arange`, it includes the end."""
+    dtype = dtype or DType.FLOAT64
+    start, end, step = [scalar_as(ctx, item, dtype) for item in (start, end, step)]
+    _require_step(ctx, step)
+    if isinstance(start, Dim) and isinstance(end, Dim) and isinstance(step, Dim):
+        count = truncdiv(end - start, step) + 1
+        ctx.require(count >= 0, "the step leads from the start to the end")
+        return integer_range(start, step, count, dtype)
+    steps = _float_steps(ctx, dtype, start, end, step) if dtype in PRECISION else None
+    whole = ratios.round_to_zero(ctx, dtype, steps) if isinstance(steps, float | Ratio) else None
+    if whole is None:
+        return Tensor([ctx.fresh("steps", _LENGTH)], dtype)
+    ctx.require(whole >= -1, "the step leads from the start to the end")
+    return Tensor([whole + 1], dtype)
+
+
+def _single(ctx: Context, *operands: Tensor) -> None:
+    for x in operands:
+        ctx.require(eq(x.numel, 1), "each end is one number")
+
+
+@paddle(
+    "linspace",
+    "(Tensor start, Tensor stop, Scalar(int) number, DataType dtype, Place place = none)",
+)
+def paddle_linspace(
+    ctx: Context, start: Tensor, stop: Tensor, number: Dim, dtype: DType | None
+) -> Tensor:
+    _single(ctx, start, stop)
+    ctx.require(number >= 0, "the number of points is not negative")
+    return Tensor([number], dtype or DType.FLOAT32)
+
+
+@paddle(
+    "logspace",
+    "(Tensor start, Tensor stop, Scalar(int) num, Tensor base, DataType dtype, Place place = none)",
+)
+def paddle_logspace(
+    ctx: Context, start: Tensor, stop: Tensor, num: Dim, base: Tensor, dtype: DType | None
+) -> Tensor:
+    _single(ctx, start, stop, base)
+    ctx.require(num >= 1, "there is at least one point")
+    return Tensor([num], dtype or DType.FLOAT32)

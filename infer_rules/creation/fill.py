@@ -1,0 +1,111 @@
+"""Tensors that hold one number everywhere, or nothing in particular."""
+
+from __future__ import annotations
+
+from math import prod
+
+from constraints import DimExpr
+from infer_rules import Context, DType, Item, ModelError, Shape, Tensor, onnx, paddle, replaced
+from infer_rules.core.contents import is_small
+from infer_rules.elementwise.cast import scalar_as
+
+_PLACE = "Place place = none"
+
+
+def requested(ctx: Context, shape: Shape, dtype: DType | None) -> Tensor:
+    """A tensor of sizes that were given as numbers, with unknown contents."""
+    for dim in shape:
+        if not isinstance(dim, int) or dim < 0:
+            ctx.require(dim >= 0, "no size is negative")
+    return Tensor(shape, dtype or DType.FLOAT32)
+
+
+def uniform(shape: Shape, dtype: DType, item: Item) -> Tensor:
+    """A tensor whose every element is `item`."""
+    if is_small(shape):
+        return Tensor(shape, dtype, [item] * prod(shape))
+    extremes = (item, item) if dtype.is_integer and isinstance(item, int | DimExpr) else None
+    return Tensor(shape, dtype, None, extremes)
+
+
+def filled(ctx: Context, shape: Shape, value: Item, dtype: DType | None) -> Tensor:
+    dtype = requested(ctx, shape, dtype).dtype
+    followed = dtype.is_integer or is_small(shape)
+    return uniform(shape, dtype, scalar_as(ctx, value, dtype) if followed else None)
+
+
+def batch_sized(x: Tensor, shape: Shape, source: int, target: int) -> Shape:
+    """The shape, with one size taken from x."""
+    if not (0 <= source < x.rank and 0 <= target < len(shape)):
+        raise ModelError(f"it cannot copy axis {source} of rank {x.rank} to axis {target}")
+    return replaced(shape, target, x.shape[source])
+
+
+@onnx("ConstantOfShape", "(IntArray shape, Constant value = none)", since=9)
+def onnx_constant_of_shape(ctx: Context, shape: Shape, value: Tensor | None) -> Tensor:
+    if value is None:
+        return filled(ctx, shape, 0, DType.FLOAT32)
+    if value.numel != 1:
+        raise ModelError(f"value must hold one number, and has shape {list(value.shape)}")
+    requested(ctx, shape, value.dtype)
+    return uniform(shape, value.dtype, value.data[0] if value.data else None)
+
+
+@paddle("full", f"(IntArray shape, Scalar value, DataType dtype = float32, {_PLACE})")
+@paddle("full_with_tensor", "(Scalar value, IntArray shape, DataType dtype = float32)")
+@paddle(
+    "full_",
+    f"(Tensor output, IntArray shape, Scalar value, DataType dtype = float32, {_PLACE})"
+    " inplace: (output -> out)",
+)
+def paddle_full(ctx: Context, shape: Shape, value: Item, dtype: DType | None) -> Tensor:
+    return filled(ctx, shape, value, dtype)
+
+
+@paddle("full_like", f"(Tensor x, Scalar value, DataType dtype = none, {_PLACE})")
+def paddle_full_like(ctx: Context, x: Tensor, value: Item, dtype: DType | None) -> Tensor:
+    return _filled_like(ctx, x, value, dtype)
+
+
+@paddle("fill", "(Tensor x, Scalar value = 0)")
+def paddle_fill(ctx: Context, x: Tensor, value: Item) -> Tensor:
+    return _filled_like(ctx, x, value, None)
+
+
+def _filled_like(ctx: Context, x: Tensor, value: Item, dtype: DType | None) -> Tensor:
+    return uniform(x.shape, dtype or x.dtype, scalar_as(ctx, value, dtype or x.dtype))
+
+
+@paddle(
+    "full_batch_size_like",
+    "(Tensor input, int[] shape, DataType dtype, Scalar value, int input_dim_idx,"
+    f" int output_dim_idx, {_PLACE})",
+)
+def paddle_full_batch_size_like(
+    ctx: Context,
+    input: Tensor,
+    shape: Shape,
+    dtype: DType | None,
+    value: Item,
+    input_dim_idx: int,
+    output_dim_idx: int,
+) -> Tensor:
+    return filled(ctx, batch_sized(input, shape, input_dim_idx, output_dim_idx), value, dtype)
+
+
+def _bind(name: str, value: Item) -> None:
+    # What `empty` leaves in memory differs from call to call.
+    signature = f"(IntArray shape, DataType dtype = float32, {_PLACE})"
+
+    @paddle(name, signature, random=value is None)
+    def of_shape(ctx: Context, shape: Shape, dtype: DType | None) -> Tensor:
+        return filled(ctx, shape, value, dtype)
+
+    @paddle(f"{name}_like", f"(Tensor x, DataType dtype = none, {_PLACE})", random=value is None)
+    def like(ctx: Context, x: Tensor, dtype: DType | None) -> Tensor:
+        return _filled_like(ctx, x, value, dtype)
+
+
+_bind("zeros", 0)
+_bind("ones", 1)
+_bind("empty", None)

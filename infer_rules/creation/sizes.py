@@ -1,0 +1,59 @@
+"""Sizes as the contents of a tensor."""
+
+from __future__ import annotations
+
+from constraints import DimExpr, maximum
+from infer_rules import Context, DType, Shape, Tensor, Unknown, broadcast_shapes, onnx, paddle
+from infer_rules.elementwise.integers import fitted
+
+
+def shape_tensor(
+    ctx: Context, x: Tensor | Unknown, dtype: DType, part: slice = slice(None)
+) -> Tensor:
+    if isinstance(x, Unknown):
+        return Tensor([ctx.fresh("rank", "a number of axes that is not known")], dtype)
+    sizes: Shape = x.shape[part]
+    if dtype is not DType.INT64:
+        sizes = tuple([fitted(ctx, size, dtype) for size in sizes])
+    return Tensor([len(sizes)], dtype, sizes)
+
+
+@onnx("Shape", "(Tensor x, int start = 0, int end = none)", takes_unknown=True)
+def onnx_shape(ctx: Context, x: Tensor | Unknown, start: int, end: int | None) -> Tensor:
+    return shape_tensor(ctx, x, DType.INT64, slice(start, end))
+
+
+@paddle("shape64", "(Tensor input)", takes_unknown=True)
+@paddle("shape64_sr", "(Tensor input)", takes_unknown=True)
+def paddle_shape64(ctx: Context, input: Tensor | Unknown) -> Tensor:
+    return shape_tensor(ctx, input, DType.INT64)
+
+
+@paddle("shape", "(Tensor input)", takes_unknown=True)
+@paddle("shape_sr", "(Tensor input)", takes_unknown=True)
+def paddle_shape(ctx: Context, input: Tensor | Unknown) -> Tensor:
+    return shape_tensor(ctx, input, DType.INT32)
+
+
+@paddle("numel", "(Tensor x) -> Tensor(size)", takes_unknown=True)
+@onnx("Size", "(Tensor x)", takes_unknown=True)
+def size(ctx: Context, x: Tensor | Unknown) -> Tensor:
+    if isinstance(x, Unknown):
+        return Tensor(
+            (), DType.INT64, [ctx.fresh("size", "a number of elements that is not known")]
+        )
+    return Tensor((), DType.INT64, [x.numel])
+
+
+@paddle("shape_broadcast", "(Tensor x, Tensor y)")
+def paddle_shape_broadcast(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    """The shape that two shapes broadcast to."""
+    shapes = [
+        tuple([item for item in operand.data or () if isinstance(item, int | DimExpr)])
+        for operand in (x, y)
+    ]
+    lengths = x.ranked(1) + y.ranked(1)
+    if lengths != tuple(map(len, shapes)):
+        return Tensor([maximum(*lengths)], x.dtype)
+    sizes = broadcast_shapes(ctx, *shapes)
+    return Tensor([len(sizes)], x.dtype, sizes)

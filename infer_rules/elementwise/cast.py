@@ -1,0 +1,82 @@
+"""Changing the element type."""
+
+from __future__ import annotations
+
+from constraints import DimExpr, ne
+from infer_rules import Context, DType, Item, ModelError, Ratio, Tensor, Unknown, onnx, paddle
+from infer_rules.core.contents import is_small
+from infer_rules.elementwise import ratios
+from infer_rules.elementwise.integers import fitted, flag, wrapped
+from infer_rules.elementwise.operation import fitted_span
+
+
+def cast_item(ctx: Context, item: Item, source: DType, target: DType) -> Item:
+    """One element in another type. The source type matters only to a Ratio."""
+    if item is None or target.is_complex or target is DType.STRING:
+        return None
+    if isinstance(item, int | DimExpr):
+        return ratios.quotient(ctx, target, item) if target.is_float else fitted(ctx, item, target)
+    if target.is_float:
+        return ratios.converted(ctx, source, target, item)
+    if target is DType.BOOL:
+        return flag(ne(item.numerator, 0) if isinstance(item, Ratio) else item != 0)
+    whole = ratios.round_to_zero(ctx, source, item)
+    if whole is None or target.bits < 8:  # runtimes differ on rounding to the packed types
+        return None
+    # A float that the type cannot hold becomes whatever the processor makes of it.
+    return whole if fitted(ctx, whole, target) == whole else None
+
+
+def scalar_as(ctx: Context, item: Item, dtype: DType) -> Item:
+    """A `Scalar` attribute as an element. Its own type is lost, so the narrowest is taken."""
+    if isinstance(item, Ratio):
+        item = ratios.portable(ctx, DType.FLOAT32, item)
+    return cast_item(ctx, int(item) if isinstance(item, bool) else item, DType.FLOAT32, dtype)
+
+
+def cast(ctx: Context, x: Tensor, dtype: DType) -> Tensor:
+    if dtype is x.dtype:
+        return x
+    if x.data is None and x.extremes is None:
+        return Tensor(x.shape, dtype)
+    followed = x.data is not None and (dtype.is_integer or is_small(x.shape))
+    data = [cast_item(ctx, item, x.dtype, dtype) for item in x.data or ()] if followed else None
+    return Tensor(x.shape, dtype, data, fitted_span(ctx, x.extremes, dtype))
+
+
+def _cast_any(ctx: Context, x: Tensor | Unknown, dtype: DType | None) -> Tensor | Unknown:
+    if dtype is None:
+        raise ModelError("it names no type to cast to")
+    ctx.preserves_contents()
+    return Unknown(x.cause, dtype) if isinstance(x, Unknown) else cast(ctx, x, dtype)
+
+
+@paddle("cast", "(Tensor x, DataType dtype)", takes_unknown=True)
+def paddle_cast(ctx: Context, x: Tensor | Unknown, dtype: DType | None) -> Tensor | Unknown:
+    return _cast_any(ctx, x, dtype)
+
+
+_FLOAT8_OPTIONS = 'int saturate = 1, str round_mode = "up"'
+
+
+@onnx("Cast", f"(Tensor x, DataType to, {_FLOAT8_OPTIONS})", since=6, takes_unknown=True)
+def onnx_cast(ctx: Context, x: Tensor | Unknown, to: DType | None) -> Tensor | Unknown:
+    return _cast_any(ctx, x, to)
+
+
+@onnx("CastLike", f"(Tensor x, Tensor like, {_FLOAT8_OPTIONS})", since=15, takes_unknown=True)
+def onnx_cast_like(ctx: Context, x: Tensor | Unknown, like: Tensor | Unknown) -> Tensor | Unknown:
+    if isinstance(like, Unknown) and like.dtype is None:
+        return like
+    return _cast_any(ctx, x, like.dtype)
+
+
+@onnx("BitCast", "(Tensor x, DataType to)", since=26)
+def onnx_bit_cast(ctx: Context, x: Tensor, to: DType | None) -> Tensor:
+    if to is None or to.bits != x.dtype.bits:
+        raise ModelError(f"it cannot read the bits of {x.dtype} as {to}")
+    ctx.preserves_contents()
+    if x.data is None or not (x.dtype.is_integer and to.is_integer):
+        return x if to is x.dtype else x.like(to)
+    data = [wrapped(item, to) if isinstance(item, int | DimExpr) else None for item in x.data]
+    return Tensor(x.shape, to, data)

@@ -1,0 +1,47 @@
+"""Holding elements, or their norm, within bounds."""
+
+from __future__ import annotations
+
+from constraints import DimExpr, eq
+from infer_rules import Context, Item, Tensor, onnx, paddle
+from infer_rules.elementwise.arithmetic import MAXIMUM, MINIMUM
+from infer_rules.elementwise.cast import scalar_as
+from infer_rules.elementwise.operation import applied
+
+
+def clipped(ctx: Context, x: Tensor, lo: Tensor | None, hi: Tensor | None) -> Tensor:
+    """The upper bound wins where the bounds cross."""
+    if lo is not None:
+        x = applied(ctx, MAXIMUM, x, lo)
+    return x if hi is None else applied(ctx, MINIMUM, x, hi)
+
+
+def _bound(ctx: Context, x: Tensor, item: Item) -> Tensor:
+    followed = x.data or x.extremes
+    return Tensor((), x.dtype, [scalar_as(ctx, item, x.dtype)] if followed else None)
+
+
+@onnx("Clip", "(Tensor x, float min = -3.4028235e38, float max = 3.4028235e38)", since=6)
+def onnx_clip_6(ctx: Context, x: Tensor, min: float, max: float) -> Tensor:
+    return clipped(ctx, x, _bound(ctx, x, min), _bound(ctx, x, max))
+
+
+@onnx("Clip", "(Tensor x, Tensor min = none, Tensor max = none)", since=11)
+def onnx_clip(ctx: Context, x: Tensor, min: Tensor | None, max: Tensor | None) -> Tensor:
+    for bound in min, max:
+        if bound is not None and bound.ranked(0, 1):
+            ctx.require(eq(bound.numel, 1), "each bound is one number")
+    return clipped(ctx, x, min and min.reshaped(()), max and max.reshaped(()))
+
+
+@paddle("clip", "(Tensor x, Scalar min, Scalar max)")
+def paddle_clip(ctx: Context, x: Tensor, min: Item, max: Item) -> Tensor:
+    if x.dtype.is_integer and isinstance(min, int | DimExpr) and isinstance(max, int | DimExpr):
+        ctx.require((min <= max) | eq(x.numel, 0), "the lower bound is not above the upper one")
+    return clipped(ctx, x, _bound(ctx, x, min), _bound(ctx, x, max))
+
+
+@paddle("clip_by_norm", "(Tensor x, float max_norm)")
+@paddle("clip_by_norm_sr", "(Tensor x, float max_norm)")
+def paddle_clip_by_norm(ctx: Context, x: Tensor) -> Tensor:
+    return x.like()

@@ -1,0 +1,109 @@
+"""Comparisons and other tests. A boolean element is a Dim that is 0 or 1."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from math import isfinite, isinf, isnan
+from typing import cast
+
+from constraints import Cond, Dim, all_of, eq, ne
+from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle, same_shape
+from infer_rules.elementwise import ratios
+from infer_rules.elementwise.integers import flag
+from infer_rules.elementwise.operation import Operation, applied
+from infer_rules.elementwise.promotion import promoted
+from infer_rules.elementwise.ratios import Real
+
+
+def _comparing(test: Callable[[Dim, Dim], Cond]) -> Operation:
+    def floats(ctx: Context, dtype: DType, a: Real, b: Real) -> Item:
+        pair = ratios.comparable(ctx, dtype, a, b)
+        return pair and flag(test(*pair))
+
+    return Operation(lambda a, b: flag(test(a, b)), floats)
+
+
+def _bind(paddle_name: str, onnx_name: str | None, since: int, operation: Operation) -> None:
+    @paddle(paddle_name, "(Tensor x, Tensor y)")
+    def paddle_rule(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        return applied(ctx, operation, *promoted(ctx, x, y), dtype=DType.BOOL)
+
+    def onnx_rule(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        return applied(ctx, operation, x, y, dtype=DType.BOOL)
+
+    if onnx_name:
+        onnx(onnx_name, "(Tensor x, Tensor y)", since=since)(onnx_rule)
+
+
+_bind("equal", "Equal", 7, _comparing(eq))
+_bind("not_equal", None, 0, _comparing(ne))
+_bind("less_than", "Less", 7, _comparing(operator.lt))
+_bind("greater_than", "Greater", 7, _comparing(operator.gt))
+_bind("less_equal", "LessOrEqual", 12, _comparing(operator.le))
+_bind("greater_equal", "GreaterOrEqual", 12, _comparing(operator.ge))
+
+
+def _classified(ctx: Context, x: Tensor, test: Callable[[float], bool]) -> Tensor:
+    """Test which kind of number each element is. One that comes from sizes is an ordinary one."""
+    operation = Operation(
+        lambda item: int(test(1.0)),
+        lambda ctx, dtype, item: int(test(1.0 if isinstance(item, Ratio) else item)),
+    )
+    return applied(ctx, operation, x, dtype=DType.BOOL)
+
+
+@paddle("isnan", "(Tensor x)")
+@paddle("isnan_sr", "(Tensor x)")
+@onnx("IsNaN", "(Tensor x)", since=9)
+def is_nan(ctx: Context, x: Tensor) -> Tensor:
+    return _classified(ctx, x, isnan)
+
+
+@paddle("isfinite", "(Tensor x)")
+@paddle("isfinite_sr", "(Tensor x)")
+def paddle_isfinite(ctx: Context, x: Tensor) -> Tensor:
+    return _classified(ctx, x, isfinite)
+
+
+@paddle("isinf", "(Tensor x)")
+@paddle("isinf_sr", "(Tensor x)")
+def paddle_isinf(ctx: Context, x: Tensor) -> Tensor:
+    return _classified(ctx, x, isinf)
+
+
+@onnx("IsInf", "(Tensor x, bool detect_negative = true, bool detect_positive = true)", since=10)
+def onnx_is_inf(ctx: Context, x: Tensor, detect_negative: bool, detect_positive: bool) -> Tensor:
+    return _classified(
+        ctx, x, lambda v: isinf(v) and (detect_positive if v > 0 else detect_negative)
+    )
+
+
+_TOLERANCES = "Scalar rtol = 1e-5, Scalar atol = 1e-8, bool equal_nan = false"
+
+
+@paddle("isclose", f"(Tensor x, Tensor y, {_TOLERANCES})")
+def paddle_isclose(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    return Tensor(same_shape(ctx, x.shape, y.shape, "the operands have one shape"), DType.BOOL)
+
+
+@paddle("allclose", f"(Tensor x, Tensor y, {_TOLERANCES})")
+def paddle_allclose(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    same_shape(ctx, x.shape, y.shape, "the operands have one shape")
+    return Tensor((), DType.BOOL)
+
+
+@paddle("equal_all", "(Tensor x, Tensor y)")
+def paddle_equal_all(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    alike = x.rank == y.rank and all_of(map(eq, x.shape, y.shape))
+    if alike is not True:
+        return Tensor((), DType.BOOL, [0] if alike is False else None)
+    flags = applied(ctx, _comparing(eq), *promoted(ctx, x, y), dtype=DType.BOOL).data
+    if not flags or None in flags:
+        return Tensor((), DType.BOOL)
+    return Tensor((), DType.BOOL, [flag(all_of(ne(cast(Dim, item), 0) for item in flags))])
+
+
+@paddle("is_empty", "(Tensor x)")
+def paddle_is_empty(ctx: Context, x: Tensor) -> Tensor:
+    return Tensor((), DType.BOOL, [flag(eq(x.numel, 0))])

@@ -1,0 +1,119 @@
+"""Logical and bitwise operations."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+
+from constraints import Cond, Dim, DimExpr, eq, interval, ne, negate
+from infer_rules import Context, DType, ModelError, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules.core.contents import is_small, stretched
+from infer_rules.elementwise.cast import cast
+from infer_rules.elementwise.integers import flag
+from infer_rules.elementwise.operation import Operation, applied
+
+_BINARY = "(Tensor x, Tensor y)"
+
+Connective = Callable[[Cond, Cond], Cond]
+
+
+def _differ(a: Cond, b: Cond) -> Cond:
+    return (a & negate(b)) | (negate(a) & b)
+
+
+def connected(ctx: Context, connective: Connective, x: Tensor, y: Tensor) -> Tensor:
+    """One operand may settle the result, as false does for `and`, though the other is unknown."""
+    shape = broadcast_shapes(ctx, x.shape, y.shape)
+    if not (x.data or y.data) or not is_small(shape):
+        return Tensor(shape, DType.BOOL)
+    truths = [
+        [
+            [ne(item, 0)] if isinstance(item, int | DimExpr) else [False, True]
+            for item in stretched(cast(ctx, operand, DType.BOOL), shape)
+        ]
+        for operand in (x, y)
+    ]
+    outcomes = [
+        {connective(a, b) for a in left for b in right} for left, right in zip(*truths, strict=True)
+    ]
+    return Tensor(shape, DType.BOOL, [flag(o.pop()) if len(o) == 1 else None for o in outcomes])
+
+
+def _bitwise(function: Callable[[int, int], int], connective: Connective) -> Operation:
+    def integers(a: Dim, b: Dim) -> Dim | None:
+        if isinstance(a, int) and isinstance(b, int):
+            return function(a, b)
+        if all(lo >= 0 and hi <= 1 for lo, hi in (interval(a), interval(b))):
+            return flag(connective(ne(a, 0), ne(b, 0)))
+        mask, other = (a, b) if isinstance(a, int) else (b, a)
+        if function is not operator.and_ or not isinstance(mask, int):
+            return None
+        if mask >= 0:  # a mask of low bits takes a remainder, and one of high bits rounds down
+            return other % (mask + 1) if (mask + 1).bit_count() == 1 else None
+        return other // -mask * -mask if mask.bit_count() == 1 else None
+
+    return Operation(integers)
+
+
+def _bind(name: str, function: Callable[[int, int], int], connective: Connective) -> None:
+    operation = _bitwise(function, connective)
+
+    @paddle(f"logical_{name}", _BINARY)
+    @onnx(name.title(), _BINARY, since=7)
+    def logical(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        return connected(ctx, connective, x, y)
+
+    @paddle(f"bitwise_{name}", _BINARY)
+    @onnx(f"Bitwise{name.title()}", _BINARY, since=18)
+    def bitwise(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        return logical(ctx, x, y) if x.dtype is DType.BOOL else applied(ctx, operation, x, y)
+
+
+_bind("and", operator.and_, operator.and_)
+_bind("or", operator.or_, operator.or_)
+_bind("xor", operator.xor, _differ)
+
+_NOT = Operation(lambda x: flag(eq(x, 0)))
+_COMPLEMENT = Operation(lambda x: -1 - x)
+
+
+@paddle("logical_not", "(Tensor x)")
+@onnx("Not", "(Tensor x)")
+def logical_not(ctx: Context, x: Tensor) -> Tensor:
+    return applied(ctx, _NOT, cast(ctx, x, DType.BOOL))
+
+
+@paddle("bitwise_not", "(Tensor x)")
+@onnx("BitwiseNot", "(Tensor x)", since=18)
+def bitwise_not(ctx: Context, x: Tensor) -> Tensor:
+    return applied(ctx, _NOT if x.dtype is DType.BOOL else _COMPLEMENT, x)
+
+
+def shifted(ctx: Context, x: Tensor, y: Tensor, *, left: bool, signed: bool = True) -> Tensor:
+    """Runtimes differ on shifts by the type's width or more, so those stay unknown."""
+
+    def integers(value: Dim, places: Dim) -> Dim | None:
+        if not isinstance(places, int) or not 0 <= places < x.dtype.bits:
+            return None
+        if left:
+            return value * (1 << places)
+        return value // (1 << places) if signed or (value >= 0) is True else None
+
+    return applied(ctx, Operation(integers), x, y)
+
+
+@paddle("bitwise_left_shift", "(Tensor x, Tensor y, bool is_arithmetic = true)")
+def paddle_left_shift(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    return shifted(ctx, x, y, left=True)
+
+
+@paddle("bitwise_right_shift", "(Tensor x, Tensor y, bool is_arithmetic = true)")
+def paddle_right_shift(ctx: Context, x: Tensor, y: Tensor, is_arithmetic: bool) -> Tensor:
+    return shifted(ctx, x, y, left=False, signed=is_arithmetic)
+
+
+@onnx("BitShift", "(Tensor x, Tensor y, str direction)", since=11)
+def onnx_bit_shift(ctx: Context, x: Tensor, y: Tensor, direction: str) -> Tensor:
+    if direction not in ("LEFT", "RIGHT"):
+        raise ModelError(f"direction must be LEFT or RIGHT, not {direction[:40]!r}")
+    return shifted(ctx, x, y, left=direction == "LEFT")

@@ -1,0 +1,84 @@
+"""Powers. Math libraries differ in the last bit, so only exact powers are followed."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import isfinite, prod
+
+from constraints import Dim, DimExpr
+from infer_rules import Context, DType, Item, Ratio, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules.core.contents import is_small, stretched
+from infer_rules.elementwise import ratios
+from infer_rules.elementwise.cast import scalar_as
+from infer_rules.elementwise.floats import rounded
+from infer_rules.elementwise.integers import fitted, granted, within
+from infer_rules.elementwise.promotion import promoted
+
+_MAX_EXPONENT = 64
+_MAX_SYMBOLIC_EXPONENT = 4
+_MAX_ROOT = 8
+_MAX_EXACT = 2**53  # runtimes raise integers to a power in float64
+
+
+def _constant_power(base: float, exponent: float) -> float | None:
+    if not (isfinite(base) and abs(exponent) <= _MAX_EXPONENT):
+        return None
+    top, root = exponent.as_integer_ratio()
+    if root > _MAX_ROOT or (base < 0 and root > 1) or (base == 0 and top < 0):
+        return None
+    try:
+        result = float(base**exponent)
+    except OverflowError:
+        return None
+    return result if Fraction(result) ** root == Fraction(base) ** top else None
+
+
+def _integer_power(ctx: Context, dtype: DType, base: Dim, exponent: float) -> Dim | None:
+    if isinstance(base, int):
+        exact = _constant_power(float(base), exponent) if abs(base) <= _MAX_EXACT else None
+        most = min(_MAX_EXACT, dtype.limits[1])
+        return int(exact) if exact is not None and exponent >= 0 and abs(exact) <= most else None
+    if exponent not in range(_MAX_SYMBOLIC_EXPONENT + 1) or dtype.bits < 32:
+        return None
+    result = prod([base] * int(exponent))
+    fits = granted(ctx, within(result, -_MAX_EXACT, _MAX_EXACT), "float64 holds a power exactly")
+    return fitted(ctx, result, dtype) if fits else None
+
+
+def _power(ctx: Context, dtype: DType, base: Item, exponent: Item) -> Item:
+    if base is None or not isinstance(exponent, int | float):
+        return None
+    if not isinstance(base, float | Ratio):
+        return _integer_power(ctx, dtype, base, float(exponent))
+    if isinstance(base, float):
+        exact = _constant_power(base, float(exponent))
+        return exact if exact is not None and rounded(exact, dtype) == exact else None
+    if exponent == 2:
+        square = ratios.multiply(ctx, dtype, base, base)
+        return ratios.portable(ctx, dtype, square) if isinstance(square, Ratio) else None
+    return base if exponent == 1 else None
+
+
+def power(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    shape = broadcast_shapes(ctx, x.shape, y.shape)
+    if x.data is None or y.data is None or not is_small(shape):
+        return Tensor(shape, x.dtype)
+    pairs = zip(stretched(x, shape), stretched(y, shape), strict=True)
+    return Tensor(shape, x.dtype, [_power(ctx, x.dtype, *pair) for pair in pairs])
+
+
+@onnx("Pow", "(Tensor x, Tensor y)", since=7)
+def onnx_pow(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    return power(ctx, x, y)
+
+
+@paddle("elementwise_pow", "(Tensor x, Tensor y)")
+def paddle_elementwise_pow(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    return power(ctx, *promoted(ctx, x, y))
+
+
+@paddle("pow", "(Tensor x, Scalar y = 1.0)")
+def paddle_pow(ctx: Context, x: Tensor, y: Item) -> Tensor:
+    if x.data is None or isinstance(y, DimExpr | Ratio):
+        return x.like()
+    return power(ctx, x, Tensor((), x.dtype, [scalar_as(ctx, y, x.dtype)]))

@@ -1,0 +1,27 @@
+"""Functions that weigh the elements along one axis, and keep the shape."""
+
+from constraints import eq
+from infer_rules import Context, Tensor, axis_of, onnx, paddle
+
+
+@paddle("softmax", "(Tensor x, int axis)")
+@paddle("log_softmax", "(Tensor x, int axis = -1)")
+def paddle_softmax(ctx: Context, x: Tensor, axis: int) -> Tensor:
+    axis_of(axis, max(x.rank, 1))  # a scalar accepts axis 0 and -1
+    return x.like()
+
+
+def onnx_softmax(ctx: Context, x: Tensor, axis: int) -> Tensor:
+    if not -x.rank <= axis < x.rank:  # onnxruntime returns an empty tensor unchecked
+        ctx.require(eq(x.numel, 0), f"axis {axis} is in range for rank {x.rank}")
+    return x.like()
+
+
+for _name in "Softmax", "LogSoftmax", "Hardmax":
+    onnx(_name, "(Tensor x, int axis = 1)")(onnx_softmax)
+    onnx(_name, "(Tensor x, int axis = -1)", since=13)(onnx_softmax)
+
+
+@paddle("label_smooth", "(Tensor label, Tensor prior_dist = none, float epsilon = 0.0)")
+def paddle_label_smooth(ctx: Context, label: Tensor) -> Tensor:
+    return label.like()

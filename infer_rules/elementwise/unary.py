@@ -1,0 +1,104 @@
+"""Functions of one element whose contents are followed: signs, rounding, squares and roots."""
+
+from __future__ import annotations
+
+import operator
+from math import sqrt
+
+from constraints import Dim, maximum, minimum
+from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle
+from infer_rules.elementwise import ratios
+from infer_rules.elementwise.complex_numbers import real_type
+from infer_rules.elementwise.floats import rounded
+from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied
+from infer_rules.elementwise.ratios import Real, Rounding
+
+
+def _same(x: Dim) -> Dim:
+    return x
+
+
+def _sign(x: Dim) -> Dim:
+    return maximum(-1, minimum(1, x))
+
+
+def _float_sign(ctx: Context, dtype: DType, x: Real) -> Item:
+    sign = _sign(x.numerator) if isinstance(x, Ratio) else (x > 0) - (x < 0)
+    return ratios.quotient(ctx, dtype, sign)
+
+
+def _absolute_span(x: Span) -> Span | None:
+    return x if (x[0] >= 0) is True else (-x[1], -x[0]) if (x[1] <= 0) is True else None
+
+
+def _root(ctx: Context, dtype: DType, x: Real) -> Item:
+    return None if isinstance(x, Ratio) or x < 0 else rounded(sqrt(x), dtype)
+
+
+def _rounding(rounding: Rounding) -> Operation:
+    def floats(ctx: Context, dtype: DType, x: Real) -> Item:
+        if isinstance(x, Ratio) and x.denominator == 1:
+            return x
+        whole = rounding(ctx, dtype, x)
+        return None if whole is None else ratios.quotient(ctx, dtype, whole)
+
+    return Operation(_same, floats, lambda span: span)
+
+
+NEGATIVE = Operation(
+    operator.neg, lambda ctx, dtype, x: ratios.negative(x), lambda x: (-x[1], -x[0])
+)
+ABSOLUTE = Operation(abs, lambda ctx, dtype, x: ratios.absolute(x), _absolute_span)
+SQUARE = Operation(lambda x: x * x, lambda ctx, dtype, x: ratios.multiply(ctx, dtype, x, x))
+RECIPROCAL = Operation(floats=lambda ctx, dtype, x: ratios.divide(ctx, dtype, 1.0, x))
+RELU = Operation(
+    lambda x: maximum(x, 0),
+    lambda ctx, dtype, x: ratios.extremum(ctx, dtype, x, 0.0, maximum),
+    lambda x: (maximum(x[0], 0), maximum(x[1], 0)),
+)
+ROOT = Operation(floats=_root)
+ROUND = _rounding(ratios.round_to_even)
+
+
+def _bind(paddle_names: str, onnx_name: str | None, operation: Operation, since: int = 6) -> None:
+    def rule(ctx: Context, x: Tensor) -> Tensor:
+        return applied(ctx, operation, x)
+
+    for name in paddle_names.split():
+        paddle(name, "(Tensor x)")(rule)
+    if onnx_name:
+        onnx(onnx_name, "(Tensor x)", since=since)(rule)
+
+
+_bind("", "Neg", NEGATIVE)
+_bind("", "Abs", ABSOLUTE)
+_bind("", "Sqrt", ROOT)
+_bind("", "Reciprocal", RECIPROCAL)
+_bind("sign", "Sign", Operation(_sign, _float_sign), since=9)
+_bind("floor", "Floor", _rounding(ratios.round_down))
+_bind("ceil", "Ceil", _rounding(ratios.round_up))
+_bind("trunc", None, _rounding(ratios.round_to_zero))
+_bind("rint", "Round", ROUND, since=11)
+_bind("square square_sr", None, SQUARE)
+_bind("relu", "Relu", RELU)
+
+
+@paddle("abs", "(Tensor x)")
+def paddle_abs(ctx: Context, x: Tensor) -> Tensor:
+    return applied(ctx, ABSOLUTE, x, dtype=real_type(x.dtype))
+
+
+@paddle("round", "(Tensor x, int decimals = 0)")
+def paddle_round(ctx: Context, x: Tensor, decimals: int) -> Tensor:
+    return applied(ctx, OPAQUE if decimals else ROUND, x)
+
+
+@paddle("sqrt", "(Tensor x)")
+@paddle("sqrt_sr", "(Tensor x)")
+def paddle_sqrt(ctx: Context, x: Tensor) -> Tensor:
+    return x.like(DType.FLOAT32) if x.dtype.is_integer else applied(ctx, ROOT, x)
+
+
+@paddle("reciprocal", "(Tensor x)")
+def paddle_reciprocal(ctx: Context, x: Tensor) -> Tensor:
+    return x.like(DType.FLOAT32) if x.dtype.is_integer else applied(ctx, RECIPROCAL, x)

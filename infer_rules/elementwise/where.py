@@ -1,0 +1,66 @@
+"""Choosing each element from one of two tensors."""
+
+from __future__ import annotations
+
+from math import prod
+
+from constraints import DimExpr, all_of, eq, ne, select
+from infer_rules import (
+    Context,
+    DType,
+    Item,
+    Ratio,
+    Shape,
+    Tensor,
+    broadcast_shapes,
+    onnx,
+    paddle,
+    same_shape,
+)
+from infer_rules.core.contents import is_small, stretched
+from infer_rules.elementwise import ratios
+from infer_rules.elementwise.cast import cast
+from infer_rules.elementwise.promotion import promoted
+
+
+def _chosen(ctx: Context, dtype: DType, flag: Item, a: Item, b: Item) -> Item:
+    if isinstance(flag, int):
+        return a if flag else b
+    if a == b:
+        return a
+    if isinstance(flag, DimExpr) and isinstance(a, int | DimExpr) and isinstance(b, int | DimExpr):
+        return select(ne(flag, 0), a, b)
+    if isinstance(flag, DimExpr) and isinstance(a, float | Ratio) and isinstance(b, float | Ratio):
+        return ratios.chosen(ctx, dtype, ne(flag, 0), a, b)
+    return None
+
+
+def where(ctx: Context, shape: Shape, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    if not (x.data or y.data) or not is_small(shape) or x.dtype is not y.dtype:
+        return Tensor(shape, x.dtype)
+    rows = zip(*[stretched(operand, shape) for operand in (condition, x, y)], strict=True)
+    return Tensor(shape, x.dtype, [_chosen(ctx, x.dtype, *row) for row in rows])
+
+
+@onnx("Where", "(Tensor condition, Tensor x, Tensor y)", since=9)
+def onnx_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    return where(ctx, broadcast_shapes(ctx, condition.shape, x.shape, y.shape), condition, x, y)
+
+
+@paddle("where", "(Tensor condition, Tensor x, Tensor y)")
+def paddle_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    # Only the Python function broadcasts, with ops of its own in front of this one.
+    shape = same_shape(ctx, x.shape, y.shape, "both choices have one shape")
+    shape = same_shape(ctx, shape, condition.shape, "the condition has the shape of the choices")
+    return where(ctx, shape, condition, *promoted(ctx, x, y))
+
+
+@paddle("masked_fill", "(Tensor x, Tensor mask, Tensor value)")
+def paddle_masked_fill(ctx: Context, x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
+    shape = broadcast_shapes(ctx, x.shape, mask.shape)
+    if value.numel != 1:
+        pairs = zip(reversed(value.shape), reversed(shape), strict=False)
+        fits = value.rank <= len(shape) and all_of(eq(a, 1) | eq(a, b) for a, b in pairs)
+        ctx.require(fits | eq(value.numel, 1) | eq(prod(shape), 0), "the value fits the result")
+        return Tensor(shape, x.dtype)
+    return where(ctx, shape, mask, cast(ctx, value.reshaped(()), x.dtype), x)

@@ -1,0 +1,36 @@
+"""Packing tensors into one list value, and unpacking them. These are no tensor ops."""
+
+from __future__ import annotations
+
+from infer_rules import Context, ModelError, ShapeOrData, TensorList, Unknown, paddle
+
+
+def _items(packed: ShapeOrData) -> tuple[ShapeOrData, ...]:
+    if not isinstance(packed, TensorList):
+        raise ModelError(f"its operand must be a list of tensors, not {packed!r}")
+    return packed.items
+
+
+@paddle("builtin.combine", "(Tensor[] inputs = none)", takes_unknown=True)
+def combine(ctx: Context, inputs: tuple[ShapeOrData, ...]) -> TensorList:
+    return TensorList(inputs)
+
+
+@paddle("builtin.split", "(Value packed) -> Tensor[](out)", takes_unknown=True)
+def split(ctx: Context, packed: ShapeOrData) -> list[ShapeOrData]:
+    if isinstance(packed, Unknown):
+        return [packed] * ctx.result_count
+    items = _items(packed)
+    if len(items) != ctx.result_count:
+        raise ModelError(f"it unpacks {len(items)} tensors into {ctx.result_count} results")
+    return list(items)
+
+
+@paddle("builtin.slice", "(Value packed, int index) -> Value", takes_unknown=True)
+def pick(ctx: Context, packed: ShapeOrData, index: int) -> ShapeOrData:
+    if isinstance(packed, Unknown):
+        return packed
+    items = _items(packed)
+    if not 0 <= index < len(items):
+        raise ModelError(f"a list of {len(items)} tensors has no item {index}")
+    return items[index]
