@@ -4,7 +4,7 @@ from constraints import Dim, any_of, eq, maximum, minimum
 from infer_rules import Context, DType, Tensor, onnx, paddle
 
 
-def capped(count: Dim, top_k: int) -> Dim:
+def _capped(count: Dim, top_k: int) -> Dim:
     """Paddle spells "no limit" as a negative number."""
     return count if top_k < 0 else minimum(count, top_k)
 
@@ -29,7 +29,7 @@ def non_max_suppression(
 ) -> Tensor:
     batch, count, corners = boxes.ranked(3)
     scored_batch, classes, scored = scores.ranked(3)
-    ctx.require_equal(corners, 4, "a box has four numbers")
+    ctx.require_equal(corners, 4, "a box has 4 numbers")
     batch = ctx.require_equal(batch, scored_batch, "the boxes and the scores have one batch")
     count = ctx.require_equal(count, scored, "each box has a score")
     per_class = minimum(count, maximum(max_output_boxes_per_class, 0))
@@ -39,7 +39,7 @@ def non_max_suppression(
 @paddle("nms", "(Tensor x, float threshold = 1.0)")
 def nms(ctx: Context, x: Tensor) -> Tensor:
     count, corners = x.ranked(2)
-    ctx.require_equal(corners, 4, "a box has four numbers")
+    ctx.require_equal(corners, 4, "a box has 4 numbers")
     return Tensor((_kept(ctx, count, minimum(count, 1)),), DType.INT64)
 
 
@@ -78,17 +78,17 @@ def multiclass_nms(
         polygon = any_of(eq(corners, n) for n in (4, 8, 16, 24, 32))
         ctx.require(polygon, "a box has 4, 8, 16, 24 or 32 numbers")
         batch, classes, count = _dense(ctx, bboxes, scores)
-        most = batch * capped(classes * capped(count, nms_top_k), keep_top_k)
+        most = batch * _capped(classes * _capped(count, nms_top_k), keep_top_k)
     else:  # the boxes of all images in one list, with a box for each class
-        corners = ctx.require_equal(corners, 4, "a box has four numbers")
+        corners = ctx.require_equal(corners, 4, "a box has 4 numbers")
         classes = ctx.require_equal(bboxes.shape[1], scores.shape[1], "each class has a score")
-        batch = images_of(ctx, rois_num)
+        batch = _images(ctx, rois_num)
         most = scores.shape[0] * classes
         most = most if keep_top_k < 0 else minimum(most, batch * keep_top_k)
     return _detections(ctx, most, batch, corners, bboxes.dtype)
 
 
-def images_of(ctx: Context, rois_num: Tensor | None) -> Dim:
+def _images(ctx: Context, rois_num: Tensor | None) -> Dim:
     if rois_num is None:
         return ctx.fresh("images", "the number of images in the input's LoD")
     return rois_num.numel
@@ -104,7 +104,7 @@ def images_of(ctx: Context, rois_num: Tensor | None) -> Dim:
 def matrix_nms(
     ctx: Context, bboxes: Tensor, scores: Tensor, nms_top_k: int, keep_top_k: int
 ) -> tuple[Tensor, ...]:
-    corners = ctx.require_equal(bboxes.ranked(3)[2], 4, "a box has four numbers")
+    corners = ctx.require_equal(bboxes.ranked(3)[2], 4, "a box has 4 numbers")
     batch, classes, count = _dense(ctx, bboxes, scores)
-    most = batch * capped(classes * capped(count, nms_top_k), keep_top_k)
+    most = batch * _capped(classes * _capped(count, nms_top_k), keep_top_k)
     return _detections(ctx, most, batch, corners, bboxes.dtype)

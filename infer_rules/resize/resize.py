@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import floor
 
-from constraints import Dim, UndecidedError, divisible, eq, maximum, minimum, negate
+from constraints import Dim, UndecidedError, eq, maximum, minimum, ne
 from infer_rules import Context, Item, ModelError, Shape, ShapeError, Tensor, Unknown, axes_of, onnx
 from infer_rules.resize.scaling import SAFE_PRODUCT, SINGLE, float32, scaled_size
 
@@ -24,16 +24,15 @@ def _in_proportion(ctx: Context, old: Shape, wanted: Shape, larger: bool) -> lis
     numbers = [size for size in old + wanted if isinstance(size, int)]
     if len(numbers) == 2 * len(old):
         return _rounded_in_floats(numbers[: len(old)], numbers[len(old) :], larger)
-    for size in old:
-        ctx.assume(size >= 1, "an image that keeps its aspect ratio is not empty")
     choices: list[list[Dim]] = [[] for _ in old]
     for axis, (n, goal) in enumerate(zip(old, wanted, strict=True)):
-        exact_scale = divisible(goal * 2**12, n)
+        ctx.assume(goal >= 1, "an image that keeps its aspect ratio is not empty")
+        exact_scale = eq(goal * 2**12 % n, 0)
         for other, size in enumerate(old):
             choices[other].append(goal if other == axis else (2 * goal * size + n) // (2 * n))
             if other != axis:
-                tie = divisible(2 * goal * size + n, 2 * n)
-                sure = (goal * size <= SAFE_PRODUCT) & (exact_scale | negate(tie))
+                no_tie = ne((2 * goal * size + n) % (2 * n), 0)
+                sure = (goal * size <= SAFE_PRODUCT) & (exact_scale | no_tie)
                 ctx.assume(sure, "float rounding does not decide a scaled size")
     return [(maximum if larger else minimum)(*sizes) for sizes in choices]
 

@@ -77,12 +77,12 @@ def onnx_conv(ctx: Context, x: Tensor, **arguments: Any) -> Tensor:
     return Tensor(onnx_convolved(ctx, x, **arguments), x.dtype)
 
 
-_FUSED = (
+FUSED_SIGNATURE = (
     f"(Tensor x, Tensor w, Tensor b = none, Tensor z = none, {ONNX_ATTRIBUTES}, {ONNX_ACTIVATION})"
 )
 
 
-@onnx("FusedConv", _FUSED, domain="com.microsoft")
+@onnx("FusedConv", FUSED_SIGNATURE, domain="com.microsoft")
 def fused_conv(ctx: Context, x: Tensor, z: Tensor | None, **arguments: Any) -> Tensor:
     shape = onnx_convolved(ctx, x, **arguments)
     if z is not None:
@@ -90,7 +90,7 @@ def fused_conv(ctx: Context, x: Tensor, z: Tensor | None, **arguments: Any) -> T
     return Tensor(shape, x.dtype)
 
 
-@onnx("NhwcFusedConv", _FUSED, domain="com.microsoft")
+@onnx("NhwcFusedConv", FUSED_SIGNATURE, domain="com.microsoft")
 def nhwc_fused_conv(ctx: Context, **arguments: Any) -> Tensor:
     return fused_conv(ctx, channels_last=True, **arguments)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from constraints import Dim, all_of, ceildiv, eq, minimum
-from infer_rules import Context, DType, Shape, Tensor, onnx, paddle
+from infer_rules import Context, DType, Shape, Tensor, onnx, paddle, same_shape
 from infer_rules.window.conv import require_per_tensor
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
@@ -56,12 +56,6 @@ def _onnx_places(ctx: Context, size: Dim, window: Window, same: bool, ceil_mode:
 
 @onnx("AveragePool", f"(Tensor x, {ONNX_ATTRIBUTES}, bool count_include_pad = false)")
 @onnx("LpPool", f"(Tensor x, {ONNX_ATTRIBUTES}, int p = 2)")
-@onnx(
-    "MaxpoolWithMask",
-    '(Tensor x, Tensor mask, int[] kernel_shape, str auto_pad = "NOTSET", int[] pads = {},'
-    " int[] strides = {}, int storage_order = 0)",
-    domain="com.microsoft",
-)
 def onnx_pool(
     ctx: Context,
     x: Tensor,
@@ -93,6 +87,17 @@ def onnx_pool(
 def onnx_max_pool(ctx: Context, **arguments: Any) -> tuple[Tensor, Tensor]:
     pooled = onnx_pool(ctx, **arguments)
     return pooled, pooled.like(DType.INT64)
+
+
+@onnx(
+    "MaxpoolWithMask",
+    '(Tensor x, Tensor mask, int[] kernel_shape, str auto_pad = "NOTSET", int[] pads = {},'
+    " int[] strides = {}, int storage_order = 0)",
+    domain="com.microsoft",
+)
+def max_pool_with_mask(ctx: Context, x: Tensor, mask: Tensor, **arguments: Any) -> Tensor:
+    same_shape(ctx, x.shape[2:], mask.ranked(x.rank)[2:], "the mask covers the image")
+    return onnx_pool(ctx, x, **arguments)
 
 
 @onnx("NhwcMaxPool", f"(Tensor x, {ONNX_ATTRIBUTES})", domain="com.microsoft")
@@ -181,3 +186,18 @@ def _indexed_signature(ones: str, zeros: str) -> str:
 def max_pool_with_index(ctx: Context, **arguments: Any) -> tuple[Tensor, Tensor]:
     pooled = paddle_pool(ctx, **arguments)
     return pooled, pooled.like(DType.INT32)
+
+
+def _fractional_signature(zeros: str) -> str:
+    return (
+        f"(Tensor x, int[] output_size, int[] kernel_size = {zeros}, float random_u = 0.0,"
+        " bool return_mask = true) -> Tensor(out), Tensor(mask)"
+    )
+
+
+@paddle("fractional_max_pool2d", _fractional_signature("{0, 0}"), random=True)
+@paddle("fractional_max_pool3d", _fractional_signature("{0, 0, 0}"), random=True)
+def fractional_max_pool(ctx: Context, x: Tensor, output_size: Ints) -> tuple[Tensor, Tensor]:
+    batch, channels, sizes = parts(x.ranked(4, 5))
+    shape = image(batch, channels, positive(output_size, len(sizes), "output_size"))
+    return Tensor(shape, x.dtype), Tensor(shape, DType.INT32)

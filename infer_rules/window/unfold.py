@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 
-from constraints import Dim, divisible
+from constraints import Dim, divisible, eq
 from infer_rules import Context, Shape, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.window.sliding import (
     Ints,
@@ -42,6 +42,7 @@ def _folded(ctx: Context, x: Tensor, sizes: Shape, kernel: Shape, places: Sequen
     batch, rows, columns = x.ranked(3)
     for size in sizes + kernel:
         ctx.require(size >= 1, "the image and the window are not empty")
+    ctx.require(eq(batch, 0) | (rows >= 1), "there is a channel")
     ctx.require(divisible(rows, prod(kernel)), "a column holds whole windows")
     ctx.require_equal(columns, prod(places), "there is a column for each place of the window")
     return Tensor((batch, rows // prod(kernel), *sizes), x.dtype)
@@ -106,4 +107,8 @@ def unfold_tensor(ctx: Context, input: Tensor, dim: int, size: int, step: int) -
 
 @paddle("tensor_unfold", "(Tensor input, int64_t axis, int64_t size, int64_t step)")
 def tensor_unfold(ctx: Context, input: Tensor, axis: int, size: int, step: int) -> Tensor:
+    if not input.rank:  # a scalar counts as a vector of one, and gives its only window
+        return Tensor(
+            _windows_on_axis(ctx, input.reshaped([1]), axis, size, step).shape[1:], input.dtype
+        )
     return _windows_on_axis(ctx, input, axis, size, step)

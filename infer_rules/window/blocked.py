@@ -1,0 +1,60 @@
+"""onnxruntime's NCHWc ops, whose channels are padded to whole blocks of the CPU's vectors."""
+
+from typing import Any
+
+from constraints import ceildiv, divisible
+from infer_rules import Context, Tensor, onnx
+from infer_rules.window import conv, pool
+from infer_rules.window.images import image, parts
+from infer_rules.window.sliding import Ints, positive
+
+_DOMAIN = "com.microsoft.nchwc"
+_BLOCKS = (8, 16)  # which of them depends on the CPU
+
+
+@onnx("ReorderInput", "(Tensor x, bool channels_last = false)", domain=_DOMAIN)
+def reorder_input(ctx: Context, x: Tensor, channels_last: bool) -> Tensor:
+    batch, channels, sizes = parts(x.ranked_at_least(3), channels_last)
+    ctx.require(divisible(channels, 4), "the channels come in fours")
+    least, most = [ceildiv(channels, block) * block for block in _BLOCKS]
+    padded = ctx.fresh("channels", "the channels in whole blocks of this CPU", least, most)
+    return Tensor((batch, padded, *sizes), x.dtype)
+
+
+@onnx("ReorderOutput", "(Tensor x, int channels = 0, bool channels_last = false)", domain=_DOMAIN)
+def reorder_output(ctx: Context, x: Tensor, channels: int, channels_last: bool) -> Tensor:
+    batch, padded, sizes = parts(x.ranked_at_least(3))
+    ctx.require(padded >= channels, "the blocks hold all the channels")
+    return Tensor(image(batch, channels, sizes, channels_last), x.dtype)
+
+
+@onnx(
+    "Upsample",
+    '(Tensor x, int[] scales, str mode = "nearest",'
+    ' str coordinate_transformation_mode = "asymmetric")',
+    domain=_DOMAIN,
+)
+def upsample(ctx: Context, x: Tensor, scales: Ints) -> Tensor:
+    axes = zip(x.ranked(4), positive(scales, 4, "scales"), strict=True)
+    return Tensor([size * scale for size, scale in axes], x.dtype)
+
+
+@onnx("Conv", conv.FUSED_SIGNATURE, domain=_DOMAIN)
+def blocked_conv(ctx: Context, **arguments: Any) -> Tensor:
+    return conv.fused_conv(ctx, **arguments)
+
+
+@onnx(
+    "AveragePool",
+    f"(Tensor x, {pool.ONNX_ATTRIBUTES}, bool count_include_pad = false)",
+    domain=_DOMAIN,
+)
+@onnx("MaxPool", f"(Tensor x, {pool.ONNX_ATTRIBUTES}, int storage_order = 0)", domain=_DOMAIN)
+def blocked_pool(ctx: Context, **arguments: Any) -> Tensor:
+    return pool.onnx_pool(ctx, **arguments)
+
+
+@onnx("GlobalAveragePool", "(Tensor x)", domain=_DOMAIN)
+@onnx("GlobalMaxPool", "(Tensor x)", domain=_DOMAIN)
+def blocked_global_pool(ctx: Context, x: Tensor) -> Tensor:
+    return pool.onnx_global_pool(ctx, x)

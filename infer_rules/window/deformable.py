@@ -1,0 +1,104 @@
+"""Deformable convolution: every tap of the window moves by a learned offset."""
+
+from math import prod
+
+from constraints import Dim, divisible
+from infer_rules import Context, Shape, Tensor, onnx, paddle, same_shape
+from infer_rules.window.conv import filter_bank, onnx_kernel, require_bias
+from infer_rules.window.images import parts
+from infer_rules.window.sliding import (
+    Ints,
+    Window,
+    group_count,
+    onnx_windows,
+    paddle_windows,
+    truncated_places,
+)
+
+
+def _places(
+    ctx: Context,
+    sizes: Shape,
+    windows: list[Window],
+    offset: Tensor,
+    mask: Tensor | None,
+    offset_groups: int,
+) -> Shape:
+    """The result's sizes, which the offsets and the mask have too."""
+    rank = len(sizes) + 2
+    taps: Dim = prod([window.kernel for window in windows]) * group_count(offset_groups)
+    _, moves, places = parts(offset.ranked(rank))
+    ctx.require_equal(moves, taps * len(sizes), "each tap has an offset on each axis")
+    if mask is not None:
+        same_shape(ctx, mask.ranked(rank)[1:], (taps, *places), "each tap has a mask")
+    return tuple(
+        ctx.require_equal(
+            truncated_places(ctx, window.room(size), window.stride),
+            given,
+            "each place of the window has offsets",
+        )
+        for size, window, given in zip(sizes, windows, places, strict=True)
+    )
+
+
+@onnx(
+    "DeformConv",
+    "(Tensor x, Tensor w, Tensor offset, Tensor b = none, Tensor mask = none,"
+    " int[] dilations = {}, int group = 1, int[] kernel_shape = {}, int offset_group = 1,"
+    " int[] pads = {}, int[] strides = {})",
+    since=19,
+)
+def onnx_deform_conv(
+    ctx: Context,
+    x: Tensor,
+    w: Tensor,
+    offset: Tensor,
+    b: Tensor | None,
+    mask: Tensor | None,
+    dilations: Ints,
+    group: int,
+    kernel_shape: Ints,
+    offset_group: int,
+    pads: Ints,
+    strides: Ints,
+) -> Tensor:
+    batch, channels, sizes = parts(x.ranked_at_least(3))
+    filters, kernel = filter_bank(ctx, channels, w.ranked(x.rank), group)
+    require_bias(ctx, b, filters)
+    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape), strides, dilations, pads)
+    places = _places(ctx, sizes, windows, offset, mask, offset_group)
+    ctx.require((channels >= 1) & (filters >= 1), "there is a channel and a filter")
+    ctx.require(divisible(channels, offset_group), "the channels divide into the offset groups")
+    for operand in (offset, mask) if mask else (offset,):
+        batch = ctx.require_equal(batch, operand.shape[0], "each image has offsets and masks")
+    return Tensor((batch, filters, *places), x.dtype)
+
+
+@paddle(
+    "deformable_conv",
+    "(Tensor x, Tensor offset, Tensor filter, Tensor mask = none, int[] strides, int[] paddings,"
+    " int[] dilations, int deformable_groups, int groups, int im2col_step)",
+)
+def paddle_deformable_conv(
+    ctx: Context,
+    x: Tensor,
+    offset: Tensor,
+    filter: Tensor,
+    mask: Tensor | None,
+    strides: Ints,
+    paddings: Ints,
+    dilations: Ints,
+    deformable_groups: int,
+    groups: int,
+    im2col_step: int,
+) -> Tensor:
+    batch, channels, sizes = parts(x.ranked(4))
+    filters, kernel = filter_bank(ctx, channels, filter.ranked(4), groups)
+    windows = paddle_windows(kernel, strides, dilations, paddings)
+    places = _places(ctx, sizes, windows, offset, mask, deformable_groups)
+    for count in places:
+        ctx.require(count >= 1, "there is a place for the window")
+    ctx.require(divisible(filters, deformable_groups), "the filters divide into the offset groups")
+    whole_steps = (batch <= im2col_step) | divisible(batch, im2col_step)
+    ctx.require(whole_steps, "the batch divides into steps of im2col_step images")
+    return Tensor((batch, filters, *places), x.dtype)
