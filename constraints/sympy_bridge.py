@@ -76,7 +76,7 @@ def from_sympy(expr: Any, symbols: Callable[[str], Dim] = symbol) -> Dim | Cond:
         if node not in done:
             done[node] = _converted(node, [done[arg] for arg in node.args], symbols)
     found = done[expr]
-    return _whole(found) if isinstance(found, tuple) else found  # type: ignore[no-any-return]
+    return _whole(found) if isinstance(found, tuple) else found
 
 
 def _whole(quotient: _Quotient) -> Dim:

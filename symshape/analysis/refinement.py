@@ -38,7 +38,7 @@ class Refinement:
             outcome = self.outcomes[op]
             if outcome.statements or outcome.fresh:
                 self._record(op, outcome)
-        self.solved: Solved = self._solve(earlier and earlier.solved)
+        self.solved: Solved = self._solve(earlier.solved if earlier else None)
         for number in range(1, _MAX_ROUNDS):
             count = len(self.facts)
             self._retry_unknown(f"r{number}")

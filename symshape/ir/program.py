@@ -113,10 +113,12 @@ class Program:
         for op in self.walk():
             graph.add_node(op, kind="op")
             yielded = [value for region in op.regions for value in region.block.results]
-            reads = enumerate((*op.operands, *yielded))
-            graph.add_edges_from((value, op, key, {}) for key, value in reads if value)
-            results = enumerate(op.results)
-            graph.add_edges_from((op, value, key, {}) for key, value in results if value.name)
+            for key, value in enumerate((*op.operands, *yielded)):
+                if value is not None:
+                    graph.add_edge(value, op, key)
+            for key, value in enumerate(op.results):
+                if value.name:
+                    graph.add_edge(op, value, key)
         return graph
 
     # ---- construction, for readers and the builder
