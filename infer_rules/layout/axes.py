@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from constraints import Cond, Dim, all_of, any_of, eq, implies, ne, select, total
-from infer_rules import Context, Shape, ShapeError, axes_of
+from infer_rules import Context, ModelError, Shape, ShapeError, axes_of
+from infer_rules.core.call import MAX_RANK
+
+
+def check_rank(rank: int) -> None:
+    """Refuse a result past the limit before any work that grows with its rank."""
+    if rank > MAX_RANK:
+        raise ModelError(f"its result has rank {rank}, and the limit is {MAX_RANK}")
 
 
 def are_constant(dims: Sequence[Dim]) -> bool:
@@ -25,7 +32,7 @@ def marked(ctx: Context, axes: Sequence[Dim], rank: int, *, repeats: bool = Fals
 
 
 def are_distinct(axes: Sequence[Dim], rank: int) -> Cond:
-    return all_of(
+    return len(axes) <= rank and all_of(
         ne(a, b) & ne(a, b + rank) & ne(a + rank, b) for i, a in enumerate(axes) for b in axes[:i]
     )
 
@@ -52,7 +59,7 @@ def without_marked(ctx: Context, shape: Shape, axes: Sequence[Dim], marks: list[
     """The shape without the marked axes. An axis that stands twice goes once."""
     if are_constant(axes):
         return tuple([dim for dim, mark in zip(shape, marks, strict=True) if not mark])
-    ctx.assume(len(axes) <= len(shape) and are_distinct(axes, len(shape)), "no axis stands twice")
+    ctx.assume(are_distinct(axes, len(shape)), "no axis stands twice")
     result = []
     for position in range(len(shape) - len(axes)):
         size = shape[position + len(axes)]

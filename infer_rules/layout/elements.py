@@ -24,9 +24,8 @@ def extremes_of(x: Tensor) -> tuple[Dim, Dim] | None:
     formulas = [item for item in items if isinstance(item, DimExpr)]
     if len(numbers) + len(formulas) < len(items) or len(formulas) > _MAX_COMPARED:
         return None
-    if len(items) == 1:
-        return (*numbers, *formulas)[0], (*numbers, *formulas)[0]
-    return minimum(*numbers, *formulas), maximum(*numbers, *formulas)
+    ends = (min(numbers), max(numbers)) if numbers else ()
+    return minimum(*ends, *formulas), maximum(*ends, *formulas)
 
 
 def all_moved(x: Tensor, shape: Shape, source: Source) -> Tensor:

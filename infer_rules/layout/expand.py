@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from constraints import Dim, all_of, eq, negate, select
-from infer_rules import Context, Shape, ShapeError, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, broadcast_shapes, onnx, paddle
 from infer_rules.layout.elements import all_moved, is_empty
-from infer_rules.layout.reshape import may_be_marker
+from infer_rules.layout.reshape import Zero, from_target, may_be_marker
 
 
 def expanded(x: Tensor, shape: Shape) -> Tensor:
@@ -27,9 +27,11 @@ def require_stretches(ctx: Context, shape: Shape, target: Sequence[Dim], reason:
 _STRETCHES = "each size is 1 or the size that it expands to"
 
 
-@paddle("expand", "(Tensor x, IntArray shape = {})")
-def paddle_expand(ctx: Context, x: Tensor, shape: Shape) -> Tensor:
+@paddle("expand", "(Tensor x, IntArray shape = {})", takes_unknown=True)
+def paddle_expand(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
     ctx.preserves_contents()
+    if isinstance(x, Unknown):
+        return from_target(ctx, x, shape, Zero.IS_ZERO)
     sizes = list(shape)
     for axis in range(-len(shape), 0):
         entry = shape[axis]

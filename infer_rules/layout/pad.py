@@ -124,7 +124,8 @@ def _require_sources(ctx: Context, shape: Shape, amounts: Amounts, mode: str) ->
             continue
         ctx.require((size >= 1) | eq(before + after, 0), "an empty axis is padded with a constant")
         left = size + minimum(before, 0) + minimum(after, 0)
-        ctx.require(implies(filled, left >= 1), "something is left of the axis to copy from")
+        if left != size:
+            ctx.require(implies(filled, left >= 1), "something is left of the axis to copy from")
         if mode == "reflect":
             ctx.require(implies(filled, (before < left) & (after < left)), _REFLECTS)
 

@@ -12,6 +12,7 @@ from math import prod
 from constraints import Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
 from constraints.nodes import SELECT
 from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle
+from infer_rules.layout.axes import check_rank
 from infer_rules.layout.elements import is_empty
 
 _SAME_COUNT = "the new shape holds as many elements as the old"
@@ -19,6 +20,7 @@ _HAS_SOURCE = "a 0 in the new shape has a size to copy"
 _ONE_REST = "only one entry of the new shape is -1"
 _NO_ZERO = "no size beside -1 is 0"
 _DIVIDES = "the sizes beside -1 divide the element count"
+_LEAST_ENTRY = "no entry of the new shape is below -1"
 _NO_COPY = "a computed size in the new shape is not 0, which would copy a size"
 
 
@@ -43,31 +45,36 @@ def may_be_marker(entry: Dim) -> bool:
 def reshaped(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
     if target == shape:
         return shape
-    has_rest = -1 in target
-    chosen = False
-    for entry in target:
-        if isinstance(entry, int):
-            ctx.require(entry >= -1, "no entry of the new shape is below -1")
-        elif entry.lo < 0 and entry not in shape:
-            if has_rest:
-                ctx.require(entry >= 0, "only one entry of the new shape is negative")
-            else:
-                ctx.require(entry >= -1, "no entry of the new shape is below -1")
-            if may_be_marker(entry):
-                chosen = True
-            elif not has_rest:
-                ctx.assume(ne(entry, -1), "a computed size in the new shape is not -1")
-    ctx.require(target.count(-1) <= 1, _ONE_REST)
-    if chosen:
+    if _has_markers(ctx, shape, target):
         return _chosen(ctx, shape, target, zero)
     sizes, as_written = _zeros_read(ctx, shape, target, zero)
-    if has_rest:
+    if -1 in target:
         ctx.assume(as_written, _NO_COPY)
         axis = target.index(-1)
         sizes[axis] = _rest(ctx, shape, sizes[:axis] + sizes[axis + 1 :], zero, as_written)
     else:
         _require_same_count(ctx, shape, sizes, as_written)
     return tuple(sizes)
+
+
+def _has_markers(ctx: Context, shape: Shape, target: Shape) -> bool:
+    """State the range of each entry, and tell whether a formula may be meant as -1 or 0."""
+    rests = target.count(-1)
+    ctx.require(rests <= 1, _ONE_REST)
+    found = False
+    for entry in target:
+        if isinstance(entry, int):
+            ctx.require(entry >= -1, _LEAST_ENTRY)
+        elif entry.lo < 0 and entry not in shape:
+            is_marker = may_be_marker(entry)
+            found |= is_marker
+            if rests:
+                ctx.require(entry >= 0, "only one entry of the new shape is negative")
+            elif is_marker:
+                ctx.require(entry >= -1, _LEAST_ENTRY)
+            else:
+                ctx.assume(entry >= 0, "a computed size in the new shape is not negative")
+    return found
 
 
 def _zeros_read(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> tuple[list[Dim], Cond]:
@@ -188,8 +195,10 @@ def _chosen(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
     return tuple(result)
 
 
-def _target_alone(ctx: Context, target: Shape, zero: Zero) -> Shape:
-    """The new shape of an operand whose own shape is not known."""
+def from_target(ctx: Context, x: Unknown, target: Shape, zero: Zero) -> Tensor | Unknown:
+    """What the target alone says of the result, where the operand's shape is not known."""
+    if x.dtype is None:
+        return x
     least = 0 if zero is Zero.IS_ZERO else 1
     sizes = []
     for entry in target:
@@ -198,14 +207,15 @@ def _target_alone(ctx: Context, target: Shape, zero: Zero) -> Shape:
         else:
             ctx.assume(entry >= least, "a computed size in the new shape stands for itself")
             sizes.append(entry)
-    return tuple(sizes)
+    return Tensor(sizes, x.dtype)
 
 
 def reshape(ctx: Context, x: Tensor | Unknown, target: Shape, zero: Zero) -> Tensor | Unknown:
+    check_rank(len(target))
     ctx.preserves_contents()
     if isinstance(x, Tensor):
         return x.reshaped(reshaped(ctx, x.shape, target, zero))
-    return Tensor(_target_alone(ctx, target, zero), x.dtype) if x.dtype else x
+    return from_target(ctx, x, target, zero)
 
 
 @paddle("reshape", "(Tensor x, IntArray shape)", takes_unknown=True)

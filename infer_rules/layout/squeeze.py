@@ -3,9 +3,15 @@
 from collections.abc import Container, Sequence
 
 from constraints import Dim, UndecidedError, eq
-from infer_rules import Context, ModelError, Shape, Tensor, axes_of, onnx, paddle
-from infer_rules.core.call import MAX_RANK
-from infer_rules.layout.axes import are_constant, marked, require_where, with_ones, without_marked
+from infer_rules import Context, Shape, Tensor, axes_of, onnx, paddle
+from infer_rules.layout.axes import (
+    are_constant,
+    check_rank,
+    marked,
+    require_where,
+    with_ones,
+    without_marked,
+)
 
 
 def _ones_dropped(shape: Sequence[Dim], axes: Container[int]) -> Shape:
@@ -55,8 +61,7 @@ def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
 def unsqueezed(ctx: Context, shape: Shape, axes: Shape) -> Shape:
     """The shape with a 1 at each of these axes, which are axes of the result."""
     rank = len(shape) + len(axes)
-    if rank > MAX_RANK:
-        raise ModelError(f"its result has rank {rank}, and the limit is {MAX_RANK}")
+    check_rank(rank)
     if not are_constant(axes):
         return with_ones(shape, marked(ctx, axes, rank))
     sizes = list(shape)

@@ -4,13 +4,27 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import TypeAlias
 
-from constraints import Cond, Dim, DimExpr, all_of, any_of, maximum, minimum, ne, select, total
-from infer_rules import Context, DType, Item, Shape, Tensor, axes_of, onnx, paddle, reduced
+from constraints import (
+    Cond,
+    Dim,
+    DimExpr,
+    all_of,
+    any_of,
+    maximum,
+    minimum,
+    ne,
+    negate,
+    select,
+    total,
+)
+from infer_rules import Context, DType, Item, Shape, Tensor, Unknown, axes_of, onnx, paddle, reduced
 from infer_rules.core.contents import indices, is_small
 from infer_rules.layout.axes import are_constant, marked, require_where, with_size, without_marked
+from infer_rules.layout.elements import is_empty
 
 Fold: TypeAlias = Callable[[Sequence[Dim]], Dim | None]
 
+_FILLED = "a reduced axis is not empty"
 _MAX_FACTORS = 8  # a longer product of formulas is no size
 
 
@@ -44,24 +58,42 @@ def folded(items: Sequence[Item], fold: Fold, dtype: DType) -> Dim | None:
     return result if dtype.bits >= 32 or dtype is DType.BOOL else None
 
 
-def _with_contents(x: Tensor, axes: Sequence[int], result: Tensor, fold: Fold) -> Tensor:
-    shape, dtype = result.shape, result.dtype
-    if not (dtype.is_integer or dtype is DType.BOOL) or x.dtype.is_float:
-        return result
-    if x.data is not None and is_small(x.shape):
-        groups: dict[Shape, list[Item]] = {}
-        for index, item in zip(indices(x.shape), x.data, strict=True):
-            groups.setdefault(reduced(index, axes, False), []).append(item)
-        count = prod(shape)
-        assert isinstance(count, int)
-        lanes = list(groups.values()) or [[]] * count
-        return Tensor(shape, dtype, [folded(lane, fold, dtype) for lane in lanes])
-    if x.extremes is None or prod(shape) != 1:
-        return result
+def _from_contents(x: Tensor, axes: Sequence[int], result: Tensor, fold: Fold) -> Tensor:
+    assert x.data is not None and is_small(x.shape) and is_small(result.shape)
+    lanes: dict[Shape, list[Item]] = {
+        index: [] for index in indices([n for axis, n in enumerate(x.shape) if axis not in axes])
+    }
+    for index, item in zip(indices(x.shape), x.data, strict=True):
+        lanes[reduced(index, axes, False)].append(item)
+    data = [folded(lane, fold, result.dtype) for lane in lanes.values()]
+    return Tensor(result.shape, result.dtype, data)
+
+
+def _from_extremes(
+    ctx: Context, x: Tensor, axes: Sequence[int], result: Tensor, fold: Fold
+) -> Tensor:
+    """The elements of the result, if all are the same and the extremes of x settle them."""
+    assert x.extremes is not None
     lo, hi = x.extremes
-    if fold is total:
-        return Tensor(shape, dtype, [folded([lo * x.numel], total, dtype)] if lo == hi else None)
-    return result
+    if lo != hi and any(size != 1 for size in result.shape):
+        return result
+    lane = [size for axis, size in enumerate(x.shape) if axis in axes]
+    empty = is_empty(lane)
+    value: Dim | None = None
+    if fold is total and lo == hi:
+        value = folded([lo * prod(lane)], total, result.dtype)
+    elif fold is _some:
+        value = select(negate(empty) & (ne(lo, 0) | ne(hi, 0)), 1, 0)
+    elif fold is _every and x.dtype is DType.BOOL:
+        value = select(empty, 1, lo)
+    elif fold in (least, greatest) and empty is not True:
+        ctx.assume(negate(empty), _FILLED)
+        value = lo if fold is least else hi
+    if value is None:
+        return result
+    if is_small(result.shape):
+        return Tensor(result.shape, result.dtype, [value] * prod(result.shape))
+    return Tensor(result.shape, result.dtype, None, (value, value))
 
 
 def reduction(
@@ -85,24 +117,17 @@ def reduction(
         return Tensor(without_marked(ctx, x.shape, axes, marks), dtype)
     found = axes_of(axes, max(x.rank, 1), repeats=repeats) or range(x.rank)
     result = Tensor(reduced(x.shape, found, keepdim), dtype)
-    if fold is None or (x.data is None and x.extremes is None):
+    if fold is None or x.dtype.is_float or not (dtype.is_integer or dtype is DType.BOOL):
         return result
-    return _with_contents(x, found, result, fold)
+    if x.data is not None and is_small(x.shape):
+        return _from_contents(x, found, result, fold)
+    return result if x.extremes is None else _from_extremes(ctx, x, found, result, fold)
 
 
 def require_filled(ctx: Context, x: Tensor, axes: Shape) -> None:
     if x.shape:
         marks: list[Cond] = marked(ctx, axes, x.rank, repeats=True) if axes else [True] * x.rank
-        require_where(ctx, marks, [size >= 1 for size in x.shape], "a reduced axis is not empty")
-
-
-def _extreme(x: Tensor, result: Tensor, fold: Fold, filled: Cond) -> Tensor:
-    """The least or greatest of all elements, from the extremes of a tensor of any size."""
-    if x.extremes is None or result.data is not None or prod(result.shape) != 1:
-        return result
-    lo, hi = x.dtype.limits
-    found, of_nothing = (x.extremes[0], hi) if fold is least else (x.extremes[1], lo)
-    return Tensor(result.shape, result.dtype, [select(filled, found, of_nothing)])
+        require_where(ctx, marks, [size >= 1 for size in x.shape], _FILLED)
 
 
 def summed_type(dtype: DType) -> DType:
@@ -137,13 +162,13 @@ def paddle_logsumexp(
 @paddle("max", _PLAIN)
 def paddle_max(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
     require_filled(ctx, x, axis)
-    return _extreme(x, reduction(ctx, x, axis, keepdim, fold=greatest), greatest, True)
+    return reduction(ctx, x, axis, keepdim, fold=greatest)
 
 
 @paddle("min", _PLAIN)
 def paddle_min(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
     require_filled(ctx, x, axis)
-    return _extreme(x, reduction(ctx, x, axis, keepdim, fold=least), least, True)
+    return reduction(ctx, x, axis, keepdim, fold=least)
 
 
 def _paddle_rule(fold: Fold | None = None, dtype: DType | None = None) -> Callable[..., Tensor]:
@@ -163,18 +188,22 @@ paddle("var", _SPREAD)(_paddle_rule())
 paddle("std", _SPREAD)(_paddle_rule())
 
 
-def _onnx_rule(fold: Fold | None) -> Callable[..., Tensor]:
+def _onnx_rule(fold: Fold | None) -> Callable[..., Tensor | Unknown]:
     def rule(
-        ctx: Context, data: Tensor, axes: Shape, keepdims: bool, noop_with_empty_axes: bool
-    ) -> Tensor:
+        ctx: Context,
+        data: Tensor | Unknown,
+        axes: Shape,
+        keepdims: bool,
+        noop_with_empty_axes: bool,
+    ) -> Tensor | Unknown:
+        if isinstance(data, Unknown):
+            is_scalar = not (axes or keepdims or noop_with_empty_axes)
+            return Tensor((), data.dtype) if is_scalar and data.dtype else data
         if noop_with_empty_axes and not axes:
             return data if fold else data.like()
-        result = reduction(ctx, data, axes, keepdims, fold=fold, repeats=True)
-        if fold not in (least, greatest) or fold is None:
-            return result
         if data.dtype is DType.BOOL:
             require_filled(ctx, data, axes)
-        return _extreme(data, result, fold, data.extremes is not None and data.numel >= 1)
+        return reduction(ctx, data, axes, keepdims, fold=fold, repeats=True)
 
     return rule
 
@@ -193,4 +222,4 @@ _ONNX_FOLDS: dict[str, Fold | None] = {
     "ReduceSumSquare": None,
 }
 for _name, _fold in _ONNX_FOLDS.items():
-    onnx(_name, _ONNX)(_onnx_rule(_fold))
+    onnx(_name, _ONNX, takes_unknown=True)(_onnx_rule(_fold))

@@ -1,12 +1,21 @@
+import numpy as np
 from hypothesis import strategies as st
 
+from constraints import symbol
+from infer_rules import DType, Tensor, Unknown
+from infer_rules.core.call import Call
 from symshape.testing import axes, dtypes, tensors
 from tests.rules.harness import checks
 from tests.rules.layout.drawing import distinct_axes, rarely
 
 
-def _arguments(draw, *types):
+def _operand(draw, types):
     x = draw(tensors(dtype=dtypes(*types), sizes=(0, 3)))
+    return np.full_like(x, draw(st.integers(0, 2))) if draw(rarely) else x
+
+
+def _arguments(draw, *types):
+    x = _operand(draw, types)
     return dict(x=x, axis=draw(distinct_axes(x.ndim)), keepdim=draw(st.booleans()))
 
 
@@ -63,10 +72,27 @@ def test_onnx_reduce(draw, op):
         types += ["int64", "int32"]
     if op.name in ("onnx.ReduceMax", "onnx.ReduceMin") and op.version >= 20:
         types += ["bool"]
-    x = draw(tensors(dtype=dtypes(*types), sizes=(0, 3)))
+    x = _operand(draw, types)
     return dict(
         data=x,
         axes=draw(st.lists(axes(x.ndim), max_size=min(x.ndim, 3))) or None,
         keepdims=draw(st.booleans()),
         noop_with_empty_axes=draw(rarely),
     )
+
+
+def test_the_product_of_a_shape_is_the_element_count():
+    b, s = symbol("b"), symbol("s")
+    shape = Tensor((3,), DType.INT64, (b, s, 8))
+    assert Call("onnx.ReduceProd", {}).apply([shape]).results[0].data == (8 * b * s,)
+
+
+def test_the_greatest_of_a_range_is_its_last_position():
+    s = symbol("s")
+    positions = Tensor((1, s), DType.INT64, extremes=(0, s - 1))
+    assert Call("onnx.ReduceMax", {}).apply([positions]).results[0].data == (s - 1,)
+
+
+def test_reducing_every_axis_of_an_unknown_tensor_gives_a_scalar():
+    outcome = Call("onnx.ReduceMean", {"keepdims": 0}).apply([Unknown("custom", DType.FLOAT32)])
+    assert outcome.results == (Tensor((), DType.FLOAT32),)

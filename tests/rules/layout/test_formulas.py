@@ -1,0 +1,120 @@
+"""The form of the answers that people read most, and limits that drawn examples do not reach."""
+
+import pytest
+
+from constraints import minimum, symbol
+from infer_rules import DType, ModelError, ShapeError, Tensor, Unknown
+from infer_rules.core.call import Call
+
+b, s, h, w, past = map(symbol, ["b", "s", "h", "w", "past"])
+
+
+def floats(*shape):
+    return Tensor(shape, DType.FLOAT32)
+
+
+def ints(*items):
+    return Tensor((len(items),), DType.INT64, items)
+
+
+def applied(name, *operands, **attributes):
+    return Call(name, attributes).apply(operands)
+
+
+def result(name, *operands, **attributes):
+    return applied(name, *operands, **attributes).results[0]
+
+
+def stated(outcome, *, assumed):
+    return [str(item.condition) for item in outcome.statements if item.assumed is assumed]
+
+
+@pytest.mark.parametrize("name", ["onnx.Reshape", "paddle.reshape"])
+@pytest.mark.parametrize(
+    ("shape", "target", "expected"),
+    [
+        ((b, s, 24), (b, -1, 4, 6), (b, s, 4, 6)),
+        ((b, s, 24), (0, 0, 4, 6), (b, s, 4, 6)),
+        ((b * s, 24), (b, s, -1), (b, s, 24)),
+        ((b, 8, h // 16, w // 16), (b, 8, -1), (b, 8, (h // 16) * (w // 16))),
+        ((b, 4, past + s, 6), (-1, past + s, 6), (4 * b, past + s, 6)),
+        ((s, 6), (-1, 4), (3 * s // 2, 4)),
+    ],
+)
+def test_reshape_gives_the_plain_formula(name, shape, target, expected):
+    assert result(name, floats(*shape), ints(*target)).shape == expected
+
+
+def test_a_reshape_that_keeps_sizes_in_place_states_nothing():
+    assert not applied("onnx.Reshape", floats(b, s, 24), ints(b, s, 4, 6)).statements
+
+
+def test_a_moved_size_is_assumed_not_to_copy_only_where_the_run_would_succeed():
+    outcome = applied("onnx.Reshape", floats(b * s, 8), ints(b, s, 8))
+    assert outcome.statements[0].condition == (s >= 1) | (b <= 0)
+    assert outcome.statements[1].condition == (s >= 1) | (b >= 1)
+    assert [item.assumed for item in outcome.statements] == [False, True]
+
+
+def test_an_empty_cache_may_be_reshaped():
+    outcome = applied("onnx.Reshape", floats(b, 4, past, 6), ints(-1, past, 6), allowzero=1)
+    assert [item.condition for item in outcome.statements] == [(b >= 1) | (past >= 1)]
+
+
+def test_reshape_names_both_shapes_when_the_counts_differ():
+    with pytest.raises(ShapeError, match=r"\[4, 2\].*\[2, 3\]"):
+        applied("onnx.Reshape", floats(2, 3), ints(4, 2))
+
+
+def test_reshape_recovers_the_rank_of_an_unknown_tensor():
+    outcome = applied("onnx.Reshape", Unknown("a custom op", DType.FLOAT32), ints(-1, 8))
+    assert outcome.results[0].shape == (outcome.fresh[0].symbol, 8)
+
+
+def test_a_reshape_target_past_the_rank_limit_is_refused():
+    with pytest.raises(ModelError, match="the limit is"):
+        applied("onnx.Reshape", floats(b), Tensor((1000,), DType.INT64))
+
+
+def test_pads_survive_a_reshape_and_a_transpose():
+    pairs = result("onnx.Reshape", ints(0, -s % 3, 1, 2), ints(-1, 2))
+    pads = result("onnx.Reshape", result("onnx.Transpose", pairs), ints(-1))
+    assert result("onnx.Pad", floats(s, h), pads).shape == ((s + 2) // 3 * 3, h + 3)
+
+
+def test_the_extremes_of_a_range_survive_on_the_way_to_an_index():
+    positions = Tensor((s,), DType.INT64, extremes=(0, s - 1))
+    row = result("onnx.Unsqueeze", positions, ints(0))
+    rows = result("onnx.Tile", result("onnx.Expand", row, ints(1, s)), ints(b, 1))
+    assert result("onnx.Transpose", rows) == Tensor((s, b), DType.INT64, extremes=(0, s - 1))
+
+
+def test_concat_drops_the_extremes_of_a_part_that_may_be_empty():
+    positions = Tensor((s,), DType.INT64, extremes=(0, s - 1))
+    assert result("onnx.Concat", positions, ints(7), axis=0).extremes is None
+
+
+def test_concat_takes_many_operands():
+    parts = [floats(symbol(f"n{i}"), b) for i in range(5000)]
+    length, width = result("onnx.Concat", *parts, axis=0).shape
+    assert (len(length.symbols), width) == (5000, b)
+
+
+def test_squeeze_without_axes_has_no_rank_where_a_size_may_be_1():
+    assert "depends on whether b == 1" in result("onnx.Squeeze", floats(b, 1, 3)).cause
+    assert result("onnx.Squeeze", floats(2 * b, 1, s + 2)).shape == (2 * b, s + 2)
+
+
+def test_paddle_squeezes_an_axis_that_is_1_unless_it_is_empty():
+    outcome = applied("paddle.squeeze", floats(b, minimum(s, 1), 8), ints(1))
+    assert outcome.results[0].shape == (b, 8)
+    assert stated(outcome, assumed=True) == ["s >= 1"]
+
+
+def test_split_into_a_number_of_outputs_leaves_the_rest_to_the_last():
+    pieces = Call("onnx.Split", {"num_outputs": 2}, 2).apply([floats(s)]).results
+    assert [piece.shape for piece in pieces] == [((s + 1) // 2,), (s // 2,)]
+
+
+def test_unbind_refuses_to_list_a_huge_number_of_pieces():
+    assert "the limit is" in result("paddle.unbind", floats(10**12)).cause
