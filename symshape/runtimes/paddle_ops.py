@@ -14,13 +14,29 @@ from paddle.base import core, libpaddle
 
 from symshape.runtimes.answers import MAX_ITEMS, Answer, Layout, Observed, Seen, observed
 
-paddle.set_flags({"FLAGS_pir_apply_inplace_pass": False, "FLAGS_new_executor_sequential_run": True})
+paddle.set_flags(
+    {
+        "FLAGS_pir_apply_inplace_pass": False,
+        "FLAGS_new_executor_sequential_run": True,
+        "FLAGS_use_stride_kernel": False,  # eager views have shape code that programs never run
+    }
+)
+
+# These entries of `_C_ops` lack a flag of their op, and take an axis of None in its place.
+_EVERY_AXIS_FLAGS = {"argmax": "flatten", "argmin": "flatten", "logsumexp": "reduce_all"}
 
 
 class Argument(NamedTuple):
     name: str
     type: str
     value: Any
+
+
+def _arguments(name: str, fields: list[tuple[str, str, Any]]) -> list[Argument]:
+    arguments = {field[0]: Argument(*field) for field in fields}
+    if name in _EVERY_AXIS_FLAGS and arguments.pop(_EVERY_AXIS_FLAGS[name]).value:
+        arguments["axis"] = arguments["axis"]._replace(value=None)
+    return list(arguments.values())
 
 
 def _function(ops: Any, name: str) -> Any:
@@ -84,7 +100,7 @@ def _run_legacy(name: str, arguments: list[Argument]) -> list[Observed]:
 
 
 def run(name: str, fields: list[tuple[str, str, Any]], result_count: int) -> Answer:
-    arguments = [Argument(*argument) for argument in fields]
+    arguments = _arguments(name, fields)
     eager, static = _function(core.eager.ops, name), _function(libpaddle.pir.ops, name)
     if eager and all(argument.type != "TensorArray" for argument in arguments):
         results = _results(eager(*map(_eager_value, arguments)))
@@ -94,7 +110,7 @@ def run(name: str, fields: list[tuple[str, str, Any]], result_count: int) -> Ans
     if not static:
         return Answer("Paddle", _run_legacy(name, arguments))
     with _one_op(name, arguments) as (op, feeds, _):
-        return Answer("Paddle", fetched(op.results()[:result_count], feeds))
+        return Answer("Paddle", fetched(op.results()[:result_count], feeds, core.Scope()))
 
 
 @contextmanager
@@ -135,11 +151,11 @@ def static_program(program: Any) -> Iterator[Any]:
         paddle.disable_static()
 
 
-def fetched(values: list[Any], feeds: dict[str, Any]) -> list[Observed]:
+def fetched(values: list[Any], feeds: dict[str, Any], scope: Any) -> list[Observed]:
     """Run the current program, and read these values."""
     groups = [_tensors_in(value) for value in values]
     wanted = [tensor for group in groups for tensor in group]
-    with paddle.static.scope_guard(core.Scope()):
+    with paddle.static.scope_guard(scope):
         executor = paddle.static.Executor(paddle.CPUPlace())
         dense = executor.run(feed=feeds, fetch_list=wanted, return_numpy=False)
     found = iter([_dense(tensor) for tensor in dense])
@@ -166,7 +182,7 @@ def _dense(tensor: Any) -> Observed:
 
 
 def layout(name: str, fields: list[tuple[str, str, Any]]) -> Layout:
-    with _one_op(name, [Argument(*argument) for argument in fields]) as (op, _, values):
+    with _one_op(name, _arguments(name, fields)) as (op, _, values):
         sources = [_argument_behind(source, values) for source in op.operands_source()]
         attributes = op.attrs()
         plain = {
