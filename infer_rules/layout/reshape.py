@@ -11,12 +11,12 @@ from math import prod
 
 from constraints import Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
 from constraints.nodes import SELECT
-from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle
+from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle, replaced
 from infer_rules.layout.axes import check_rank
 from infer_rules.layout.elements import is_empty
 
 _SAME_COUNT = "the new shape holds as many elements as the old"
-_HAS_SOURCE = "a 0 in the new shape has a size to copy"
+_HAS_SOURCE = "no size on an added axis is 0, which would copy a size that is not there"
 _ONE_REST = "only one entry of the new shape is -1"
 _NO_ZERO = "no size beside -1 is 0"
 _DIVIDES = "the sizes beside -1 divide the element count"
@@ -94,7 +94,9 @@ def _zeros_read(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> tuple[
             as_written &= (entry >= 1) | kept | (old <= 0)
         elif kept is not True:
             sizes[axis] = old
-            ctx.assume(negate(kept) | (old <= 0), "a 0 copies no size of an empty tensor but 0")
+            if kept is not False:
+                filled = negate(is_empty(replaced(shape, axis)))
+                ctx.assume(filled | (old <= 0), "a 0 copies no size from an empty tensor")
     if as_written is False:
         return list(_zeros_chosen(ctx, shape, target, zero)), True
     return sizes, as_written

@@ -124,7 +124,7 @@ def reduction(
     return result if x.extremes is None else _from_extremes(ctx, x, found, result, fold)
 
 
-def require_filled(ctx: Context, x: Tensor, axes: Shape) -> None:
+def _require_filled(ctx: Context, x: Tensor, axes: Shape) -> None:
     if x.shape:
         marks: list[Cond] = marked(ctx, axes, x.rank, repeats=True) if axes else [True] * x.rank
         require_where(ctx, marks, [size >= 1 for size in x.shape], _FILLED)
@@ -161,13 +161,13 @@ def paddle_logsumexp(
 
 @paddle("max", _PLAIN)
 def paddle_max(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
-    require_filled(ctx, x, axis)
+    _require_filled(ctx, x, axis)
     return reduction(ctx, x, axis, keepdim, fold=greatest)
 
 
 @paddle("min", _PLAIN)
 def paddle_min(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
-    require_filled(ctx, x, axis)
+    _require_filled(ctx, x, axis)
     return reduction(ctx, x, axis, keepdim, fold=least)
 
 
@@ -201,8 +201,6 @@ def _onnx_rule(fold: Fold | None) -> Callable[..., Tensor | Unknown]:
             return Tensor((), data.dtype) if is_scalar and data.dtype else data
         if noop_with_empty_axes and not axes:
             return data if fold else data.like()
-        if data.dtype is DType.BOOL:
-            require_filled(ctx, data, axes)
         return reduction(ctx, data, axes, keepdims, fold=fold, repeats=True)
 
     return rule
