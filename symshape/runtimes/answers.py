@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 MAX_ITEMS = 4096  # the elements of a larger tensor stay in the child process
+
+_MAX_MESSAGE = 240
+_BOILERPLATE = re.compile(r"(?s)^.*Status Message:|\(at [^)]*\)|/\S+\.(?:cc|h):\d+")
 
 
 class Seen(NamedTuple):
@@ -35,6 +39,11 @@ class Refusal(NamedTuple):
     message: str
     crashed: bool = False
     unsupported: bool = False  # no runtime has the op at this version, whatever its operands
+
+    @property
+    def brief(self) -> str:
+        """The message on one line."""
+        return " ".join(_BOILERPLATE.sub("", self.message).split())[:_MAX_MESSAGE]
 
 
 class Schema(NamedTuple):

@@ -1,10 +1,12 @@
 """Property tests for shape rules, against the real runtimes. Install `symshape[testing]`."""
 
+from symshape.runtimes.comparing import RuleError
 from symshape.testing.checks import Verdict, check_rule
-from symshape.testing.comparing import RuleError
 from symshape.testing.fuzzing import Summary, fuzz_rule
 from symshape.testing.hiding import EVERYTHING, NOTHING, Hiding, hidings
 from symshape.testing.oracles import REFERENCE, RUNTIME
+from symshape.testing.programs.checking import check_program
+from symshape.testing.programs.drawing import onnx_programs, paddle_programs
 from symshape.testing.strategies import (
     axes,
     broadcastable_shapes,
@@ -25,11 +27,14 @@ __all__ = [
     "Verdict",
     "axes",
     "broadcastable_shapes",
+    "check_program",
     "check_rule",
     "default_arguments",
     "dtypes",
     "fuzz_rule",
     "hidings",
+    "onnx_programs",
+    "paddle_programs",
     "shapes",
     "tensors",
 ]

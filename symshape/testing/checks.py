@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from infer_rules import ModelError, ShapeError, Unknown
 from infer_rules.core.call import Call, Outcome
 from symshape.runtimes.answers import Answer, Refusal
-from symshape.testing.comparing import Comparison, RuleError
+from symshape.runtimes.comparing import Comparison, RuleError
 from symshape.testing.examples import Example, RuleLike, example_of
 from symshape.testing.hiding import Hiding, hidden
-from symshape.testing.messages import brief, described, explained
+from symshape.testing.messages import described, explained
 from symshape.testing.oracles import Oracle, ask, fitted
 from symshape.testing.refilling import refilled
 
@@ -98,7 +98,7 @@ class Trial:
         holds = [self._comparison.value(s.condition) for s in self._outcome.statements]
         if self._outcome.cause or refusal.unsupported or not all(holds):
             return Verdict(False)
-        return self._imprecise(False, "no requirement catches a refusal", brief(refusal.message))
+        return self._imprecise(False, "no requirement catches a refusal", refusal.brief)
 
     def _accepted(self, answer: Answer) -> Verdict:
         outcome, comparison = self._outcome, self._comparison

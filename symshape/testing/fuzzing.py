@@ -11,12 +11,12 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from symshape.runtimes.answers import Answer, Refusal
+from symshape.runtimes.comparing import RuleError
 from symshape.testing import paddle_oracle
 from symshape.testing.checks import Trial, needless_symbol
-from symshape.testing.comparing import RuleError
 from symshape.testing.examples import Example, RuleLike, example_of, resolved
 from symshape.testing.hiding import EVERYTHING, NOTHING, SIZES, Hiding, hidings
-from symshape.testing.messages import brief, described
+from symshape.testing.messages import described
 from symshape.testing.oracles import RUNTIME, Oracle, ask, fitted, restarted
 from symshape.testing.strategies import default_arguments
 
@@ -146,7 +146,7 @@ class _Run:
         if isinstance(reply, Answer):
             self.summary.oracles[reply.oracle] += 1
         if not compared:
-            why = "no shape inferred" if isinstance(reply, Answer) else brief(reply.message)
+            why = "no shape inferred" if isinstance(reply, Answer) else reply.brief
             self.wasted.append(f"{described(example)}: {why}")
 
     def _check_signature(self, example: Example) -> None:

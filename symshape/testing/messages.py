@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,6 @@ from symshape.testing.hiding import Hidden, Hiding
 from symshape.testing.oracles import Oracle
 
 _MAX_SHOWN_ITEMS = 8
-_MAX_MESSAGE = 240
-_BOILERPLATE = re.compile(r"(?s)^.*Status Message:|\(at [^)]*\)|/\S+\.(?:cc|h):\d+")
-
-
-def brief(message: str) -> str:
-    """A runtime's error, on one line."""
-    return " ".join(_BOILERPLATE.sub("", message).split())[:_MAX_MESSAGE]
 
 
 def _shown(value: Any) -> str:

@@ -1,0 +1,1 @@
+"""Running a whole model, to compare every value with its formula."""

@@ -1,0 +1,91 @@
+"""A model in its runtime, fed with inputs of given sizes."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from constraints import Dim, evaluate
+from infer_rules import DType, ModelError, ShapeOrData, Tensor
+from symshape.ir.program import Program
+from symshape.runtimes.answers import Observed, Refusal
+from symshape.runtimes.child import child
+
+MAX_INPUT_ITEMS = 1 << 27
+
+_INDEX_FILLS = (1, 0)  # a mask of ones is the usual input, but 0 is an index into any table
+
+
+class Runner:
+    """Runs a model as its file has it. `seconds` and `memory` limit each run, unless they are 0."""
+
+    def __init__(self, program: Program, seconds: int = 0, memory: int = 0) -> None:
+        path, source = program.path, program.source
+        if source is None:
+            raise ModelError("only a model that was loaded can be run, and this one was built")
+        if program.dialect == "onnx":
+            self.name, self._module = "onnxruntime", ".onnx_models"
+            self._model = (source.SerializeToString(), path and path.parent.resolve())
+        else:
+            self.name, self._module = "Paddle", ".paddle_models"
+            weights = path and path.with_suffix(".pdiparams").resolve()
+            self._model = (
+                json.dumps(source).encode(),
+                weights if weights and weights.is_file() else None,
+            )
+        self._child = child(self.name.lower())
+        self._limits = {"seconds": seconds, "memory": memory}
+
+    def load(self) -> Refusal | None:
+        refusal: Refusal | None = self._call("prepare")
+        return refusal
+
+    def run(
+        self, inputs: Mapping[str, Tensor], sizes: Mapping[str, int]
+    ) -> dict[str, Observed] | Refusal:
+        """Every top-level value by name."""
+        has_indices = any(x.dtype.is_integer and x.data is None for x in inputs.values())
+        for fill in _INDEX_FILLS[: 1 + has_indices]:
+            try:
+                feeds = {name: _feed(x, sizes, fill) for name, x in inputs.items()}
+            except ValueError as error:
+                return Refusal(str(error))
+            reply: dict[str, Observed] | Refusal = self._call("run", feeds)
+            if not isinstance(reply, Refusal):
+                break
+        return reply
+
+    def _call(self, function: str, *more: object) -> Any:
+        return self._child.call(f"{self._module}:{function}", *self._model, *more, **self._limits)
+
+
+def feedable(name: str, declared: ShapeOrData) -> Tensor:
+    if isinstance(declared, Tensor):
+        return declared
+    if getattr(declared, "shape", ()) is None:
+        raise ModelError(f"input {name} has no known rank: give it one with --shape")
+    raise ModelError(f"input {name} is {declared}, and only tensors can be made up")
+
+
+def _number(formula: Dim, sizes: Mapping[str, int]) -> int:
+    number = evaluate(formula, sizes)
+    if number is None:
+        raise ValueError(f"{formula} is undefined at these sizes")
+    return number
+
+
+def _feed(x: Tensor, sizes: Mapping[str, int], fill: int) -> NDArray[Any]:
+    shape = [_number(dim, sizes) for dim in x.shape]
+    if prod(shape) > MAX_INPUT_ITEMS:
+        raise ValueError(f"an input of shape {shape} is too large to make up")
+    if x.data is not None:
+        items = [i if isinstance(i, float) else _number(i, sizes) for i in x.data]  # type: ignore[arg-type]
+        return np.array(items).astype(x.dtype.value).reshape(shape)
+    if x.dtype.is_float or x.dtype.is_complex:
+        return np.asarray(np.random.default_rng(0).random(shape)).astype(x.dtype.value)
+    return np.full(shape, "a" if x.dtype is DType.STRING else fill, x.dtype.value)

@@ -1,0 +1,63 @@
+"""Run the model at several input sizes, and compare every value with its formula."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+
+from infer_rules import ModelError
+from symshape.analysis.setup import analyse
+from symshape.commands.options import add_model_options, model_and_choices, warn
+from symshape.text import clipped, printable
+
+EXAMPLE = "symshape check model.onnx --assume 'total == past + seq'"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_model_options(parser)
+
+
+def _say(line: str, end: str = "\n") -> None:
+    print(printable(line), end=end, flush=True)
+
+
+def _spelled(sizes: Mapping[str, int]) -> str:
+    return clipped(", ".join(f"{name}={n}" for name, n in sizes.items()), 160) or "fixed sizes"
+
+
+def run(args: Namespace) -> int:
+    from symshape.checking.agreement import Formulas
+    from symshape.checking.runs import Runner
+    from symshape.runtimes.answers import Refusal
+    from symshape.runtimes.comparing import RuleError
+
+    program, choices = model_and_choices(args)
+    analysis = analyse(program, **choices)
+    formulas, runner = Formulas(analysis), Runner(program)
+    warn(analysis.warnings)
+    _say(f"Loading the model in {runner.name}")
+    if refusal := runner.load():
+        raise ModelError(f"{runner.name} cannot load the model: {refusal.brief}")
+    tried = agreed = 0
+    for sizes in formulas.valid_sizes():
+        tried += 1
+        _say(f"{_spelled(sizes)}:", end=" ")
+        seen = runner.run(formulas.inputs, sizes)
+        if isinstance(seen, Refusal):
+            _say(f"{runner.name} refuses this input: {seen.brief}")
+            continue
+        try:
+            compared, unknown, broken = formulas.compare(sizes, seen)
+        except RuleError as error:
+            _say(clipped(str(error), 600))
+            return 1
+        if broken:
+            _say(f"not compared, since {broken}")
+            continue
+        agreed += compared > 0
+        _say(f"{compared} values agree" + f", and {unknown} have no formula" * (unknown > 0))
+    if not agreed:
+        cause = "no run could be compared" if tried else "no small input meets the constraints"
+        raise ModelError(f"nothing was checked: {cause}; give sizes with --shape or --assume")
+    _say(f"Every formula agrees with {runner.name}. Runs compared: {agreed} of {tried}.")
+    return 0

@@ -1,0 +1,74 @@
+"""A whole Paddle program, run so that every top-level value is seen. This runs in the child."""
+
+from __future__ import annotations
+
+import json
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+import numpy as np
+import paddle
+from paddle.base import core
+
+from symshape.runtimes.answers import Observed
+from symshape.runtimes.paddle_ops import fetched, static_program
+from symshape.runtimes.weights import random_weight
+
+
+class _Loaded(NamedTuple):
+    program: Any
+    scope: Any
+    values: dict[str, Any]
+
+
+def _load_weights(program: Any, scope: Any, weights: Path | None) -> None:
+    ops = [op for op in program.global_block().ops if op.name() == "builtin.parameter"]
+    values = {op.attrs()["parameter_name"]: op.result(0) for op in ops}
+    tensors = {name: scope.var(name).get_tensor() for name in sorted(values)}
+    if weights and tensors:
+        names, place = list(tensors), paddle.CPUPlace()
+        core.load_combine_func(str(weights), names, list(tensors.values()), False, place)
+        return
+    for name, value in values.items():
+        dtype = np.dtype(str(value.dtype).removeprefix("paddle."))
+        tensors[name].set(random_weight(value.shape, dtype), paddle.CPUPlace())
+
+
+def _watched(program: Any, saved_ops: list[Any]) -> dict[str, Any]:
+    """The values to fetch, by their ids in the file."""
+    block, found = program.global_block(), {}
+    for op, saved in zip(list(block.ops), saved_ops, strict=True):
+        if op.name() == "pd_op.fetch":
+            block.remove_op(op)
+        elif saved["#"] not in ("p", "1.data"):
+            paddle.pir.set_insertion_point_after(op)
+            for value, result in zip(op.results(), saved["O"], strict=True):
+                # A later op may take over its operand's buffer, so that is copied at once.
+                is_read = not value.use_empty() and value.is_dense_tensor_type()
+                found[f"%{result['%']}"] = paddle._C_ops.assign(value) if is_read else value
+    paddle.pir.set_insertion_point_to_block_end(block)
+    return found
+
+
+@lru_cache(1)
+def _loaded(saved: bytes, weights: Path | None) -> _Loaded:
+    program, scope = paddle.pir.Program(), core.Scope()
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "model.json")).write_bytes(saved)
+        core.deserialize_pir_program(str(path), program)
+    _load_weights(program, scope, weights)
+    with static_program(program):
+        saved_ops = json.loads(saved)["program"]["regions"][0]["blocks"][0]["ops"]
+        return _Loaded(program, scope, _watched(program, saved_ops))
+
+
+def prepare(saved: bytes, weights: Path | None) -> None:
+    _loaded(saved, weights)
+
+
+def run(saved: bytes, weights: Path | None, feeds: dict[str, Any]) -> dict[str, Observed]:
+    program, scope, values = _loaded(saved, weights)
+    with static_program(program):
+        return dict(zip(values, fetched(list(values.values()), feeds, scope), strict=True))

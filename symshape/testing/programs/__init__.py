@@ -1,0 +1,1 @@
+"""Whole random programs, and checking them against their runtimes."""

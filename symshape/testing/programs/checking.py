@@ -1,0 +1,57 @@
+"""Checking the analysis of a whole program."""
+
+from __future__ import annotations
+
+from itertools import chain, islice
+from random import Random
+from typing import Any
+
+from infer_rules import ShapeError
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.checking.agreement import Formulas
+from symshape.checking.runs import Runner, feedable
+from symshape.formats.loading import load
+from symshape.ir.program import Program
+from symshape.runtimes.answers import Refusal
+from symshape.runtimes.child import OP_BYTES, OP_SECONDS
+from symshape.runtimes.comparing import RuleError
+
+_VALID_RUNS = 2
+_ANY_RUNS = 2
+_ANY_SIZES = (0, 1, 1, 2, 2, 3, 4, 4, 5, 6)
+
+
+def check_program(model: Any, seed: int = 0) -> int:
+    """Run a small model at sizes that meet its constraints, and at some that the seed picks.
+
+    It raises RuleError where a formula or a requirement differs from a run that succeeds, and
+    otherwise gives the number of values that it compared.
+    """
+    program = load(model)
+    runner, random = Runner(program, OP_SECONDS, OP_BYTES), Random(seed)
+    any_sizes = [
+        {name: random.choice(_ANY_SIZES) for name in program.symbols.by_name}
+        for _ in range(_ANY_RUNS)
+    ]
+    try:
+        formulas = Formulas(ShapeConstraintIRAnalysis(program))
+    except ShapeError as error:
+        _check_that_none_runs(program, runner, any_sizes, error)
+        return 0
+    compared = 0
+    for sizes in chain(islice(formulas.valid_sizes(), _VALID_RUNS), any_sizes):
+        seen = runner.run(formulas.inputs, sizes)
+        try:
+            compared += 0 if isinstance(seen, Refusal) else formulas.compare(sizes, seen).compared
+        except RuleError as error:
+            raise RuleError(f"at {sizes}: {error}") from None
+    return compared
+
+
+def _check_that_none_runs(
+    program: Program, runner: Runner, choices: list[dict[str, int]], error: ShapeError
+) -> None:
+    inputs = {name: feedable(name, x.declared) for name, x in program.inputs.items() if x.declared}
+    for sizes in choices:
+        if not isinstance(runner.run(inputs, sizes), Refusal):
+            raise RuleError(f"at {sizes}: {runner.name} runs it, but: {error}") from None

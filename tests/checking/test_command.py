@@ -1,0 +1,109 @@
+import numpy as np
+import onnx
+import pytest
+from onnx import numpy_helper, parser
+
+from infer_rules import Tensor
+from infer_rules.core.registry import find_rule
+from symshape.cli import main
+from symshape.runtimes import child as children
+from symshape.runtimes.child import Child, child
+from tests.rules.harness import needs_paddle
+
+HEADER = '<ir_version: 10, opset_import: ["" : 18, "my" : 1]>'
+PAIRS = """pairs (float[batch, n] x) => (float[?, ?, ?] y) <int64[3] target = {0, -1, 2}> {
+    paired = Reshape(x, target)
+    wide = MatMul(paired, w)
+    y = Relu(wide)
+}"""
+
+
+def saved(folder, text, **options):
+    model = parser.parse_model(HEADER + text)
+    model.graph.initializer.append(numpy_helper.from_array(np.ones((2, 300), "float32"), "w"))
+    onnx.save(model, folder / "model.onnx", **options)
+    return str(folder / "model.onnx")
+
+
+def make_wrong(monkeypatch, name, function):
+    rule = find_rule(name)
+    monkeypatch.setattr(rule, "function", function)
+    monkeypatch.setattr(rule, "arguments", {rule.info.params[0].name: "x"})
+
+
+def test_a_model_agrees_at_sizes_that_meet_its_constraints(tmp_path, capsys):
+    assert main(["check", saved(tmp_path, PAIRS)]) == 0
+    out = capsys.readouterr().out
+    assert "batch=2, n=4: 3 values agree" in out
+    assert "Runs compared: 4 of 4" in out
+
+
+def test_declarations_steer_the_sizes(tmp_path, capsys):
+    assert main(["check", saved(tmp_path, PAIRS), "--shape", "x=1,n", "--assume", "n >= 99"]) == 0
+    assert "n=100: 3 values agree" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("missing", [False, True])
+def test_external_weights_are_read_or_made_up(tmp_path, missing):
+    path = saved(tmp_path, PAIRS, save_as_external_data=True, location="weights")
+    if missing:
+        (tmp_path / "weights").unlink()
+    assert main(["check", path]) == 0
+
+
+def test_a_wrong_rule_is_named(tmp_path, capsys, monkeypatch):
+    make_wrong(monkeypatch, "onnx.MatMul", lambda ctx, x: x.like())
+    assert main(["check", saved(tmp_path, PAIRS)]) == 1
+    out = capsys.readouterr().out
+    assert "onnx.MatMul (giving wide) differs" in out
+    assert "[2, 2, 2], and has the shape [2, 2, 300]" in out
+
+
+def test_an_input_with_a_default_keeps_it(tmp_path):
+    text = """tiled (float[n] x, int64[1] times) => (float[?] y) <int64[1] times = {3}> {
+        y = Tile(x, times)
+    }"""
+    assert main(["check", saved(tmp_path, text)]) == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("g (float[n] x) => (float[n] y) { y = my.Op(x) }", "onnxruntime cannot load the model"),
+        ("g (float[] x) => (float[] y) { y = Relu(x) }", "give it one with --shape"),
+        ("g (int64[n] x) => (int64[n] y) { z = Sub(x, x) y = Div(x, z) }", "nothing was checked"),
+    ],
+)
+def test_a_model_that_cannot_run_gets_the_cause(tmp_path, capsys, text, message):
+    assert main(["check", saved(tmp_path, text)]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_a_missing_runtime_gets_the_install_command(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(children, "find_spec", lambda name: None)
+    monkeypatch.setattr("symshape.checking.runs.child", Child)
+    assert main(["check", saved(tmp_path, PAIRS)]) == 2
+    assert "pip install onnxruntime" in capsys.readouterr().err
+
+
+@pytest.fixture
+def paddle_model(tmp_path):
+    refusal = child("paddle").call("tests.checking.paddle_export:export", str(tmp_path / "model"))
+    assert refusal is None
+    return tmp_path / "model.json"
+
+
+@needs_paddle
+@pytest.mark.parametrize("missing", [False, True])
+def test_a_paddle_model_agrees_with_or_without_weights(paddle_model, capsys, missing):
+    if missing:
+        paddle_model.with_suffix(".pdiparams").unlink()
+    assert main(["check", str(paddle_model)]) == 0
+    assert "Runs compared: 4 of 4" in capsys.readouterr().out
+
+
+@needs_paddle
+def test_a_wrong_paddle_rule_is_named(paddle_model, capsys, monkeypatch):
+    make_wrong(monkeypatch, "paddle.relu", lambda ctx, x: Tensor(x.shape[::-1], x.dtype))
+    assert main(["check", str(paddle_model)]) == 1
+    assert "paddle.relu" in capsys.readouterr().out

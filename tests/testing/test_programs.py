@@ -1,0 +1,57 @@
+"""Random programs. With 500 examples a test, as in the thorough profile, these are 5,000."""
+
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from infer_rules import Tensor
+from infer_rules.core.registry import find_rule
+from symshape.testing import RuleError, check_program, onnx_programs, paddle_programs
+from tests.rules.harness import needs_paddle
+
+BATCHES = range(5)
+
+
+def run_batch(programs, batch):
+    counts = []
+
+    @seed(batch)
+    @given(programs, st.integers(0, 255))
+    def check(model, sizes):
+        counts.append(check_program(model, sizes))
+
+    check()
+    assert sum(map(bool, counts)) >= 0.7 * len(counts), "most programs must run"
+
+
+@pytest.mark.parametrize("batch", BATCHES)
+def test_onnx_programs_agree_with_onnxruntime(batch):
+    run_batch(onnx_programs(control_flow=batch > 1), batch)
+
+
+@needs_paddle
+@pytest.mark.parametrize("batch", BATCHES)
+def test_paddle_programs_agree_with_paddle(batch):
+    run_batch(paddle_programs(control_flow=batch > 1), batch)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda ctx, x: Tensor((*x.shape, 1), x.dtype), "Relu.* differs"),
+        (lambda ctx, x: ctx.require(x.numel >= 1, "it is full") or x.like(), "it is full"),
+        (lambda ctx, x: ctx.require(False, "it is wrong"), "onnxruntime runs it"),
+    ],
+)
+def test_a_planted_fault_is_found(monkeypatch, function, message):
+    rule = find_rule("onnx.Relu")
+    monkeypatch.setattr(rule, "function", function)
+    monkeypatch.setattr(rule, "arguments", {rule.info.params[0].name: "x"})
+
+    @settings(max_examples=200, phases=["generate"])
+    @given(onnx_programs(control_flow=False), st.integers(0, 255))
+    def check(model, sizes):
+        check_program(model, sizes)
+
+    with pytest.raises(RuleError, match=message):
+        check()
