@@ -1,5 +1,6 @@
 """Reading and writing single elements: an index of x's rank gives the position on one axis."""
 
+from constraints import eq
 from infer_rules import Context, Item, Tensor, axis_of, onnx, paddle, replaced, same_shape
 from infer_rules.core.contents import indices, is_small
 from infer_rules.indexing.positions import drawn_from, element, is_empty, require_indices
@@ -44,10 +45,11 @@ def paddle_take_along_axis(ctx: Context, arr: Tensor, indices: Tensor, axis: int
 
 @paddle("index_sample", "(Tensor x, Tensor index)")
 def paddle_index_sample(ctx: Context, x: Tensor, index: Tensor) -> Tensor:
-    (rows, size), (index_rows, count) = x.ranked(2), index.ranked(2)
-    rows = ctx.require_equal(rows, index_rows, "each row has its indices")
+    rows, size = x.ranked(2)
+    paired = eq(rows, index.ranked(2)[0])
+    ctx.require(paired | is_empty(index.shape), "each row has its indices")
     require_indices(ctx, index, size, least=0)
-    return taken(x, index, 1).reshaped((rows, count))
+    return taken(x, index, 1)
 
 
 @onnx("Scatter", "(Tensor data, Tensor indices, Tensor updates, int axis = 0)", since=9)

@@ -57,7 +57,9 @@ def _require_slices(ctx: Context, given: Shape, wanted: Shape, skipped: Cond) ->
     "scatter",
     "(Tensor x, Tensor index, Tensor updates, bool overwrite = true) inplace: (x -> out)",
 )
-def paddle_scatter(ctx: Context, x: Tensor, index: Tensor, updates: Tensor) -> Tensor:
+def paddle_scatter(
+    ctx: Context, x: Tensor, index: Tensor, updates: Tensor, overwrite: bool
+) -> Tensor:
     size, *row = x.ranked_at_least(1)
     skipped = is_empty(x.shape) | is_empty(index.shape) | is_empty(updates.shape)
     if not index.ranked(0, 1, 2):
@@ -69,7 +71,7 @@ def paddle_scatter(ctx: Context, x: Tensor, index: Tensor, updates: Tensor) -> T
         ctx.require(index.shape[0] <= count, "each index has a row of updates")
         _require_slices(ctx, tuple(given), tuple(row), skipped)
     require_indices(ctx, index, size, unless=skipped)
-    return overwritten(x, _places(x, index, 1), updates, plainly=True)
+    return overwritten(x, _places(x, index, 1), updates, plainly=overwrite)
 
 
 @paddle("index_add", "(Tensor x, Tensor index, Tensor add_value, int axis = 0) inplace: (x -> out)")

@@ -22,10 +22,9 @@ def sliced(ctx: Context, x: Tensor, spans: Mapping[int, Span], shape: Shape) -> 
         return (
             Tensor(shape, x.dtype, None, x.extremes) if shape == x.shape else drawn_from(x, shape)
         )
-    if len(shape) == 1 and spans and spans[0].step == 1:
-        _, start, end, _, _ = spans[0]
-        if isinstance(start, int) and isinstance(end, int):
-            return Tensor(shape, x.dtype, x.data[start:end])
+    if len(shape) == 1 and spans and spans[0].step == 1 and isinstance(spans[0].start, int):
+        run = x.data[spans[0].start :][: shape[0]]
+        return Tensor(shape, x.dtype, run if len(run) == shape[0] else None)
     positions = [
         [spans[axis].position(i) if axis in spans else i for i in range(size)]
         for axis, size in enumerate(shape)
