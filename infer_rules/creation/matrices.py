@@ -47,6 +47,8 @@ def paddle_tril_indices(
     ctx: Context, rows: int, cols: int, offset: int, dtype: DType | None
 ) -> Tensor:
     requested(ctx, (rows, cols), dtype)
+    if offset >= cols:  # Paddle counts a full first row even where there is none
+        rows = max(rows, 1)
     return Tensor((2, _below(rows, cols, offset)), dtype or DType.INT64)
 
 

@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
-from constraints import DimExpr, eq
+from constraints import Dim, eq
 from infer_rules import Context, Item, Tensor, onnx, paddle
 from infer_rules.elementwise.arithmetic import MAXIMUM, MINIMUM
 from infer_rules.elementwise.cast import scalar_as
-from infer_rules.elementwise.operation import applied
+from infer_rules.elementwise.integers import granted
+from infer_rules.elementwise.operation import applied, span_of
 
 
 def clipped(ctx: Context, x: Tensor, lo: Tensor | None, hi: Tensor | None) -> Tensor:
     """The upper bound wins where the bounds cross."""
-    if lo is not None:
+    if lo is not None and not _is_idle(ctx, x, lo, -1):
         x = applied(ctx, MAXIMUM, x, lo)
-    return x if hi is None else applied(ctx, MINIMUM, x, hi)
+    if hi is not None and not _is_idle(ctx, x, hi, 1):
+        x = applied(ctx, MINIMUM, x, hi)
+    return x
+
+
+def _is_idle(ctx: Context, x: Tensor, bound: Tensor, side: int) -> bool:
+    """Exporters write "no bound" as a number near the end of the type. It stays out of formulas."""
+    if not x.dtype.is_integer or x.dtype.bits < 32 or not bound.data:
+        return False
+    limit, span = bound.data[0], span_of(x)
+    if span is None or not isinstance(limit, int) or side * limit < 0.99 * x.dtype.limits[1]:
+        return False
+    clear = span[1] <= limit if side > 0 else span[0] >= limit
+    return granted(ctx, clear, f"a computed size stays clear of the end of {x.dtype}")
 
 
 def _bound(ctx: Context, x: Tensor, item: Item) -> Tensor:
@@ -36,8 +50,10 @@ def onnx_clip(ctx: Context, x: Tensor, min: Tensor | None, max: Tensor | None) -
 
 @paddle("clip", "(Tensor x, Scalar min, Scalar max)")
 def paddle_clip(ctx: Context, x: Tensor, min: Item, max: Item) -> Tensor:
-    if x.dtype.is_integer and isinstance(min, int | DimExpr) and isinstance(max, int | DimExpr):
-        ctx.require((min <= max) | eq(x.numel, 0), "the lower bound is not above the upper one")
+    if x.dtype.is_integer:
+        min, max = scalar_as(ctx, min, x.dtype), scalar_as(ctx, max, x.dtype)
+        if isinstance(min, Dim) and isinstance(max, Dim) and (ordered := min <= max) is not True:
+            ctx.require(ordered | eq(x.numel, 0), "the lower bound is not above the upper one")
     return clipped(ctx, x, _bound(ctx, x, min), _bound(ctx, x, max))
 
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import struct
-from fractions import Fraction
 from math import ceil, copysign, frexp, inf, isinf, isnan
+from typing import TYPE_CHECKING
 
 from constraints import Dim, ceildiv, interval, maximum, select
 from infer_rules import Context, DType
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 PRECISION = {DType.FLOAT32: 24, DType.FLOAT64: 53}  # bits in the significand
 LEAST_RANGE = 2**15  # a formula is worth an assumption only if it is exact up to this size
@@ -48,20 +51,23 @@ def floor_scaled(ctx: Context, size: Dim, scale: float, dtype: DType = DType.FLO
     if isinstance(size, int):
         product = rounded((rounded(float(size), dtype) or 0.0) * scale, dtype)
         return int(product or 0)
-    if (formula := scaled_formula(ctx, size, Fraction(scale), dtype)) is not None:
-        return formula
     numerator, denominator = scale.as_integer_ratio()
+    if (formula := scaled_formula(ctx, size, numerator, denominator, dtype)) is not None:
+        return formula
     ctx.assume(size <= 2 ** PRECISION[dtype] // ceil(scale), f"a scaled size fits {dtype}")
     below = size * numerator // denominator
     return ctx.fresh("scaled", f"a size times {scale:.7g}, as {dtype} rounds it", below, below + 1)
 
 
 def scaled_formula(
-    ctx: Context, size: Dim, scale: Fraction, dtype: DType, *, up: bool = False
+    ctx: Context, size: Dim, numerator: int, denominator: int, dtype: DType, *, up: bool = False
 ) -> Dim | None:
     """The floor, or with `up` the ceiling, of the rounded product of a size and a scale > 0."""
+    from fractions import Fraction  # most models never get here, and it loads decimal
+
+    scale, unit = Fraction(numerator, denominator), Fraction(1, 2 ** PRECISION[dtype])
     for ratio in scale.limit_denominator(_MAX_DENOMINATOR), scale:
-        limit, misses = _agreement(scale, ratio, PRECISION[dtype], up=up)
+        limit, misses = _agreement(scale, ratio, unit, up=up)
         if limit < min(LEAST_RANGE, interval(size)[1]) or (fits := size <= limit) is False:
             continue
         ctx.assume(fits, f"{dtype} multiplies a size by {float(scale):.7g} without a rounding slip")
@@ -72,23 +78,24 @@ def scaled_formula(
     return None
 
 
-def _agreement(scale: Fraction, ratio: Fraction, bits: int, *, up: bool) -> tuple[int, bool]:
+def _agreement(scale: Fraction, ratio: Fraction, unit: Fraction, *, up: bool) -> tuple[int, bool]:
     """Up to which size the ratio can stand in for the scale, and whether it misses whole numbers.
 
     With ratio p/q, a product that is not whole lies 1/q or more from one that is, which absorbs
     the error up to some size. A whole product has no such margin: an error in the direction of
-    the rounding either vanishes in the last bit, or misses the whole number.
+    the rounding either vanishes in the last bit, or misses the whole number. `unit` is the
+    greatest relative error of one rounding.
     """
     if not ratio:
         return 0, False
-    unit, error = Fraction(1, 2**bits), scale - ratio
-    limit = min(2**bits, int(1 / (ratio.denominator * (abs(error) + scale * unit))))
+    error = scale - ratio
+    limit = int(min(1 / unit, 1 / (ratio.denominator * (abs(error) + scale * unit))))
     drift = (error if up else -error) / ratio
     if drift <= 0 or drift > unit:
         return limit, drift > 0
-    for exponent in range(-1, bits):  # half a last bit is constant between powers of two
-        low = Fraction(2) ** exponent
-        count = low * unit / drift // ratio.numerator + 1
-        if count * ratio.numerator <= 2 * low - up:
+    for bit in range(unit.denominator.bit_length()):
+        high = 1 << bit  # from high/2 to high, half a last bit is high/2 * unit
+        count = high * unit / 2 / drift // ratio.numerator + 1
+        if count * ratio.numerator <= high - up:
             return min(limit, count * ratio.denominator - 1), False
     return limit, False

@@ -40,7 +40,7 @@ def wrapped(dim: Dim, dtype: DType) -> Dim:
 
 def fitted(ctx: Context, dim: Dim, dtype: DType) -> Dim:
     """A result as its type holds it. Formulas are taken to fit types that are made for sizes."""
-    if not isinstance(dim, DimExpr) or dtype.bits < 32 or dim.lo < 0 == dtype.limits[0]:
+    if not isinstance(dim, DimExpr) or dtype.bits < 32 or (dim.lo < 0 and not dtype.limits[0]):
         return wrapped(dim, dtype)
     if dtype.bits == 64 and largest_coefficient(dim) < _HUGE:
         return dim

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from math import isfinite, prod
 
 from constraints import Dim, DimExpr
@@ -21,6 +20,8 @@ _MAX_EXACT = 2**53  # runtimes raise integers to a power in float64
 
 
 def _constant_power(base: float, exponent: float) -> float | None:
+    from fractions import Fraction
+
     if not (isfinite(base) and abs(exponent) <= _MAX_EXPONENT):
         return None
     top, root = exponent.as_integer_ratio()

@@ -13,7 +13,6 @@ Every function gives None where it cannot vouch for the result.
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from math import ceil, floor, gcd, isfinite, trunc
 from typing import TypeAlias
 
@@ -205,11 +204,11 @@ def _whole(ctx: Context, dtype: DType, x: Ratio, *, up: bool) -> Dim | None:
         return ceildiv(numerator, denominator) if up else numerator // denominator
     assert isinstance(denominator, int)
     factor = _common_factor(numerator)
-    size, scale = numerator // factor, Fraction(factor, denominator)
+    size = numerator // factor
     if (size >= 0) is True:
-        return scaled_formula(ctx, size, scale, dtype, up=up)
+        return scaled_formula(ctx, size, factor, denominator, dtype, up=up)
     if (size <= 0) is True:
-        opposite = scaled_formula(ctx, -size, scale, dtype, up=not up)
+        opposite = scaled_formula(ctx, -size, factor, denominator, dtype, up=not up)
         return None if opposite is None else -opposite
     return None
 

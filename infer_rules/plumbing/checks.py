@@ -1,0 +1,24 @@
+"""Ops that check values while a program runs."""
+
+from __future__ import annotations
+
+from constraints import DimExpr, eq, ne
+from infer_rules import Context, DType, Tensor, paddle
+
+
+@paddle("assert", "(Tensor cond, Value data = none, int64_t summarize = -1)")
+def paddle_assert(ctx: Context, cond: Tensor) -> tuple[()]:
+    ctx.require(eq(cond.numel, 1), "the condition is one value")
+    if cond.data and isinstance(holds := cond.data[0], int | DimExpr):
+        ctx.require(ne(holds, 0), "the model's own assertion holds")
+    return ()
+
+
+@paddle(
+    "check_numerics",
+    '(Tensor tensor, str op_type = "", str var_name = "", int check_nan_inf_level = 0,'
+    ' int stack_height_limit = -1, str output_dir = "") -> Tensor(stats), Tensor(values)',
+)
+def paddle_check_numerics(ctx: Context) -> tuple[Tensor, Tensor]:
+    """The counts of NaN, infinity and zero; the maximum, the minimum and the mean."""
+    return Tensor([3], DType.INT64), Tensor([3], DType.FLOAT32)

@@ -1,0 +1,41 @@
+import pytest
+from hypothesis import strategies as st
+
+from infer_rules import ModelError
+from symshape.testing import dtypes, tensors
+from tests.rules.elementwise.drawing import QUARTERS, run, vector
+from tests.rules.harness import checks
+
+
+@checks("onnx.Constant")
+def test_constant(draw, op):
+    forms = {"value": tensors(dtype=dtypes() if op.version >= 9 else "float32", rank=(0, 2))}
+    if op.version >= 12:
+        for kind, item in (
+            ("float", QUARTERS),
+            ("int", st.integers(-9, 9)),
+            ("string", st.just("a")),
+        ):
+            forms[f"value_{kind}"] = item
+            forms[f"value_{kind}s"] = st.lists(item, min_size=1, max_size=3)
+    name = draw(st.sampled_from(list(forms)))
+    return {name: draw(forms[name])}
+
+
+@checks("paddle.full_int_array")
+def test_full_int_array(draw, op):
+    value = draw(st.lists(st.integers(-9, 9) | st.just(2**31 - 1), max_size=4))
+    return dict(value=value, dtype=draw(dtypes("int64", "int32")))
+
+
+@checks("paddle.assign_value", "paddle.assign_value_")
+def test_assign_value(draw, op):
+    x = draw(tensors(dtype=dtypes(), rank=(0, 2)))
+    given = dict(shape=list(x.shape), dtype=x.dtype, values=x.ravel().tolist())
+    return given | dict(output=x) if op.name.endswith("_") else given
+
+
+def test_a_constant_has_exactly_one_value():
+    assert run("onnx.Constant", sparse_value=vector(0, 3)) == vector(0, 3)
+    with pytest.raises(ModelError, match="exactly one"):
+        run("onnx.Constant", value_int=1, value_float=1.0)

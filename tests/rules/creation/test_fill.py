@@ -1,0 +1,61 @@
+import numpy as np
+from hypothesis import strategies as st
+
+from infer_rules import DType, Tensor
+from symshape.testing import dtypes, shapes, tensors
+from tests.rules.elementwise.drawing import QUARTERS, RARELY, n, numbers, run, vector
+from tests.rules.harness import checks
+
+VALUES = QUARTERS | st.integers(-4, 4)
+
+
+def asked_shape(draw):
+    return [*draw(shapes((0, 3))), *[-1] * draw(RARELY)]
+
+
+@checks("onnx.ConstantOfShape")
+def test_constant_of_shape(draw, op):
+    value = draw(st.none() | tensors((1,), dtypes()))
+    return dict(shape=np.array(asked_shape(draw), "int64"), value=value)
+
+
+@checks("paddle.full", "paddle.full_", "paddle.full_with_tensor")
+def test_full(draw, op):
+    given = dict(shape=asked_shape(draw), value=draw(VALUES), dtype=draw(dtypes()))
+    if op.name == "paddle.full_":
+        given["output"] = draw(tensors(dtype=given["dtype"]))
+    if op.name == "paddle.full_with_tensor":
+        given["value"] = draw(
+            numbers(st.sampled_from([(), (1,)]), draw(dtypes("int64", "float32")))
+        )
+    return given
+
+
+@checks("paddle.zeros", "paddle.ones", "paddle.empty")
+def test_of_shape(draw, op):
+    return dict(shape=asked_shape(draw), dtype=draw(dtypes()))
+
+
+@checks("paddle.zeros_like", "paddle.ones_like", "paddle.empty_like", "paddle.full_like")
+def test_like(draw, op):
+    given = dict(x=draw(tensors(dtype=dtypes())), dtype=draw(st.none() | dtypes()))
+    return given | dict(value=draw(VALUES)) if op.name == "paddle.full_like" else given
+
+
+@checks("paddle.fill")
+def test_fill(draw, op):
+    return dict(x=draw(tensors(dtype=dtypes())), value=draw(VALUES))
+
+
+@checks("paddle.full_batch_size_like", "paddle.uniform_random_batch_size_like")
+def test_batch_size_like(draw, op):
+    x, shape = draw(tensors(rank=(1, 3))), list(draw(shapes((1, 3))))
+    source, target = draw(st.integers(0, x.ndim - 1)), draw(st.integers(0, len(shape) - 1))
+    shape[target] = -1
+    given = dict(input=x, shape=shape, input_dim_idx=source, output_dim_idx=target)
+    return given | dict(value=draw(VALUES), dtype=draw(dtypes())) if "full" in op.name else given
+
+
+def test_a_large_uniform_tensor_keeps_its_value_as_extremes():
+    filled = run("onnx.ConstantOfShape", vector(n, 10**12), value=vector(7))
+    assert filled == Tensor([n, 10**12], DType.INT64, extremes=(7, 7))

@@ -1,0 +1,26 @@
+from hypothesis import strategies as st
+
+from constraints import broadcast
+from infer_rules import DType, Unknown
+from symshape.testing import tensors
+from tests.rules.elementwise.drawing import m, n, run, vector
+from tests.rules.harness import checks, checks_with_defaults, documented
+
+test_sizes = checks_with_defaults("onnx.Size", "paddle.numel", "paddle.shape", "paddle.shape64")
+
+
+@checks("onnx.Shape")
+def test_shape(draw, op):
+    end = st.none() | st.integers(-5, 5)
+    return dict(x=draw(tensors()), start=draw(end), end=draw(end))
+
+
+@documented("paddle.shape_broadcast")
+def test_shape_broadcast():
+    result = run("paddle.shape_broadcast", vector(4, 1, n), vector(3, m))
+    assert result.data == (4, 3, broadcast(n, m))
+
+
+def test_the_shape_of_an_unknown_tensor_is_still_a_vector():
+    result = run("onnx.Shape", Unknown("why"))
+    assert (result.rank, result.dtype, result.data) == (1, DType.INT64, None)

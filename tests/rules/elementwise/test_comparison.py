@@ -1,0 +1,38 @@
+import numpy as np
+from hypothesis import strategies as st
+
+from symshape.testing import dtypes, tensors
+from tests.rules.elementwise.drawing import NUMBERS, RARELY, numbers, operands
+from tests.rules.harness import checks
+
+
+@checks(
+    *[f"onnx.{name}" for name in ("Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual")],
+    *[f"paddle.{name}" for name in ("equal", "not_equal", "less_than", "greater_than")],
+    *[f"paddle.{name}" for name in ("less_equal", "greater_equal")],
+)
+def test_comparisons(draw, op):
+    x, y = operands(draw, 2, draw(dtypes(*NUMBERS)))
+    return dict(x=x, y=y)
+
+
+@checks("onnx.IsNaN", "onnx.IsInf", "paddle.isnan", "paddle.isinf", "paddle.isfinite")
+def test_kinds_of_numbers(draw, op):
+    special = st.sampled_from([0.0, 1.5, np.inf, -np.inf, np.nan])
+    given = dict(x=draw(tensors(rank=(0, 2), sizes=(0, 3), elements=special)))
+    if op.name == "onnx.IsInf":
+        given |= dict(detect_negative=draw(st.booleans()), detect_positive=draw(st.booleans()))
+    return given
+
+
+@checks("paddle.isclose", "paddle.allclose", "paddle.equal_all")
+def test_whole_tensors(draw, op):
+    dtype = draw(dtypes("float32", *["int64"] * (op.name == "paddle.equal_all")))
+    x = draw(numbers(dtype=dtype))
+    y = draw(numbers(None if draw(RARELY) else x.shape, dtype))
+    return dict(x=x, y=x if draw(RARELY) else y)
+
+
+@checks("paddle.is_empty")
+def test_is_empty(draw, op):
+    return dict(x=draw(tensors(sizes=(0, 2))))

@@ -1,0 +1,146 @@
+"""Floats that are computed from sizes, against NumPy's float arithmetic."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from constraints import evaluate
+from infer_rules import Context, DType
+from infer_rules.core.call import Call
+from infer_rules.elementwise.floats import floor_scaled, rounded, scaled_formula
+from tests.rules.elementwise.drawing import n, scalar
+
+BINARY = {
+    "Add": np.add,
+    "Sub": np.subtract,
+    "Mul": np.multiply,
+    "Div": np.divide,
+    "Min": np.minimum,
+    "Max": np.maximum,
+}
+UNARY = {"Floor": np.floor, "Ceil": np.ceil, "Round": np.rint, "Neg": np.negative, "Abs": np.abs}
+CONSTANTS = [1, 2, 3, 7, 32, 100, -1, -3, 0, 0.5, 0.75, 1.5, 0.7, 1.3, 0.1, 1 / 3, 1e6, 1e30]
+SIZES = [*range(24), 90, 255, 1000, 4099, 32767, 99990, 2**20 + 1, 2**22 - 3, 2**24 - 1, 2**24 + 1]
+
+
+def context():
+    return Context(lambda hint, slot: hint, version=1, result_count=1)
+
+
+class Chain:
+    """Ops applied to the size n as a float."""
+
+    def __init__(self, dtype="float32"):
+        self.dtype, self.statements = DType(dtype), []
+        self.size = self.apply("Cast", scalar(n), to=dtype)
+
+    def apply(self, name, *operands, **attributes):
+        tensors = [
+            scalar(rounded(float(x), self.dtype), self.dtype) if isinstance(x, int | float) else x
+            for x in operands
+        ]
+        outcome = Call(f"onnx.{name}", attributes).apply(tensors)
+        self.statements += outcome.statements
+        return outcome.results[0]
+
+    def formula(self, x):
+        """None where the result is only a symbol for unknown contents."""
+        (item,) = self.apply("Cast", x, to="int64").data
+        return item if isinstance(item, int) or item.symbols <= n.symbols else None
+
+
+steps = st.tuples(
+    st.sampled_from([*BINARY, *BINARY, *UNARY]),
+    st.sampled_from([*CONSTANTS, None, None]),  # None is the size itself
+    st.sampled_from([1, 1, 1, -1]),
+)
+
+
+@settings(max_examples=10 * settings.default.max_examples)
+@given(st.lists(steps, min_size=1, max_size=5), st.sampled_from(["float32", "float64"]))
+def test_a_chain_of_float_ops_is_exact_under_its_assumptions(steps, dtype):
+    chain, sizes = Chain(dtype), np.array(SIZES).astype(dtype)
+    x, real = chain.size, sizes
+    with np.errstate(all="ignore"):
+        for name, other, order in steps:
+            if name in UNARY:
+                x, real = chain.apply(name, x), UNARY[name](real)
+                continue
+            x = chain.apply(name, *[x, chain.size if other is None else other][::order])
+            real = BINARY[name](
+                *[real, sizes if other is None else sizes.dtype.type(other)][::order]
+            )
+    if (formula := chain.formula(x)) is None:
+        return
+    for size, expected in zip(SIZES, real.tolist(), strict=True):
+        if all(evaluate(s.condition, {"n": size}) for s in chain.statements):
+            assert evaluate(formula, {"n": size}) == int(expected), (size, formula)
+
+
+def test_same_padding_as_torchscript_writes_it():
+    c = Chain()
+    steps = c.apply("Sub", c.apply("Ceil", c.apply("Div", c.size, 3)), 1)
+    padding = c.apply("Sub", c.apply("Add", c.apply("Mul", steps, 3), 5), c.size)
+    assert c.formula(c.apply("Clip", padding, 0)) == 3 * ((n + 2) // 3) + 2 - n
+    assert all(s.assumed and evaluate(s.condition, {"n": 2**20}) for s in c.statements)
+
+
+def test_a_window_count_adds_one_before_it_rounds():
+    c = Chain()
+    windows = c.apply("Add", c.apply("Div", c.apply("Sub", c.size, 400), 160), 1)
+    assert c.formula(c.apply("Floor", windows)) == (n - 240) // 160
+
+
+@pytest.mark.parametrize(
+    ("scale", "formula"), [(0.75, 3 * n // 4), (0.7, 7 * n // 10), (1.3, None)]
+)
+def test_a_scaled_size_has_a_formula_only_if_rounding_never_defeats_it(scale, formula):
+    c = Chain()
+    assert c.formula(c.apply("Floor", c.apply("Mul", c.size, scale))) == formula
+
+
+def test_dividing_and_multiplying_back_is_not_the_identity():
+    c = Chain()
+    size = c.apply("Add", c.size, 1)
+    assert c.formula(c.apply("Mul", size, c.apply("Div", 224, size))) is None
+
+
+def test_a_cast_alone_assumes_nothing():
+    assert not Chain().statements
+
+
+@given(
+    st.integers(1, 120), st.integers(1, 60), st.booleans(), st.sampled_from(["float32", "float64"])
+)
+def test_a_scale_is_exact_up_to_the_size_that_it_assumes(p, q, up, dtype):
+    ctx, scale = context(), rounded(p / q, DType.FLOAT32)
+    formula = scaled_formula(ctx, n, *scale.as_integer_ratio(), DType(dtype), up=up)
+    if formula is None:
+        return
+    limit = ctx.statements[0].condition.args[0].const
+    assert limit >= 2**15
+    multiples = [q * (2**bits // p + k) for bits in range(24) for k in (-1, 0, 1)]
+    sizes = [*range(2 * q), *multiples, *range(limit - 2 * q, limit + 1)]
+    sizes = [size for size in sizes if 0 <= size <= limit]
+    products = np.array(sizes).astype(dtype) * np.array(scale, dtype)
+    expected = (np.ceil if up else np.floor)(products).tolist()
+    assert [evaluate(formula, {"n": size}) for size in sizes] == expected
+
+
+def test_the_precision_of_the_product_matters():
+    scale = rounded(0.7, DType.FLOAT32)
+    for dtype, expected in (DType.FLOAT32, 63), (DType.FLOAT64, 62):
+        assert floor_scaled(context(), 90, scale, dtype) == expected
+        assert evaluate(floor_scaled(context(), n, scale, dtype), {"n": 90}) == expected
+
+
+def test_a_scale_without_a_formula_gives_a_symbol_within_one():
+    ctx = context()
+    assert floor_scaled(ctx, n, rounded(1.3, DType.FLOAT32)) == ctx.fresh_symbols[0].symbol
+    allowed = [
+        size
+        for size in range(200)
+        if all(evaluate(s.condition, {"n": 90, "scaled": size}) for s in ctx.statements)
+    ]
+    assert allowed == [116, 117]

@@ -1,0 +1,48 @@
+from infer_rules import DType
+from symshape.testing import dtypes, tensors
+from tests.rules.elementwise.drawing import (
+    NUMBERS,
+    RARELY,
+    m,
+    n,
+    numbers,
+    operands,
+    run,
+    scalar,
+    vector,
+)
+from tests.rules.harness import checks
+
+
+@checks("onnx.Where")
+def test_onnx_where(draw, op):
+    flags, x, y = operands(draw, 3, draw(dtypes(*NUMBERS)))
+    return dict(condition=flags > 0, x=x, y=y)
+
+
+@checks("paddle.where")
+def test_paddle_where(draw, op):
+    dtype = draw(dtypes(*NUMBERS))
+    x = draw(numbers(dtype=dtype))
+    y = draw(numbers(None if draw(RARELY) else x.shape, dtype))
+    return dict(condition=draw(tensors(x.shape, "bool")), x=x, y=y)
+
+
+@checks("paddle.masked_fill")
+def test_masked_fill(draw, op):
+    dtype = draw(dtypes("float32", "int64"))
+    x, flags, value = operands(draw, 3, dtype)
+    return dict(x=x, mask=flags > 0, value=value if draw(RARELY) else draw(numbers((), dtype)))
+
+
+def test_the_exported_form_of_expand_folds():
+    target = vector(n, -1, m)
+    ones = run("onnx.ConstantOfShape", run("onnx.Shape", target), value=vector(1))
+    is_free = run("onnx.Equal", target, run("onnx.Mul", ones, scalar(-1)))
+    assert is_free == vector(0, 1, 0, dtype=DType.BOOL)
+    assert run("onnx.Where", is_free, ones, target).data == (n, 1, m)
+
+
+def test_choosing_the_lesser_is_a_minimum():
+    less = run("onnx.Less", scalar(n), scalar(512))
+    assert str(run("onnx.Where", less, scalar(n), scalar(512)).data[0]) == "min(512, n)"

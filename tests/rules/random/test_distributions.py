@@ -1,0 +1,43 @@
+from hypothesis import strategies as st
+
+from infer_rules import DType, Tensor
+from symshape.testing import dtypes, shapes, tensors
+from tests.rules.elementwise.drawing import RARELY, run
+from tests.rules.harness import checks, checks_with_defaults, documented
+
+FLOATS = dtypes("float32", "float64")
+
+test_like_operand = checks_with_defaults(
+    *[f"paddle.{name}" for name in ("bernoulli", "poisson", "standard_gamma", "dirichlet")],
+    *[f"paddle.{name}" for name in ("exponential_", "gaussian_inplace", "uniform_inplace")],
+    *[f"paddle.{name}" for name in ("binomial", "gumbel_softmax", "random")],
+    to=3,
+)
+
+
+@checks("onnx.RandomNormalLike", "onnx.RandomUniformLike", "onnx.Bernoulli")
+def test_onnx_like_operand(draw, op):
+    return dict(x=draw(tensors(dtype=FLOATS)), dtype=draw(st.none() | FLOATS))
+
+
+ATTRIBUTES = {
+    "onnx.RandomNormal": {},
+    "onnx.RandomUniform": {},
+    "paddle.uniform": dict(min=0.0, max=1.0, seed=0),
+    "paddle.gaussian": dict(mean=0.0, std=1.0, seed=0),
+    "paddle.truncated_gaussian_random": dict(mean=0.0, std=1.0, seed=0, a=-2.0, b=2.0),
+    "paddle.randint": dict(low=0, high=5),
+}
+
+
+@checks(*ATTRIBUTES)
+def test_of_shape(draw, op):
+    shape = [*draw(shapes((int("onnx" in op.name), 3))), *[-2] * draw(RARELY)]
+    dtype = draw(dtypes("int32", "int64") if op.name == "paddle.randint" else FLOATS)
+    return dict(shape=shape, dtype=dtype, **ATTRIBUTES[op.name])
+
+
+@documented("paddle.seed")
+def test_seed():
+    result = run("paddle.seed", seed=1, deterministic=False, rng_name="", force_cpu=True)
+    assert result.like() == Tensor([1], DType.INT32)
