@@ -1,6 +1,6 @@
 """Region proposals: making them, spreading them over a feature pyramid, and gathering them."""
 
-from constraints import Dim, eq, minimum, total
+from constraints import Dim, eq, minimum, ne, total
 from infer_rules import Context, DType, ModelError, Tensor, paddle
 from infer_rules.detection.nms import counts_by_image
 from infer_rules.detection.regions import box_count, known_total
@@ -58,6 +58,8 @@ def distribute_fpn_proposals(
     if not 0 <= max_level - min_level < _MAX_LEVELS:
         raise ModelError(f"a pyramid cannot have the levels {min_level} to {max_level}")
     count = _counted_boxes(ctx, fpn_rois, rois_num)
+    if rois_num is not None:  # Paddle would count a lone box once for every image
+        ctx.assume(ne(count, 1) | (rois_num.numel <= 1), "several images do not share just one box")
     shares = [
         ctx.fresh("level", f"the number of boxes on level {level}", 0, count)
         for level in range(min_level, max_level)

@@ -1,6 +1,6 @@
 """Sampling an image at a grid of points, and making such a grid from an affine map."""
 
-from constraints import Dim
+from constraints import eq
 from infer_rules import Context, Shape, ShapeError, Tensor, onnx, paddle, same_shape
 from infer_rules.window.images import parts
 
@@ -19,11 +19,16 @@ _ONNX_SAMPLE = (
 
 
 @onnx("GridSample", _ONNX_SAMPLE, since=16)
-@onnx("GridSample", _ONNX_SAMPLE, domain="com.microsoft")
 def onnx_grid_sample(ctx: Context, x: Tensor, grid: Tensor) -> Tensor:
     for size in x.shape[2:]:
         ctx.require(size >= 1, "the image is not empty")
     return _sampled(ctx, x, grid)
+
+
+@onnx("GridSample", _ONNX_SAMPLE, domain="com.microsoft")
+def planar_grid_sample(ctx: Context, x: Tensor, grid: Tensor) -> Tensor:
+    x.ranked(4)
+    return onnx_grid_sample(ctx, x, grid)
 
 
 @paddle(
@@ -42,17 +47,11 @@ def _image_sizes(shape: Shape) -> Shape:
     return shape[2:]
 
 
-def _affine_batch(ctx: Context, theta: Tensor, count: int) -> Dim:
-    batch, *matrix = theta.ranked(3)
-    same_shape(ctx, matrix, (count, count + 1), "theta holds affine maps of the image's axes")
-    return batch
-
-
 @onnx("AffineGrid", "(Tensor theta, IntArray size, int align_corners = 0)", since=20)
 def onnx_affine_grid(ctx: Context, theta: Tensor, size: Shape) -> Tensor:
     sizes = _image_sizes(size)
-    batch = _affine_batch(ctx, theta, len(sizes))
-    batch = ctx.require_equal(batch, size[0], "each image has an affine map")
+    maps = (size[0], len(sizes), len(sizes) + 1)
+    batch, _, _ = same_shape(ctx, theta.shape, maps, "each image has an affine map")
     for length in sizes:
         ctx.require(length >= 1, "the grid is not empty")
     return Tensor((batch, *sizes, len(sizes)), theta.dtype)
@@ -67,4 +66,8 @@ def paddle_affine_grid(ctx: Context, input: Tensor, output_shape: Shape) -> Tens
     sizes = _image_sizes(output_shape)
     for length in sizes:
         ctx.require(length >= 0, "no size is negative")
-    return Tensor((_affine_batch(ctx, input, len(sizes)), *sizes, len(sizes)), input.dtype)
+    batch, rows, columns = input.ranked(3)
+    grid = Tensor((batch, *sizes, len(sizes)), input.dtype)
+    if (whole := rows * columns >= len(sizes) * (len(sizes) + 1)) is not True:
+        ctx.require(eq(grid.numel, 0) | whole, "each image has an affine map")
+    return grid

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from constraints import Dim
-from infer_rules import Context, Item, ShapeError, Tensor, known, paddle
-from infer_rules.resize.scaling import DOUBLE, scaled_size
-from infer_rules.window.images import image, is_channels_last, parts
+from constraints import Dim, eq
+from infer_rules import Context, DType, Item, ShapeError, Tensor, paddle
+from infer_rules.resize.scaling import scaled_size
+from infer_rules.window.images import image, parts
 
 _SIGNATURE = (
     "(Tensor x, Tensor out_size = none, Tensor[] size_tensor = none, Tensor scale_tensor = none,"
@@ -28,9 +28,10 @@ def _size(ctx: Context, item: Item) -> Dim:
 
 def _scales(ctx: Context, given: Tensor, count: int) -> Sequence[Item]:
     given.ranked(0, 1)
-    if known(given.numel, "the number of scales") == 1:
-        return [given.data[0] if given.data else None] * count
-    return _items(ctx, given, count, "scale_tensor")
+    fits = eq(given.numel, 1) | eq(given.numel, count)
+    ctx.require(fits, "there is one scale, or one for each resized axis")
+    scales = given.data or (None,)
+    return scales * (count // len(scales))
 
 
 @paddle("bicubic_interp", _SIGNATURE)
@@ -51,8 +52,13 @@ def interpolate(
     out_w: int,
     scale: tuple[float, ...],
 ) -> Tensor:
-    channels_last = is_channels_last(data_format)
+    channels_last = data_format.upper() != "NCHW"  # at any rank
     batch, channels, old = parts(x.ranked(3, 4, 5), channels_last)
+    for size in x.shape[2:]:  # in either format
+        ctx.require(size >= 1, "the image is not empty")
+    if size_tensor or out_size or scale_tensor:  # Paddle would leave the new sizes unset
+        for size in x.shape[:2]:
+            ctx.assume(size >= 1, "the input is not empty")
     count = len(old)
     new: Sequence[Dim]
     if size_tensor:
@@ -66,10 +72,9 @@ def interpolate(
         scales = scale if scale_tensor is None else _scales(ctx, scale_tensor, count)
         if len(scales) < count:
             raise ShapeError(f"it resizes {count} axes, and is given {len(scales)} scales")
-        new = [scaled_size(ctx, n, by, DOUBLE) for n, by in zip(old, scales, strict=False)]
+        new = [scaled_size(ctx, n, by, DType.FLOAT64) for n, by in zip(old, scales, strict=False)]
     else:
         new = (out_d, out_h, out_w)[-count:]
-    for before, after in zip(old, new, strict=True):
-        ctx.require(before >= 1, "the image is not empty")
-        ctx.require(after >= 1, "the resized image is not empty")
+    for size in new:
+        ctx.require(eq(x.numel, 0) if size == 0 else size >= 1, "the resized image is not empty")
     return Tensor(image(batch, channels, new, channels_last), x.dtype)

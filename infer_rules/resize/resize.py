@@ -4,8 +4,21 @@ from collections.abc import Sequence
 from math import floor
 
 from constraints import Dim, UndecidedError, eq, maximum, minimum, ne
-from infer_rules import Context, Item, ModelError, Shape, ShapeError, Tensor, Unknown, axes_of, onnx
-from infer_rules.resize.scaling import SAFE_PRODUCT, SINGLE, float32, scaled_size
+from infer_rules import (
+    Context,
+    DType,
+    Item,
+    ModelError,
+    Ratio,
+    Shape,
+    ShapeError,
+    Tensor,
+    Unknown,
+    axes_of,
+    onnx,
+)
+from infer_rules.elementwise.floats import rounded
+from infer_rules.resize.scaling import SAFE_PRODUCT, scaled_size
 
 
 def _one_for_each(values: Sequence[object], axes: Sequence[object], name: str) -> None:
@@ -13,10 +26,14 @@ def _one_for_each(values: Sequence[object], axes: Sequence[object], name: str) -
         raise ShapeError(f"it resizes {len(axes)} axes, and {name} has {len(values)} items")
 
 
+def _float32(number: float) -> float:
+    return rounded(number, DType.FLOAT32) or 0.0
+
+
 def _rounded_in_floats(old: Sequence[int], wanted: Sequence[int], larger: bool) -> list[Dim]:
-    scales = [float32(w / n) if n else 1.0 for n, w in zip(old, wanted, strict=True)]
+    scales = [_float32(w / n) if n else 1.0 for n, w in zip(old, wanted, strict=True)]
     scale = max(scales) if larger else min(scales)
-    return [floor(float32(scale * n) + 0.5) for n in old]
+    return [floor(_float32(scale * n) + 0.5) for n in old]
 
 
 def _in_proportion(ctx: Context, old: Shape, wanted: Shape, larger: bool) -> list[Dim]:
@@ -42,7 +59,7 @@ def _to_sizes(ctx: Context, old: Shape, wanted: Shape, policy: str) -> Sequence[
     for size, goal in zip(old, wanted, strict=True):
         if size != goal:
             both_filled = (size >= 1) & (goal >= 1)
-            ctx.require(both_filled | (eq(size, 0) & eq(goal, 0)), "only an empty axis stays empty")
+            ctx.require(both_filled | (eq(size, 0) & eq(goal, 0)), "no axis is emptied or filled")
     if policy == "stretch":
         return wanted
     if policy not in ("not_larger", "not_smaller"):
@@ -50,9 +67,9 @@ def _to_sizes(ctx: Context, old: Shape, wanted: Shape, policy: str) -> Sequence[
     return _in_proportion(ctx, old, wanted, policy == "not_smaller")
 
 
-def by_scales(ctx: Context, old: Shape, scales: Sequence[Item]) -> list[Dim]:
+def _by_scales(ctx: Context, old: Shape, scales: Sequence[Item]) -> list[Dim]:
     _one_for_each(scales, old, "scales")
-    return [scaled_size(ctx, n, scale, SINGLE) for n, scale in zip(old, scales, strict=True)]
+    return [scaled_size(ctx, n, scale, DType.FLOAT32) for n, scale in zip(old, scales, strict=True)]
 
 
 @onnx(
@@ -87,21 +104,21 @@ def resize(
     if sizes:
         new = _to_sizes(ctx, old, sizes, keep_aspect_ratio_policy)
     else:
-        new = by_scales(ctx, old, scales)
+        new = _by_scales(ctx, old, scales)
     changed = dict(zip(chosen, new, strict=True))
     return Tensor([changed.get(axis, size) for axis, size in enumerate(x.shape)], x.dtype)
 
 
 @onnx("Resize", '(Tensor x, Scalar[] scales, str mode = "nearest")', since=10)
 def resize_by_scales(ctx: Context, x: Tensor, scales: tuple[Item, ...]) -> Tensor:
-    return Tensor(by_scales(ctx, x.shape, scales), x.dtype)
+    return Tensor(_by_scales(ctx, x.shape, scales), x.dtype)
 
 
 @onnx("Upsample", '(Tensor x, Scalar[] scales, str mode = "nearest")', since=7)
 def upsample(ctx: Context, x: Tensor, scales: tuple[Item, ...]) -> Tensor:
     for scale in scales:
-        if isinstance(scale, tuple):
+        if isinstance(scale, Ratio):
             ctx.require(scale.numerator >= scale.denominator, "each scale is at least 1")
         elif scale is not None:
-            ctx.require(not isinstance(scale, float) or scale >= 1, "each scale is at least 1")
+            ctx.require(scale >= 1, "each scale is at least 1")
     return resize_by_scales(ctx, x, scales)

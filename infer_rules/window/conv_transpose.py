@@ -5,7 +5,7 @@ from typing import Any
 from constraints import Dim, ceildiv, divisible, maximum, minimum
 from infer_rules import Context, ModelError, Shape, Tensor, onnx, paddle
 from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_kernel, require_bias
-from infer_rules.window.images import image, is_channels_last, parts
+from infer_rules.window.images import image, parts
 from infer_rules.window.sliding import (
     Ints,
     Window,
@@ -137,7 +137,7 @@ def paddle_conv_transpose(
     data_format: str,
     bias: Tensor | None = None,
 ) -> Tensor:
-    channels_last = is_channels_last(data_format)
+    channels_last = data_format == "NHWC"  # at any rank
     batch, channels, sizes = parts(x.ranked(4, 5), channels_last)
     filters, kernel = _filter_bank(ctx, channels, filter.ranked(x.rank), groups)
     require_bias(ctx, bias, filters)

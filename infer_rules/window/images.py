@@ -7,7 +7,7 @@ from infer_rules import Shape
 
 
 def is_channels_last(data_format: str) -> bool:
-    return data_format in ("NWC", "NLC", "NHWC", "NDHWC")
+    return data_format in ("NHWC", "NDHWC")
 
 
 def parts(shape: Shape, channels_last: bool = False) -> tuple[Dim, Dim, Shape]:

@@ -28,12 +28,11 @@ _QUANTIZED = (
 )
 
 
-def _onnx_parts(ctx: Context, x: Tensor, channels_last: bool) -> tuple[Dim, Dim, Shape]:
+def _require_filled(ctx: Context, x: Tensor) -> None:
     shape = x.ranked_at_least(3)
     filled = all_of([size >= 1 for size in shape[1:]])
     if filled is not True:
         ctx.require(eq(shape[0], 0) | filled, "the image is not empty")
-    return parts(shape, channels_last)
 
 
 def _onnx_places(ctx: Context, size: Dim, window: Window, same: bool, ceil_mode: bool) -> Dim:
@@ -68,8 +67,8 @@ def onnx_pool(
     channels_last: bool = False,
     **_: object,
 ) -> Tensor:
-    x.ranked(len(kernel_shape) + 2)
-    batch, channels, sizes = _onnx_parts(ctx, x, channels_last)
+    _require_filled(ctx, x)
+    batch, channels, sizes = parts(x.ranked(len(kernel_shape) + 2), channels_last)
     kernel = positive(kernel_shape, len(sizes), "kernel_shape")
     same = is_same_padded(auto_pad)
     windows = onnx_windows(kernel, strides, dilations, () if auto_pad == "VALID" else pads)
@@ -116,12 +115,17 @@ def qlinear_average_pool(ctx: Context, **arguments: Any) -> Tensor:
     return onnx_pool(ctx, **arguments)
 
 
+def _pooled_whole(x: Tensor, channels_last: bool) -> Tensor:
+    batch, channels, sizes = parts(x.ranked_at_least(3), channels_last)
+    return Tensor(image(batch, channels, (1,) * len(sizes), channels_last), x.dtype)
+
+
 @onnx("GlobalAveragePool", "(Tensor x)")
 @onnx("GlobalLpPool", "(Tensor x, int p = 2)")
 @onnx("GlobalMaxPool", "(Tensor x)")
-def onnx_global_pool(ctx: Context, x: Tensor, channels_last: bool = False) -> Tensor:
-    batch, channels, sizes = _onnx_parts(ctx, x, channels_last)
-    return Tensor(image(batch, channels, (1,) * len(sizes), channels_last), x.dtype)
+def onnx_global_pool(ctx: Context, x: Tensor) -> Tensor:
+    _require_filled(ctx, x)
+    return _pooled_whole(x, channels_last=False)
 
 
 @onnx("QLinearGlobalAveragePool", f"({_QUANTIZED})", domain="com.microsoft")
@@ -129,7 +133,7 @@ def qlinear_global_average_pool(
     ctx: Context, x: Tensor, channels_last: bool, **arguments: Any
 ) -> Tensor:
     require_per_tensor(ctx, arguments)
-    return onnx_global_pool(ctx, x, channels_last)
+    return _pooled_whole(x, channels_last)
 
 
 def _paddle_signature(kernel_type: str, more: str = "") -> str:
@@ -197,7 +201,13 @@ def _fractional_signature(zeros: str) -> str:
 
 @paddle("fractional_max_pool2d", _fractional_signature("{0, 0}"), random=True)
 @paddle("fractional_max_pool3d", _fractional_signature("{0, 0, 0}"), random=True)
-def fractional_max_pool(ctx: Context, x: Tensor, output_size: Ints) -> tuple[Tensor, Tensor]:
+def fractional_max_pool(
+    ctx: Context, x: Tensor, output_size: Ints, kernel_size: Ints
+) -> tuple[Tensor, Tensor]:
     batch, channels, sizes = parts(x.ranked(4, 5))
     shape = image(batch, channels, positive(output_size, len(sizes), "output_size"))
+    for size, places, kernel in zip(sizes, output_size, kernel_size, strict=False):
+        if kernel > 0:
+            fits = size >= Window(kernel).covered(places)
+            ctx.require(eq(x.numel, 0) | fits, "the image has room for all the windows")
     return Tensor(shape, x.dtype), Tensor(shape, DType.INT32)

@@ -64,7 +64,8 @@ def fold(
 ) -> Tensor:
     windows = _paddle_windows(kernel_sizes, strides, paddings, dilations)
     axes = zip(per_axis(output_sizes, 2, "output_sizes"), windows, strict=True)
-    places = [_paddle_places(ctx, size, window) for size, window in axes]
+    # Paddle counts the places as if the padding after each axis were the one before it.
+    places = [_paddle_places(ctx, n, window._replace(after=window.before)) for n, window in axes]
     return _folded(ctx, x, output_sizes, kernel_sizes, places)
 
 

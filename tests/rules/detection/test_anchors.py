@@ -1,0 +1,68 @@
+from hypothesis import strategies as st
+
+from symshape.testing import tensors
+from tests.rules.detection.boxes import boxes
+from tests.rules.harness import checks, documented
+from tests.rules.window.drawing import (
+    COUNTS,
+    floats,
+    images,
+    ints,
+    n,
+    nearly,
+    ones,
+    shapes_of,
+    sizes,
+    w,
+)
+
+RATIOS = st.lists(st.sampled_from([1.0, 2.0, 0.5, 3.0, 1 / 3, 0.333333, 0.3333]), max_size=4)
+
+
+@checks("paddle.prior_box")
+def test_prior_box(draw, op):
+    count = draw(st.integers(1, 2))
+    return dict(
+        input=images(draw(COUNTS), 1, draw(sizes(2))),
+        image=images(1, 3, draw(sizes(2))),
+        min_sizes=[1.0] * count,
+        max_sizes=[2.0] * count * draw(st.booleans()),
+        aspect_ratios=draw(RATIOS),
+        variances=[0.5] * 4,
+        flip=draw(st.booleans()),
+    )
+
+
+@checks("paddle.anchor_generator")
+def test_anchor_generator(draw, op):
+    return dict(
+        input=images(draw(COUNTS), 1, draw(ints(2, 1, 4))),
+        anchor_sizes=[8.0] * draw(st.integers(1, 2)),
+        aspect_ratios=[1.0, *draw(RATIOS)],
+        variances=[0.5] * 4,
+    )
+
+
+@checks("paddle.box_coder")
+def test_box_coder(draw, op):
+    priors, others, axis = draw(COUNTS), draw(COUNTS), draw(st.integers(0, 1))
+    code = draw(st.sampled_from(["encode", "decode"]))
+    leading = [others] if code == "encode" else [others, nearly(draw, priors)][:: -1 if axis else 1]
+    return dict(
+        prior_box=boxes(draw, priors),
+        prior_box_var=ones(nearly(draw, priors), 4) if draw(st.booleans()) else None,
+        target_box=boxes(draw, *leading, numbers=nearly(draw, 4)),
+        code_type=f"{code}_center_size",
+        axis=axis,
+    )
+
+
+@checks("paddle.bipartite_match")
+def test_bipartite_match(draw, op):
+    kind = draw(st.sampled_from(["bipartite", "per_prediction"]))
+    return dict(dist_mat=draw(tensors(rank=2)), match_type=kind)
+
+
+@documented("paddle.box_clip")  # its kernel crashes on a tensor without LoD
+def test_box_clip():
+    assert shapes_of("paddle.box_clip", floats(n, w, 4), floats(n, 3)) == [(n, w, 4)]

@@ -1,0 +1,64 @@
+from hypothesis import strategies as st
+
+from symshape.testing import tensors
+from tests.rules.detection.boxes import boxes, boxes_per_image
+from tests.rules.harness import checks
+from tests.rules.window.drawing import (
+    COUNTS,
+    SIZES,
+    applied,
+    floats,
+    ints,
+    n,
+    nearly,
+    ones,
+)
+
+
+@checks("paddle.generate_proposals")
+def test_generate_proposals(draw, op):
+    batch, per_place, height, width = [draw(COUNTS) for _ in range(4)]
+    return dict(
+        scores=draw(tensors((nearly(draw, batch), per_place, height, width))),
+        bbox_deltas=draw(tensors((batch, 4 * per_place, height, width))),
+        im_shape=50 * ones(batch, 2),
+        anchors=boxes(draw, height, width, per_place, largest=10),
+        variances=ones(height, width, per_place, 4),
+        pre_nms_top_n=draw(st.integers(-1, 6)),
+        post_nms_top_n=draw(st.integers(-1, 4)),
+        nms_thresh=draw(st.sampled_from([0.0, 0.5, 1.0])),
+        min_size=draw(st.sampled_from([0.0, 1000.0])),
+        eta=1.0,
+    )
+
+
+@checks("paddle.distribute_fpn_proposals")
+def test_distribute_fpn_proposals(draw, op):
+    counts = boxes_per_image(draw)
+    return dict(
+        fpn_rois=boxes(draw, sum(counts), largest=100),
+        rois_num=counts,
+        min_level=2,
+        max_level=draw(st.integers(2, 5)),
+        refer_level=3,
+        refer_scale=64,
+        pixel_offset=draw(st.booleans()),
+    )
+
+
+@checks("paddle.collect_fpn_proposals")
+def test_collect_fpn_proposals(draw, op):
+    batch, levels = draw(ints(2, 1, 3))
+    counts = [boxes_per_image(draw, batch) for _ in range(levels)]
+    return dict(
+        multi_level_rois=[boxes(draw, sum(level)) for level in counts],
+        multi_level_scores=[draw(tensors((sum(level), 1))) for level in counts],
+        multi_level_rois_num=counts,
+        post_nms_topn=draw(SIZES),
+    )
+
+
+def test_the_levels_add_up_to_the_boxes():
+    levels = dict(min_level=2, max_level=5, result_count=3)
+    spread = applied("paddle.distribute_fpn_proposals", floats(n, 4), **levels).results[0]
+    assert sum(level.shape[0] for level in spread.items) == n

@@ -1,0 +1,58 @@
+import numpy as np
+from hypothesis import strategies as st
+
+from infer_rules import DType, Tensor, Unknown
+from symshape.testing import tensors
+from tests.rules.harness import checks
+from tests.rules.window.drawing import (
+    floats,
+    h,
+    n,
+    nearly,
+    ones,
+    shapes_of,
+    sizes,
+    w,
+)
+
+SCALES = [1.0, 2.0, 1.5, 1.3, 3.0, 0.5, 0.7, 0.75, 1 / 3, 0.123456]
+
+
+def scales(draw, count, choices=SCALES):
+    return np.array([draw(st.sampled_from(choices)) for _ in range(nearly(draw, count))], "float32")
+
+
+@checks("onnx.Resize")
+def test_resize(draw, op):
+    x = draw(tensors(rank=(1, 3), sizes=(0, 10)))
+    if op.version == 10:
+        return dict(x=x, scales=scales(draw, x.ndim))
+    arguments, count = dict(x=x, roi=ones(0)), x.ndim
+    if op.version >= 18 and draw(st.booleans()):
+        count = draw(st.integers(1, x.ndim))
+        chosen = draw(st.permutations(range(x.ndim)))[:count]
+        arguments["axes"] = [axis - x.ndim * draw(st.booleans()) for axis in chosen]
+    if draw(st.booleans()):
+        return dict(arguments, scales=scales(draw, count))
+    return dict(
+        arguments,
+        scales=ones(0) if op.version == 11 else None,
+        sizes=np.array(draw(sizes(count))),
+        keep_aspect_ratio_policy=draw(st.sampled_from(["stretch", "not_larger", "not_smaller"])),
+    )
+
+
+@checks("onnx.Upsample")
+def test_upsample(draw, op):
+    x = draw(tensors(rank=(1, 3), sizes=(0, 10)))
+    return dict(x=x, scales=scales(draw, x.ndim, SCALES[:6]))
+
+
+def test_scales_give_plain_formulas():
+    operands = floats(n, 3, h, w), None, floats(4, data=[1.0, 1.0, 2.0, 0.75])
+    assert shapes_of("onnx.Resize", *operands) == [(n, 3, 2 * h, 3 * w // 4)]
+
+
+def test_sizes_settle_an_unknown_rank():
+    wanted = Tensor([2], DType.INT64, [h, 7])
+    assert shapes_of("onnx.Resize", Unknown("lost", DType.FLOAT32), None, None, wanted) == [(h, 7)]
