@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import paddle
-from paddle.base import core
+from paddle.base import core, libpaddle
 
 from symshape.runtimes.answers import Observed
 from symshape.runtimes.paddle_ops import fetched, static_program
@@ -26,14 +26,16 @@ class _Loaded(NamedTuple):
 def _load_weights(program: Any, scope: Any, weights: Path | None) -> None:
     ops = [op for op in program.global_block().ops if op.name() == "builtin.parameter"]
     values = {op.attrs()["parameter_name"]: op.result(0) for op in ops}
+    place = paddle.CPUPlace()
+    executor = paddle.static.Executor(place)._default_executor
+    libpaddle.pir.create_loaded_parameter(list(values.values()), scope, executor)
     tensors = {name: scope.var(name).get_tensor() for name in sorted(values)}
     if weights and tensors:
-        names, place = list(tensors), paddle.CPUPlace()
-        core.load_combine_func(str(weights), names, list(tensors.values()), False, place)
+        core.load_combine_func(str(weights), list(tensors), list(tensors.values()), False, place)
         return
     for name, value in values.items():
         dtype = np.dtype(str(value.dtype).removeprefix("paddle."))
-        tensors[name].set(random_weight(value.shape, dtype), paddle.CPUPlace())
+        tensors[name].set(random_weight(value.shape, dtype), place)
 
 
 def _watched(program: Any, saved_ops: list[Any]) -> dict[str, Any]:

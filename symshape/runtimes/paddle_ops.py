@@ -110,7 +110,7 @@ def run(name: str, fields: list[tuple[str, str, Any]], result_count: int) -> Ans
     if not static:
         return Answer("Paddle", _run_legacy(name, arguments))
     with _one_op(name, arguments) as (op, feeds, _):
-        return Answer("Paddle", fetched(op.results()[:result_count], feeds, core.Scope()))
+        return Answer("Paddle", fetched(op.results()[:result_count], feeds))
 
 
 @contextmanager
@@ -151,11 +151,11 @@ def static_program(program: Any) -> Iterator[Any]:
         paddle.disable_static()
 
 
-def fetched(values: list[Any], feeds: dict[str, Any], scope: Any) -> list[Observed]:
+def fetched(values: list[Any], feeds: dict[str, Any], scope: Any = None) -> list[Observed]:
     """Run the current program, and read these values."""
     groups = [_tensors_in(value) for value in values]
     wanted = [tensor for group in groups for tensor in group]
-    with paddle.static.scope_guard(scope):
+    with paddle.static.scope_guard(scope or core.Scope()):
         executor = paddle.static.Executor(paddle.CPUPlace())
         dense = executor.run(feed=feeds, fetch_list=wanted, return_numpy=False)
     found = iter([_dense(tensor) for tensor in dense])

@@ -1,15 +1,13 @@
 import pytest
 
-from constraints import evaluate, parse_condition, symbol
+from constraints import parse_condition, symbol
 from symshape.checking.sizes import sizes_meeting
 
 WISHES = {symbol(name).atom: wish for name, wish in zip("abc", (2, 3, 5), strict=True)}
 
 
 def solved(*texts):
-    conditions = [parse_condition(text, symbol) for text in texts]
-    sizes = sizes_meeting(conditions, WISHES)
-    assert sizes is None or all(evaluate(condition, sizes) for condition in conditions)
+    sizes = sizes_meeting([parse_condition(text, symbol) for text in texts], WISHES)
     return sizes and tuple(sizes.values())
 
 
@@ -30,7 +28,8 @@ def test_sizes_are_small_and_unequal(texts, expected):
 
 
 def test_an_early_choice_is_taken_back():
-    assert solved("a == b + c", "b >= 3", "c >= 4")
+    a, b, c = solved("a == b + c", "b >= 3", "c >= 4")
+    assert (a, b >= 3, c >= 4) == (b + c, True, True)
 
 
 def test_the_search_ends_where_nothing_fits():
