@@ -12,8 +12,11 @@ def paddle_crop(ctx: Context, x: Tensor, shape: Shape, offsets: Shape) -> Tensor
     ctx.require_equal(len(offsets), x.rank, "there is an offset for each axis")
     box = list(zip(x.shape, offsets, shape, strict=True))
     sizes = tuple([select(eq(length, -1), size - start, length) for size, start, length in box])
-    empty = is_empty(sizes)
+    # Paddle leaves an empty axis empty, and checks nothing if x or the box is.
+    sizes = tuple([0 if size == 0 else new for size, new in zip(x.shape, sizes, strict=True)])
+    empty = is_empty(x.shape + sizes)
     for (size, start, _), length in zip(box, sizes, strict=True):
+        ctx.assume((size >= 1) | eq(length, 0), "the box is empty along an empty axis")
         ctx.require(length >= 0, "no size of the box is negative")
         ctx.require(((start >= 0) & (start + length <= size)) | empty, "the box lies inside")
     starts = [start for start in offsets if isinstance(start, int)]

@@ -57,8 +57,7 @@ def paddle_diag_embed(ctx: Context, input: Tensor, offset: int, dim1: int, dim2:
 
 @paddle(
     "fill_diagonal",
-    "(Tensor x, float value = 0, int offset = 0, bool wrap = false) -> Tensor(out)"
-    " inplace: (x -> out)",
+    "(Tensor x, float value = 0, int offset = 0, bool wrap = false)",
 )
 def paddle_fill_diagonal(ctx: Context, x: Tensor) -> Tensor:
     return x.like()
@@ -66,8 +65,7 @@ def paddle_fill_diagonal(ctx: Context, x: Tensor) -> Tensor:
 
 @paddle(
     "fill_diagonal_tensor",
-    "(Tensor x, Tensor y, int64_t offset = 0, int dim1 = 0, int dim2 = 1) -> Tensor(out)"
-    " inplace: (x -> out)",
+    "(Tensor x, Tensor y, int64_t offset = 0, int dim1 = 0, int dim2 = 1)",
 )
 def paddle_fill_diagonal_tensor(
     ctx: Context, x: Tensor, y: Tensor, offset: int, dim1: int, dim2: int

@@ -5,7 +5,7 @@ from collections.abc import Container
 from infer_rules import Context, ModelError, Shape, Tensor, axes_of, onnx, paddle
 from infer_rules.core.contents import Index
 from infer_rules.layout.axes import are_constant, marked
-from infer_rules.layout.elements import all_moved, any_order, extremes_of, is_empty
+from infer_rules.layout.elements import all_moved, any_order, extremes_of
 
 
 def _constant_sizes(x: Tensor) -> list[int]:
@@ -69,5 +69,5 @@ def onnx_reverse_sequence(
     ctx.require_equal(count, shape[batch_axis], "there is a length for each sequence")
     if extremes := extremes_of(sequence_lens):
         fits = (extremes[0] >= 0) & (extremes[1] <= shape[time_axis])
-        ctx.require(fits | (count <= 0) | is_empty(shape[2:]), "each length fits the time axis")
+        ctx.require(fits | (count <= 0), "each length fits the time axis")
     return any_order(input, shape)

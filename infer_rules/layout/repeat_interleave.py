@@ -37,7 +37,6 @@ def paddle_repeat_interleave_with_tensor_index(
 ) -> Tensor:
     axis = axis_of(axis, x.rank)
     (length,) = repeats.ranked(1)
-    ctx.require(length >= 1, "there is at least one count of repeats")
     ctx.require_equal(length, x.shape[axis], "there is a count of repeats for each layer")
     size = _sum_of(ctx, repeats)
     if output_size > 0:

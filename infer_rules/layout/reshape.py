@@ -37,9 +37,8 @@ def may_be_marker(entry: Dim) -> bool:
     if isinstance(entry, int) or entry.lo >= 0:
         return False
     chosen = entry.atom is not None and entry.atom.kind is SELECT
-    return (chosen or entry.hi < 0 or any(atom.lo < 0 for atom in entry.symbols)) and (
-        (entry >= 0) is not True
-    )
+    signed = chosen or entry.hi < 0 or any(atom.lo < 0 for atom in entry.symbols)
+    return signed and (entry >= 0) is not True
 
 
 def reshaped(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
@@ -52,8 +51,12 @@ def reshaped(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
         ctx.assume(as_written, _NO_COPY)
         axis = target.index(-1)
         sizes[axis] = _rest(ctx, shape, sizes[:axis] + sizes[axis + 1 :], zero, as_written)
-    else:
-        _require_same_count(ctx, shape, sizes, as_written)
+    elif (same := _same_count(shape, sizes)) is not False:
+        _require_same_count(ctx, shape, sizes, same, as_written)
+    elif as_written is True:
+        raise ShapeError(f"it cannot reshape {list(shape)} to {sizes}: the element counts differ")
+    else:  # only a copied size can make the counts agree
+        return _chosen(ctx, shape, target, zero)
     return tuple(sizes)
 
 
@@ -114,17 +117,18 @@ def _cancelled(old: Sequence[Dim], new: Sequence[Dim]) -> tuple[list[Dim], list[
     return shared, old_only, new_only
 
 
-def _require_same_count(ctx: Context, shape: Shape, sizes: list[Dim], as_written: Cond) -> None:
+def _same_count(shape: Shape, sizes: list[Dim]) -> Cond:
     shared, old_only, new_only = _cancelled(shape, sizes)
     same = eq(prod(old_only), prod(new_only))
-    if same is not True:
-        same |= is_empty(shared)
-    if same is False and as_written is True:
-        raise ShapeError(f"it requires that {_SAME_COUNT}, but {sizes} is not like {list(shape)}")
+    return same is True or same | is_empty(shared)
+
+
+def _require_same_count(
+    ctx: Context, shape: Shape, sizes: list[Dim], same: Cond, as_written: Cond
+) -> None:
     if as_written is True:
         ctx.require(same, _SAME_COUNT)
-        return
-    if same is True:
+    elif same is True:
         # A copied size adds elements to an empty tensor, unless another size stays 0.
         stays_empty = any_of((a <= 0) & (b <= 0) for a, b in zip(shape, sizes, strict=False))
         ctx.require(as_written | stays_empty, _SAME_COUNT)

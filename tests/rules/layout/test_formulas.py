@@ -62,7 +62,7 @@ def test_an_empty_cache_may_be_reshaped():
 
 
 def test_reshape_names_both_shapes_when_the_counts_differ():
-    with pytest.raises(ShapeError, match=r"\[4, 2\].*\[2, 3\]"):
+    with pytest.raises(ShapeError, match=r"\[2, 3\] to \[4, 2\]"):
         applied("onnx.Reshape", floats(2, 3), ints(4, 2))
 
 

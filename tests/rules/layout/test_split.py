@@ -18,7 +18,7 @@ def _cut(draw):
 @checks("paddle.split")
 def test_paddle_split(draw, op):
     x, axis, sections = _cut(draw)
-    if 0 in sections and x.ndim > 1:  # Paddle fills the pieces after an empty one wrongly
+    if axis < 0 and x.ndim > 1:  # Paddle's kernel then copies the wrong elements
         x = np.ones_like(x)
     if draw(st.booleans()):
         sections[draw(st.integers(0, len(sections) - 1))] = -1
