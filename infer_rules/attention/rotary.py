@@ -1,10 +1,12 @@
 """Rotary position embeddings: turn pairs of features by angles that a table holds."""
 
 from constraints import Dim, DimExpr, eq
-from infer_rules import Context, ModelError, Tensor, onnx
+from infer_rules import Context, ModelError, Tensor, onnx, paddle
 from infer_rules.attention.heads import Heads, head_size, split_heads
 from infer_rules.fused.operands import microsoft, positive, require_shape, require_single
-from infer_rules.fused.tables import require_rows
+from infer_rules.indexing.positions import require_indices
+
+_COVERED = "the table of angles covers every position"
 
 
 def angle_table(ctx: Context, cos: Tensor, sin: Tensor) -> tuple[Dim, Dim]:
@@ -14,12 +16,12 @@ def angle_table(ctx: Context, cos: Tensor, sin: Tensor) -> tuple[Dim, Dim]:
     return positions, angles
 
 
-def require_run(ctx: Context, starts: Tensor, length: Dim, positions: Dim) -> None:
+def _require_run(ctx: Context, starts: Tensor, length: Dim, positions: Dim) -> None:
     """The positions that count up from the first item of `starts` must be in the table."""
     start = starts.data[0] if starts.data else None
     if isinstance(start, int | DimExpr):
         ctx.require(start >= 0, "positions are not negative")
-        ctx.require(start + length <= positions, "the table of angles covers every position")
+        ctx.require(start + length <= positions, _COVERED)
 
 
 def _rotated(ctx: Context, heads: Heads, rotary_embedding_dim: int) -> Dim:
@@ -57,7 +59,7 @@ def onnx_rotary_embedding(
     ctx.require_equal(width, angles, "the table has an angle for each pair of features")
     ctx.require(heads.length <= positions, "the table of angles covers the sequence")
     require_shape(ctx, position_ids, tokens, "each token has one position")
-    require_rows(ctx, position_ids, positions, "the table of angles covers every position")
+    require_indices(ctx, position_ids, positions, _COVERED, least=0)
     return x.like()
 
 
@@ -103,8 +105,60 @@ def microsoft_rotary_embedding(
         ctx.require(heads.length <= positions, "the table of angles covers the sequence")
     if position_ids.rank < 2:
         require_single(ctx, position_ids=position_ids)
-        require_run(ctx, position_ids, heads.length, positions)
+        _require_run(ctx, position_ids, heads.length, positions)
     else:
         require_shape(ctx, position_ids, (heads.batch, heads.length), "each token has one position")
-        require_rows(ctx, position_ids, positions, "the table of angles covers every position")
+        require_indices(ctx, position_ids, positions, _COVERED, least=0)
     return x.like()
+
+
+@microsoft("MRotaryEmbedding", f"({_CONTRIB}, int[] mrope_section, int mrope_layout = 0)")
+def microsoft_m_rotary_embedding(
+    ctx: Context,
+    x: Tensor,
+    position_ids: Tensor,
+    cos_cache: Tensor,
+    sin_cache: Tensor,
+    num_heads: int,
+    rotary_embedding_dim: int,
+    is_packed_batching: bool,
+    mrope_section: tuple[int, ...],
+) -> Tensor:
+    """Each token has a position in time, in height and in width."""
+    positions, angles = angle_table(ctx, cos_cache, sin_cache)
+    heads = _turned_heads(ctx, x, angles, num_heads, rotary_embedding_dim)
+    pairs = (rotary_embedding_dim or heads.size) // 2
+    ctx.require_equal(sum(mrope_section), pairs, "the sections add up to the rotated pairs")
+    if not is_packed_batching:
+        ctx.require(heads.length <= positions, "the table of angles covers the sequence")
+    require_shape(ctx, position_ids, (3, heads.batch, heads.length), "a token has three positions")
+    require_indices(ctx, position_ids, positions, _COVERED, least=0)
+    return x.like()
+
+
+@microsoft(
+    "GemmaRotaryEmbedding",
+    "(Tensor emb, Tensor q, Tensor q_rot, Tensor k, Tensor k_rot) -> Tensor(q_out), Tensor(k_out)",
+)
+def microsoft_gemma_rotary_embedding(
+    ctx: Context, emb: Tensor, q: Tensor, q_rot: Tensor, k: Tensor, k_rot: Tensor
+) -> tuple[Tensor, Tensor]:
+    batch, _, length, size = q.ranked(4)
+    require_shape(ctx, emb, (batch, length, size), "each token has an angle for each feature")
+    for other in q_rot, k, k_rot:
+        require_shape(ctx, other, q.shape, "queries, keys and their turned forms are alike")
+    return q.like(), q.like()
+
+
+@paddle(
+    "fused_rotary_position_embedding",
+    "(Tensor q, Tensor k = none, Tensor v = none, Tensor sin = none, Tensor cos = none,"
+    " Tensor position_ids = none, bool use_neox_rotary_style = true, bool time_major = false,"
+    " float rotary_emb_base = 10000) -> Tensor(out_q), Tensor(out_k), Tensor(out_v)",
+)
+def paddle_fused_rotary_position_embedding(
+    ctx: Context, q: Tensor, k: Tensor | None, v: Tensor | None
+) -> tuple[Tensor | None, ...]:
+    for x in filter(None, (q, k, v)):
+        x.ranked(4)
+    return tuple([x and x.like() for x in (q, k, v)])

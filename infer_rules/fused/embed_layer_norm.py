@@ -10,7 +10,7 @@ from infer_rules.fused.operands import (
     require_shape,
     require_single,
 )
-from infer_rules.fused.tables import require_rows
+from infer_rules.indexing.positions import require_indices
 
 _TABLES = (
     "Tensor input_ids, Tensor segment_ids = none, Tensor word_embedding, Tensor position_embedding,"
@@ -41,18 +41,18 @@ def microsoft_embed_layer_norm(
     ctx.require_equal(width, hidden, "positions are embedded as widely as words")
     require_features(ctx, hidden, gamma=gamma, beta=beta)
     require_shape(ctx, mask, tokens, "the mask has one item for each token")
-    require_rows(ctx, input_ids, words, "every word has an embedding")
+    require_indices(ctx, input_ids, words, "every word has an embedding", least=0)
     if position_ids is None:
         ctx.require(eq(batch, 0) | (length <= positions), "every position has an embedding")
     else:
         require_any_shape(ctx, position_ids, [tokens, (1, length)], "each token has one position")
         used = position_ids if position_ids.shape == tokens else position_ids.reshaped(tokens)
-        require_rows(ctx, used, positions, "every position has an embedding")
+        require_indices(ctx, used, positions, "every position has an embedding", least=0)
     if segment_ids is not None:
         segments, width = given(segment_embedding, "segment_embedding").ranked(2)
         ctx.require_equal(width, hidden, "segments are embedded as widely as words")
         require_shape(ctx, segment_ids, tokens, "each token has one segment")
-        require_rows(ctx, segment_ids, segments, "every segment has an embedding")
+        require_indices(ctx, segment_ids, segments, "every segment has an embedding", least=0)
     embedded = Tensor((batch, length, hidden), word_embedding.dtype)
     return embedded, Tensor((batch,), DType.INT32), embedded
 

@@ -1,4 +1,4 @@
-"""Products with weights that are quantised block by block, and whose sizes are attributes."""
+"""Products with weights that are quantised block by block."""
 
 from constraints import Dim, all_of, any_of, ceildiv, eq
 from infer_rules import Context, DType, Tensor
@@ -47,3 +47,78 @@ def microsoft_matmul_n_bits(
             ctx.require(fitting | eq(b.numel, 0), "each block has one scale and one zero point")
     require_features(ctx, N, bias=bias)
     return projected(ctx, a, K, N)
+
+
+@microsoft(
+    "MatMulBnb4",
+    "(Tensor a, Tensor b, Tensor absmax, int K, int N, int block_size, int quant_type,"
+    " bool transB = true, bool training_mode = false)",
+)
+def microsoft_matmul_bnb4(
+    ctx: Context,
+    a: Tensor,
+    b: Tensor,
+    absmax: Tensor,
+    K: int,
+    N: int,
+    block_size: int,
+    transB: bool,
+) -> Tensor:
+    blocks = ceildiv(K * N, positive(block_size, "block_size"))
+    ctx.require(b.numel >= ceildiv(K * N, 2), "there is half a byte for each weight")
+    ctx.require(absmax.numel >= blocks, "each block has a scale")
+    return projected(ctx, a, K, N) if transB else projected(ctx, a, N, K)
+
+
+@microsoft(
+    "MatMulPacked",
+    "(Tensor a, Tensor b, Tensor global_scale = none, int K, int N, int packed_type,"
+    " str activation_type = none)",
+)
+def microsoft_matmul_packed(ctx: Context, a: Tensor, K: int, N: int) -> Tensor:
+    return projected(ctx, a, K, N)
+
+
+@microsoft(
+    "MatMulBlockQuantizedFp4Weight",
+    "(Tensor a, Tensor b, Tensor weight_scale, Tensor weight_scale_2, Tensor input_scale = none,"
+    " Tensor bias = none, int block_size = 16)",
+)
+@microsoft(
+    "MatMulBlockQuantizedFp8Weight",
+    "(Tensor a, Tensor b, Tensor weight_scale, Tensor input_scale = none, Tensor bias = none,"
+    " int block_size = 128)",
+)
+def microsoft_matmul_small_floats(
+    ctx: Context, a: Tensor, b: Tensor, bias: Tensor | None
+) -> Tensor:
+    outputs, stored = b.ranked(2)
+    require_features(ctx, outputs, bias=bias)
+    return projected(ctx, a, 2 * stored if b.dtype is DType.UINT8 else stored, outputs)
+
+
+_PACKING = "int K, int block_size, int bits = 4, int accuracy_level = 0, float epsilon = 1e-5"
+
+
+def _packed(*names: str) -> str:
+    return ", ".join(f"Tensor {n}_b, Tensor {n}_scales, Tensor {n}_bias = none" for n in names)
+
+
+@microsoft(
+    "MatMulNBitsMlp",
+    f"(Tensor a, Tensor skip = none, Tensor norm_scale = none, {_packed('gate', 'up')},"
+    f" {_PACKING}, int N, str activation) -> Tensor(y), Tensor(input_skip_bias_sum)",
+)
+def microsoft_matmul_n_bits_mlp(ctx: Context, a: Tensor, K: int, N: int) -> tuple[Tensor, Tensor]:
+    return projected(ctx, a, K, N), a.like()
+
+
+@microsoft(
+    "MatMulNBitsQkv",
+    f"(Tensor a, Tensor skip = none, Tensor norm_scale, {_packed('q', 'k', 'v')}, {_PACKING},"
+    " int Nq, int Nkv) -> Tensor(q), Tensor(k), Tensor(v), Tensor(input_skip_bias_sum)",
+)
+def microsoft_matmul_n_bits_qkv(
+    ctx: Context, a: Tensor, K: int, Nq: int, Nkv: int
+) -> tuple[Tensor, ...]:
+    return *[projected(ctx, a, K, outputs) for outputs in (Nq, Nkv, Nkv)], a.like()

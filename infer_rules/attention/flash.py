@@ -1,0 +1,128 @@
+"""Paddle's attention kernels, whose operands have the heads after the tokens."""
+
+from infer_rules import Context, DType, ShapeOrData, Tensor, Unknown, paddle
+from infer_rules.attention.heads import Heads, attended
+
+# Each kernel pads these to its own tiles, or leaves them out.
+_SCRATCH = Unknown("it is scratch space, whose size the device's kernel picks")
+
+
+def _heads(x: Tensor, rank: int) -> Heads:
+    """Without a batch axis, the sequences lie end to end."""
+    *batch, length, count, size = x.ranked(rank)
+    return Heads(batch[0] if batch else 1, count, length, size)
+
+
+def _attention(ctx: Context, q: Tensor, k: Tensor, v: Tensor, rank: int) -> tuple[ShapeOrData, ...]:
+    out = attended(ctx, _heads(q, rank), _heads(k, rank), _heads(v, rank))
+    shape = (out.batch, out.length, out.count, out.size)[-rank:]
+    return Tensor(shape, q.dtype), _SCRATCH, _SCRATCH, _SCRATCH
+
+
+_QKV = "Tensor q, Tensor k, Tensor v"
+_SEED = "Tensor fixed_seed_offset = none"
+_MASK = f"{_SEED}, Tensor attn_mask = none"
+_OPTIONS = (
+    "float dropout = 0, bool causal = false, bool return_softmax = false, bool is_test = false,"
+    ' str rng_name = ""'
+)
+_RAGGED = (
+    f"Tensor cu_seqlens_q, Tensor cu_seqlens_k, {_MASK}, Scalar max_seqlen_q, Scalar max_seqlen_k,"
+    f" float scale, {_OPTIONS}"
+)
+_RESULTS = "Tensor(out), Tensor(softmax), Tensor(softmax_lse), Tensor(seed_offset)"
+
+
+@paddle("flash_attn", f"({_QKV}, {_MASK}, {_OPTIONS}) -> {_RESULTS}", random=True)
+@paddle(
+    "flashmask_attention",
+    f"({_QKV}, Tensor startend_row_indices, {_SEED}, {_OPTIONS}) -> {_RESULTS}",
+    random=True,
+)
+@paddle(
+    "flashmask_attention_v2",
+    f"({_QKV}, Tensor startend_row_indices, Tensor block_mask = none, float softmax_scale,"
+    " bool is_causal) -> Tensor(out), Tensor(softmax_lse)",
+)
+@paddle(
+    "memory_efficient_attention",
+    f"({_QKV}, Tensor bias = none, Tensor cu_seqlens_q = none, Tensor cu_seqlens_k = none,"
+    " Tensor causal_diagonal = none, Tensor seqlen_k = none, Scalar max_seqlen_q,"
+    " Scalar max_seqlen_k, bool causal, double dropout_p, float scale, bool is_test)"
+    " -> Tensor(output), Tensor(logsumexp), Tensor(seed_and_offset)",
+    random=True,
+)
+def paddle_flash_attn(ctx: Context, q: Tensor, k: Tensor, v: Tensor) -> tuple[ShapeOrData, ...]:
+    return _attention(ctx, q, k, v, rank=4)
+
+
+@paddle("flash_attn_unpadded", f"({_QKV}, {_RAGGED}) -> {_RESULTS}", random=True)
+def paddle_flash_attn_unpadded(
+    ctx: Context, q: Tensor, k: Tensor, v: Tensor
+) -> tuple[ShapeOrData, ...]:
+    return _attention(ctx, q, k, v, rank=3)
+
+
+def _packed_attention(ctx: Context, qkv: Tensor, rank: int) -> tuple[ShapeOrData, ...]:
+    """For each key head, the operand holds a group of queries, the key and the value."""
+    *tokens, parts, key_heads, size = qkv.ranked(rank)
+    ctx.require(parts >= 3, "there is a query, a key and a value")
+    return Tensor((*tokens, (parts - 2) * key_heads, size), qkv.dtype), _SCRATCH, _SCRATCH, _SCRATCH
+
+
+@paddle("flash_attn_qkvpacked", f"(Tensor qkv, {_MASK}, {_OPTIONS}) -> {_RESULTS}", random=True)
+def paddle_flash_attn_qkvpacked(ctx: Context, qkv: Tensor) -> tuple[ShapeOrData, ...]:
+    return _packed_attention(ctx, qkv, rank=5)
+
+
+@paddle(
+    "flash_attn_varlen_qkvpacked",
+    f"(Tensor qkv, {_RAGGED}, bool varlen_padded = true) -> {_RESULTS}",
+    random=True,
+)
+def paddle_flash_attn_varlen_qkvpacked(ctx: Context, qkv: Tensor) -> tuple[ShapeOrData, ...]:
+    return _packed_attention(ctx, qkv, rank=4)
+
+
+@paddle(
+    "variable_length_memory_efficient_attention",
+    "(Tensor query, Tensor key, Tensor value, Tensor seq_lens, Tensor kv_seq_lens,"
+    " Tensor mask = none, float scale, bool causal, int pre_cache_length)",
+)
+def paddle_variable_length_attention(
+    ctx: Context, query: Tensor, key: Tensor, value: Tensor
+) -> Tensor:
+    """This one has the heads before the tokens."""
+    return Tensor(attended(ctx, *[Heads(*x.ranked(4)) for x in (query, key, value)]), query.dtype)
+
+
+_COMPUTE_TYPES = {"fp32": DType.FLOAT32, "fp16": DType.FLOAT16, "bf16": DType.BFLOAT16}
+
+
+@paddle(
+    "masked_multihead_attention_",
+    "(Tensor x, Tensor cache_kv, Tensor bias = none, Tensor src_mask = none,"
+    " Tensor cum_offsets = none, Tensor sequence_lengths = none, Tensor rotary_tensor = none,"
+    " Tensor beam_cache_offset = none, Tensor qkv_out_scale = none, Tensor out_shift = none,"
+    " Tensor out_smooth = none, int seq_len, int rotary_emb_dims,"
+    " bool use_neox_rotary_style = false, str compute_dtype = default, float out_scale = -1,"
+    " int quant_round_type = 1, float quant_max_bound = 127, float quant_min_bound = -127)"
+    " -> Tensor(out), Tensor(cache_kv_out), Tensor(beam_cache_offset_out)"
+    " inplace: (cache_kv -> cache_kv_out), (beam_cache_offset -> beam_cache_offset_out)",
+)
+def paddle_masked_multihead_attention(
+    ctx: Context,
+    x: Tensor,
+    cache_kv: Tensor,
+    beam_cache_offset: Tensor | None,
+    compute_dtype: str,
+    out_scale: float,
+) -> tuple[Tensor | None, ...]:
+    """One decoding step, on a query, a key and a value side by side."""
+    batch, packed = x.ranked(2)
+    pair, _, key_heads, _, size = cache_kv.ranked(5)
+    ctx.require_equal(pair, 2, "the cache holds keys and values")
+    dtype = _COMPUTE_TYPES.get(compute_dtype, x.dtype) if x.dtype.is_integer else x.dtype
+    out = Tensor((batch, packed - 2 * key_heads * size), DType.INT8 if out_scale > 0 else dtype)
+    ctx.require(out.shape[1] >= 1, "the input holds a query beside its key and value")
+    return out, cache_kv.like(), beam_cache_offset and beam_cache_offset.like()

@@ -1,0 +1,38 @@
+"""Sums of a branch and the stream that it left, fused with a bias, a gate or dropout."""
+
+from infer_rules import Context, DType, Tensor
+from infer_rules.fused.operands import microsoft, require_features, require_shape
+
+_ALIKE = "the residual has the input's shape"
+
+
+@microsoft("BiasAdd", "(Tensor x, Tensor bias, Tensor skip)")
+def microsoft_bias_add(ctx: Context, x: Tensor, bias: Tensor, skip: Tensor) -> Tensor:
+    require_features(ctx, x.ranked(3)[2], bias=bias)
+    require_shape(ctx, skip, x.shape, _ALIKE)
+    return x.like()
+
+
+@microsoft("GatedAdd", "(Tensor x, Tensor y, Tensor gate, Tensor gate_weight = none)")
+def microsoft_gated_add(
+    ctx: Context, x: Tensor, y: Tensor, gate: Tensor, gate_weight: Tensor | None
+) -> Tensor:
+    *rows, features = x.ranked_at_least(1)
+    ctx.require(features >= 1, "there is a feature")
+    require_shape(ctx, y, x.shape, _ALIKE)
+    width = gate_weight.ranked(2)[0] if gate_weight else 1
+    require_shape(ctx, gate, (*rows, width), "each row has one gate")
+    return x.like()
+
+
+@microsoft(
+    "BiasDropout",
+    "(Tensor x, Tensor bias, Tensor residual = none, Tensor ratio = none,"
+    " Tensor training_mode = none, int seed = none) -> Tensor(output), Tensor(mask)",
+    random=True,
+)
+def microsoft_bias_dropout(
+    ctx: Context, x: Tensor, residual: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    require_shape(ctx, residual, x.shape, _ALIKE)
+    return x.like(), x.like(DType.BOOL)

@@ -1,0 +1,76 @@
+"""onnxruntime's own versions of ops that ONNX or PyTorch also has."""
+
+from constraints import Dim, eq, maximum, minimum, select
+from infer_rules import Context, DType, Tensor, axis_of, onnx, replaced
+from infer_rules.creation.arange import onnx_range
+from infer_rules.fused.operands import microsoft, positive
+from infer_rules.indexing.gather_nd import onnx_gather_nd
+from infer_rules.indexing.positions import require_indices
+from infer_rules.layout.squeeze import unsqueezed
+from infer_rules.layout.triangle import onnx_trilu
+
+microsoft("Trilu", "(Tensor input, Tensor k = none, bool upper = true)")(onnx_trilu)
+
+
+@microsoft("GatherND", "(Tensor data, Tensor indices)")
+def microsoft_gather_nd(ctx: Context, data: Tensor, indices: Tensor) -> Tensor:
+    return onnx_gather_nd(ctx, data, indices, batch_dims=0)
+
+
+@microsoft("Range", "(Tensor start, Tensor limit, Tensor delta = none)")
+def microsoft_range(ctx: Context, start: Tensor, limit: Tensor, delta: Tensor | None) -> Tensor:
+    one = Tensor((), start.dtype, [1.0 if start.dtype.is_float else 1])
+    return onnx_range(ctx, start, limit, delta or one)
+
+
+@microsoft("ExpandDims", "(Tensor x, Scalar(int) axis)")
+def microsoft_expand_dims(ctx: Context, x: Tensor, axis: Dim) -> Tensor:
+    return x.reshaped(unsqueezed(ctx, x.shape, (axis,)))
+
+
+@microsoft("Unique", "(Tensor x) -> Tensor(y), Tensor(idx), Tensor(counts)")
+def microsoft_unique(ctx: Context, x: Tensor) -> tuple[Tensor, ...]:
+    (size,) = x.ranked(1)
+    count = ctx.fresh("unique", "the number of distinct elements", minimum(size, 1), size)
+    return Tensor((count,), x.dtype), x.like(DType.INT64), Tensor((count,), DType.INT64)
+
+
+@microsoft("UnfoldTensor", "(Tensor x, int size, int dim = -1, int step = 1)")
+def microsoft_unfold_tensor(ctx: Context, x: Tensor, size: int, dim: int, step: int) -> Tensor:
+    axis = axis_of(dim, x.rank)
+    ctx.require(x.shape[axis] >= positive(size, "size"), "the window fits the axis")
+    windows = (x.shape[axis] - size) // positive(step, "step") + 1
+    return Tensor((*replaced(x.shape, axis, windows), size), x.dtype)
+
+
+@microsoft(
+    "TorchEmbedding",
+    "(Tensor weight, Tensor indices, Tensor padding_idx = none, Tensor scale_grad_by_freq = none)",
+)
+def microsoft_torch_embedding(ctx: Context, weight: Tensor, indices: Tensor) -> Tensor:
+    rows, width = weight.ranked(2)
+    require_indices(ctx, indices, rows, "every index has an embedding")
+    return Tensor((*indices.shape, width), weight.dtype)
+
+
+@microsoft("DynamicTimeWarping", "(Tensor x)")
+def microsoft_dynamic_time_warping(ctx: Context, x: Tensor) -> Tensor:
+    """The cheapest path from one corner of the costs to the other."""
+    *batch, rows, columns = x.ranked(2, 3)
+    if batch:
+        ctx.require_equal(batch[0], 1, "the batch has one entry")
+    most = select(eq(rows, 0) | eq(columns, 0), 0, maximum(rows + columns - 1, 0))
+    steps = ctx.fresh("steps", "the length of the cheapest path", minimum(rows, columns), most)
+    return Tensor((2, steps), DType.INT32)
+
+
+@onnx("MemcpyFromHost", "(Tensor x)")
+@onnx("MemcpyToHost", "(Tensor x)")
+def onnx_memcpy(ctx: Context, x: Tensor) -> Tensor:
+    ctx.preserves_contents()
+    return x
+
+
+@microsoft("AllReduce", "(Tensor x)", random=True)
+def microsoft_all_reduce(ctx: Context, x: Tensor) -> Tensor:
+    return x.like()

@@ -1,0 +1,109 @@
+"""Paddle's simulated quantisation: whole numbers kept in floats, and the observed scales."""
+
+from infer_rules import Context, DType, ModelError, Tensor, axis_of, paddle
+
+_ROUNDING = "int bit_length = 8, int round_type = 1"
+_SCALED = "Tensor(out), Tensor(out_scale)"
+_AVERAGED = f"{_SCALED}, Tensor(out_state), Tensor(out_accum)"
+_HISTORY = "Tensor in_accum = none, Tensor in_state = none"
+_MOVING = (
+    f"(Tensor x, Tensor in_scale, {_HISTORY}, float moving_rate = 0.9, int bit_length = 8,"
+    f" bool is_test = false, int round_type = 1) -> {_AVERAGED}"
+)
+
+
+@paddle("fake_quantize_abs_max", f"(Tensor x, {_ROUNDING}) -> {_SCALED}")
+@paddle("fake_quantize_dequantize_abs_max", f"(Tensor x, {_ROUNDING}) -> {_SCALED}")
+@paddle("fake_quantize_moving_average_abs_max", _MOVING)
+@paddle("fake_quantize_dequantize_moving_average_abs_max", _MOVING)
+@paddle(
+    "moving_average_abs_max_scale",
+    f"(Tensor x, {_HISTORY}, float moving_rate = 0.9, bool is_test = false) -> {_AVERAGED}",
+)
+def paddle_fake_quantize(ctx: Context, x: Tensor) -> tuple[Tensor, ...]:
+    number = Tensor((1,), x.dtype)
+    return x.like(), number, number, number
+
+
+@paddle(
+    "fake_quantize_range_abs_max",
+    "(Tensor x, Tensor in_scale, Tensor iter = none, int window_size = 10000, int bit_length = 8,"
+    f" bool is_test = false, int round_type = 1) -> {_SCALED}, Tensor(out_scales)",
+)
+def paddle_fake_quantize_range(ctx: Context, x: Tensor, window_size: int) -> tuple[Tensor, ...]:
+    return x.like(), Tensor((1,), x.dtype), Tensor((window_size,), x.dtype)
+
+
+@paddle(
+    "fake_channel_wise_quantize_abs_max",
+    f"(Tensor x, {_ROUNDING}, int quant_axis = 0, bool is_test = false) -> {_SCALED}",
+)
+@paddle(
+    "fake_channel_wise_quantize_dequantize_abs_max",
+    f"(Tensor x, {_ROUNDING}, int quant_axis = 0) -> {_SCALED}",
+)
+def paddle_fake_channel_wise_quantize(
+    ctx: Context, x: Tensor, quant_axis: int
+) -> tuple[Tensor, Tensor]:
+    if quant_axis not in (0, 1):
+        raise ModelError(f"attribute quant_axis must be 0 or 1, not {quant_axis}")
+    return x.like(), Tensor((x.shape[axis_of(quant_axis, x.rank)],), x.dtype)
+
+
+@paddle("fake_dequantize_max_abs", "(Tensor x, Tensor scale, float max_range)")
+def paddle_fake_dequantize(ctx: Context, x: Tensor) -> Tensor:
+    return x.like()
+
+
+@paddle(
+    "fake_channel_wise_dequantize_max_abs",
+    "(Tensor x, Tensor[] scales, int[] quant_bits = {8}, int quant_axis = 0,"
+    " int x_num_col_dims = 1)",
+)
+def paddle_fake_channel_wise_dequantize(
+    ctx: Context, x: Tensor, scales: tuple[Tensor, ...], quant_axis: int, x_num_col_dims: int
+) -> Tensor:
+    """A second scale is the activation's, in a product whose columns are the channels."""
+    if len(scales) not in (1, 2):
+        raise ModelError(f"it takes one or two scales, and has {len(scales)}")
+    channels = x.shape[axis_of(quant_axis if len(scales) == 1 else x_num_col_dims, x.rank)]
+    ctx.require_equal(scales[0].numel, channels, "each channel has one scale")
+    for second in scales[1:]:
+        ctx.require_equal(second.numel, 1, "the second scale is a single number")
+    return x.like()
+
+
+@paddle("dequantize_abs_max", "(Tensor x, Tensor scale, float max_range)")
+@paddle("dequantize_log", "(Tensor x, Tensor dict)")
+def paddle_dequantize(ctx: Context, x: Tensor) -> Tensor:
+    return x.like(DType.FLOAT32)
+
+
+_LINEAR = (
+    f"(Tensor x, Tensor scale, Tensor zero_point = none, {_HISTORY}, int quant_axis = 0,"
+    " int bit_length = 8, int qmin = -128, int qmax = 127, int round_type = 0, bool is_test = true,"
+    " bool only_observer = false) -> Tensor(y), Tensor(out_state), Tensor(out_accum),"
+    " Tensor(out_scale)"
+)
+
+
+def _observed(x: Tensor, dtype: DType, quant_axis: int) -> tuple[Tensor, ...]:
+    """A negative axis means one scale for the whole tensor."""
+    number = Tensor((1,), dtype)
+    scales = 1 if quant_axis < 0 else x.shape[axis_of(quant_axis, x.rank)]
+    return x.like(dtype), number, number, Tensor((scales,), dtype)
+
+
+@paddle("quantize_linear", _LINEAR)
+def paddle_quantize_linear(ctx: Context, x: Tensor, quant_axis: int) -> tuple[Tensor, ...]:
+    return _observed(x, x.dtype, quant_axis)
+
+
+@paddle("dequantize_linear", _LINEAR)
+def paddle_dequantize_linear(
+    ctx: Context, x: Tensor, scale: Tensor, quant_axis: int, only_observer: bool
+) -> tuple[Tensor, ...]:
+    results = _observed(x, scale.dtype, quant_axis)
+    if quant_axis >= 0 and not only_observer:
+        ctx.require_equal(scale.numel, x.shape[quant_axis], "each channel has one scale")
+    return results

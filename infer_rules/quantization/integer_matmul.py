@@ -1,0 +1,63 @@
+"""Products of 8-bit or 16-bit integers, with scales and zero points beside them."""
+
+from infer_rules import Context, DType, Tensor
+from infer_rules.fused.operands import microsoft, require_any_shape, require_single
+from infer_rules.linalg.gemm import gemm_shape
+from infer_rules.linalg.matmul import matmul_shape
+
+
+@microsoft("MatMulInteger16", "(Tensor a, Tensor b)")
+def microsoft_matmul_integer_16(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
+    dtype = DType.UINT32 if a.dtype is b.dtype is DType.UINT16 else DType.INT32
+    return Tensor(matmul_shape(ctx, a.shape, b.shape), dtype)
+
+
+@microsoft(
+    "DynamicQuantizeMatMul",
+    "(Tensor a, Tensor b, Tensor b_scale, Tensor b_zero_point = none, Tensor bias = none)",
+)
+@microsoft(
+    "MatMulIntegerToFloat",
+    "(Tensor a, Tensor b, Tensor a_scale, Tensor b_scale, Tensor a_zero_point = none,"
+    " Tensor b_zero_point = none, Tensor bias = none)",
+)
+def microsoft_matmul_to_float(
+    ctx: Context,
+    a: Tensor,
+    b: Tensor,
+    b_scale: Tensor,
+    bias: Tensor | None,
+    a_zero_point: Tensor | None = None,
+) -> Tensor:
+    shape = matmul_shape(ctx, a.shape, b.shape)
+    require_single(ctx, a_zero_point=a_zero_point)
+    if bias is not None and b.rank > 1:
+        ctx.require_equal(bias.numel, b.shape[-1], "each column has a bias")
+    return Tensor(shape, b_scale.dtype)
+
+
+@microsoft(
+    "QGemm",
+    "(Tensor a, Tensor a_scale, Tensor a_zero_point, Tensor b, Tensor b_scale, Tensor b_zero_point,"
+    " Tensor c = none, Tensor y_scale = none, Tensor y_zero_point = none, float alpha = 1,"
+    " bool transA = false, bool transB = false)",
+)
+def microsoft_q_gemm(
+    ctx: Context,
+    a: Tensor,
+    a_scale: Tensor,
+    a_zero_point: Tensor,
+    b: Tensor,
+    b_scale: Tensor,
+    b_zero_point: Tensor,
+    c: Tensor | None,
+    y_zero_point: Tensor | None,
+    transA: bool,
+    transB: bool,
+) -> Tensor:
+    shape = gemm_shape(ctx, a, b, c, transA, transB)
+    require_single(ctx, a_scale=a_scale, a_zero_point=a_zero_point, y_zero_point=y_zero_point)
+    for setting in b_scale, b_zero_point:
+        forms = [(), (1,), shape[1:]]
+        require_any_shape(ctx, setting, forms, "the weights are quantised whole or by column")
+    return Tensor(shape, y_zero_point.dtype if y_zero_point else DType.FLOAT32)

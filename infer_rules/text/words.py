@@ -1,0 +1,64 @@
+"""Splitting strings into words, dropping words, and counting them."""
+
+from constraints import negate
+from infer_rules import Context, DType, ModelError, Tensor, onnx
+from infer_rules.fused.operands import microsoft
+from infer_rules.indexing.positions import is_empty
+
+_LONGEST = "the most words in one string"
+
+
+@onnx(
+    "StringSplit",
+    "(Tensor x, str delimiter = none, int maxsplit = none) -> Tensor(y), Tensor(z)",
+    since=20,
+)
+def onnx_string_split(ctx: Context, x: Tensor, maxsplit: int | None) -> tuple[Tensor, Tensor]:
+    most = None if maxsplit is None or maxsplit < 0 else maxsplit + 1
+    words = ctx.fresh("words", _LONGEST, hi=0 if 0 in x.shape else most)
+    return Tensor((*x.shape, words), DType.STRING), x.like(DType.INT64)
+
+
+@microsoft(
+    "Tokenizer",
+    "(Tensor x, bool mark, int mincharnum, str pad_value, str[] separators = none,"
+    " str tokenexp = none)",
+)
+def microsoft_tokenizer(ctx: Context, x: Tensor) -> Tensor:
+    shape = x.ranked(1, 2)
+    if 0 in shape:  # onnxruntime adds no axis then
+        return Tensor((*shape[:-1], 0), DType.STRING)
+    ctx.assume(negate(is_empty(shape)), "there is a string to split")
+    return Tensor((*shape, ctx.fresh("words", _LONGEST)), DType.STRING)
+
+
+@onnx(
+    "StringNormalizer",
+    "(Tensor x, str[] stopwords = {}, bool is_case_sensitive = false,"
+    " str case_change_action = NONE, str locale = none)",
+    since=10,
+)
+def onnx_string_normalizer(ctx: Context, x: Tensor, stopwords: tuple[str, ...]) -> Tensor:
+    *batch, count = x.ranked(1, 2)
+    if batch:
+        ctx.require_equal(batch[0], 1, "the batch has one entry")
+    ctx.require(count >= 1, "there is a word")
+    if stopwords:  # one empty string stands in if all words are dropped
+        count = ctx.fresh("words", "the number of words that are not stop words", 1, count)
+    return Tensor((1, count) if batch else (count,), DType.STRING)
+
+
+@onnx(
+    "TfIdfVectorizer",
+    "(Tensor x, str mode, int min_gram_length, int max_gram_length, int max_skip_count,"
+    " int[] ngram_counts, int[] ngram_indexes, int[] pool_int64s = none, str[] pool_strings = none,"
+    " float[] weights = none)",
+    since=9,
+)
+def onnx_tf_idf_vectorizer(ctx: Context, x: Tensor, ngram_indexes: tuple[int, ...]) -> Tensor:
+    if not ngram_indexes:
+        raise ModelError("attribute ngram_indexes is empty")
+    batch = x.ranked(0, 1, 2)[:-1]
+    if batch:
+        ctx.require(batch[0] >= 1, "the batch is not empty")
+    return Tensor((*batch, max(ngram_indexes) + 1), DType.FLOAT32)
