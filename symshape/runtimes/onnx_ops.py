@@ -105,15 +105,17 @@ def _wrapped_result(value: Any) -> Observed:
     return Seen(tuple(value.shape()), helper.tensor_dtype_to_np_dtype(value.element_type()).name)
 
 
-def _declared(name: str, value: Any) -> onnx.ValueInfoProto:
-    """Only the rank is declared, so that the kernel judges the sizes, as in a dynamic model."""
+def _declared(name: str, value: Any, fixed: bool) -> onnx.ValueInfoProto:
+    """Sizes are left open, so that the kernel judges them, as in a dynamic model."""
     if isinstance(value, list):
         dtype = value[0].dtype if value else np.dtype("float32")
         return helper.make_tensor_sequence_value_info(
             name, helper.np_dtype_to_tensor_dtype(dtype), None
         )
     element = helper.np_dtype_to_tensor_dtype(value.dtype)
-    return helper.make_tensor_value_info(name, element, [None] * value.ndim)
+    return helper.make_tensor_value_info(
+        name, element, value.shape if fixed else [None] * value.ndim
+    )
 
 
 def _attribute(name: str, value: Any, kind: int | None) -> onnx.AttributeProto:
@@ -135,7 +137,7 @@ class Node(NamedTuple):
     result_count: int
 
 
-def _model(node: Node) -> tuple[onnx.ModelProto, dict[str, Any]]:
+def _model(node: Node, *, fixed: bool = False) -> tuple[onnx.ModelProto, dict[str, Any]]:
     names = ["" if x is None else f"x{number}" for number, x in enumerate(node.operands)]
     given = {name: x for name, x in zip(names, node.operands, strict=True) if name}
     # onnxruntime cannot be fed the types that NumPy lacks, so those are weights.
@@ -147,7 +149,7 @@ def _model(node: Node) -> tuple[onnx.ModelProto, dict[str, Any]]:
     graph = helper.make_graph(
         [proto],
         "op",
-        [_declared(name, x) for name, x in feeds.items()],
+        [_declared(name, x, fixed) for name, x in feeds.items()],
         [helper.make_empty_tensor_value_info(name) for name in results],
         [numpy_helper.from_array(x, name) for name, x in weights.items()],
     )
@@ -156,11 +158,21 @@ def _model(node: Node) -> tuple[onnx.ModelProto, dict[str, Any]]:
     return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION), feeds
 
 
-def run(fields: tuple[Any, ...]) -> Answer | Refusal:
-    node = Node(*fields)
+def _session(node: Node) -> tuple[Any, dict[str, Any]]:
     model, feeds = _model(node)
     try:
-        session = _remembered_session(model.SerializeToString())
+        return _remembered_session(model.SerializeToString()), feeds
+    except native.Fail as error:
+        if "ShapeInferenceError" not in str(error):
+            raise
+    # Some ops, such as Resize, do not load unless the length of an operand is declared.
+    return _remembered_session(_model(node, fixed=True)[0].SerializeToString()), feeds
+
+
+def run(fields: tuple[Any, ...]) -> Answer | Refusal:
+    node = Node(*fields)
+    try:
+        session, feeds = _session(node)
     except (native.NotImplemented, native.Fail, native.InvalidGraph) as error:
         if not isinstance(error, native.NotImplemented) and not _is_too_new(str(error)):
             raise
