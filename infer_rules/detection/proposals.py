@@ -66,7 +66,7 @@ def distribute_fpn_proposals(
     ]
     shares.append(count - total(shares))
     ctx.require(shares[-1] >= 0, "each box is on one level")
-    by_image = rois_num and [counts_by_image(rois_num.numel, share) for share in shares]
+    by_image = [counts_by_image(rois_num.numel, share) for share in shares] if rois_num else None
     levels = [Tensor((share, 4), fpn_rois.dtype) for share in shares]
     return levels, by_image, Tensor((count, 1), DType.INT32)
 

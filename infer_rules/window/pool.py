@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from constraints import Dim, all_of, ceildiv, eq, minimum
+from constraints import Dim, all_of, ceildiv, eq, maximum, minimum
 from infer_rules import Context, DType, Shape, Tensor, onnx, paddle, same_shape
 from infer_rules.window.conv import require_per_tensor
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
+    NEARLY_FITS,
     Ints,
     Window,
     is_same_padded,
@@ -35,21 +36,23 @@ def _require_filled(ctx: Context, x: Tensor) -> None:
         ctx.require(eq(shape[0], 0) | filled, "the image is not empty")
 
 
+def _same_padded_places(ctx: Context, size: Dim, window: Window) -> Dim:
+    specified = ceildiv(size, window.stride)
+    if window.extent == window.kernel:
+        return specified
+    # onnxruntime pads as if there were no dilation, and so gives fewer places than specified.
+    fewest = maximum(specified + (window.kernel - window.extent) // window.stride, 0)
+    return ctx.fresh("pooled", "a size on which ONNX and onnxruntime disagree", fewest, specified)
+
+
 def _onnx_places(ctx: Context, size: Dim, window: Window, same: bool, ceil_mode: bool) -> Dim:
-    stride = window.stride
     if same:
-        places = ceildiv(size, stride)
-        if window.extent == window.kernel:
-            return places
-        # onnxruntime pads for the kernel alone, so a dilated one takes fewer places.
-        room = (places - 1) * stride + window.kernel - window.extent
-    else:
-        room = window.room(size)
+        return _same_padded_places(ctx, size, window)
+    room, stride = window.room(size), window.stride
     if not ceil_mode:
         return truncated_places(ctx, room, stride)
-    if not same:  # no window starts in the padding after the input
-        room += minimum(window.extent - window.after - stride, 0)
-    ctx.require(room > -2 * stride, "the window is not far larger than its padded input")
+    room += minimum(window.extent - window.after - stride, 0)  # no window starts past the input
+    ctx.require(room > -2 * stride, NEARLY_FITS)
     return ceildiv(room + stride, stride)
 
 

@@ -10,6 +10,7 @@ _T = TypeVar("_T")
 Ints = tuple[int, ...]
 
 FITS = "the window fits its padded input"
+NEARLY_FITS = "the window is not far larger than its padded input"
 
 
 class Window(NamedTuple):
@@ -43,7 +44,7 @@ class Window(NamedTuple):
 
 def truncated_places(ctx: Context, room: Dim, stride: int) -> Dim:
     """`room/stride + 1` as C divides, which lets a window overhang by less than two strides."""
-    ctx.require(room > -2 * stride, "the window is not far larger than its padded input")
+    ctx.require(room > -2 * stride, NEARLY_FITS)
     if isinstance(room, int):
         return (room // stride if room >= 0 else -(-room // stride)) + 1
     if stride == 1:

@@ -137,3 +137,9 @@ def test_a_window_is_assumed_to_fit_only_where_truncation_would_differ():
     assert outcome.results[0].shape == (1, 1, (h - 1) // 2, w - 2)
     assert stated(outcome, assumed=True) == {"h >= 3"}
     assert shapes_of("onnx.MaxPool", floats(1, 1, 2), kernel_shape=[3], strides=[2]) == [(1, 1, 1)]
+
+
+def test_dilated_same_padding_is_left_between_onnxruntime_and_the_specification():
+    window = dict(kernel_shape=[3], strides=[2], dilations=[2], auto_pad="SAME_UPPER")
+    [size] = shapes_of("onnx.AveragePool", floats(1, 1, 6), **window)[0][2:]
+    assert (size.lo, size.hi) == (2, 3)
