@@ -1,9 +1,12 @@
 """Factors of any matrix (LU, QR, SVD), and the rank that they reveal."""
 
+from math import prod
+
 from constraints import Dim, minimum
 from infer_rules import Context, DType, ModelError, Shape, Tensor, broadcast_shapes, paddle
 from infer_rules.linalg.element_types import real_of
-from infer_rules.linalg.square import square_shape
+from infer_rules.linalg.emptiness import is_empty
+from infer_rules.linalg.square import square_or_empty, square_shape
 
 
 def matrices(x: Tensor) -> tuple[Shape, Dim, Dim, Dim]:
@@ -49,12 +52,14 @@ def paddle_svd(ctx: Context, x: Tensor, full_matrices: bool) -> tuple[Tensor, Te
     batch, rows, columns, diagonal = matrices(x)
     left, right = (rows, columns) if full_matrices else (diagonal, diagonal)
     u, vh = Tensor((*batch, rows, left), x.dtype), Tensor((*batch, right, columns), x.dtype)
-    return u, paddle_svdvals(ctx, x), vh
+    return u, Tensor((*batch, diagonal), real_of(x.dtype)), vh
 
 
 @paddle("svdvals", "(Tensor x) -> Tensor(s)")
 def paddle_svdvals(ctx: Context, x: Tensor) -> Tensor:
     batch, _, _, diagonal = matrices(x)
+    if len(batch) > 1 and not is_empty(ctx, x.numel):
+        batch = (prod(batch),)  # the kernel flattens it
     return Tensor((*batch, diagonal), real_of(x.dtype))
 
 
@@ -63,11 +68,19 @@ def paddle_svdvals(ctx: Context, x: Tensor) -> Tensor:
     "matrix_rank_tol",
     "(Tensor x, Tensor atol, bool use_default_tol = true, bool hermitian = false)",
 )
-@paddle(
-    "matrix_rank_atol_rtol", "(Tensor x, Tensor atol, Tensor rtol = none, bool hermitian = false)"
-)
 def paddle_matrix_rank(
     ctx: Context, x: Tensor, hermitian: bool, atol: Tensor | None = None
 ) -> Tensor:
     batch = (square_shape(ctx, x) if hermitian else x.ranked_at_least(2))[:-2]
-    return Tensor(batch if atol is None else broadcast_shapes(ctx, batch, atol.shape), DType.INT64)
+    if atol is not None and atol.shape not in ((), batch) and not is_empty(ctx, x.numel):
+        batch = broadcast_shapes(ctx, batch, atol.shape)
+    return Tensor(batch, DType.INT64)
+
+
+@paddle(
+    "matrix_rank_atol_rtol", "(Tensor x, Tensor atol, Tensor rtol = none, bool hermitian = false)"
+)
+def paddle_matrix_rank_atol_rtol(ctx: Context, x: Tensor, atol: Tensor, hermitian: bool) -> Tensor:
+    if hermitian:
+        square_or_empty(ctx, x)
+    return paddle_matrix_rank(ctx, x, hermitian=False, atol=atol)

@@ -1,6 +1,8 @@
 """Solutions of linear systems, exact or by least squares."""
 
-from constraints import Dim, all_of, eq, select
+from math import prod
+
+from constraints import Dim, all_of, eq, ne, select
 from infer_rules import (
     Context,
     DType,
@@ -28,11 +30,15 @@ def _solution(ctx: Context, system: Tensor, sides: Shape) -> Shape:
 
 @paddle("solve", "(Tensor x, Tensor y)")
 def paddle_solve(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+    sides = (*y.shape, 1) if y.rank == 1 else y.ranked_at_least(2)
+    if sides[:-1] not in (x.shape[:-1], x.shape[-1:]) or y.rank == x.rank - 1 > 1:
+        # Paddle checks nothing of empty operands, and shapes their result in its own way.
+        ctx.assume((x.numel >= 1) & (y.numel >= 1), "the system is not empty")
     # A right-hand side with one vector for each matrix is not read as one matrix.
     is_vectors = y.rank == x.rank - 1 and all_of(map(eq, x.shape, y.shape))
     if y.rank == 1 or is_vectors:
-        return Tensor(_solution(ctx, x, (*y.ranked_at_least(1), 1))[:-1], x.dtype)
-    return Tensor(_solution(ctx, x, y.ranked_at_least(2)), x.dtype)
+        return Tensor(_solution(ctx, x, (*y.shape, 1))[:-1], x.dtype)
+    return Tensor(_solution(ctx, x, sides), x.dtype)
 
 
 @paddle(
@@ -50,6 +56,7 @@ def paddle_cholesky_solve(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
 
 @paddle("lu_solve", "(Tensor b, Tensor lu, Tensor pivots, str trans)")
 def paddle_lu_solve(ctx: Context, b: Tensor) -> Tensor:
+    ctx.require(b.numel >= 1, "the system is not empty")
     return Tensor(b.ranked_at_least(2), b.dtype)
 
 
@@ -83,10 +90,15 @@ def paddle_lstsq(
     batch = same_shape(ctx, batch, other, "both sides have the same batch")
     ctx.require_equal(rows, equations, _ROWS_AGREE)
     ctx.assume((x.numel >= 1) & (count >= 1), "the least-squares system is not empty")
+    solution = (*batch, columns, count)
+    if prod(batch) == 1:
+        solution = solution[-2:]
+    else:
+        ctx.assume(ne(prod(batch), 1), "there are several systems, as Paddle drops a batch of one")
     rank = None if driver == "gels" else Tensor(batch, DType.INT32)
     singular_values = Tensor((*batch, diagonal), real_of(x.dtype))
     return (
-        Tensor((*batch, columns, count), x.dtype),
+        Tensor(solution, x.dtype),
         _residuals(ctx, x, batch, count, driver),
         rank,
         singular_values if driver in ("gelsd", "gelss") else None,

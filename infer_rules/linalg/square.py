@@ -3,6 +3,7 @@
 from constraints import eq
 from infer_rules import Context, Shape, Tensor, onnx, paddle
 from infer_rules.linalg.element_types import complex_of, real_of
+from infer_rules.linalg.emptiness import is_empty
 
 
 def square_shape(ctx: Context, x: Tensor) -> Shape:
@@ -11,7 +12,7 @@ def square_shape(ctx: Context, x: Tensor) -> Shape:
     return (*batch, side, side)
 
 
-def _square_or_empty(ctx: Context, x: Tensor) -> Shape:
+def square_or_empty(ctx: Context, x: Tensor) -> Shape:
     """For the kernels that return at once on an empty tensor."""
     rows, columns = x.ranked_at_least(2)[-2:]
     if rows != columns:
@@ -26,12 +27,12 @@ def onnx_det(ctx: Context, x: Tensor) -> Tensor:
 
 @paddle("det", "(Tensor x)")
 def paddle_det(ctx: Context, x: Tensor) -> Tensor:
-    return Tensor(_square_or_empty(ctx, x)[:-2], x.dtype)
+    return Tensor(square_or_empty(ctx, x)[:-2], x.dtype)
 
 
 @paddle("slogdet", "(Tensor x)")
 def paddle_slogdet(ctx: Context, x: Tensor) -> Tensor:
-    return Tensor((2, *_square_or_empty(ctx, x)[:-2]), x.dtype)
+    return Tensor((2, *square_or_empty(ctx, x)[:-2]), x.dtype)
 
 
 @paddle("slogdet_v2", "(Tensor x) -> Tensor(sign), Tensor(logdet)")
@@ -42,7 +43,7 @@ def paddle_slogdet_v2(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
 
 @paddle("inverse", "(Tensor x)")
 def paddle_inverse(ctx: Context, x: Tensor) -> Tensor:
-    return Tensor(_square_or_empty(ctx, x), x.dtype)
+    return Tensor(square_or_empty(ctx, x), x.dtype)
 
 
 @onnx("Inverse", "(Tensor x)", domain="com.microsoft")
@@ -70,4 +71,7 @@ def paddle_eigvals(ctx: Context, x: Tensor) -> Tensor:
 )
 def paddle_eigh(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
     shape = square_shape(ctx, x)
-    return Tensor(shape[:-1], real_of(x.dtype)), Tensor(shape, x.dtype)
+    stays_complex = x.dtype.is_complex and is_empty(ctx, x.numel)
+    return Tensor(shape[:-1], x.dtype if stays_complex else real_of(x.dtype)), Tensor(
+        shape, x.dtype
+    )

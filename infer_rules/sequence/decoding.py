@@ -27,6 +27,7 @@ def paddle_viterbi_decode(
     batch = ctx.require_equal(batch, lengths.ranked(1)[0], "each sequence has a length")
     ctx.require_equal(tags, transition_params.ranked(2)[0], "each tag has its transitions")
     ctx.require(steps >= 1, "there is a step to decode")
+    ctx.require(tags >= 2, "there are at least two tags")
     longest = _longest(ctx, lengths, steps)
     ctx.require(longest <= steps, "each length is within the input's steps")
     return Tensor((batch,), potentials.dtype), Tensor((batch, longest), DType.INT64)

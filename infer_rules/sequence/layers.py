@@ -32,7 +32,7 @@ def paddle_row_conv(ctx: Context, x: Tensor, filter: Tensor) -> Tensor:
 def paddle_sequence_pool(
     ctx: Context, x: Tensor, is_test: bool, pooltype: str
 ) -> tuple[Tensor, Tensor | None]:
-    rows, *step = x.ranked_at_least(1)
+    rows, *step = x.ranked_at_least(2)
     count = sequence_count(ctx)
     ctx.require(count <= rows, "there are no more sequences than steps")
     out = Tensor((count, *step), x.dtype)

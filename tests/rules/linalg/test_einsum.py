@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import strategies as st
+
+from infer_rules import ModelError, ShapeError
+from tests.rules.harness import checks
+from tests.rules.linalg.operands import Operands, inferred, tensor
+
+_RARELY = st.sampled_from([False] * 7 + [True])
+
+
+def drawn_equation(draw, letters, count, *, ellipses, implicit):
+    new, terms, operands = Operands(draw), [], []
+    spare = new.batch() if ellipses and draw(st.booleans()) else None
+    for _ in range(count):
+        names = draw(st.lists(st.sampled_from(letters), max_size=3))
+        term = list(names)
+        if spare is not None and not draw(_RARELY):
+            place = draw(st.integers(0, len(names)))
+            term.insert(place, "...")
+            names[place:place] = spare
+        terms.append("".join(term))
+        operands.append(new(*[1 if draw(_RARELY) else name for name in names]))
+    left = ",".join(terms)
+    if implicit and draw(st.booleans()):
+        return left, operands
+    kept = draw(st.permutations(sorted(set(left) - set(".,")) + ["..."] * (spare is not None)))
+    return f"{left}->{''.join(k for k in kept if k == '...' or draw(st.booleans()))}", operands
+
+
+@checks("onnx.Einsum")
+def test_onnx_einsum(draw, op):
+    count = draw(st.integers(1, 3))
+    equation, inputs = drawn_equation(draw, "abcD", count, ellipses=True, implicit=True)
+    return dict(inputs=inputs, equation=equation.replace(",", draw(st.sampled_from([",", " , "]))))
+
+
+@checks("paddle.einsum", unchecked=("inner_cache", "xshape"))
+def test_paddle_einsum(draw, op):
+    count = draw(st.integers(1, 2))
+    equation, x = drawn_equation(draw, "abcd", count, ellipses=False, implicit=False)
+    return dict(x=x, equation=equation)
+
+
+def test_implicit_results_put_capitals_first():
+    assert inferred("onnx.Einsum", tensor("n", "m"), equation="aB")[0] == ["float32[m, n]"]
+
+
+@pytest.mark.parametrize("equation", ["i.j", "i->j", "ij->ii", "i,j", "ij->i->j", "...i...", "1j"])
+def test_a_malformed_equation_is_refused(equation):
+    with pytest.raises((ModelError, ShapeError)):
+        inferred("onnx.Einsum", tensor(2, 2), equation=equation)

@@ -1,0 +1,69 @@
+from math import prod
+
+from hypothesis import strategies as st
+
+from tests.rules.harness import checks, documented
+from tests.rules.linalg.operands import Operands, inferred, tensor
+
+
+@checks("paddle.linear_v2")
+def test_linear_v2(draw, op):
+    new, flip = Operands(draw), draw(st.booleans())
+    return dict(
+        input=new(*new.batch(), "k"),
+        weight=new(*("nk" if flip else "kn")),
+        bias=new(*draw(st.sampled_from(["n", "n", (1,), ()]))),
+        transpose_weight=flip,
+    )
+
+
+@checks("paddle.fc")
+def test_fc(draw, op):
+    new, padded = Operands(draw), draw(st.booleans())
+    rows, inner = ["m", *new.batch()], draw(st.sampled_from(["k", "kl"]))
+    return dict(
+        input=new(*rows, *inner),
+        w=new(prod(new[name] for name in inner) + 4 * padded, new["n"] + 4 * padded),
+        bias=new.maybe(*draw(st.sampled_from(["n", (1, "n")]))),
+        in_num_col_dims=len(rows),
+        padding_weights=padded,
+    )
+
+
+@checks("paddle.matmul_with_flatten")
+def test_matmul_with_flatten(draw, op):
+    new = Operands(draw)
+    rows, columns = draw(st.sampled_from(["m", "am"])), draw(st.sampled_from(["n", "cn"]))
+    inner = draw(st.sampled_from(["lk", [new["k"] * new["l"]]]))
+    return dict(
+        x=new(*rows, *"kl"),
+        y=new(*inner, *columns),
+        x_num_col_dims=len(rows),
+        y_num_col_dims=len(inner),
+    )
+
+
+@checks("paddle.bilinear")
+def test_bilinear(draw, op):
+    new = Operands(draw)
+    return dict(x=new(*"bk"), y=new(*"bl"), weight=new(*"nkl"), bias=new.maybe(1, "n"))
+
+
+@documented("paddle.batch_fc")
+def test_batch_fc():
+    found = inferred("paddle.batch_fc", tensor(16, "b", "k"), tensor(16, 3, 10), tensor(16, 10))
+    assert found == (["float32[16, b, 10]"], ["k == 3"])
+
+
+@documented("paddle.gemm_epilogue")
+def test_gemm_epilogue():
+    operands = tensor("b", "s", "k"), tensor(4, 5), tensor(5)
+    found = inferred("paddle.gemm_epilogue", *operands, in_num_col_dims=2)
+    assert found == (["float32[b, s, 5]"], ["k == 4"])
+
+
+@documented("paddle.fused_gemm_epilogue")
+def test_fused_gemm_epilogue():
+    operands = tensor("b", "s", "k"), tensor(5, 4), tensor(5)
+    found = inferred("paddle.fused_gemm_epilogue", *operands, trans_y=True)
+    assert found == (["float32[b, s, 5]"], ["k == 4"])

@@ -1,0 +1,46 @@
+from hypothesis import strategies as st
+
+from tests.rules.harness import checks
+from tests.rules.linalg.operands import Operands, inferred, tensor
+
+
+@checks("paddle.solve")
+def test_solve(draw, op):
+    new = Operands(draw)
+    batch = new.batch(True)
+    sides = draw(st.sampled_from([["n"], [*batch, "n"], [*new.batch(True), "n", "k"]]))
+    return dict(x=new.regular(*batch, "n", "n"), y=new(*sides))
+
+
+@checks("paddle.triangular_solve", "paddle.cholesky_solve")
+def test_triangular(draw, op):
+    new = Operands(draw)
+    pair = new.regular(*new.batch(True), "n", "n"), new(*new.batch(True), "n", "k")
+    return dict(zip("xy" if op.name == "paddle.triangular_solve" else "yx", pair, strict=True))
+
+
+@checks("paddle.lu_solve")
+def test_lu_solve(draw, op):
+    new = Operands(draw, misses=False)  # the kernel checks nothing, and reads past its operands
+    batch = new.batch()
+    return dict(
+        b=new(*batch, "n", "k"),
+        lu=new.regular(*batch, "n", "n"),
+        pivots=new(*batch, "n", dtype="int32", elements=(1, 1)),
+        trans=draw(st.sampled_from("NT")),
+    )
+
+
+@checks("paddle.lstsq")
+def test_lstsq(draw, op):
+    new = Operands(draw)
+    batch = new.batch()
+    return dict(
+        x=new.regular(*batch, "m", "n") * draw(st.sampled_from([1, 1, 0])),
+        y=new(*batch, "m", "k"),
+        driver=draw(st.sampled_from(["gels", "gelsy", "gelsd", "gelss"])),
+    )
+
+
+def test_lstsq_drops_a_batch_of_one():
+    assert inferred("paddle.lstsq", tensor(1, 4, 3), tensor(1, 4, 2))[0] == ["float32[3, 2]"]

@@ -1,0 +1,55 @@
+from hypothesis import strategies as st
+
+from symshape.testing import axes
+from tests.rules.harness import checks, documented
+from tests.rules.linalg.operands import Operands, inferred, tensor
+
+REDUCTIONS = st.sampled_from(["none", "mean", "sum"])
+
+
+def labels(new, *names):
+    return new(*names, dtype="int64", elements=(0, new["c"] - 1))
+
+
+@checks("onnx.NegativeLogLikelihoodLoss", "onnx.SoftmaxCrossEntropyLoss")
+def test_onnx_loss(draw, op):
+    new = Operands(draw)
+    places = new.batch()
+    operands = new("n", "c", *places), labels(new, "n", *places), new.maybe("c")
+    names = ("scores", "labels", "weights") if "Soft" in op.name else ("input", "target", "weight")
+    options = dict(reduction=draw(REDUCTIONS), ignore_index=draw(st.sampled_from([None, 0, -1])))
+    return dict(zip(names, operands, strict=True)) | options
+
+
+@checks("paddle.nll_loss")
+def test_nll_loss(draw, op):
+    new, places = Operands(draw), draw(st.sampled_from(["", "hw"]))
+    return dict(
+        input=new("n", "c", *places),
+        label=labels(new, "n", *places),
+        weight=new.maybe("c"),
+        reduction=draw(REDUCTIONS),
+    )
+
+
+@checks("paddle.cross_entropy_with_softmax")
+def test_cross_entropy_with_softmax(draw, op):
+    new, soft = Operands(draw), draw(st.booleans())
+    names = [*new.batch(), "last"]
+    axis = draw(axes(len(names)))
+    names[axis] = "c"
+    return dict(
+        input=new(*names),
+        label=new(*names) if soft else labels(new, *[1 if n == "c" else n for n in names]),
+        soft_label=soft,
+        use_softmax=draw(st.booleans()),
+        numeric_stable_mode=draw(st.sampled_from([True, True, False])),
+        axis=axis,
+    )
+
+
+@documented("paddle.margin_cross_entropy")
+def test_margin_cross_entropy():
+    for label in tensor("n", dtype="int64"), tensor("n", 1, dtype="int64"):
+        found = inferred("paddle.margin_cross_entropy", tensor("n", 4), label, results=2)
+        assert found == (["float32[n, 4]", "float32[n, 1]"], [])
