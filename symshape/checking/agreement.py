@@ -18,8 +18,9 @@ from symshape.runtimes.answers import Observed
 from symshape.runtimes.comparing import Comparison, RuleError
 from symshape.text import clipped
 
-# Where the search for each run's sizes starts: small and unequal, then the corners, then larger.
-_WISHES = ((2, 3, 5, 7, 4, 6), (3, 8, 6, 4, 5, 2), (1,), (4, 21, 13, 18, 9, 11))
+# Where each search for sizes starts: small and unequal, all 1, and larger. The last three serve
+# a model that refuses those, because an op without a rule needs equal or large sizes.
+_WISHES = ((2, 3, 5, 7, 4, 6), (3, 8, 6, 4, 5, 2), (1,), (4, 21, 13, 18, 9, 11), (2,), (8,), (64,))
 
 
 class Agreement(NamedTuple):
@@ -55,7 +56,8 @@ class Formulas:
 
     def valid_sizes(self) -> Iterator[dict[str, int]]:
         """Several different choices for the inputs' symbols that meet every fact."""
-        conditions = [substitute(fact.condition, self._defaults) for fact in self._refinement.facts]
+        facts = self._refinement.solved.reduced()
+        conditions = [substitute(fact.condition, self._defaults) for fact in facts]
         undecided = [condition for condition in conditions if not isinstance(condition, bool)]
         found = []
         for wishes in _WISHES:

@@ -3,71 +3,85 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from itertools import islice
 
 from constraints import Condition, DimExpr, evaluate, substitute
 from constraints.nodes import Atom, Node, postorder
 
-_SCANNED = 1100  # numbers that are tried in a row; larger ones must stand in a condition
+_SCANNED = 600  # numbers that are tried in a row; a larger one must be a landmark
 _MAX_CHOICES = 12  # for one symbol, before an earlier one is changed
-_MAX_STEPS = 2000
+_MAX_TRIES = 100_000  # numbers in one search
 
 
 def _landmarks(conditions: Iterable[Condition]) -> list[int]:
-    """The numbers near which some linear part of a condition changes its sign."""
+    """Large numbers near which a condition may turn true, as 16000 for `n // 160 >= 100`."""
     seen: set[Node] = set()
     for condition in conditions:
         for node in postorder(condition, seen):
             seen.add(node)
-    roots = {
-        abs(node.const // k) for node in seen if isinstance(node, DimExpr) for _, k in node.terms
-    }
-    roots |= {
-        abs(node.const) * scale
-        for node in seen
-        if isinstance(node, DimExpr)
-        for scale in _divisors(node)
-    }
+    roots = set()
+    for formula in (node for node in seen if isinstance(node, DimExpr)):
+        roots |= {abs(formula.const // k) for _, k in formula.terms}
+        atoms = [atom for monomial, _ in formula.terms for atom in monomial]
+        for divisor in (arg for atom in atoms for arg in atom.args if isinstance(arg, int)):
+            roots |= {divisor, abs(formula.const) * divisor}
     return sorted({root + offset for root in roots for offset in (-1, 0, 1) if root > _SCANNED})
 
 
-def _divisors(formula: DimExpr) -> list[int]:
-    return [arg for atom in formula.children() for arg in atom.args if isinstance(arg, int)]
+def _narrowed(conditions: list[Condition], symbol: Atom, number: int) -> list[Condition] | None:
+    sizes = {symbol.name: number}
+    left = [substitute(c, sizes) if symbol in c.symbols else c for c in conditions]
+    if any(condition is False for condition in left):
+        return None
+    return [condition for condition in dict.fromkeys(left) if isinstance(condition, Condition)]
 
 
-def _candidates(
-    symbol: Atom, wish: int, conditions: list[Condition], taken: Iterable[int]
-) -> Iterator[int]:
-    """From the wish upward, and those that other symbols have last. 0 and 1 are a last resort."""
-    own = [condition for condition in conditions if condition.symbols == {symbol}]
-    avoided = {number for number in taken if number > 1 and wish > 1}
-    upward = range(wish, wish + _SCANNED)
+class _Search:
+    """Backtracking that looks ahead: a choice fails as soon as it leaves some symbol no number."""
 
-    def fitting(numbers: Iterable[int]) -> Iterator[int]:
+    def __init__(self, wishes: Mapping[Atom, int]) -> None:
+        self._wishes = wishes
+        self.chosen: dict[Atom, int] = {}
+        self._tries = 0
+
+    def _fitting(self, symbol: Atom, own: list[Condition], numbers: Iterable[int]) -> Iterator[int]:
         for number in numbers:
+            self._tries += 1
             sizes = {symbol.name: number}
             if symbol.lo <= number <= symbol.hi and all(evaluate(c, sizes) for c in own):
                 yield number
 
-    yield from islice(fitting(n for n in upward if n not in avoided), _MAX_CHOICES)
-    yield from fitting(sorted(avoided))
-    smaller = (n for n in range(wish - 1, -2, -1) if n not in avoided)
-    yield from islice(fitting(chain(_landmarks(own), smaller)), _MAX_CHOICES)
+    def _options(self, symbol: Atom, conditions: list[Condition]) -> Iterator[int]:
+        """From the wish upward, then the numbers that others have taken, then smaller ones."""
+        wish = self._wishes[symbol]
+        own = [condition for condition in conditions if condition.symbols == {symbol}]
+        taken = {n for other, n in self.chosen.items() if self._wishes[other] != wish and n > 1}
+        upward = (n for n in range(wish, wish + _SCANNED) if n not in taken)
+        yield from islice(self._fitting(symbol, own, upward), _MAX_CHOICES)
+        rest = dict.fromkeys([*sorted(taken), *_landmarks(own), *range(wish - 1, -2, -1)])
+        yield from islice(self._fitting(symbol, own, rest), _MAX_CHOICES)
 
+    def _is_open(self, before: list[Condition], after: list[Condition]) -> bool:
+        touched = {s for c in set(after) - set(before) if len(c.symbols) == 1 for s in c.symbols}
+        return all(next(self._options(symbol, after), None) is not None for symbol in touched)
 
-def _narrowed(conditions: list[Condition], symbol: Atom, number: int) -> list[Condition] | None:
-    left: dict[Condition, None] = {}
-    for condition in conditions:
-        rest = (
-            substitute(condition, {symbol.name: number})
-            if symbol in condition.symbols
-            else condition
-        )
-        if rest is False:
-            return None
-        if rest is not True:
-            left[rest] = None
-    return list(left)
+    def succeeds(self, conditions: list[Condition]) -> bool:
+        order = list(self._wishes)
+        stack = [(self._options(order[0], conditions), conditions)]
+        while stack and self._tries < _MAX_TRIES:
+            symbol, (options, before) = order[len(stack) - 1], stack[-1]
+            self.chosen.pop(symbol, None)
+            if (number := next(options, None)) is None:
+                stack.pop()
+                continue
+            self.chosen[symbol] = number
+            after = _narrowed(before, symbol, number)
+            if after is None or not self._is_open(before, after):
+                continue
+            if len(stack) == len(order):
+                return True
+            stack.append((self._options(order[len(stack)], after), after))
+        return False
 
 
 def sizes_meeting(
@@ -75,32 +89,14 @@ def sizes_meeting(
 ) -> dict[str, int] | None:
     """A number for each symbol, at its wish or little above. None if a bounded search finds none.
 
-    Conditions on other symbols are left to the run.
+    Symbols with different wishes get different numbers where they can. Conditions on other
+    symbols are left to the run.
     """
     relevant = [condition for condition in conditions if condition.symbols <= wishes.keys()]
-    chosen: dict[str, int] = {}
-    stack: list[tuple[Atom, Iterator[int], list[Condition]]] = []
-    left: list[Condition] | None = relevant
-    for _ in range(_MAX_STEPS + len(wishes)):
-        if left is not None:
-            waiting = [symbol for symbol in wishes if symbol.name not in chosen]
-            if not waiting:
-                holds = all(evaluate(condition, chosen) for condition in relevant)
-                return {symbol.name: chosen[symbol.name] for symbol in wishes} if holds else None
-            # A symbol that the earlier choices have cornered comes first, so a dead end shows soon.
-            cornered = {next(iter(c.symbols)) for c in left if len(c.symbols) == 1}
-            symbol = next((s for s in waiting if s in cornered), waiting[0])
-            stack.append(
-                (symbol, _candidates(symbol, wishes[symbol], left, [*chosen.values()]), left)
-            )
-        if not stack:
-            return None
-        symbol, candidates, before = stack[-1]
-        number = next(candidates, None)
-        if number is None:
-            chosen.pop(stack.pop()[0].name, None)
-            left = None
-        else:
-            chosen[symbol.name] = number
-            left = _narrowed(before, symbol, number)
-    return None
+    # Free symbols come last, so that no dead end makes the search go through their numbers.
+    bound = {symbol for c in relevant if len(c.symbols) > 1 for symbol in c.symbols}
+    search = _Search({s: wishes[s] for s in sorted(wishes, key=lambda s: s not in bound)})
+    if wishes and not search.succeeds(relevant):
+        return None
+    sizes = {symbol.name: search.chosen[symbol] for symbol in wishes}
+    return sizes if all(evaluate(condition, sizes) for condition in relevant) else None

@@ -11,6 +11,7 @@ from symshape.commands.options import add_model_options, model_and_choices, warn
 from symshape.text import clipped, printable
 
 EXAMPLE = "symshape check model.onnx --assume 'total == past + seq'"
+ENOUGH_RUNS = 4
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -56,6 +57,8 @@ def run(args: Namespace) -> int:
             continue
         agreed += compared > 0
         _say(f"{compared} values agree" + f", and {unknown} have no formula" * (unknown > 0))
+        if agreed == ENOUGH_RUNS:
+            break
     if not agreed:
         cause = "no run could be compared" if tried else "no small input meets the constraints"
         raise ModelError(f"nothing was checked: {cause}; give sizes with --shape or --assume")

@@ -21,6 +21,7 @@ class _Loaded(NamedTuple):
     program: Any
     scope: Any
     values: dict[str, Any]
+    unread: set[str]  # the later results of an op that nothing reads
 
 
 def _load_weights(program: Any, scope: Any, weights: Path | None) -> None:
@@ -38,20 +39,24 @@ def _load_weights(program: Any, scope: Any, weights: Path | None) -> None:
         tensors[name].set(random_weight(value.shape, dtype), place)
 
 
-def _watched(program: Any, saved_ops: list[Any]) -> dict[str, Any]:
-    """The values to fetch, by their ids in the file."""
-    block, found = program.global_block(), {}
+def _watched(program: Any, saved_ops: list[Any]) -> tuple[dict[str, Any], set[str]]:
+    """The values to fetch, by their ids in the file, and those that may be scratch space."""
+    block, found, unread = program.global_block(), {}, set()
     for op, saved in zip(list(block.ops), saved_ops, strict=True):
         if op.name() == "pd_op.fetch":
             block.remove_op(op)
         elif saved["#"] not in ("p", "1.data"):
             paddle.pir.set_insertion_point_after(op)
-            for value, result in zip(op.results(), saved["O"], strict=True):
+            pairs = list(
+                zip([f"%{result['%']}" for result in saved["O"]], op.results(), strict=True)
+            )
+            unread |= {name for name, value in pairs[1:] if value.use_empty()}
+            for name, value in pairs:
                 # A later op may take over its operand's buffer, so that is copied at once.
                 is_read = not value.use_empty() and value.is_dense_tensor_type()
-                found[f"%{result['%']}"] = paddle._C_ops.assign(value) if is_read else value
+                found[name] = paddle._C_ops.assign(value) if is_read else value
     paddle.pir.set_insertion_point_to_block_end(block)
-    return found
+    return found, unread
 
 
 @lru_cache(1)
@@ -63,7 +68,7 @@ def _loaded(saved: bytes, weights: Path | None) -> _Loaded:
     _load_weights(program, scope, weights)
     with static_program(program):
         saved_ops = json.loads(saved)["program"]["regions"][0]["blocks"][0]["ops"]
-        return _Loaded(program, scope, _watched(program, saved_ops))
+        return _Loaded(program, scope, *_watched(program, saved_ops))
 
 
 def prepare(saved: bytes, weights: Path | None) -> None:
@@ -71,6 +76,8 @@ def prepare(saved: bytes, weights: Path | None) -> None:
 
 
 def run(saved: bytes, weights: Path | None, feeds: dict[str, Any]) -> dict[str, Observed]:
-    program, scope, values = _loaded(saved, weights)
+    program, scope, values, unread = _loaded(saved, weights)
     with static_program(program):
-        return dict(zip(values, fetched(list(values.values()), feeds, scope), strict=True))
+        seen = dict(zip(values, fetched(list(values.values()), feeds, scope), strict=True))
+    # Scratch space that a CPU kernel does not need comes back as [0], of an arbitrary type.
+    return {n: x for n, x in seen.items() if n not in unread or getattr(x, "shape", ()) != (0,)}
