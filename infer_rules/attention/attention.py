@@ -60,7 +60,7 @@ def onnx_attention(
     value = _heads(ctx, v, rank, kv_num_heads, "kv_num_heads")
     out = attended(ctx, query, key, value)
     total = cached_length(ctx, key, value, past_key, past_value) + key.length
-    for size in dict.fromkeys((*out, key.size, total)):
+    for size in dict.fromkeys((*out, key.size, key.length)):
         ctx.require(size >= 1, "there are queries and keys to attend with")
     if attn_mask is not None:
         _require_mask(ctx, attn_mask, out, total)

@@ -130,6 +130,8 @@ def microsoft_gated_delta_net(
     value: Tensor | None,
     cu_seqlens: Tensor | None,
     decay: Tensor | None,
+    beta: Tensor | None,
+    capture_count: Tensor | None,
     initial_state: Tensor | None,
     state_update_capacity: int,
 ) -> tuple[Tensor, ...]:
@@ -153,6 +155,10 @@ def microsoft_gated_delta_net(
         )
     state = (batch, heads, value_size, size)
     require_shape(ctx, initial_state, state, "the initial state has a matrix for each head")
+    by_head = (*tokens, heads)
+    require_any_shape(ctx, decay, [by_head, (*by_head, size)], "a token decays by head or feature")
+    require_shape(ctx, beta, by_head, "a token has one rate for each head")
+    require_shape(ctx, capture_count, (batch,), "each sequence has one count")
     decays = heads * size if decay and decay.rank > len(tokens) + 1 else heads
     update = state_update_capacity * (decays + key_heads * size + heads * value_size)
     return (

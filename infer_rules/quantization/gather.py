@@ -41,4 +41,4 @@ def microsoft_gather_packed(
     ctx: Context, data: Tensor, indices: Tensor, K: int, output_dtype: DType | None
 ) -> Tensor:
     ctx.require(data.ranked(2)[0] >= 1, "the table has a row")
-    return Tensor((*indices.shape, K), output_dtype or DType.BFLOAT16)
+    return Tensor((*indices.shape, positive(K, "K")), output_dtype or DType.BFLOAT16)

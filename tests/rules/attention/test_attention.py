@@ -1,0 +1,37 @@
+from tests.rules.fused.cases import filled, maybe, near_miss, one_of, ones, sizes
+from tests.rules.harness import checks
+
+
+@checks("onnx.Attention")
+def test_attention(draw, op):
+    batch, heads, group, length, size, value_size = sizes(draw, 6, least=1)
+    new, past = sizes(draw, 2)
+    arguments = dict(
+        q=ones(batch, heads * group, length, size),
+        k=ones(batch, heads, new, size),
+        v=ones(batch, heads, new, value_size),
+    )
+    if one_of(draw, False, True):
+        arguments = {
+            name: ones(batch, x.shape[2], x.shape[1] * x.shape[3]) for name, x in arguments.items()
+        }
+        arguments |= dict(q_num_heads=heads * group, kv_num_heads=heads)
+    if one_of(draw, False, True):
+        arguments["past_key"] = ones(batch, heads, past, size)
+        arguments["past_value"] = ones(batch, heads, past, value_size)
+        new += past
+    elif op.version >= 24:
+        lengths = dict(nonpad_kv_seqlen=filled(new, batch, dtype="int64"), result_count=1)
+        arguments |= one_of(draw, {}, lengths)
+    leading = one_of(draw, (), (1,), (batch, 1), (1, heads * group))
+    return near_miss(draw, **arguments, attn_mask=maybe(draw, ones(*leading, length, new)))
+
+
+@checks("ai.onnx.preview.FlexAttention")
+def test_flex_attention(draw, op):
+    batch, heads, group, length, keys, size, value_size = sizes(draw, 7, least=1)
+    return dict(
+        q=ones(batch, heads * group, length, size),
+        k=ones(batch, heads, keys, size),
+        v=ones(batch, heads, keys, value_size),
+    )

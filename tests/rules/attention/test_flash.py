@@ -1,0 +1,50 @@
+import pytest
+
+from infer_rules import ShapeError
+from tests.rules.fused.cases import inferred, tensor
+from tests.rules.harness import documented
+
+LONGEST = dict(max_seqlen_q=8, max_seqlen_k=8)
+RAGGED = dict(cu_seqlens_q="b + 1", cu_seqlens_k="b + 1", scale=1.0, **LONGEST)
+PADDED = {
+    "paddle.flash_attn": {},
+    "paddle.flashmask_attention": dict(startend_row_indices="b, 1, n, 1"),
+    "paddle.flashmask_attention_v2": dict(startend_row_indices="b, 1, n, 1"),
+    "paddle.memory_efficient_attention": LONGEST,
+}
+
+
+@documented(*PADDED)
+@pytest.mark.parametrize("name", PADDED)
+def test_padded_batches(name):
+    arguments = dict(q="b, s, 8, 16", v="b, n, 2, 32", **PADDED[name])
+    assert inferred(name, k="b, n, 2, 16", **arguments) == [tensor("b, s, 8, 32")]
+    with pytest.raises(ShapeError, match="heads have the same size"):
+        inferred(name, k="b, n, 2, 32", **arguments)
+
+
+@documented("paddle.flash_attn_unpadded")
+def test_unpadded():
+    found = inferred("paddle.flash_attn_unpadded", q="s, 8, 4", k="n, 2, 4", v="n, 2, 4", **RAGGED)
+    assert found == [tensor("s, 8, 4")]
+
+
+@documented("paddle.flash_attn_qkvpacked", "paddle.flash_attn_varlen_qkvpacked")
+def test_packed():
+    assert inferred("paddle.flash_attn_qkvpacked", qkv="b, s, 6, 2, 4") == [tensor("b, s, 8, 4")]
+    found = inferred("paddle.flash_attn_varlen_qkvpacked", qkv="n, 3, 2, 4", **RAGGED)
+    assert found == [tensor("n, 2, 4")]
+
+
+@documented("paddle.variable_length_memory_efficient_attention")
+def test_variable_length():
+    heads = dict(query="b, 8, s, 4", key="b, 2, n, 4", value="b, 2, n, 6")
+    name = "paddle.variable_length_memory_efficient_attention"
+    assert inferred(name, seq_lens="b", kv_seq_lens="b", **heads) == [tensor("b, 8, s, 6")]
+
+
+@documented("paddle.masked_multihead_attention_")
+def test_masked_multihead_attention():
+    cache = "2, b, 32, room, 128"
+    found = inferred("paddle.masked_multihead_attention_", 2, x="b, 3*32*128", cache_kv=cache)
+    assert found == [tensor("b, 32*128"), tensor(cache)]

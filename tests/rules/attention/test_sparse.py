@@ -1,0 +1,81 @@
+from constraints import parse_condition
+from tests.rules.fused.cases import inferred, number, outcome, tensor
+from tests.rules.harness import documented
+
+CACHE = "b, 2, 512, 16"
+GROUPED = dict(
+    query="b, s, 128",
+    past_key=CACHE,
+    past_value=CACHE,
+    total_sequence_length=number("total"),
+    num_heads=4,
+    kv_num_heads=2,
+)
+INDEXED = dict(query_norm_weight="16", key_norm_weight="16", cos_cache="9, 8", sin_cache="9, 8")
+
+
+@documented("com.microsoft.LongformerAttention")
+def test_longformer_attention():
+    weights = dict(weight="64, 192", bias="192", global_weight="64, 192", global_bias="192")
+    masks = dict(mask="b, s", global_flags="b, s")
+    name = "com.microsoft.LongformerAttention"
+    found = outcome(name, x="b, s, 64", num_heads=4, window=256, **weights, **masks)
+    assert found.results == (tensor("b, s, 64"),)
+    assert [s.condition for s in found.statements] == [parse_condition("s % 512 == 0")]
+
+
+# The CPU kernel runs only if the caller binds each present to the buffer of its past.
+@documented("com.microsoft.SparseAttention")
+def test_sparse_attention():
+    layout = dict(block_row_indices="1, 9", block_col_indices="1, 20", sparse_block_size=64)
+    name = "com.microsoft.SparseAttention"
+    found = inferred(name, 3, key_total_sequence_lengths="b", **GROUPED, **layout)
+    assert found == [tensor("b, s, 64"), tensor(CACHE), tensor(CACHE)]
+
+
+@documented("com.microsoft.DynamicSparseAttention")
+def test_dynamic_sparse_attention():
+    selection = dict(selected_indices="b*s, 32", selected_counts="b*s", seqlens_k="b")
+    name = "com.microsoft.DynamicSparseAttention"
+    found = inferred(name, 3, output_bf16=True, **GROUPED, **selection)
+    assert found == [tensor("b, s, 64", "bfloat16"), tensor(CACHE), tensor(CACHE)]
+
+
+@documented("com.microsoft.SparseAttentionIndexer")
+def test_sparse_attention_indexer():
+    name = "com.microsoft.SparseAttentionIndexer"
+    arguments = dict(query="b, s, 80", past_key="b, past, 16", compress_ratio=4, **INDEXED)
+    found = inferred(name, 2, policy_mode="qsa", token_budget=32, **arguments)
+    assert found == [tensor("b, s, 35", "int32"), tensor("b, past + s, 16")]
+    found = inferred(
+        name, 2, policy_mode="csa", index_topk=6, past_sequence_length="1", **arguments
+    )
+    assert found == [tensor("b, s, 6", "int32"), tensor("b, past, 16")]
+
+
+@documented("com.microsoft.PackedSparseAttentionIndexer")
+def test_packed_sparse_attention_indexer():
+    found = inferred(
+        "com.microsoft.PackedSparseAttentionIndexer",
+        4,
+        query="n, 80",
+        cumulative_sequence_lengths="b + 1",
+        past_sequence_lengths="b",
+        past_key_state="b, 100, 16",
+        past_kv_buffer="b, 7, 16",
+        past_state_lengths="b, 2",
+        policy_mode="qsa",
+        compress_ratio=4,
+        token_budget=32,
+        state_capacity=100,
+        **INDEXED,
+    )
+    assert found[:2] == [tensor("n, 35", "int32"), tensor("n", "int32")]
+    assert found[2:] == [tensor("b, 100, 16"), tensor("b, 7, 16")]
+
+
+@documented("paddle.sparse_attention")
+def test_paddle_sparse_attention():
+    heads = dict.fromkeys("qkv", "b, 2, s, 8")
+    found = inferred("paddle.sparse_attention", 3, offset="b, 2, s + 1", columns="b, 2, n", **heads)
+    assert found == [tensor("b, 2, s, 8"), tensor("b, 2, n"), tensor("b, 2, n")]

@@ -1,0 +1,81 @@
+"""Arguments for ops with many operands, and running a rule on a documented example."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+from constraints import parse_dim
+from infer_rules import DType, Tensor
+from infer_rules.core.call import Call
+from symshape.testing import onnx_oracle
+
+
+def ones(*shape, dtype="float32"):
+    return np.ones(shape, dtype)
+
+
+def codes(*shape):
+    return np.ones(shape, "uint8")
+
+
+def filled(value, *shape, dtype="int32"):
+    return np.full(shape, value, dtype)
+
+
+def sizes(draw, count, least=0, most=3):
+    choices = [*range(max(least, 1), most + 1)] * 2 + [0] * (least == 0)
+    return [draw(st.sampled_from(choices)) for _ in range(count)]
+
+
+def one_of(draw, *choices):
+    return choices[draw(st.integers(0, len(choices) - 1))]
+
+
+def maybe(draw, value):
+    return one_of(draw, None, value)
+
+
+def near_miss(draw, spared=(), **arguments):
+    """The arguments, now and then with one operand longer by one on one axis."""
+    names = [
+        name
+        for name, x in arguments.items()
+        if isinstance(x, np.ndarray) and x.ndim and name not in spared
+    ]
+    if names and draw(st.integers(0, 3)) == 3:
+        name = one_of(draw, *names)
+        x = arguments[name]
+        shape = list(x.shape)
+        shape[draw(st.integers(0, x.ndim - 1))] += 1
+        arguments[name] = np.resize(x, shape)
+    return arguments
+
+
+def tensor(text, dtype="float32", data=None):
+    """A tensor from sizes such as "batch, 2*n, 4"."""
+    return Tensor([parse_dim(size) for size in text.split(",") if size], DType(dtype), data)
+
+
+def number(text, dtype="int32"):
+    return tensor("", dtype, [parse_dim(text)])
+
+
+def outcome(name, result_count=1, **arguments):
+    """Apply a rule to operands by name, each a Tensor or the text of a float32 shape."""
+    rule = Call(name, {}).rule
+    if rule.info.variadic and name.startswith("com.microsoft.") and name not in _WITHOUT_SCHEMA:
+        assert not onnx_oracle.signature_faults(rule)
+    operands = {
+        param.name: tensor(value) if isinstance(value, str) else value
+        for param in rule.info.params
+        if isinstance(value := arguments.get(param.name), Tensor)
+        or (isinstance(value, str) and param.type == "Tensor")
+    }
+    attributes = {key: value for key, value in arguments.items() if key not in operands}
+    return Call(name, attributes, result_count).apply(rule.info.operands(operands, attributes))
+
+
+_WITHOUT_SCHEMA = {"com.microsoft.AllReduce"}  # only builds with NCCL know it
+
+
+def inferred(name, result_count=1, **arguments):
+    return list(outcome(name, result_count, **arguments).results)

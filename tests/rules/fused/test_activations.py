@@ -1,0 +1,36 @@
+from symshape.testing import tensors
+from tests.rules.fused.cases import inferred, maybe, near_miss, ones, sizes, tensor
+from tests.rules.harness import checks, checks_with_defaults, documented
+
+test_gelu = checks_with_defaults("com.microsoft.Gelu", "com.microsoft.QuickGelu")
+
+
+@checks("com.microsoft.BiasGelu", "com.microsoft.FastGelu", exact=True)
+def test_bias_gelu(draw, op):
+    x = draw(tensors(rank=(1, 3)))
+    return near_miss(draw, x=x, bias=ones(x.shape[-1]))
+
+
+@checks("com.microsoft.ScaledSiLU")
+def test_scaled_silu(draw, op):
+    return dict(x=draw(tensors()), scale=maybe(draw, ones()))
+
+
+@checks("paddle.fused_softmax_mask")
+def test_fused_softmax_mask(draw, op):
+    batch, heads, queries, keys = sizes(draw, 4, least=1)
+    return near_miss(draw, x=ones(batch, heads, queries, keys), mask=ones(batch, 1, queries, keys))
+
+
+@documented("com.microsoft.BiasSplitGelu", "com.microsoft.SwiGLU")
+def test_one_half_gates_the_other():
+    assert inferred("com.microsoft.BiasSplitGelu", x="b, s, 64", bias="64") == [tensor("b, s, 32")]
+    assert inferred("com.microsoft.SwiGLU", gate="n, 64") == [tensor("n, 32")]
+    assert inferred("com.microsoft.SwiGLU", gate="n, 64", up="n, 64") == [tensor("n, 64")]
+
+
+@documented("com.microsoft.BiasSoftmax", "paddle.fused_softmax_mask_upper_triangle")
+def test_softmaxes_keep_the_shape():
+    x = tensor("b, 4, s, s")
+    assert inferred("com.microsoft.BiasSoftmax", x=x, bias="s, s", axis=3) == [x]
+    assert inferred("paddle.fused_softmax_mask_upper_triangle", x=x) == [x]

@@ -1,0 +1,41 @@
+import pytest
+
+from infer_rules import ShapeError
+from tests.rules.fused.cases import inferred, near_miss, ones, sizes, tensor
+from tests.rules.harness import checks, documented
+
+
+@checks("com.microsoft.GatedRMSNorm", exact=True)
+def test_gated_rms_norm(draw, op):
+    rows, groups, width = sizes(draw, 3)
+    x = ones(rows, groups * width)
+    return near_miss(draw, x=x, scale=ones(width), gate=x)
+
+
+@documented("com.microsoft.GroupNorm", "com.microsoft.SkipGroupNorm")
+def test_group_norm():
+    x, layer = tensor("n, h, w, 64"), dict(gamma="64", beta="64", groups=32)
+    assert inferred("com.microsoft.GroupNorm", x=x, **layer) == [x]
+    assert inferred("com.microsoft.SkipGroupNorm", 2, x=x, skip="n, 64", **layer) == [x, x]
+    with pytest.raises(ShapeError, match="groups"):
+        inferred("com.microsoft.GroupNorm", x="n, 48, h, w", channels_last=False, **layer)
+
+
+# Their CPU kernels need AVX-512.
+@documented("paddle.fused_rms_norm_quant", "paddle.fused_bias_residual_layernorm")
+def test_paddle_fused_norms():
+    x = tensor("b, s, 64")
+    layer = dict(x=x, residual=x, norm_weight="64", begin_norm_axis=2, quant_max_bound=127)
+    found = inferred("paddle.fused_rms_norm_quant", 3, quant_scale=-1, **layer)
+    assert found == [x, x, tensor("b, s")]
+    found = inferred("paddle.fused_bias_residual_layernorm", 3, quant_scale=0.5, **layer)
+    assert found == [tensor("b, s, 64", "int8"), x, tensor("b*s")]
+
+
+@documented("paddle.fused_batch_norm_act", "paddle.fused_bn_add_activation")
+def test_fused_batch_norms():
+    x = tensor("n, h, w, 8", "float16")
+    layer = dict.fromkeys(["scale", "bias", "mean", "variance"], "8")
+    expected = [x, *[tensor("8")] * 4]
+    assert inferred("paddle.fused_batch_norm_act", 5, x=x, **layer) == expected
+    assert inferred("paddle.fused_bn_add_activation", 5, x=x, z=x, **layer) == expected

@@ -1,0 +1,60 @@
+from hypothesis import strategies as st
+
+from symshape.testing import axes, tensors
+from tests.rules.fused.cases import filled, inferred, maybe, one_of, sizes, tensor
+from tests.rules.harness import checks, documented
+
+
+@checks("com.microsoft.Trilu")
+def test_trilu(draw, op):
+    return dict(input=draw(tensors(rank=(1, 3))), k=maybe(draw, filled(1, dtype="int64")))
+
+
+@checks("com.microsoft.GatherND")
+def test_gather_nd(draw, op):
+    data = draw(tensors(rank=(1, 3), sizes=(1, 3)))
+    shape = (*sizes(draw, 1), draw(st.integers(1, data.ndim)))
+    return dict(data=data, indices=draw(tensors(shape, "int64", elements=(-1, 1))))
+
+
+@checks("com.microsoft.Range")
+def test_range(draw, op):
+    start, limit, delta = [draw(tensors((), "int64")) for _ in range(3)]
+    return dict(start=start, limit=limit, delta=maybe(draw, delta))
+
+
+@checks("com.microsoft.ExpandDims")
+def test_expand_dims(draw, op):
+    x = draw(tensors(rank=(0, 3)))
+    return dict(x=x, axis=draw(axes(x.ndim + 1)))
+
+
+@checks("com.microsoft.Unique")
+def test_unique(draw, op):
+    return dict(x=draw(tensors(rank=1, elements=st.sampled_from([1.0, 2.0, 3.0]))))
+
+
+@checks("com.microsoft.UnfoldTensor", exact=True)
+def test_unfold_tensor(draw, op):
+    x = draw(tensors(rank=(1, 3)))
+    size, step = sizes(draw, 2, least=1)
+    return dict(x=x, dim=draw(axes(x.ndim)), size=size, step=step)
+
+
+@checks("com.microsoft.DynamicTimeWarping")
+def test_dynamic_time_warping(draw, op):
+    shape = (*one_of(draw, (), (1,)), *sizes(draw, 2, most=5))
+    return dict(x=draw(tensors(shape, elements=(-1, 1))))
+
+
+@documented("com.microsoft.TorchEmbedding")
+def test_torch_embedding():
+    found = inferred("com.microsoft.TorchEmbedding", weight="9, 4", indices=tensor("b, s", "int64"))
+    assert found == [tensor("b, s, 4")]
+
+
+@documented("onnx.MemcpyFromHost", "onnx.MemcpyToHost", "com.microsoft.AllReduce")
+def test_only_copies_keep_contents():
+    x = tensor("2", "float32", [3.0, 4.0])
+    assert inferred("onnx.MemcpyFromHost", x=x) == inferred("onnx.MemcpyToHost", x=x) == [x]
+    assert inferred("com.microsoft.AllReduce", x=x) == [tensor("2")]
