@@ -27,12 +27,24 @@ def gemm_shape(
     return shape
 
 
-@onnx(
-    "Gemm",
+_GEMM = (
     "(Tensor a, Tensor b, Tensor c = none, float alpha = 1.0, float beta = 1.0,"
-    " bool transA = false, bool transB = false)",
+    " bool transA = false, bool transB = false)"
 )
+
+
+@onnx("Gemm", _GEMM)
 def onnx_gemm(
     ctx: Context, a: Tensor, b: Tensor, c: Tensor | None, transA: bool, transB: bool
 ) -> Tensor:
     return Tensor(gemm_shape(ctx, a, b, c, transA, transB), a.dtype)
+
+
+@onnx("Gemm", _GEMM, since=29)
+def onnx_gemm_of_any_rank(
+    ctx: Context, a: Tensor, b: Tensor, c: Tensor | None, transA: bool, transB: bool
+) -> Tensor:
+    shape = matmul_shape(ctx, a.shape, b.ranked(2), transA, transB)
+    if c is not None:
+        require_stretches(ctx, c.shape, shape, "the bias")
+    return Tensor(shape, a.dtype)

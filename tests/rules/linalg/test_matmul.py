@@ -2,6 +2,7 @@ import pytest
 from hypothesis import strategies as st
 
 from infer_rules import ShapeError
+from infer_rules.core.call import Call
 from symshape.testing import dtypes
 from tests.rules.harness import checks, documented
 from tests.rules.linalg.operands import Operands, inferred, tensor
@@ -34,9 +35,10 @@ def test_paddle_matmul(draw, op):
 @checks("onnx.Gemm")
 def test_gemm(draw, op):
     new, flip_a, flip_b = Operands(draw), draw(st.booleans()), draw(st.booleans())
+    batch = new.batch() if op.version >= 29 else []
     biases = [(), ("n",), (1,), ("m", 1), (1, "n"), ("m", "n"), ("m",)]
     return dict(
-        a=new("k") if draw(_VECTOR) else new(*("km" if flip_a else "mk")),
+        a=new("k") if draw(_VECTOR) else new(*batch, *("km" if flip_a else "mk")),
         b=new(*("nk" if flip_b else "kn")),
         c=(new.maybe if op.version >= 11 else new)(*draw(st.sampled_from(biases))),
         transA=flip_a,
@@ -102,3 +104,9 @@ def test_a_clash_names_both_sizes():
 
 def test_paddle_does_not_compare_the_batches_of_empty_factors():
     assert inferred("paddle.matmul", tensor(2, 0, 3), tensor(3, 3, 2))[0] == ["float32[3, 0, 2]"]
+
+
+@pytest.mark.parametrize(("version", "shape"), [(13, (1, 7)), (29, (7,))])
+def test_gemm_of_a_vector(version, shape):
+    outcome = Call("onnx.Gemm", {}, version=version).apply([tensor(5), tensor(5, 7)])
+    assert outcome.results[0].shape == shape
