@@ -11,6 +11,7 @@ from infer_rules.core.shapes import broadcast_shapes, reduced, replaced, same_sh
 from infer_rules.core.signature import OpInfo
 from infer_rules.core.values import (
     Item,
+    Maybe,
     Null,
     Ratio,
     Shape,
@@ -25,6 +26,7 @@ __all__ = [
     "Context",
     "DType",
     "Item",
+    "Maybe",
     "ModelError",
     "Null",
     "OpInfo",

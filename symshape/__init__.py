@@ -30,6 +30,7 @@ from constraints import (
 from infer_rules import (
     Context,
     DType,
+    Maybe,
     ModelError,
     Null,
     OpInfo,
@@ -46,6 +47,7 @@ from infer_rules import (
     paddle,
 )
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.annotation import annotate
 from symshape.formats.loading import load
 from symshape.ir.builder import Builder
 from symshape.ir.graph import Block, Op, Region, Value
@@ -65,6 +67,7 @@ __all__ = [
     "Dim",
     "DimExpr",
     "FormulaError",
+    "Maybe",
     "ModelError",
     "Null",
     "Op",
@@ -83,6 +86,7 @@ __all__ = [
     "Unknown",
     "Value",
     "all_of",
+    "annotate",
     "any_of",
     "axis_of",
     "broadcast",

@@ -14,7 +14,7 @@ from infer_rules import ShapeError, SymshapeError
 from symshape import __version__
 from symshape.text import clipped, printable
 
-_COMMANDS = (
+COMMANDS = (
     "infer",
     "contract",
     "eval",
@@ -36,7 +36,7 @@ def _parser(words: Sequence[str]) -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"symshape {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in words[:1] if words and words[0] in _COMMANDS else _COMMANDS:
+    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
         if not Path(__file__).with_name("commands").joinpath(f"{name}.py").exists():
             continue
         module = import_module(f"symshape.commands.{name}")

@@ -1,4 +1,4 @@
-"""Writing files so that a failure loses nothing."""
+"""Touching files safely: a failed write loses nothing, and a model reads only its own folder."""
 
 from __future__ import annotations
 
@@ -26,3 +26,17 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             temporary.unlink(missing_ok=True)
     except OSError as error:
         raise ModelError(f"cannot write {target}: {(error.strerror or '').lower()}") from None
+
+
+def beside(model: Path, location: str) -> Path | None:
+    """The file that a model names, if it is there and inside the model's folder.
+
+    A model that is a link, as in a download cache, also has the folder of the link's target.
+    """
+    try:
+        found = (model.parent / location).resolve()
+        folders = model.parent.resolve(), model.resolve().parent
+        inside = any(map(found.is_relative_to, folders)) and ".." not in Path(location).parts
+        return found if inside and found.is_file() else None
+    except (OSError, ValueError, TypeError, RuntimeError):
+        return None

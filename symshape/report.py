@@ -11,6 +11,7 @@ from constraints import Dim, DimExpr
 from constraints.printing import Printer
 from infer_rules import Item, Null, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
 from infer_rules.core.call import MAX_RANK
+from infer_rules.core.values import Maybe, Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.claims import stale_claims
 from symshape.analysis.facts import Fact
@@ -47,6 +48,11 @@ class Entries:
             if data is not None and len(data) <= 2 * MAX_RANK and not answer.dtype.is_float:
                 entry["data"] = list(map(self._item, data))
             return entry
+        if isinstance(answer, Ragged):
+            shape = [None if varies(size) else self.size(size) for size in answer.sizes]
+            return {"dtype": answer.dtype and answer.dtype.value, "shape": shape}
+        if isinstance(answer, Maybe):
+            return self.value(answer.content) | {"present": self.size(answer.present)}
         if isinstance(answer, Unknown):
             return {
                 "dtype": answer.dtype and answer.dtype.value,

@@ -24,6 +24,7 @@ Operands: TypeAlias = Sequence[ShapeOrData | None]
 Namer: TypeAlias = Callable[[str, int], str]  # from a hint and a slot to a fresh symbol's name
 
 _INDEX_TYPES = (DType.INT32, DType.INT64)
+_STAND_INS = ((2, 1), (4, 1), (3, 1), (1, 0), (0, 2), (5, 0))  # a rank, and a size for symbols
 
 
 class Outcome(NamedTuple):
@@ -83,17 +84,20 @@ class Call:
             results = self._results(rule.function(ctx, **arguments))
         except UndecidedError as error:
             if unknown := next(filter(None, map(_unknown_in, operands)), None):
-                return self._unknown(unknown.cause)._replace(cause="")
-            outcome = self._unknown(f"{self.name}: {error}")
-            if not ctx.fresh_symbols:
-                outcome = outcome._replace(statements=tuple(ctx.statements))
-            return outcome
+                return Outcome(
+                    tuple([Unknown(unknown.cause, t) for t in self._dtypes_alone(operands)])
+                )
+            cause = f"{self.name}: {error}"
+            unknowns = tuple([Unknown(cause, dtype) for dtype in self._dtypes_alone(operands)])
+            return Outcome(
+                unknowns, () if ctx.fresh_symbols else tuple(ctx.statements), cause=cause
+            )
         except ZeroDivisionError:
             raise ShapeError("it divides a size by zero") from None
         except OverflowError:
             raise ShapeError("a size is too large for any tensor") from None
-        finished = tuple([_finished(ctx, result) for result in results])
-        return Outcome(finished, tuple(ctx.statements), tuple(ctx.fresh_symbols), ctx.copies)
+        answers = tuple([finished(ctx, result) for result in results])
+        return Outcome(answers, tuple(ctx.statements), tuple(ctx.fresh_symbols), ctx.copies)
 
     def _unknown(self, cause: str) -> Outcome:
         return Outcome((Unknown(cause),) * self.result_count, cause=cause)
@@ -161,14 +165,10 @@ class Call:
         return results[: self.result_count]
 
     def _dtypes_alone(self, operands: Operands) -> list[DType | None]:
-        """Element types do not depend on shapes, so stand-ins of any rank that fits reveal them."""
+        """Element types do not depend on shapes, so any stand-ins that fit reveal them."""
         assert self._rule is not None
-        for rank in (2, 4, 3, 1, 0, 5):
-            shape = [symbol(f"s{axis}") for axis in range(rank)]
-            stand_ins = [
-                Tensor(shape, x.dtype) if isinstance(x, Unknown) and x.dtype else x
-                for x in operands
-            ]
+        for rank, size in _STAND_INS:
+            stand_ins = [x and _stand_in(x, rank, size) for x in operands]
             ctx = Context(_plain_name, self.version, self.result_count)
             with suppress(ShapeError, ModelError, UndecidedError, ArithmeticError):
                 arguments, unknown = self.arguments(ctx, stand_ins)
@@ -179,6 +179,12 @@ class Call:
         return [None] * self.result_count
 
 
+def _stand_in(x: ShapeOrData, rank: int, size: int) -> ShapeOrData:
+    if isinstance(x, Unknown) and x.dtype:
+        return Tensor([symbol(f"s{axis}") for axis in range(rank)], x.dtype)
+    return x.mapped(lambda dim: dim if isinstance(dim, int) else size)
+
+
 def _unknown_in(value: object) -> Unknown | None:
     items = value.items if isinstance(value, TensorList) else value
     if isinstance(items, tuple):
@@ -186,11 +192,11 @@ def _unknown_in(value: object) -> Unknown | None:
     return value if type(value) is Unknown else None
 
 
-def _finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
+def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
     """Hold a result to the limits, and give unknown index contents symbols that readers share."""
     if type(result) is not Tensor:
         if isinstance(result, TensorList):
-            return TensorList([_finished(ctx, item) for item in result.items])
+            return TensorList([finished(ctx, item) for item in result.items])
         return result.mapped(capped)
     shape = result.shape
     if len(shape) > MAX_RANK:

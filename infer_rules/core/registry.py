@@ -51,6 +51,7 @@ class Rule:
 
 
 _rules: dict[str, dict[int, Rule]] = {}
+duplicates: list[Rule] = []  # built-in rules for an op that had one already; a test keeps it empty
 
 
 def _is_builtin(rule: Rule) -> bool:
@@ -64,8 +65,9 @@ def _registering(name: str, info: OpInfo, **traits: Any) -> Callable[[_F], _F]:
             _load(name)  # so that a user's rule replaces ours, and never the reverse
         versions = _rules.setdefault(name, {})
         if rule.since in versions and _is_builtin(rule):
-            raise ValueError(f"{rule} has two rules")
-        versions[rule.since] = rule
+            duplicates.append(rule)
+        else:
+            versions[rule.since] = rule
         return function
 
     return register

@@ -69,6 +69,10 @@ def _integer(value: Any) -> int:
     return int(value)
 
 
+def _any_number(value: Any) -> Any:
+    return None if isinstance(value, complex) else _number(value)  # no size comes from a complex
+
+
 def _float(value: Any) -> float:
     return float(_number(value))
 
@@ -100,10 +104,10 @@ _LITERALS: dict[str, Callable[[Any], Any]] = {
     "Constant": _exactly(Tensor),
     "Place": lambda value: value,
     "Type": lambda value: value,
-    "Scalar": _number,
+    "Scalar": _any_number,
     "Scalar(int)": _integer,
     "Scalar(float)": _float,
-    "Scalar[]": _list_of(_number),
+    "Scalar[]": _list_of(_any_number),
     "IntArray": lambda value: _list_of(_integer)([value] if isinstance(value, int) else value),
 }
 _OPERANDS = ("Tensor", "Tensor[]", "TensorArray", "Value")

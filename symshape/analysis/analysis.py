@@ -49,7 +49,10 @@ class ShapeConstraintIRAnalysis:
         self.renamed: dict[str, Dim] = {}
         self.warnings = list(program.warnings)
         for text in program.declarations:
-            self._declare(self._condition(text), text, "the model's contract says so")
+            try:
+                self._declare(self._condition(text), text, "the model's contract says so")
+            except ModelError as error:
+                self.warnings.append(f"a line of the model's contract is ignored: {error}")
 
     @classmethod
     def of(cls, program: Program) -> ShapeConstraintIRAnalysis:

@@ -26,7 +26,10 @@ class Refinement:
         inference.run_all()
         self.revision = inference.revision
         self._inference = inference
-        self._inputs = {name: i for i, name in enumerate(inference.program.symbols.by_name)}
+        program = inference.program
+        shown = [str(f) for v in program.inputs.values() for f in inference.get(v).formulas()]
+        names = dict.fromkeys([*shown, *program.symbols.by_name])
+        self._inputs = {name: number for number, name in enumerate(names)}
         self._retried: dict[Value, ShapeOrData] = {}
         self._refined: dict[ShapeOrData, ShapeOrData] = {}
         self.outcomes = dict(inference.outcomes)
@@ -126,7 +129,20 @@ class Refinement:
 
     def _retry(self, op: Op, suffix: str, replaced: Sequence[Value]) -> None:
         """Run an op again on narrowed operands. Its earlier facts stay: they did the narrowing."""
-        outcome = self._inference.rerun(op, self.answer, self._retried, suffix)
+        narrowing = self.solved.store.solution().narrowing
+        inner: dict[Value, ShapeOrData] = {}
+        outcome = self._inference.rerun(
+            op, lambda value: self.answer(value).mapped(narrowing.narrow), inner, suffix
+        )
+        retried = [r for v, r in zip(op.results, outcome.results, strict=True) if v in replaced]
+        if op.regions and suffix != "r0" and all(isinstance(r, Unknown) for r in retried):
+            return  # it would only state its facts again, in new symbols
+        stated = [s._replace(condition=narrowing.widen(s.condition)) for s in outcome.statements]  # type: ignore[arg-type]
+        outcome = outcome._replace(
+            results=tuple([result.mapped(narrowing.widen) for result in outcome.results]),
+            statements=tuple([s for s in stated if isinstance(s.condition, Condition)]),
+        )
+        self._retried |= {value: answer.mapped(narrowing.widen) for value, answer in inner.items()}
         self._record(op, outcome)
         if len(replaced) == len(op.results):
             self.outcomes[op] = outcome

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from infer_rules import ModelError
+from symshape.formats.metadata import read_metadata
 from symshape.formats.paddle_reader import read_paddle
 from symshape.ir.program import Program
 from symshape.memory import collector_paused
@@ -39,14 +40,20 @@ def load(model: Any) -> Program:
         return model
     with collector_paused():
         if not isinstance(model, str | os.PathLike):
-            return _from_memory(model)
-        path = Path(model)
-        try:
-            return _from_bytes(path.read_bytes(), path)
-        except OSError as error:
-            raise ModelError(f"{path}: {(error.strerror or 'cannot read it').lower()}") from None
-        except ModelError as error:
-            raise ModelError(f"{path}: {error}") from None
+            program = _from_memory(model)
+        else:
+            program = _from_file(Path(model))
+    read_metadata(program)
+    return program
+
+
+def _from_file(path: Path) -> Program:
+    try:
+        return _from_bytes(path.read_bytes(), path)
+    except OSError as error:
+        raise ModelError(f"{path}: {(error.strerror or 'cannot read it').lower()}") from None
+    except ModelError as error:
+        raise ModelError(f"{path}: {error}") from None
 
 
 def _from_bytes(content: bytes, path: Path | None) -> Program:

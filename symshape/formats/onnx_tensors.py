@@ -12,6 +12,7 @@ from onnx import SparseTensorProto, TensorProto
 from infer_rules import DType, Item, ModelError, Tensor
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
+from symshape.files import beside
 
 MAX_INDEX_ITEMS = 1024
 MAX_OTHER_ITEMS = 16
@@ -41,8 +42,8 @@ def element_type(number: int, name: str) -> DType:
 
 
 class TensorReader:
-    def __init__(self, folder: Path | None) -> None:
-        self._folder = folder
+    def __init__(self, model: Path | None) -> None:
+        self._model = model
         self._weights: dict[tuple[int, ...], Tensor] = {}
 
     def dense(self, proto: TensorProto) -> Tensor:
@@ -95,17 +96,15 @@ class TensorReader:
 
     def _external(self, proto: TensorProto, length: int) -> bytes | None:
         """A few bytes of a file inside the model's folder, if it is there."""
-        if self._folder is None:
-            return None
         entries = {entry.key: entry.value for entry in proto.external_data}
+        path = self._model and beside(self._model, entries.get("location", ""))
+        if path is None:
+            return None
         try:
-            path = (self._folder / entries["location"]).resolve()
-            if not (path.is_relative_to(self._folder.resolve()) and path.is_file()):
-                return None
             with path.open("rb") as file:
                 file.seek(int(entries.get("offset", 0)))
                 return file.read(length) or None
-        except (KeyError, OSError, ValueError, OverflowError, TypeError):
+        except (OSError, ValueError, OverflowError):
             return None
 
 

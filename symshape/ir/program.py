@@ -74,7 +74,7 @@ class Program:
         inner = [block for op in self.ops if op.regions for block in op.blocks()]
         found: list[Value] = []
         for block in self.block, *inner:
-            found += block.arguments
+            found += [value for value in block.arguments if value.name]
             found += block.constants
             found += [value for op in block.ops for value in op.results if value.name]
         return found

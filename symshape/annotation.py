@@ -1,0 +1,68 @@
+"""Writing inferred shapes back into a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any
+
+from constraints import Condition, Dim, substitute, symbol
+from constraints.parsing import identifier
+from constraints.printing import Printer
+from infer_rules import ModelError
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.analysis.setup import Shapes, analyse
+from symshape.formats.metadata import write_metadata
+from symshape.formats.paddle_annotation import annotate_paddle
+from symshape.ir.program import Program
+from symshape.memory import collector_paused
+
+
+def annotate(
+    model: Any,
+    *,
+    shapes: Shapes | None = None,
+    assume: str | Iterable[Any] = (),
+    freeze_defaults: bool = False,
+) -> Any:
+    """A copy of the model in which every value has its element type and shape.
+
+    An ONNX model gives a ModelProto, and a Paddle program its JSON data. The choices are those of
+    `infer`. Nodes and weights stay as they are.
+    """
+    if isinstance(model, Program):
+        raise ModelError("annotate takes a path or a model, not a Program")
+    if type(model).__name__ == "ModelProto":
+        model = deepcopy(model)
+    with collector_paused():
+        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        return annotate_source(analysis)
+
+
+def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
+    """Annotate, in place, what the analysed program was read from."""
+    program, refinement = analysis.program, analysis.refinement()
+    printer = Printer({*program.symbols.by_name, *refinement.fresh})
+    if program.dialect == "paddle":
+        annotate_paddle(analysis)
+    else:
+        from symshape.formats.onnx_annotation import Annotator
+
+        Annotator(analysis, printer).annotate()
+    # The annotations may hold only under the declarations, so those go with them.
+    declared = [fact.condition for fact in refinement.of_kind("declaration")]
+    write_metadata(program.source, stored_conditions(analysis, declared), printer.definitions)
+    return program.source
+
+
+def stored_conditions(
+    analysis: ShapeConstraintIRAnalysis, conditions: Iterable[Condition]
+) -> list[str]:
+    """Conditions as text, in the names that the inputs' sizes will have when the file is read."""
+    program = analysis.program
+    names: dict[str, Dim] = {}
+    for name, value in program.inputs.items() if program.dialect == "paddle" else ():
+        for axis, size in enumerate(getattr(analysis.get_shape_or_data(value), "shape", ()) or ()):
+            if not isinstance(size, int) and size.atom:
+                names.setdefault(str(size), symbol(identifier(f"{name}_{axis}")))
+    return list(dict.fromkeys(str(substitute(condition, names)) for condition in conditions))

@@ -1,0 +1,114 @@
+"""A stand-in for onnxruntime's `symbolic_shape_infer`, as a class and as a command."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from copy import deepcopy
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import onnx
+
+from infer_rules import ModelError
+from symshape.analysis.setup import analyse
+from symshape.annotation import annotate_source
+from symshape.cli import guarded
+from symshape.formats.loading import load
+from symshape.formats.onnx_reader import OLDEST_OPSET
+from symshape.formats.saving import save
+from symshape.ir.program import Program
+from symshape.report import Report
+from symshape.text import printable
+
+__all__ = ["SymbolicShapeInference"]
+
+_log = logging.getLogger("symshape")
+
+
+class SymbolicShapeInference:
+    @staticmethod
+    def infer_shapes(
+        in_mp: onnx.ModelProto,
+        int_max: int = 2**31 - 1,
+        auto_merge: bool = False,
+        guess_output_rank: bool = False,
+        verbose: int = 0,
+    ) -> onnx.ModelProto | None:
+        """An annotated copy of the model, or None if its opset is below 7.
+
+        `int_max`, `auto_merge` and `guess_output_rank` ask for guesses, so they change nothing.
+        A value that stays unknown is logged, and is no error.
+        """
+        return _annotated(load(deepcopy(in_mp)), verbose)
+
+
+def _annotated(program: Program, verbose: int) -> onnx.ModelProto | None:
+    if program.versions.get("onnx", 0) < OLDEST_OPSET:
+        _log.warning("only ONNX models of opset %d and later are annotated", OLDEST_OPSET)
+        return None
+    analysis = analyse(program)
+    report = Report(analysis)
+    for warning in report.to_dict()["warnings"]:
+        _log.warning("%s", printable(warning))
+    if verbose:
+        print(report, file=sys.stderr)
+    annotated: onnx.ModelProto = annotate_source(analysis)
+    return annotated
+
+
+def _save_with_external_data(model: onnx.ModelProto, args: Namespace) -> None:
+    location = Path(args.external_data_location).name or f"{args.output.name}.data"
+    try:
+        onnx.load_external_data_for_model(model, str(args.input.parent))
+        with TemporaryDirectory(dir=args.output.parent) as folder:
+            onnx.save_model(
+                model,
+                written := Path(folder, args.output.name),
+                format="protobuf",
+                save_as_external_data=True,
+                all_tensors_to_one_file=args.all_tensors_to_one_file,
+                location=location,
+                size_threshold=args.external_data_size_threshold,
+            )
+            for file in sorted(Path(folder).iterdir(), key=written.__eq__):  # the model goes last
+                file.replace(args.output.with_name(file.name))
+    except (OSError, ValueError, onnx.checker.ValidationError) as error:
+        raise ModelError(f"cannot write {args.output}: {error}") from None
+
+
+def _run(args: Namespace) -> int:
+    model = _annotated(load(args.input), args.verbose)
+    if model is not None and args.output and args.save_as_external_data:
+        _save_with_external_data(model, args)
+    elif model is not None and args.output:
+        for warning in save(model, args.output, args.input):
+            _log.warning("%s", printable(warning))
+    return 0 if model is not None else 2
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    parser = ArgumentParser(
+        prog="python -m symshape.compat",
+        description="Annotate an ONNX model, with the flags of onnxruntime's script.",
+        epilog="example: python -m symshape.compat --input model.onnx --output annotated.onnx",
+    )
+    parser.add_argument("--input", required=True, type=Path)
+    parser.add_argument("--output", type=Path)
+    unused = "accepted, and changes nothing: symshape never guesses"
+    parser.add_argument("--auto_merge", action="store_true", help=unused)
+    parser.add_argument("--int_max", type=int, default=2**31 - 1, help=unused)
+    parser.add_argument("--guess_output_rank", action="store_true", help=unused)
+    parser.add_argument("--verbose", type=int, default=0, help="above 0, print the table")
+    parser.add_argument("--save_as_external_data", action="store_true")
+    parser.add_argument("--all_tensors_to_one_file", action="store_true")
+    parser.add_argument("--external_data_location", default="./", help="the one file's name")
+    parser.add_argument("--external_data_size_threshold", type=int, default=1024, metavar="BYTES")
+    args = parser.parse_args(words)
+    return guarded(lambda: _run(args))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,113 @@
+"""Inferred types, written into an ONNX model's inputs, outputs and `value_info`."""
+
+from __future__ import annotations
+
+from onnx import GraphProto, TypeProto, ValueInfoProto
+
+from constraints import Dim
+from constraints.printing import Printer
+from infer_rules import ShapeOrData, Tensor, TensorArray, Unknown
+from infer_rules.core.dtypes import ONNX_DTYPES
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.ir.graph import Block
+
+ONNX_NUMBERS = {dtype: number for number, dtype in ONNX_DTYPES.items()}
+
+
+class Annotator:
+    """Changes the model that the analysed program was read from."""
+
+    def __init__(self, analysis: ShapeConstraintIRAnalysis, printer: Printer) -> None:
+        self._analysis, self._printer = analysis, printer
+        self._types: dict[ShapeOrData, TypeProto | None] = {}
+
+    def annotate(self) -> None:
+        analysis = self._analysis
+        program = analysis.program
+        # An input keeps its own symbols, or nothing would say what the formulas are made of.
+        for value in program.inputs.values():
+            if isinstance(answer := analysis.get_shape_or_data(value), Tensor):
+                self._describe(value.source, answer)
+        for block in program.block, *[inner for op in program.ops for inner in op.blocks()]:
+            if isinstance(block.source, GraphProto) and not _in_function(block):
+                self._annotate_graph(block)
+
+    def _annotate_graph(self, block: Block) -> None:
+        graph, answer = block.source, self._analysis.refinement().answer
+        for value in block.arguments if block.parent else ():
+            if isinstance(value.source, ValueInfoProto):
+                self._describe(value.source, answer(value))
+        for info, value in zip(graph.output, block.results, strict=False):
+            self._describe(info, answer(value))
+        outputs = {info.name for info in graph.output}
+        earlier = {info.name: info for info in graph.value_info}
+        for value in (value for op in block.ops for value in op.results if value.name):
+            if value.name in earlier:
+                self._describe(earlier[value.name], answer(value))
+            elif value.name not in outputs and (found := self._type(answer(value))) is not None:
+                graph.value_info.add(name=value.name, type=found)
+
+    def _describe(self, info: ValueInfoProto, answer: ShapeOrData) -> None:
+        """What the file says stays where nothing better is known."""
+        found = self._type(answer)
+        kind = info.type.WhichOneof("value")
+        if found is None or kind not in (None, found.WhichOneof("value")):
+            return
+        if kind and isinstance(answer, Unknown):
+            info.type.tensor_type.elem_type = found.tensor_type.elem_type
+            return
+        before = TypeProto()
+        before.CopyFrom(info.type)
+        info.type.CopyFrom(found)
+        if before.denotation:
+            info.type.denotation = before.denotation
+        for old, new in zip(
+            before.tensor_type.shape.dim, info.type.tensor_type.shape.dim, strict=False
+        ):
+            if old.denotation:
+                new.denotation = old.denotation
+
+    def _type(self, answer: ShapeOrData) -> TypeProto | None:
+        if answer not in self._types:
+            self._types[answer] = self._new_type(answer)
+        return self._types[answer]
+
+    def _new_type(self, answer: ShapeOrData) -> TypeProto | None:
+        if not isinstance(answer, Tensor | Unknown | TensorArray) or answer.dtype is None:
+            return None
+        found = TypeProto()
+        if isinstance(answer, TensorArray):
+            tensor = found.sequence_type.elem_type.tensor_type
+            shape = _shared_shape(answer)
+        else:
+            tensor = found.tensor_type
+            shape = None if answer.shape is None else list(answer.shape)
+        tensor.elem_type = ONNX_NUMBERS[answer.dtype]
+        if shape is not None:
+            tensor.shape.SetInParent()
+        labels = self._analysis.program.symbols.labels
+        for size in shape or ():
+            dim = tensor.shape.dim.add()
+            if isinstance(size, int):
+                dim.dim_value = size
+            elif size is not None:
+                text = self._printer.show(size)
+                dim.dim_param = labels.get(text, text)
+        return found
+
+
+def _in_function(block: Block) -> bool:
+    """A function's body serves calls at several shapes, so no one shape describes it."""
+    while block.parent is not None:
+        if not isinstance(block.source, GraphProto):
+            return True
+        block = block.parent.block
+    return False
+
+
+def _shared_shape(array: TensorArray) -> list[Dim | None] | None:
+    items = [array.element] if array.items is None else array.items
+    shapes = [item.shape for item in items if isinstance(item, Tensor)]
+    if len(shapes) < len(items) or len(set(map(len, shapes))) != 1:
+        return None
+    return [sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*shapes, strict=True)]

@@ -1,0 +1,62 @@
+"""Inferred types, written over the result types of a Paddle program."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from infer_rules import ShapeOrData, Tensor, TensorList
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.formats.paddle_reader import ELEMENT_TYPES
+
+Json = dict[str, Any]
+
+ELEMENT_NAMES = {dtype: name for name, dtype in ELEMENT_TYPES.items()}
+
+
+def correct_type(saved: Json, answer: ShapeOrData) -> None:
+    """The format has no formulas, so a size that varies is -1."""
+    pairs = [(saved, answer)]
+    if saved["#"] == "0.t_vec" and isinstance(answer, TensorList):
+        pairs = list(zip(saved["D"], answer.items, strict=False))
+    for declared, found in pairs:
+        if declared["#"] == "0.t_dtensor" and isinstance(found, Tensor):
+            declared["D"][0]["#"] = ELEMENT_NAMES.get(found.dtype, declared["D"][0]["#"])
+            declared["D"][1] = [size if isinstance(size, int) else -1 for size in found.shape]
+
+
+def annotate_paddle(analysis: ShapeConstraintIRAnalysis) -> None:
+    """Change the document that the analysed program was read from."""
+    program, answer = analysis.program, analysis.refinement().answer
+    for value in program.inputs.values():
+        given = analysis.get_shape_or_data(value)
+        if given != value.declared and isinstance(given, Tensor) and "O" in value.source:
+            correct_type(saved := value.source["O"][0]["TT"], given)
+            for attribute in value.source["A"]:
+                if attribute["N"] == "shape":
+                    attribute["AT"]["D"] = saved["D"][1]
+    ops = [op for op in program.walk() if op.source]
+    # Paddle wants one type on both sides of a region's border, so those stay as they are.
+    borders = [op for op in ops if op.regions]
+    fixed = {value.name for op in borders for value in (*op.operands, *op.results) if value}
+    fixed |= {value.name for op in borders for r in op.regions for value in r.block.results}
+    for op in ops:
+        for value, saved in zip(op.results, op.source["O"], strict=False):
+            if value.name not in fixed:
+                correct_type(saved["TT"], answer(value))
+    _match_lists(program.source)
+
+
+def _match_lists(document: Json) -> None:
+    """A list's type repeats those of the tensors that are packed into it or unpacked from it."""
+    types: dict[int, Json] = {}
+    blocks = [document["program"]["regions"][0]["blocks"][0]]
+    for block in blocks:
+        types.update({saved["#"]: saved["TT"] for saved in block["args"]})
+        for op in block["ops"]:
+            results = [op["O"]] if op["#"] == "p" else op["O"]
+            types.update({saved["%"]: saved["TT"] for saved in results})
+            blocks += [region["blocks"][0] for region in op.get("regions", ())]
+            if op["#"] == "0.combine":
+                results[0]["TT"]["D"] = [types[operand["%"]] for operand in op["I"]]
+            elif op["#"] == "0.split":
+                types[op["I"][0]["%"]]["D"] = [saved["TT"] for saved in results]
