@@ -167,10 +167,10 @@ def _built(node: ast.expr, args: list[Any], text: str) -> Any:
 
 
 def _compared(op: ast.cmpop, *sides: Any, text: str) -> Cond:
-    left, right = _size(sides[0], text), sides[1]
+    left, right = _size(sides[0], text, tidy=False), sides[1]
     if isinstance(op, ast.In | ast.NotIn) and isinstance(right, list):
         inside = any_of([eq(left, member) for member in right])
         return inside if isinstance(op, ast.In) else negate(inside)
     if type(op) not in _COMPARISONS:
         raise _refuse(text, "`in` needs a set such as {1, 2}, and `is` compares no sizes")
-    return _COMPARISONS[type(op)](left, _size(right, text))
+    return _COMPARISONS[type(op)](left, _size(right, text, tidy=False))

@@ -198,3 +198,18 @@ def lone_atom(expr: DimExpr) -> tuple[Atom, int] | None:
     if len(expr.terms) == 1 and len(expr.terms[0][0]) == 1:
         return expr.terms[0][0][0], expr.terms[0][1]
     return None
+
+
+def as_product(expr: DimExpr) -> tuple[int, list[tuple[Atom, int]], int] | None:
+    """(k, [(atom, offset), ...], const) if the formula is k*(atom + offset)*... + const."""
+    (top, k), *lower = expr.terms
+    if len(top) < 2 or not lower or len(lower) > _MAX_PRODUCT_TERMS or len(set(top)) < len(top):
+        return None
+    coefficients = dict(lower)
+    factors = [(atom, coefficients.get(_without(top, (atom,)) or (), 0) // k) for atom in top]
+    whole: Dim = k
+    for atom, offset in factors:
+        whole = product(whole, shifted(atom.expr, offset))
+    if isinstance(whole, int) or whole.terms != expr.terms:
+        return None
+    return k, factors, expr.const - whole.const

@@ -27,7 +27,7 @@ from constraints.nodes import (
     Terms,
     postorder,
 )
-from constraints.polynomial import combined, lone_atom, product, quotient, split
+from constraints.polynomial import as_product, combined, lone_atom, product, quotient, split
 
 _FUNCTIONS = {MIN: "min", MAX: "max", BROADCAST: "broadcast"}
 _GROUP = 100  # Python compiles a flat sum recursively, so a long one is bracketed in groups
@@ -106,13 +106,29 @@ class Printer:
         if expr.atom:
             return self._texts[expr.atom]
         lone = lone_atom(expr)
-        if lone and lone[0].kind is FLOOR and lone[1] == 1 and expr.const < 0:
-            x, c = lone[0].args
-            if isinstance(c, int):  # (h - 1)//2 reads better than (h + 1)//2 - 1
-                return f"{self._operand(combined(x, expr.const, c))}//{c}"
+        if lone and lone[1] == 1:
+            return self._shifted(lone[0], expr.const)
         return _sum(*self._summands(expr))
 
+    def _shifted(self, atom: Atom, offset: int) -> str:
+        if atom.kind is FLOOR and offset < 0 and isinstance(c := atom.args[1], int):
+            # (h - 1)//2 reads better than (h + 1)//2 - 1.
+            return f"{self._operand(combined(atom.args[0], offset, c))}//{c}"
+        return _sum(self._plain((((atom,), 1),)), offset)
+
+    def _product(self, factors: list[tuple[Atom, int]]) -> str:
+        texts = [
+            f"({self._shifted(atom, offset)})" if offset else self._factor(atom)
+            for atom, offset in factors
+        ]
+        return "*".join(texts)
+
+    def _factor(self, atom: Atom) -> str:
+        return f"({self._texts[atom]})" if atom.kind in (FLOOR, SELECT) else self._texts[atom]
+
     def _summands(self, expr: DimExpr) -> tuple[list[_Summand], int]:
+        if (found := as_product(expr)) is not None:
+            return [(found[0], self._product(found[1]), False)], found[2]
         remainders: list[_Summand] = []
         rest: Dim = expr
         for atom in dict.fromkeys(expr.children()) if expr.depth else ():
@@ -134,13 +150,8 @@ class Printer:
         summands = []
         for monomial, k in terms:
             divides = len(monomial) == 1 and monomial[0].kind is FLOOR
-            factors = [
-                f"({self._texts[atom]})"
-                if atom.kind in (FLOOR, SELECT) and not divides
-                else self._texts[atom]
-                for atom in monomial
-            ]
-            summands.append((k, "*".join(factors), divides))
+            text = self._texts[monomial[0]] if divides else "*".join(map(self._factor, monomial))
+            summands.append((k, text, divides))
         return summands
 
     def _sides(self, expr: DimExpr) -> tuple[list[_Summand], list[_Summand], int]:

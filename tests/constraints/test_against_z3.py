@@ -1,0 +1,96 @@
+"""z3 looks for a counterexample among all integers, where the other tests try only small ones."""
+
+import ast
+import operator
+from functools import reduce
+
+import z3
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from constraints import ConstraintStore, parse_condition, parse_dim
+from tests.constraints.formulas import comparisons, conditions, sizes
+from tests.constraints.test_algebra import parsed
+
+OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda x, members: z3.Or([x == member for member in members]),
+}
+PICKS = {"min": operator.le, "max": operator.ge, "broadcast": lambda x, y: y == 1}
+
+
+def term(text, defined):
+    """The text in z3. What makes it well defined goes into `defined`."""
+
+    def build(node):
+        match node:
+            case ast.Constant(value):
+                return z3.BoolVal(value) if isinstance(value, bool) else z3.IntVal(value)
+            case ast.Name(name):
+                return z3.Int(name)
+            case ast.UnaryOp(op, operand):
+                return (z3.Not if isinstance(op, ast.Not) else operator.neg)(build(operand))
+            case ast.BinOp(left, ast.FloorDiv() | ast.Mod() as op, right):
+                x, d = build(left), build(right)
+                defined.append(d != 0)
+                floor = z3.If(d > 0, x / d, -x / -d)
+                return floor if isinstance(op, ast.FloorDiv) else x - d * floor
+            case ast.BinOp(left, op, right):
+                return OPERATORS[type(op)](build(left), build(right))
+            case ast.BoolOp(op, values):
+                return (z3.And if isinstance(op, ast.And) else z3.Or)(list(map(build, values)))
+            case ast.IfExp(test, then, otherwise):
+                return z3.If(build(test), build(then), build(otherwise))
+            case ast.Set(members):
+                return list(map(build, members))
+            case ast.Compare(left, ops, others):
+                sides = list(map(build, [left, *others]))
+                return z3.And([OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)])
+            case ast.Call(ast.Name(name), args):
+                arms = list(map(build, args))
+                if name == "broadcast":
+                    defined.extend(arm >= 0 for arm in arms)
+                    defined.extend(z3.Or(x == y, x == 1, y == 1) for x in arms for y in arms)
+                return reduce(lambda x, y: z3.If(PICKS[name](x, y), x, y), arms)
+
+    return build(ast.parse(text, mode="eval").body)
+
+
+def counterexample(*statements):
+    solver = z3.Solver()
+    solver.set("rlimit", 200_000)
+    solver.add(z3.Int("a") >= 0, z3.Int("b") >= 0, *statements)
+    return solver.model() if solver.check() == z3.sat else None
+
+
+def test_z3_finds_a_false_rewrite():
+    assert counterexample(term("(a + b)//2", []) != term("a//2 + b//2", [])) is not None
+
+
+@settings(max_examples=5 * settings().max_examples)
+@given(st.tuples(st.just(parse_dim), sizes) | st.tuples(st.just(parse_condition), conditions))
+def test_rewrites_hold_for_all_integers(case):
+    defined = []
+    plain = term(case[1], defined)
+    assert counterexample(plain != term(str(parsed(*case)), []), *defined) is None
+
+
+@settings(max_examples=3 * settings().max_examples)
+@given(st.lists(conditions, min_size=1, max_size=3), comparisons)
+def test_the_stores_answers_hold_for_all_integers(texts, question):
+    store = ConstraintStore(parsed(parse_condition, text) for text in texts)
+    known = []
+    known += [term(text, known) for text in texts]
+    if store.conflict():
+        assert counterexample(*known) is None
+    elif (answer := store.decide(parsed(parse_condition, question))) is not None:
+        asked = term(question, known)
+        assert counterexample(asked != answer, *known) is None

@@ -1,0 +1,45 @@
+import subprocess
+import sys
+
+from infer_rules.core import registry
+
+
+def test_an_op_gets_the_rule_of_its_opset():
+    assert registry.find_rule("onnx.Multinomial", 6) is None
+    assert registry.find_rule("onnx.Multinomial", 13).since == 7
+    assert registry.find_rule("paddle.relu_") is registry.find_rule("paddle.relu")
+
+
+def test_no_op_has_two_rules():
+    registry.all_rules()
+    assert not registry.duplicates
+
+
+def test_the_index_is_current():
+    hint = "run: python -m infer_rules.core"
+    assert registry.INDEX_FILE.read_text() == registry.index_text(), hint
+
+
+def test_every_onnx_op_has_a_rule_at_each_of_its_versions():
+    import onnx
+
+    lacking = {
+        schema.name
+        for schema in onnx.defs.get_all_schemas_with_history()
+        for version in [max(schema.since_version, 7 if not schema.domain else 1)]
+        if not schema.deprecated
+        and not registry.find_rule(registry.onnx_name(schema.domain, schema.name), version)
+    }
+    assert not lacking
+
+
+def test_importing_and_inferring_load_only_what_is_needed():
+    code = """
+import sys, symshape
+build = symshape.Builder()
+build.op("paddle.nanmedian", build.input("x", ["n", 3]))
+symshape.infer(build.program).to_json()
+heavy = {"sympy", "networkx", "numpy", "onnx", "rich", "infer_rules.random.multinomial"}
+assert not heavy & set(sys.modules), heavy & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,45 @@
+import json
+
+import numpy as np
+import pytest
+
+import symshape
+from symshape.cli import main
+from tests.formats.models import paddle_document
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_program_reads_the_same_however_it_was_saved(tmp_path, encoding):
+    text = "\n" + json.dumps(paddle_document(), indent=1)
+    (path := tmp_path / "program").write_text(text, encoding, newline="\r\n")
+    report = symshape.infer(path).to_dict()
+    assert report["inputs"] == {"x": {"dtype": "float32", "shape": ["x_0", 4]}}
+    assert report["values"]["%3"]["shape"] == report["outputs"]["out"]["shape"] == ["x_0", 6]
+
+
+def test_annotating_corrects_a_false_result_type():
+    annotated = symshape.annotate(json.dumps(paddle_document()).encode())
+    matmul = annotated["program"]["regions"][0]["blocks"][0]["ops"][2]
+    assert matmul["O"][0]["TT"]["D"][1] == [-1, 6]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_real_export_is_read_annotated_and_still_runs(tmp_path):
+    paddle = pytest.importorskip("paddle")
+    layers = paddle.nn.Sequential(
+        paddle.nn.Conv2D(3, 4, 3, stride=2),
+        paddle.nn.Conv2DTranspose(4, 2, 3, stride=2, output_padding=1),
+        paddle.nn.Flatten(2),
+    )
+    spec = paddle.static.InputSpec([None, 3, None, None], name="x")
+    paddle.jit.save(layers, str(tmp_path / "model"), [spec])
+    (tmp_path / "out").mkdir()
+    assert (
+        main(["annotate", str(tmp_path / "model.json"), "-o", str(tmp_path / "out/new.json")]) == 0
+    )
+
+    loaded, x = paddle.jit.load(str(tmp_path / "out/new")), paddle.rand([2, 3, 9, 12])
+    np.testing.assert_allclose(loaded(x).numpy(), layers(x).numpy(), atol=1e-5)
+    for model in tmp_path / "out/new.json", loaded.program():
+        outputs = symshape.infer(model, shapes={"x": "2,3,9,12"}).to_dict()
+        assert layers(x).shape in [entry.get("shape") for entry in outputs["values"].values()]
