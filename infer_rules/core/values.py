@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from math import prod
 from typing import NamedTuple, TypeAlias
 
-from constraints import Dim, DimExpr
+from constraints import Dim, DimExpr, symbol
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ShapeError
 
@@ -26,7 +26,7 @@ DimMap: TypeAlias = Callable[[Dim], Dim]
 
 
 class ShapeOrData:
-    """A `Tensor`, `TensorList`, `TensorArray`, `Null`, or `Unknown`."""
+    """A `Tensor`, `TensorList`, `TensorArray`, `Maybe`, `Null`, or `Unknown`."""
 
     __slots__ = ("_fields", "_hash")
     _fields: tuple[object, ...]
@@ -151,6 +151,40 @@ class Unknown(ShapeOrData):
         return f"{self.dtype or ''}[?]"
 
 
+# The sizes of an array's items may be formulas in symbols that start with this mark.
+ITEM_MARK = "@"
+POSITION = symbol(f"{ITEM_MARK}position")  # of the item in its array
+ANY_SIZE = symbol(f"{ITEM_MARK}any")  # not known, and not the same from one mention to the next
+
+
+def varies(size: Dim) -> bool:
+    """Whether a size differs from item to item of an array."""
+    return isinstance(size, DimExpr) and any(a.name.startswith(ITEM_MARK) for a in size.symbols)
+
+
+class Ragged(Unknown):
+    """The items of an array that have one rank, and differ in size."""
+
+    __slots__ = ("sizes",)
+    dtype: DType
+
+    def __init__(self, sizes: Iterable[Dim], dtype: DType) -> None:
+        self.sizes: Shape = tuple(sizes)
+        self.cause, self.dtype = "the items of an array differ in size", dtype
+        self._identify(self.sizes, dtype)
+
+    def __repr__(self) -> str:
+        return f"{self.dtype}[{', '.join('?' if varies(s) else str(s) for s in self.sizes)}]"
+
+    def mapped(self, change: DimMap) -> ShapeOrData:
+        return element_with([change(size) for size in self.sizes], self.dtype)
+
+
+def element_with(sizes: Iterable[Dim], dtype: DType) -> Tensor | Ragged:
+    sizes = tuple(sizes)
+    return Ragged(sizes, dtype) if any(map(varies, sizes)) else Tensor(sizes, dtype)
+
+
 class TensorList(ShapeOrData):
     """A fixed number of tensors that travel as one value."""
 
@@ -195,8 +229,29 @@ class TensorArray(ShapeOrData):
         return TensorArray(self.dtype, items, change(self.length), element)
 
 
+class Maybe(ShapeOrData):
+    """An optional that may be empty: it holds `content` where `present` is 1, not 0."""
+
+    __slots__ = ("content", "present")
+
+    def __init__(self, present: Dim, content: ShapeOrData) -> None:
+        self.present, self.content = present, content
+        self._identify(present, content)
+
+    def __repr__(self) -> str:
+        return f"optional({self.content!r})"
+
+    def mapped(self, change: DimMap) -> ShapeOrData:
+        return maybe(change(self.present), self.content.mapped(change))
+
+
+def maybe(present: Dim, content: ShapeOrData) -> ShapeOrData:
+    """An optional that is surely filled is its content, and one that is surely empty is null."""
+    return content if present == 1 else NULL if present == 0 else Maybe(present, content)
+
+
 class Null(ShapeOrData):
-    """A result that the op does not produce."""
+    """A result that the op does not produce, or an empty optional."""
 
     __slots__ = ()
 

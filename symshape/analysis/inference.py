@@ -8,9 +8,9 @@ from math import inf
 
 from infer_rules import ModelError, ShapeOrData, SymshapeError
 from infer_rules.core.call import Namer, Operands, Outcome
+from symshape.analysis.blame import blamed
 from symshape.ir.graph import Op, Value, run_order
 from symshape.ir.program import Program
-from symshape.text import clipped
 
 
 class Inference:
@@ -97,8 +97,11 @@ class Inference:
 
     def _run(self, op: Op) -> None:
         answers = self.answers
-        operands = [value and answers[value] for value in op.operands]
-        self.outcomes[op] = outcome = self.outcome(op, operands)
+        if op.regions:
+            outcome = self.rerun(op, answers.__getitem__, answers, "")
+        else:
+            outcome = self.outcome(op, [None if v is None else answers[v] for v in op.operands])
+        self.outcomes[op] = outcome
         self.runs += 1
         if len(op.results) == 1:
             answers[op.results[0]] = outcome.results[0]
@@ -129,7 +132,15 @@ class Inference:
         suffix: str,
     ) -> Outcome:
         """An op's outcome on other answers. Those for values inside it go to `inner`."""
-        return self.outcome(op, [value and answer(value) for value in op.operands], suffix)
+        operands = [None if value is None else answer(value) for value in op.operands]
+        if not op.regions:
+            return self.outcome(op, operands, suffix)
+        from symshape.analysis.regions import Nest  # most models never need it
+
+        nest = Nest(self, answer, suffix)
+        outcome = nest.run(op, operands)
+        inner |= nest.answers
+        return outcome
 
     def namer(self, op: Op, suffix: str = "") -> Namer:
         """Fresh symbols are named after their op, so no name depends on the order of queries."""
@@ -215,13 +226,3 @@ class Inference:
                     if reader not in self._stale:
                         self._stale.add(reader)
                         heappush(queue, (run_order(reader), reader))
-
-
-def blamed(error: SymshapeError, op: Op, operands: Operands) -> SymshapeError:
-    """The error, with the op and its operands in the message."""
-    shown = ", ".join([clipped(repr(operand), 80) for operand in operands[:4] if operand])
-    more = ", ..." * (len(operands) > 4)
-    given = f"\n  its operands: {shown}{more}" if shown else ""
-    named = type(error)(f"{clipped(repr(op), 160)}: {clipped(str(error), 260)}{given}")
-    named.ops = (op,)
-    return named

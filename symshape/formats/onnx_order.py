@@ -12,7 +12,7 @@ def subgraphs(node: NodeProto) -> list[GraphProto]:
     nodes, found = [node], []
     for each in nodes:
         for attribute in each.attribute:
-            for graph in [attribute.g] if attribute.HasField("g") else attribute.graphs:
+            for graph in [attribute.g] if attribute.HasField("g") else attribute.graphs[:]:
                 found.append(graph)
                 nodes += graph.node
     return found

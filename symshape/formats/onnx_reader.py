@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from google.protobuf.message import DecodeError
-from onnx import AttributeProto, GraphProto, ModelProto, NodeProto, ValueInfoProto
+from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, ValueInfoProto
 
 from infer_rules import ModelError
 from infer_rules.core.call import Call
 from infer_rules.core.registry import onnx_name
+from symshape.formats.onnx_functions import CALL, Frame, Functions
 from symshape.formats.onnx_order import sorted_nodes
 from symshape.formats.onnx_tensors import TensorReader
-from symshape.formats.onnx_types import claim_of, innermost_tensor, input_of, labels
+from symshape.formats.onnx_types import claim_of, fixed_type, innermost_tensor, input_of, labels
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Claim, Program
 
 NEWEST_OPSETS = {"onnx": 29, "ai.onnx.ml": 5, "com.microsoft": 1}  # that the rules were written for
 OLDEST_OPSET = 7
+
+Reading: TypeAlias = Iterator["Reading"]  # it yields the readings that it waits for
 
 _GRAPH, _TENSOR = AttributeProto.GRAPH, AttributeProto.TENSOR
 
@@ -60,8 +64,8 @@ class _Reader:
         self.model, self.sort = model, sort
         self.program = Program("onnx", model, path)
         self.tensors = TensorReader(path and path.parent)
-        self.visible: dict[str, Value | None] = {"": None}  # the empty name is an operand left out
-        self.calls: dict[tuple[object, ...], Call] = {}
+        self.functions = Functions(model)
+        self.frame = Frame(self.program.versions)
         self.claims: dict[bytes, Claim | None] = {}
 
     def read(self) -> Program:
@@ -73,9 +77,9 @@ class _Reader:
             if (inner := next(stack[-1], None)) is None:
                 stack.pop()
             else:
-                stack.append(self._fill(inner))
+                stack.append(inner)
         program.output_names = [info.name for info in graph.output]
-        if not all(isinstance(name, str) for name in self.visible):
+        if not all(isinstance(name, str) for name in self.frame.visible):
             raise ModelError("the file is damaged: a value's name is no UTF-8 text")
         return program
 
@@ -94,15 +98,42 @@ class _Reader:
                 "onnx.version_converter can raise it"
             )
 
-    def _fill(self, block: Block) -> Iterator[Block]:
-        """Read a graph's nodes. It pauses at each subgraph, for the caller to fill."""
-        graph: GraphProto = block.source
-        visible, append, calls = self.visible, self.program.append, self.calls
+    def _fill(self, block: Block) -> Reading:
+        visible = self.frame.visible
         hidden: dict[str, Value | None] = {}  # outer values whose names this block uses again
         outer_count = len(visible)
         for value in self._leading_values(block):
             self._define(value, hidden)
-        nodes: Sequence[NodeProto] = graph.node[:]
+        yield from self._nodes(block, hidden)
+        self._finish(block)
+        if block is not self.program.block:
+            while len(visible) > outer_count:
+                visible.popitem()
+            visible.update(hidden)
+
+    def _fill_function(self, block: Block, caller: NodeProto) -> Reading:
+        """Each call gets a body of its own, since it has its own attributes and shapes."""
+        function: FunctionProto = block.source
+        outer, self.frame = self.frame, self.functions.frame(function, caller, self.frame)
+        visible = self.frame.visible
+        for name, given in zip_longest(function.input, caller.input):
+            visible[name] = value = Value(name, block) if given else None
+            block.arguments += filter(None, [value])
+        yield from self._nodes(block, {})
+        results = [visible.get(name) for name in function.output]
+        if None in results:
+            lost = function.output[results.index(None)]
+            raise _UndefinedError(f"nothing defines the output {lost!r} of {function.name}")
+        block.set_results(filter(None, results))
+        self.frame = outer
+
+    def _nodes(self, block: Block, hidden: dict[str, Value | None]) -> Reading:
+        """It pauses at each subgraph and each call, for the caller to read that first."""
+        frame, functions, append = self.frame, self.functions.by_key, self.program.append
+        visible, calls = frame.visible, frame.calls
+        nodes: Sequence[NodeProto] = block.source.node[:]
+        if frame.attributes is not None:
+            nodes = [frame.bound(node) for node in nodes]
         for node in sorted_nodes(list(nodes)) if self.sort else nodes:
             try:
                 operands = tuple([visible[name] for name in node.input[:]])
@@ -112,33 +143,34 @@ class _Reader:
             names = node.output[:]
             key: tuple[object, ...] = (node.op_type, node.domain, len(names))
             regions: tuple[Region, ...] = ()
-            for attribute in node.attribute[:]:
+            function = functions and functions.get((node.domain, node.op_type, node.overload))
+            if function:
+                key += (node.overload,)
+                calls[key] = self.program.call(CALL, {"callee": function.name}, len(names))
+                regions = (Region("", Block(function)),)
+                yield self._fill_function(regions[0].block, node)
+            for attribute in () if function else node.attribute[:]:
                 kind = attribute.type
                 if kind == _TENSOR:
                     key += (attribute.name, self.tensors.dense(attribute.t))
                 elif kind == _GRAPH:
                     regions += (Region(attribute.name, Block(attribute.g)),)
-                    yield regions[-1].block
+                    yield self._fill(regions[-1].block)
                 else:
                     key += (attribute.SerializeToString(),)
             call = calls.get(key) or calls.setdefault(key, self._call(node))
             for value in append(block, call, operands, names, node.name, node, regions).results:
                 if visible.setdefault(value.name, value) is not value:
                     self._define(value, hidden)
-        self._finish(block)
-        if block is not self.program.block:
-            while len(visible) > outer_count:
-                visible.popitem()
-            visible.update(hidden)
 
     def _define(self, value: Value, hidden: dict[str, Value | None]) -> None:
         if not value.name:
             return
-        if (earlier := self.visible.get(value.name)) is not None:
+        if (earlier := self.frame.visible.get(value.name)) is not None:
             if earlier.block is value.block:
                 raise ModelError(f"the value {value.name!r} is defined twice")
             hidden[value.name] = earlier
-        self.visible[value.name] = value
+        self.frame.visible[value.name] = value
 
     def _leading_values(self, block: Block) -> list[Value]:
         """A graph's inputs and initializers."""
@@ -161,18 +193,20 @@ class _Reader:
                 program.inputs[info.name] = value
                 if (default := constants.pop(info.name, None)) and default.declared:
                     program.defaults[value] = default.declared
+            else:
+                value.declared = fixed_type(info.type)
         block.constants += constants.values()
         return block.arguments + block.constants
 
     def _finish(self, block: Block) -> None:
         graph: GraphProto = block.source
-        results = [self.visible.get(info.name) for info in graph.output]
+        results = [self.frame.visible.get(info.name) for info in graph.output]
         for info, value in zip(graph.output, results, strict=True):
             if value is None:
                 raise _UndefinedError(f"nothing defines the output {info.name!r}")
         block.set_results(filter(None, results))
         for info in *graph.value_info, *graph.output:
-            value = self.visible.get(info.name)
+            value = self.frame.visible.get(info.name)
             if value and value.defining_op and (claim := self._claim(info)):
                 self.program.claims[value] = claim
 
@@ -185,7 +219,7 @@ class _Reader:
     def _call(self, node: NodeProto) -> Call:
         name = onnx_name(node.domain, node.op_type)
         attributes = {a.name: self._attribute(a) for a in node.attribute[:] if a.type != _GRAPH}
-        version = self.program.versions.get(onnx_name(node.domain, "")[:-1])
+        version = self.frame.versions.get(onnx_name(node.domain, "")[:-1])
         if version is not None and version < OLDEST_OPSET and "broadcast" in attributes:
             version = 0  # the old kind of broadcasting has no rule
         return self.program.call(name, attributes, len(node.output), version)

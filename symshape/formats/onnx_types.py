@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from onnx import TypeProto
 
-from infer_rules import ModelError, ShapeOrData, TensorArray, Unknown
+from infer_rules import ModelError, ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
+from infer_rules.core.values import ANY_SIZE, Maybe, element_with
 from symshape.formats.onnx_tensors import element_type
 from symshape.ir.program import Claim
 from symshape.ir.symbols import InputSymbols
+
+_UNNAMED = (None, -1, "-1", "?", "*")
 
 
 def labels(tensor: TypeProto.Tensor) -> list[int | str | None] | None:
@@ -37,16 +40,39 @@ def claim_of(declared: TypeProto) -> Claim | None:
     return Claim(None if sizes is None else tuple(sizes), dtype)
 
 
+def fixed_type(declared: TypeProto) -> Tensor | None:
+    """The type of a subgraph's input, if it leaves nothing open."""
+    claim = claim_of(declared)
+    if claim is None or claim.sizes is None or claim.dtype is None:
+        return None
+    sizes = [size for size in claim.sizes if isinstance(size, int)]
+    return Tensor(sizes, claim.dtype) if len(sizes) == len(claim.sizes) else None
+
+
 def input_of(name: str, declared: TypeProto, symbols: InputSymbols) -> ShapeOrData:
+    if not declared.HasField("optional_type"):
+        return _content(name, declared, symbols)
+    content = _content(name, declared.optional_type.elem_type, symbols)
+    return Maybe(symbols.new(f"{name}_present", 0, 1), content)
+
+
+def _content(name: str, declared: TypeProto, symbols: InputSymbols) -> ShapeOrData:
     kind = declared.WhichOneof("value")
     if kind == "tensor_type":
         return _tensor(name, declared.tensor_type, symbols)
     if kind == "sequence_type" and declared.sequence_type.elem_type.HasField("tensor_type"):
-        tensor = declared.sequence_type.elem_type.tensor_type
-        dtype = element_type(tensor.elem_type, name)
-        element = Unknown(f"the items of input {name} may differ in shape", dtype)
-        return TensorArray(dtype, None, symbols.new(f"{name}_length"), element)
+        return _sequence(name, declared.sequence_type.elem_type.tensor_type, symbols)
     return Unknown(f"input {name} is no tensor")
+
+
+def _sequence(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> TensorArray:
+    """A named size is the same in all the items. One without a name may differ between them."""
+    dtype, sizes = element_type(tensor.elem_type, name), labels(tensor)
+    element: ShapeOrData = Unknown(f"the items of input {name} declare no shape", dtype)
+    if sizes is not None:
+        shared = [ANY_SIZE if size in _UNNAMED else symbols.size(size, name) for size in sizes]
+        element = element_with(shared, dtype)
+    return TensorArray(dtype, None, symbols.new(f"{name}_length"), element)
 
 
 def _tensor(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> ShapeOrData:

@@ -8,6 +8,7 @@ from typing import Any
 
 from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown
 from infer_rules.core.call import MAX_RANK
+from symshape.formats.paddle_versions import version_writes
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Program
 
@@ -58,7 +59,7 @@ def _attribute(saved: Json) -> Any:
         return value[1] if len(value) == 2 else tuple(value[1:])
     if kind != "0.a_array":
         return tuple(value)
-    items = [item["D"] if "D" in item else float(item["VD"]) for item in value]
+    items: list[Any] = [item["D"] if "D" in item else float(item["VD"]) for item in value]
     if items and type(items[0]) is list:
         scalars = value[0]["#"] == "1.a_scalar"
         return tuple([item[1] if scalars else repr(item) for item in items])
@@ -95,6 +96,7 @@ class _Reader:
             else:
                 stack.append(self._fill(inner))
         program.block.set_results(self.outputs)
+        version_writes(program)
         return program
 
     def _define(self, number: int, value: Value) -> None:

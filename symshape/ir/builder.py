@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any
 
 from infer_rules import DType, Item, ModelError, OpInfo, Tensor
 from infer_rules.core.call import NEWEST
-from infer_rules.core.registry import all_rules, find_rule
+from infer_rules.core.registry import Rule, all_rules, find_rule
 from infer_rules.core.signature import Role
-from symshape.ir.graph import Block, Region, Value
+from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.ordering import check_visible, hoist, to_hoist
 from symshape.ir.program import Program, hashable
 from symshape.ir.symbols import Label
@@ -90,6 +90,9 @@ class Builder:
         Arguments go by position or by name, as in the op's signature. A mutable attribute may be
         a literal, a value, or a list that holds values. `results` is their number or their names;
         an op with any number of results, and one that has no rule, needs it.
+
+        A function is a region, such as a loop's `body`. It is called once with the region's
+        arguments, adds ops with this builder, and returns the region's results.
         """
         version = self.program.versions.get(name.rpartition(".")[0], NEWEST)
         rule = find_rule(name, version)
@@ -99,6 +102,8 @@ class Builder:
                 raise ModelError(f"{no_such('rule for', name, names)}; or give `results`")
             attributes = {key: hashable(value) for key, value in arguments.items()}
             return self.add(name, operands, attributes, results)
+        if any(map(callable, arguments.values())):
+            return self._with_regions(rule, operands, arguments, results)
         try:
             ordered, attributes = self._bound(rule.info, operands, arguments)
         except ModelError as error:
@@ -117,13 +122,82 @@ class Builder:
         program = self.program
         for operand in filter(None, operands):
             self._make_readable(operand)
-        names = [""] * results if isinstance(results, int) else list(map(self._unused, results))
+        names = self._result_names(results)
         program.dialect = program.dialect or ("paddle" if name.startswith("paddle.") else "onnx")
         call = program.call(name, attributes, len(names))
         op = program.append(self.block, call, tuple(operands), names, regions=regions)
+        return self._named_results(op)
+
+    def _with_regions(
+        self,
+        rule: Rule,
+        operands: Sequence[Any],
+        arguments: dict[str, Any],
+        results: int | Sequence[str] | None,
+    ) -> Any:
+        """The op comes first, so that its regions see what it sees. Its results come last."""
+        from infer_rules.control.protocol import REGION_RULES
+
+        program, kind = self.program, REGION_RULES.get(rule.function)
+        bodies = {key: body for key, body in arguments.items() if callable(body)}
+        if kind is None or bodies.keys() != set(kind.regions):
+            wanted = " and ".join(kind.regions) if kind else "nothing"
+            raise ModelError(f"{rule.name} takes a function for {wanted}")
+        attributes = {key: hashable(each) for key, each in arguments.items() if key not in bodies}
+        settable = [param.name for param in rule.info.having(Role.ATTRIBUTE)]
+        for key in attributes.keys() - settable:
+            raise ModelError(f"{rule.name}: {no_such('attribute', key, settable)}")
+        values = [None if each is None else self._value(each) for each in operands]
+        regions = tuple([Region(key, Block()) for key in kind.regions])
+        self.add(rule.name, values, attributes, 0, regions)
+        op = regions[0].block.parent
+        assert op is not None
+        try:
+            for region in regions:
+                self._fill(region.block, bodies[region.name], len(values) - kind.kept_operands)
+            count = max(len(regions[0].block.results) - kind.kept_results, 0)
+            names = self._result_names(count if results is None else results)
+        except BaseException:
+            program.erase(op)
+            raise
+        op.call = program.call(rule.name, attributes, len(names))
+        op.results = tuple([Value(name, self.block, op) for name in names])
+        return self._named_results(op)
+
+    def _fill(self, block: Block, body: Callable[..., Any], argument_count: int) -> None:
+        from inspect import signature
+
+        try:
+            bound = signature(body).bind(*range(argument_count)).arguments
+        except TypeError:
+            raise ModelError(
+                f"the function for a region needs {argument_count} arguments"
+            ) from None
+        for stem, taken in bound.items():
+            for _ in taken if isinstance(taken, tuple) else [taken]:
+                name = self.program.new_name(stem) if stem in self.program.names() else stem
+                block.arguments.append(Value(name, block))
+                self.program.added(block.arguments[-1:], block)
+        outer, self.block = self.block, block
+        try:
+            given = body(*block.arguments)
+            results = list(map(self._value, given if isinstance(given, tuple | list) else [given]))
+            for value in results:
+                self._make_readable(value)
+            block.set_results(results)
+        finally:
+            self.block = outer
+
+    def _value(self, given: Any) -> Value:
+        return given if isinstance(given, Value) else self.constant(given)
+
+    def _result_names(self, results: int | Sequence[str]) -> list[str]:
+        return [""] * results if isinstance(results, int) else list(map(self._unused, results))
+
+    def _named_results(self, op: Op) -> Any:
         for value in op.results:
-            value.name = value.name or program.new_name(name.rpartition(".")[2].lower())
-        program.added(op.results, self.block)
+            value.name = value.name or self.program.new_name(op.name.rpartition(".")[2].lower())
+        self.program.added(op.results, self.block)
         return op.results[0] if len(op.results) == 1 else op.results
 
     def _make_readable(self, value: Value) -> None:
@@ -170,7 +244,7 @@ class Builder:
         return info.operands(values, attributes), attributes
 
     def _packed(self, items: Sequence[Any]) -> Value:
-        values = [item if isinstance(item, Value) else self.constant(item) for item in items]
+        values = list(map(self._value, items))
         self.program.dialect = self.program.dialect or "paddle"
         packed: Value = self.add("builtin.combine", values, {}, 1)
         return packed

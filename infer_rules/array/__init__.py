@@ -1,0 +1,1 @@
+"""Paddle's tensor arrays, and ONNX's sequences and optionals."""

@@ -1,0 +1,1 @@
+"""Ops that hold regions: branches, loops and calls."""

@@ -1,0 +1,19 @@
+"""Calls: a region that runs once, on the op's operands."""
+
+from __future__ import annotations
+
+from infer_rules import ModelError, paddle
+from infer_rules.control.protocol import Infer, RegionContext, Results, completed, over_regions
+
+
+@paddle("builtin.call", "(Tensor[] inputs = none) -> Tensor[](outputs)", takes_unknown=True)
+@paddle("pylayer", "(Tensor[] inputs = none) -> Tensor[](outputs)", takes_unknown=True)
+@over_regions("body")
+def call(ctx: RegionContext) -> Results:
+    """A function has arguments for the operands that are given. A PyLayer captures its own."""
+    body = ctx.regions[0]
+    if body.result_count < ctx.result_count:
+        raise ModelError(f"it has {ctx.result_count} results, and its body {body.result_count}")
+    run = yield Infer(0, list(filter(None, ctx.operands)) if body.declared else ())
+    ctx.statements += run.statements.values()
+    return completed(run)[: ctx.result_count]

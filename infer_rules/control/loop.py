@@ -1,0 +1,80 @@
+"""Paddle's while and ONNX's Loop."""
+
+from __future__ import annotations
+
+from constraints import Condition, Dim, eq
+from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown, onnx, paddle
+from infer_rules.control.escaping import Escape
+from infer_rules.control.flags import condition_in, number_in
+from infer_rules.control.protocol import RegionContext, Results, over_regions
+from infer_rules.control.repetition import Repetition
+from infer_rules.core.contents import is_small
+from infer_rules.core.context import Statement
+
+
+@paddle("while", "(Tensor cond, Tensor[] inputs = none) -> Tensor[](outputs)", takes_unknown=True)
+@over_regions("body", kept_operands=1, kept_results=1)
+def paddle_while(ctx: RegionContext) -> Results:
+    enters = condition_in(ctx, ctx.operands[0] if ctx.operands else None)
+    initial = ctx.given(1)
+    ctx.check_result_count(ctx.regions[0].result_count - 1)
+    ctx.check_result_count(len(initial))
+    loop = Repetition(ctx, initial, enters, None, lambda trip, values: values)
+    yield from loop.solve()
+    return loop.finals
+
+
+@onnx(
+    "Loop",
+    "(Tensor M = none, Tensor cond = none, Tensor[] v_initial = none) -> Tensor[](outputs)",
+    takes_unknown=True,
+)
+@over_regions("body", kept_results=1)
+def onnx_loop(ctx: RegionContext) -> Results:
+    """onnxruntime heeds the body's condition even if the op has none."""
+    count, condition = [*ctx.operands, None, None][:2]
+    initial = ctx.given(2) if len(ctx.operands) > 2 else []
+    body = ctx.regions[0]
+    ctx.check_result_count(body.result_count - 1)
+    if ctx.result_count < len(initial):
+        raise ModelError(f"it carries {len(initial)} values, and has {ctx.result_count} results")
+    limit = count and number_in(ctx, count, "the trip count")
+    enters = condition is None or condition_in(ctx, condition)
+    if count is not None and limit is None and enters is not False:
+        limit = ctx.fresh("limit", "the trip count that a loop is given", None)
+    # The body chooses between a scalar and a vector of one element.
+    shapes = [
+        (1,) if isinstance(x, Tensor) and x.rank else () for x in [*body.declared, None, None]
+    ]
+
+    def arguments(trip: Dim, values: list[ShapeOrData]) -> list[ShapeOrData]:
+        return [Tensor(shapes[0], DType.INT64, [trip]), Tensor(shapes[1], DType.BOOL, [1]), *values]
+
+    loop = Repetition(ctx, initial, enters, limit, arguments)
+    yield from loop.solve()
+    if loop.emitted is None:
+        never = Unknown("a loop that makes no trip stacks a value that its body cannot compute")
+        return [*loop.finals, *[never] * (ctx.result_count - len(initial))]
+    escape = loop.escape("a size of the values that a loop stacks")
+    return [*loop.finals, *[_stacked(ctx, loop, value, escape) for value in loop.emitted]]
+
+
+def _stacked(ctx: RegionContext, loop: Repetition, x: ShapeOrData, escape: Escape) -> ShapeOrData:
+    """onnxruntime takes the first trip's shape, and compares only the numbers of elements."""
+    if isinstance(x, Unknown):
+        return x
+    if not isinstance(x, Tensor):
+        raise ModelError(f"it can only stack tensors, not {x!r}")
+    first = escape(x.like().mapped(loop.on_trip(0)))
+    assert isinstance(first, Tensor)
+    if not all(isinstance(size, int) for size in first.shape):
+        if loop.trips == 0:
+            return Unknown("a loop that makes no trip stacks values of symbolic size", x.dtype)
+        ctx.assume(loop.trips >= 1, "a loop that stacks values of symbolic size makes a trip")
+    if isinstance(same := eq(x.numel, first.numel), Condition):
+        loop.on_every_trip(Statement(same, "the values that a loop stacks have one size"))
+    shape = (loop.trips, *first.shape)
+    if x.data is None or not is_small(shape):
+        return Tensor(shape, x.dtype)
+    rows = [x.mapped(loop.on_trip(trip)).data or () for trip in range(shape[0])]
+    return escape(Tensor(shape, x.dtype, [item for row in rows for item in row]))

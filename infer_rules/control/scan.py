@@ -1,0 +1,142 @@
+"""Scan: a body that runs once for each slice of its inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from constraints import Dim
+from infer_rules import (
+    ModelError,
+    ShapeOrData,
+    Tensor,
+    Unknown,
+    axis_of,
+    onnx,
+    replaced,
+    same_shape,
+)
+from infer_rules.control.escaping import Escape, mentions
+from infer_rules.control.protocol import (
+    Infer,
+    RegionContext,
+    Results,
+    Steps,
+    completed,
+    over_regions,
+)
+
+_SLICES = "the scanned inputs have one length"
+
+
+def common_size(ctx: RegionContext, sizes: Sequence[Dim], what: str, reason: str) -> Dim:
+    found = sizes[0] if sizes else ctx.fresh("length", what)
+    for size in sizes:
+        found = ctx.require_equal(found, size, reason)
+    return found
+
+
+def only_tensors(values: Sequence[ShapeOrData]) -> list[Tensor | Unknown]:
+    found = [value for value in values if isinstance(value, Tensor | Unknown)]
+    if len(found) < len(values):
+        raise ModelError("it works on tensors only")
+    return found
+
+
+def _without_axis(x: Tensor | Unknown, axis: int) -> Tensor | Unknown:
+    if isinstance(x, Unknown):
+        return x
+    return Tensor(replaced(x.shape, axis_of(axis, x.rank)), x.dtype)
+
+
+def _with_axis(x: Tensor | Unknown, axis: int, size: Dim) -> Tensor | Unknown:
+    if isinstance(x, Unknown):
+        return x
+    axis = axis_of(axis, x.rank + 1)
+    return Tensor((*x.shape[:axis], size, *x.shape[axis:]), x.dtype)
+
+
+def _scanned(
+    ctx: RegionContext,
+    operands: Sequence[Tensor | Unknown],
+    count: int,
+    input_axes: Sequence[int] = (),
+    output_axes: Sequence[int] = (),
+) -> Steps[list[Tensor | Unknown]]:
+    """A state keeps its shape, so one run of the body stands for all its trips."""
+    if not 1 <= count <= len(operands):
+        raise ModelError(f"it cannot scan {count} of its {len(operands)} operands")
+    states, inputs = operands[:-count], operands[-count:]
+    ctx.check_result_count(ctx.regions[0].result_count)
+    stacked = ctx.result_count - len(states)
+    input_axes, output_axes = input_axes or [0] * count, output_axes or [0] * stacked
+    if len(input_axes) != count or len(output_axes) != stacked:
+        raise ModelError("it needs a result for each state, and an axis for each scanned value")
+    pairs = list(zip(inputs, input_axes, strict=True))
+    lengths = [x.shape[axis_of(axis, x.rank)] for x, axis in pairs if isinstance(x, Tensor)]
+    length = common_size(ctx, lengths, "the length of the scanned inputs", _SLICES)
+    ctx.require(length >= 1, "there is something to scan")
+    arguments = [x.like() if isinstance(x, Tensor) else x for x in states]
+    arguments += [_without_axis(x, axis) for x, axis in pairs]
+    run = yield Infer(0, arguments, repeats=True)
+    results, inner = only_tensors(completed(run)), run.made
+    ctx.statements += [
+        stated
+        for stated in run.statements.values()
+        if stated.assumed or not mentions(stated.condition, inner)
+    ]
+    escape = Escape(ctx, inner, "a size of the values that a scan gives")
+    finals: list[ShapeOrData] = []
+    for state, result in zip(states, results, strict=False):
+        if isinstance(state, Tensor) and isinstance(result, Tensor):
+            kept = [
+                before if mentions(after, inner) else after
+                for before, after in zip(state.shape, result.shape, strict=False)
+            ]
+            after = (*kept, *result.shape[state.rank :])
+            same_shape(ctx, state.shape, after, "a state keeps its shape")
+        finals.append(state if isinstance(state, Tensor) else result)
+    finals += [
+        _with_axis(x, axis, length)
+        for x, axis in zip(results[len(states) :], output_axes, strict=True)
+    ]
+    return only_tensors([escape(x.like()) if isinstance(x, Tensor) else x for x in finals])
+
+
+@onnx(
+    "Scan",
+    "(Tensor[] initial_state_and_scan_inputs, int num_scan_inputs, int[] scan_input_axes = {},"
+    " int[] scan_input_directions = {}, int[] scan_output_axes = {},"
+    " int[] scan_output_directions = {}) -> Tensor[](outputs)",
+    since=9,
+    takes_unknown=True,
+)
+@over_regions("body")
+def scan(
+    ctx: RegionContext,
+    num_scan_inputs: int,
+    scan_input_axes: Sequence[int],
+    scan_output_axes: Sequence[int],
+    **directions: Sequence[int],
+) -> Results:
+    operands = only_tensors(ctx.given())
+    return (yield from _scanned(ctx, operands, num_scan_inputs, scan_input_axes, scan_output_axes))
+
+
+@onnx(
+    "Scan",
+    "(Tensor sequence_lens = none, Tensor[] initial_state_and_scan_inputs, int num_scan_inputs,"
+    " int[] directions = {}) -> Tensor[](outputs)",
+    since=8,
+    takes_unknown=True,
+)
+@over_regions("body", kept_operands=1)
+def batched_scan(ctx: RegionContext, num_scan_inputs: int, directions: Sequence[int]) -> Results:
+    """Every value has a batch axis in front. Shorter sequences are padded."""
+    operands = only_tensors(ctx.given(1))
+    rows = [x.ranked_at_least(1)[0] for x in operands if isinstance(x, Tensor)]
+    if isinstance(lengths := ctx.operands[0], Tensor):
+        rows.append(lengths.numel)
+    batch = common_size(ctx, rows, "the batch of a scan", "the operands have one batch size")
+    ctx.assume(batch >= 1, "the batch of a scan is not empty")
+    results = yield from _scanned(ctx, [_without_axis(x, 0) for x in operands], num_scan_inputs)
+    return [_with_axis(x, 0, batch) for x in results]

@@ -1,0 +1,18 @@
+"""Naming the op at which a rule failed."""
+
+from __future__ import annotations
+
+from infer_rules import SymshapeError
+from infer_rules.core.call import Operands
+from symshape.ir.graph import Op
+from symshape.text import clipped
+
+
+def blamed(error: SymshapeError, op: Op, operands: Operands) -> SymshapeError:
+    """The error, with the op and its operands in the message."""
+    shown = ", ".join([clipped(repr(operand), 80) for operand in operands[:4] if operand])
+    more = ", ..." * (len(operands) > 4)
+    given = f"\n  its operands: {shown}{more}" if shown else ""
+    named = type(error)(f"{clipped(repr(op), 160)}: {clipped(str(error), 260)}{given}")
+    named.ops = (op,)
+    return named

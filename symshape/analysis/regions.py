@@ -1,0 +1,267 @@
+"""Running an op that has regions, with everything nested in it, from one explicit stack."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from constraints import (
+    Cond,
+    Condition,
+    ConstraintStore,
+    ContradictionError,
+    Dim,
+    UndecidedError,
+    symbol,
+)
+from constraints.solver import Rank
+from infer_rules import DType, ModelError, ShapeError, ShapeOrData, SymshapeError, Tensor, Unknown
+from infer_rules.control.protocol import (
+    REGION_RULES,
+    Infer,
+    RegionContext,
+    RegionInfo,
+    RegionRule,
+    Run,
+)
+from infer_rules.core.call import Operands, Outcome, finished
+from infer_rules.core.context import Fresh
+from infer_rules.core.signature import Role
+from symshape.analysis.blame import blamed
+from symshape.ir.graph import Block, Op, Value
+
+if TYPE_CHECKING:
+    from symshape.analysis.inference import Inference
+
+_T = TypeVar("_T")
+_Task: TypeAlias = Generator["_Task[Any]", Any, _T]  # it yields the tasks that it waits for
+
+
+def _finish(task: _Task[_T]) -> _T:
+    stack: list[_Task[Any]] = [task]
+    reply: Any = None
+    fault: SymshapeError | None = None
+    while stack:
+        try:
+            stack.append(stack[-1].throw(fault) if fault else stack[-1].send(reply))
+            reply = fault = None
+        except StopIteration as done:
+            stack.pop()
+            reply, fault = done.value, None
+        except SymshapeError as error:
+            stack.pop()
+            fault = error
+    if fault:
+        raise fault
+    result: _T = reply
+    return result
+
+
+class _Scope:
+    """Where a block runs: the conditions that hold there, and what kind of run it is."""
+
+    def __init__(
+        self, conditions: Sequence[Condition], rank: Rank, repeats: bool, trial: bool
+    ) -> None:
+        self.conditions, self.repeats, self.trial = conditions, repeats, trial
+        self.store = ConstraintStore(conditions, rank=rank)
+        self._narrowed: dict[ShapeOrData, ShapeOrData] = {}
+
+    def is_possible(self) -> bool:
+        try:
+            self.store.solution()
+        except ContradictionError:
+            return False
+        return True
+
+    def narrow(self, answer: ShapeOrData) -> ShapeOrData:
+        if not self.conditions:
+            return answer
+        if answer not in self._narrowed:
+            self._narrowed[answer] = answer.mapped(self._size)
+        return self._narrowed[answer]
+
+    def _size(self, size: Dim) -> Dim:
+        return size if isinstance(size, int) else self.store.simplify(size)
+
+    def decide(self, condition: Cond) -> Cond:
+        return self.store.simplify_condition(condition) if self.conditions else condition
+
+
+class Nest:
+    """One run of a top-level op. `answers` gets those of the values inside it."""
+
+    def __init__(
+        self, inference: Inference, outside: Callable[[Value], ShapeOrData], suffix: str
+    ) -> None:
+        self.answers: dict[Value, ShapeOrData] = {}
+        self._inference, self._outside, self._suffix = inference, outside, suffix
+        self._memories: dict[Op, dict[Any, Any]] = {}
+
+    def run(self, op: Op, operands: Operands) -> Outcome:
+        return _finish(self._op(op, operands, _Scope((), self._rank, False, False)))
+
+    def _rank(self, name: str) -> tuple[int, int]:
+        """Of equal symbols an input's stays."""
+        return name not in self._inference.program.symbols.by_name, 0
+
+    # ---- ops with regions
+
+    def _op(self, op: Op, operands: Operands, scope: _Scope) -> _Task[Outcome]:
+        rule = op.call.rule and REGION_RULES.get(op.call.rule.function)
+        if rule is None:
+            self._give_up(op.blocks(), f"no rule runs the regions of {op.name}")
+            return self._inference.outcome(op, operands, self._suffix)
+        runs: dict[Block, Run] = {}
+        try:
+            blocks = _blocks_for(rule, op)
+            ctx = self._context(op, operands, blocks, scope)
+            steps = rule.steps(ctx, **_attributes(op))
+            request = next(steps)
+            while True:
+                block = blocks[request.region]
+                runs[block] = yield self._region(block, request, scope)
+                request = steps.send(runs[block])
+        except StopIteration as done:
+            returned: Sequence[ShapeOrData] = done.value
+        except UndecidedError as error:
+            returned = [Unknown(f"{op.name}: {error}")] * len(op.results)
+            self._give_up(op.blocks(), f"{op.name}: {error}")
+        except SymshapeError as error:
+            raise error if error.ops else blamed(error, op, operands) from None
+        try:
+            results = tuple([finished(ctx, result) for result in returned])
+        except SymshapeError as error:
+            raise blamed(error, op, operands) from None
+        cause = next((result.cause for result in results if isinstance(result, Unknown)), "")
+        inner = [fresh for run in runs.values() for fresh in run.fresh]
+        fresh = (*ctx.fresh_symbols, *ctx.inner_symbols, *inner)
+        return Outcome(results, tuple(ctx.statements), fresh, cause=cause)
+
+    def _context(
+        self, op: Op, operands: Operands, blocks: Sequence[Block], scope: _Scope
+    ) -> RegionContext:
+        name = self._inference.namer(op, self._suffix)
+        ctx = RegionContext(name, op.call.version, len(op.results))
+        ctx.operands, ctx.trial, ctx.inner_symbols = operands, scope.trial, []
+        ctx.memory = self._memories.setdefault(op, {})
+        ctx.regions = [
+            RegionInfo(
+                [argument.declared for argument in block.arguments],
+                len(block.results),
+                any(inner.regions for inner in block.ops),
+            )
+            for block in blocks
+        ]
+        return ctx
+
+    # ---- regions
+
+    def _region(self, block: Block, request: Infer, outer: _Scope) -> _Task[Run]:
+        if len(request.arguments) != len(block.arguments):
+            counts = f"{len(block.arguments)} arguments, and is given {len(request.arguments)}"
+            raise ModelError(f"its region takes {counts}")
+        condition = outer.decide(request.condition)
+        kind = outer.repeats or request.repeats, outer.trial or request.trial
+        added = [condition] if isinstance(condition, Condition) else []
+        scope = _Scope([*outer.conditions, *added], self._rank, *kind)
+        if condition is not False and scope.is_possible():
+            run = Run(scope.conditions, self._rank)
+            try:
+                run.results = yield self._block(block, request.arguments, scope, run)
+            except ShapeError as error:
+                run.error = error
+            return run
+        # Whatever is said of a region that never runs is true, so say what looks natural.
+        scope, run = _Scope((), self._rank, *kind), Run((), self._rank)
+        if not scope.trial:
+            with suppress(SymshapeError):
+                run.unreached_results = yield self._block(block, request.arguments, scope, run)
+            run.statements.clear()
+        return run
+
+    def _block(
+        self, block: Block, arguments: Sequence[ShapeOrData], scope: _Scope, run: Run
+    ) -> _Task[list[ShapeOrData]]:
+        inference, answers, narrow = self._inference, self.answers, scope.narrow
+
+        def read(value: Value) -> ShapeOrData:
+            return narrow(answers.get(value) or self._outside(value))
+
+        self._assign(block.constants, map(inference.given, block.constants))
+        self._assign(block.arguments, map(narrow, arguments))
+        for number, op in enumerate(block.ops):
+            operands = [None if value is None else read(value) for value in op.operands]
+            inference.runs += 1
+            try:
+                if op.regions:
+                    outcome = yield self._op(op, operands, scope)
+                else:
+                    outcome = inference.outcome(op, operands, self._suffix)
+                self._note(op, outcome, operands, scope, run)
+            except SymshapeError:
+                self._abandon(block.ops[number:], f"it is never computed, since {op} cannot run")
+                raise
+            results = map(narrow, outcome.results)
+            self._assign(op.results, self._flagged(op, results, run) if scope.repeats else results)
+        return list(map(read, block.results))
+
+    def _assign(self, values: Sequence[Value], answers: Iterable[ShapeOrData]) -> None:
+        pinned = self._inference.pinned
+        for value, answer in zip(values, answers, strict=True):
+            self.answers[value] = pinned.get(value, answer)
+
+    def _note(self, op: Op, outcome: Outcome, operands: Operands, scope: _Scope, run: Run) -> None:
+        run.fresh += outcome.fresh
+        for statement in outcome.statements:
+            condition = scope.decide(statement.condition)
+            if condition is False and not statement.assumed:
+                raise blamed(ShapeError(f"it requires that {statement.reason}"), op, operands)
+            if condition is not True:
+                kept = condition if isinstance(condition, Condition) else statement.condition
+                stated = statement._replace(condition=kept, origin=statement.origin or op)
+                run.statements.setdefault((kept, statement.assumed), stated)
+
+    def _flagged(self, op: Op, results: Iterable[ShapeOrData], run: Run) -> Iterator[ShapeOrData]:
+        """In a loop a flag gets a symbol, so that `i < n and not done` still bounds the trips."""
+        for slot, x in enumerate(results):
+            if type(x) is Tensor and x.dtype is DType.BOOL and x.data is None and x.numel == 1:
+                flag = symbol(self._inference.namer(op, self._suffix)("flag", slot), 0, 1)
+                run.fresh.append(Fresh(flag, "a flag that is computed on each trip of a loop"))
+                x = Tensor(x.shape, x.dtype, [flag])
+            yield x
+
+    def _abandon(self, ops: Sequence[Op], cause: str) -> None:
+        for op in ops:
+            self._assign(op.results, [Unknown(cause)] * len(op.results))
+            self._give_up(op.blocks(), cause)
+
+    def _give_up(self, blocks: Iterable[Block], cause: str) -> None:
+        for block in blocks:
+            lost = [*block.arguments, *[value for op in block.ops for value in op.results]]
+            self._assign(lost, [Unknown(cause)] * len(lost))
+            self._assign(block.constants, map(self._inference.given, block.constants))
+
+
+def _blocks_for(rule: RegionRule, op: Op) -> list[Block]:
+    """The op's blocks in the rule's order. Regions that have no names are in that order."""
+    named = {region.name: region.block for region in op.regions}
+    if named.keys() == set(rule.regions):
+        return [named[name] for name in rule.regions]
+    if named.keys() != {""} or len(op.regions) != len(rule.regions):
+        raise ModelError(f"it needs its {' and '.join(rule.regions)}, and no other region")
+    return [region.block for region in op.regions]
+
+
+def _attributes(op: Op) -> dict[str, object]:
+    assert op.call.rule is not None
+    found = {}
+    for param in op.call.rule.info.having(Role.ATTRIBUTE):
+        if param.name in op.attributes:
+            found[param.name] = param.literal(op.attributes[param.name])
+        elif param.required:
+            raise ModelError(f"attribute {param.name} is missing")
+        else:
+            found[param.name] = param.default
+    return found
