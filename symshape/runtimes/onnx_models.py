@@ -16,7 +16,8 @@ from symshape.runtimes.weights import random_weight
 
 
 def _graphs_and_tensors(model: onnx.ModelProto) -> tuple[list[Any], list[onnx.TensorProto]]:
-    graphs, tensors = [model.graph], []
+    graphs = [model.graph]
+    tensors: list[onnx.TensorProto] = []
     holders: list[Any] = [model.graph, *model.functions]
     for holder in holders:
         tensors += getattr(holder, "initializer", ())

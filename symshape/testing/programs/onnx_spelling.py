@@ -85,10 +85,10 @@ class _Graph:
                 node("Cast", positions, to=TensorProto.FLOAT)
             case ("nonzero",):
                 node("Cast", node("Transpose", node("NonZero", *names)), to=TensorProto.FLOAT)
-            case "branch", first, second:
+            case "branch", Body() as first, Body() as second:
                 arms = [_Graph(self._numbers).finished(arm, []) for arm in (first, second)]
                 node("If", *names, then_branch=arms[0], else_branch=arms[1])
-            case "loop", body:
+            case "loop", Body() as body:
                 node("Loop", names[0], "", names[1], body=self._loop_body(body))
             case _:
                 node(_SAME_OPERANDS[step.kind], *names)

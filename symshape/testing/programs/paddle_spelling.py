@@ -48,10 +48,10 @@ def _spelled(step: Step, values: dict[int, Any], *operands: Any) -> Any:
             return paddle.nonzero(*operands).astype("float32")
         case ("relu",):
             return paddle.nn.functional.relu(*operands)
-        case "branch", first, second:
+        case "branch", Body() as first, Body() as second:
             arms = [partial(_filled, arm, values) for arm in (first, second)]
             return paddle.static.nn.cond(*operands, *arms)
-        case "loop", body:
+        case "loop", Body() as body:
             return _loop(body, values, *operands)
     return getattr(paddle, _RENAMED.get(step.kind, step.kind))(*operands)
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 MAX_RANK = 4
 MAX_NESTING = 2
 
-_LABELS = st.sampled_from(["a", "b", "c", 1, 2, 3])
+_LABELS: st.SearchStrategy[str | int] = st.sampled_from(["a", "b", "c", 1, 2, 3])
 _ARITHMETIC = st.sampled_from(["add", "subtract", "multiply", "minimum", "maximum"])
 
 
@@ -72,7 +72,7 @@ class _Scope:
         return [self.number("size", (x,), axis) for axis in range(self.ranks[x])]
 
     def plain_size(self) -> int:
-        if self.sizes and self.draw(st.booleans()):
+        if self.sizes and self.pick(False, True):
             found: int = self.pick(*self.sizes)
             return found
         x = self.any_tensor()
