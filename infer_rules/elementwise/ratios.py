@@ -16,7 +16,7 @@ from collections.abc import Callable
 from math import ceil, floor, gcd, isfinite, trunc
 from typing import TypeAlias
 
-from constraints import Cond, Dim, DimExpr, ceildiv, divisible, select, truncdiv
+from constraints import Cond, Dim, DimExpr, ceildiv, divisible, select
 from constraints.polynomial import all_terms
 from infer_rules import Context, DType, Ratio
 from infer_rules.elementwise.floats import LEAST_RANGE, PRECISION, rounded, scaled_formula
@@ -205,12 +205,12 @@ def _whole(ctx: Context, dtype: DType, x: Ratio, *, up: bool) -> Dim | None:
     assert isinstance(denominator, int)
     factor = _common_factor(numerator)
     size = numerator // factor
-    if (size >= 0) is True:
-        return scaled_formula(ctx, size, factor, denominator, dtype, up=up)
-    if (size <= 0) is True:
-        opposite = scaled_formula(ctx, -size, factor, denominator, dtype, up=not up)
-        return None if opposite is None else -opposite
-    return None
+    positive = size >= 0
+    above = 0 if positive is False else scaled_formula(ctx, size, factor, denominator, dtype, up=up)
+    if above is None or positive is True:
+        return above
+    below = scaled_formula(ctx, -size, factor, denominator, dtype, up=not up)
+    return None if below is None else select(positive, above, -below)
 
 
 def round_down(ctx: Context, dtype: DType, x: Real) -> Dim | None:
@@ -228,9 +228,10 @@ def round_up(ctx: Context, dtype: DType, x: Real) -> Dim | None:
 def round_to_zero(ctx: Context, dtype: DType, x: Real) -> Dim | None:
     if not isinstance(x, Ratio):
         return trunc(x) if isfinite(x) else None
-    if (x.numerator >= 0) is True or (x.numerator <= 0) is True:
-        return _whole(ctx, dtype, x, up=(x.numerator >= 0) is not True)
-    return truncdiv(*x) if portable(ctx, dtype, x) else None
+    positive = x.numerator >= 0
+    down = 0 if positive is False else _whole(ctx, dtype, x, up=False)
+    up = 0 if positive is True else _whole(ctx, dtype, x, up=True)
+    return None if down is None or up is None else select(positive, down, up)
 
 
 def round_to_even(ctx: Context, dtype: DType, x: Real) -> Dim | None:

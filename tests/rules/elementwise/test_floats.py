@@ -144,3 +144,11 @@ def test_a_scale_without_a_formula_gives_a_symbol_within_one():
         if all(evaluate(s.condition, {"n": 90, "scaled": size}) for s in ctx.statements)
     ]
     assert allowed == [116, 117]
+
+
+def test_a_scaled_size_may_be_negative():
+    c = Chain()  # Paddle writes a division by 3 as this product
+    assert (
+        c.formula(c.apply("Floor", c.apply("Mul", c.apply("Sub", c.size, 2), 1 / 3)))
+        == (n - 2) // 3
+    )

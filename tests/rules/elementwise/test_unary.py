@@ -5,7 +5,6 @@ from infer_rules.elementwise import activations
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import NUMBERS, numbers, operands
 from tests.rules.harness import checks, checks_with_defaults
-from tests.rules.sequence.older_ops import by_old_names
 
 ACTIVATIONS = sorted(
     {rule.name for rule in all_rules() if rule.function.__module__ == activations.__name__}
@@ -15,7 +14,7 @@ ACTIVATIONS = sorted(
 test_activations = checks_with_defaults(*ACTIVATIONS)
 
 
-@checks("paddle.soft_relu", oracle=by_old_names("soft_relu", {"x": "X"}, ["Out"]))
+@checks("paddle.soft_relu")
 def test_soft_relu(draw, op):
     return dict(x=draw(tensors(sizes=(1, 3))), threshold=40.0)
 
