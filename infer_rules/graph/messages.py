@@ -59,8 +59,7 @@ def paddle_send_ue_recv(
 ) -> tuple[Tensor, Tensor | None]:
     features = _message_shape(ctx, x, y)
     edges = _edge_count(ctx, src_index, dst_index)
-    featured = eq(y.shape[0], edges) | eq(y.shape[0], 0) | eq(edges, 0)
-    ctx.require(featured, "each edge has a row of features")
+    ctx.require_equal(y.shape[0], edges, "each edge has a row of features")
     return _received(ctx, x, features, reduce_op, out_size)
 
 

@@ -20,6 +20,7 @@ def paddle_index_put(ctx: Context, x: Tensor, indices: tuple[Tensor, ...], value
         sizes = [index.shape[axis] for index in indices if index.rank >= -axis]
         ctx.require(skipped | broadcastable(*sizes), "the indices broadcast")
         part.append(broadcast(*sizes))
+    ctx.require(skipped | bool(part), "some index has rank 1 or more")
     target = (*part, *x.shape[len(indices) :])
     require_fit(ctx, value.shape, target, skipped | eq(value.numel, 1))
     return x.like()

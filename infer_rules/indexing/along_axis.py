@@ -46,8 +46,8 @@ def paddle_take_along_axis(ctx: Context, arr: Tensor, indices: Tensor, axis: int
 @paddle("index_sample", "(Tensor x, Tensor index)")
 def paddle_index_sample(ctx: Context, x: Tensor, index: Tensor) -> Tensor:
     rows, size = x.ranked(2)
-    paired = eq(rows, index.ranked(2)[0])
-    ctx.require(paired | is_empty(index.shape), "each row has its indices")
+    index_rows = index.ranked(2)[0]
+    ctx.require(eq(index_rows, rows) | eq(index_rows, 0), "each row has its indices")
     require_indices(ctx, index, size, least=0)
     return taken(x, index, 1)
 

@@ -45,9 +45,7 @@ def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
     if len(index.ranked(0, 1, 2)) == 2:
         count, width = index.shape
         ctx.require(width <= 1, "an index of rank 2 is one column")
-        if width != 1:
-            return Tensor(replaced(x.shape, along, count), x.dtype)
-        index = index.reshaped([count])
+        index = index.reshaped([count * width])
     require_indices(ctx, index, x.shape[along], unless=is_empty(x.shape))
     return gathered(x, index, along)
 

@@ -1,8 +1,10 @@
 """Gather tree: trace each beam of a search back through its parents."""
 
-from infer_rules import Context, Tensor, paddle, same_shape
+from infer_rules import Context, Tensor, paddle
+from infer_rules.indexing.positions import is_empty, require_same
 
 
 @paddle("gather_tree", "(Tensor ids, Tensor parents)")
 def paddle_gather_tree(ctx: Context, ids: Tensor, parents: Tensor) -> Tensor:
-    return Tensor(same_shape(ctx, ids.shape, parents.shape, "each id has a parent"), ids.dtype)
+    require_same(ctx, ids.shape, parents.shape, "each id has a parent", is_empty(ids.shape))
+    return ids.like()

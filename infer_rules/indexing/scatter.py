@@ -1,11 +1,13 @@
 """Scatter: write or add whole slices at the positions that an index names."""
 
 from constraints import Cond, eq
-from infer_rules import Context, Item, Shape, ShapeError, Tensor, axis_of, onnx, paddle, same_shape
+from infer_rules import Context, Item, Tensor, axis_of, onnx, paddle, replaced, same_shape
 from infer_rules.core.contents import indices, is_small
 from infer_rules.indexing.gather_nd import index_depth, require_rows
-from infer_rules.indexing.positions import is_empty, require_indices
+from infer_rules.indexing.positions import is_empty, require_indices, require_same
 from infer_rules.indexing.writes import overwritten
+
+_SLICES = "the updates have the shape of the slices that they change"
 
 
 def _places(x: Tensor, index: Tensor, depth: int) -> list[tuple[Item, ...]] | None:
@@ -42,15 +44,7 @@ def onnx_scatter_nd(
 
 @paddle("scatter_nd_add", "(Tensor x, Tensor index, Tensor updates)")
 def paddle_scatter_nd_add(ctx: Context, x: Tensor, index: Tensor, updates: Tensor) -> Tensor:
-    if index.rank == 1 and updates.rank == 0:  # the one form whose shapes Paddle does not compare
-        return x.like()
     return scattered(ctx, x, index, updates, plainly=False, unchecked=is_empty(x.shape))
-
-
-def _require_slices(ctx: Context, given: Shape, wanted: Shape, skipped: Cond) -> None:
-    for a, b in zip(given, wanted, strict=True):
-        if a != b:
-            ctx.require(skipped | eq(a, b), "the updates have the shape of the slices they change")
 
 
 @paddle(
@@ -60,16 +54,16 @@ def _require_slices(ctx: Context, given: Shape, wanted: Shape, skipped: Cond) ->
 def paddle_scatter(
     ctx: Context, x: Tensor, index: Tensor, updates: Tensor, overwrite: bool
 ) -> Tensor:
-    size, *row = x.ranked_at_least(1)
+    size = x.ranked_at_least(1)[0]
     skipped = is_empty(x.shape) | is_empty(index.shape) | is_empty(updates.shape)
     if not index.ranked(0, 1, 2):
         updates.ranked(x.rank - 1)
     else:
-        count, *given = updates.ranked(x.rank)
-        if index.rank == 2:
-            ctx.require_equal(index.shape[1], 1, "an index of rank 2 is one column")
-        ctx.require(index.shape[0] <= count, "each index has a row of updates")
-        _require_slices(ctx, tuple(given), tuple(row), skipped)
+        count, *width = index.shape
+        for columns in width:
+            ctx.require(columns <= 1, "an index of rank 2 is one column")
+        ctx.require(count <= updates.ranked(x.rank)[0], "each index has a row of updates")
+        require_same(ctx, updates.shape[1:], x.shape[1:], _SLICES, skipped)
     require_indices(ctx, index, size, unless=skipped)
     return overwritten(x, _places(x, index, 1), updates, plainly=overwrite)
 
@@ -83,11 +77,8 @@ def paddle_index_add(
         return x.like()
     axis = axis_of(axis, x.rank)
     (count,) = index.ranked(1)
-    wanted = (*x.shape[:axis], count, *x.shape[axis + 1 :])
-    if add_value.rank != x.rank:
-        raise ShapeError(f"the added values need rank {x.rank}, and have {add_value.rank}")
-    _require_slices(ctx, add_value.shape[:axis], wanted[:axis], skipped)
-    _require_slices(ctx, add_value.shape[axis + 1 :], wanted[axis + 1 :], skipped)
+    given = replaced(add_value.ranked(x.rank), axis)
+    require_same(ctx, given, replaced(x.shape, axis), _SLICES, skipped)
     ctx.require(skipped | (add_value.shape[axis] >= count), "each index has a slice to add")
     require_indices(ctx, index, x.shape[axis], unless=skipped)
     return x.like()

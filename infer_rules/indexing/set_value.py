@@ -49,13 +49,15 @@ def paddle_set_value_with_tensor(
     decrease_axes: tuple[int, ...],
     none_axes: tuple[int, ...],
 ) -> Tensor:
+    if (empty := is_empty(x.shape)) is True:
+        return x.like()
     spans = paddle_spans(x, axes, starts, ends, steps)
     part = span_shape(ctx, x, {a: s for a, s in spans.items() if a not in decrease_axes})
     target: list[Dim] = []
     for axis, size in enumerate(part):
         target += [1] * none_axes.count(axis) + [size] * (axis not in decrease_axes)
     target += [1 for axis in none_axes if axis >= x.rank]
-    require_fit(ctx, values.shape, tuple(target), is_empty(x.shape))
+    require_fit(ctx, values.shape, tuple(target), empty)
     shape = (1,) * values.rank + tuple(target)
     if not (is_small(x.shape) and is_small(shape) and (x.data or values.data)):
         return x.like()

@@ -2,7 +2,7 @@
 
 from constraints import Dim, maximum, negate, select
 from infer_rules import Context, DType, Tensor, paddle, same_shape
-from infer_rules.indexing.positions import greatest, is_empty, require_not_negative
+from infer_rules.indexing.positions import greatest, is_empty, require_not_negative, require_same
 
 _WEIGHTED = "each element has a weight"
 
@@ -29,7 +29,7 @@ def paddle_bincount(ctx: Context, x: Tensor, weights: Tensor | None, minlength: 
         bins = ctx.fresh("bins", "the number of bins", least)
     dtype = DType.INT64
     if weights is not None:
-        same_shape(ctx, x.shape, weights.shape, _WEIGHTED)
+        require_same(ctx, x.shape, weights.shape, _WEIGHTED, empty)
         usual = DType.FLOAT32 if weights.dtype is DType.FLOAT32 else DType.FLOAT64
         dtype = _count_type(ctx, x, usual, DType.INT64)
     return Tensor([bins], dtype)
