@@ -11,7 +11,7 @@ def _heads(ctx: Context, x: Tensor, rank: int, count: int | None, name: str) -> 
         return split_heads(ctx, x, positive(count, name))
     heads = Heads(*x.ranked(4))
     if count is not None:
-        ctx.require_equal(heads.count, count, f"{name} is the number of heads")
+        ctx.require_equal(heads.number, count, f"{name} is the number of heads")
     return heads
 
 
@@ -20,7 +20,7 @@ def _require_mask(ctx: Context, mask: Tensor, query: Heads, keys: Dim) -> None:
         # A mask that stops short of the last keys is padded.
         keys, covered = mask.shape[-1], keys
         ctx.require(keys <= covered, "the mask is no longer than the keys")
-    scores = (query.batch, query.count, query.length, keys)
+    scores = (query.batch, query.number, query.length, keys)
     require_stretches(ctx, mask, scores, "the mask broadcasts to the attention scores")
 
 
@@ -60,8 +60,9 @@ def onnx_attention(
     value = _heads(ctx, v, rank, kv_num_heads, "kv_num_heads")
     out = attended(ctx, query, key, value)
     total = cached_length(ctx, key, value, past_key, past_value) + key.length
-    for size in dict.fromkeys((*out, key.size, key.length)):
-        ctx.require(size >= 1, "there are queries and keys to attend with")
+    if ctx.version < 25:  # later versions run as plain ops, which take empty tensors
+        for size in dict.fromkeys((*out, key.size, key.length)):
+            ctx.require(size >= 1, "there are queries and keys to attend with")
     if attn_mask is not None:
         _require_mask(ctx, attn_mask, out, total)
     require_shape(ctx, nonpad_kv_seqlen, (out.batch,), "each batch entry has one length")
@@ -69,7 +70,7 @@ def onnx_attention(
         Tensor(out.merged if rank == 3 else out, q.dtype),
         Tensor(key._replace(length=total), k.dtype),
         Tensor(value._replace(length=total), v.dtype),
-        Tensor((out.batch, out.count, out.length, total), q.dtype),
+        Tensor((out.batch, out.number, out.length, total), q.dtype),
     )
 
 

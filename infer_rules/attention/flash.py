@@ -1,7 +1,8 @@
 """Paddle's attention kernels, whose operands have the heads after the tokens."""
 
-from infer_rules import Context, DType, ShapeOrData, Tensor, Unknown, paddle
+from infer_rules import Context, ShapeOrData, Tensor, Unknown, paddle
 from infer_rules.attention.heads import Heads, attended
+from infer_rules.fused.precision import result_type
 
 # Each kernel pads these to its own tiles, or leaves them out.
 _SCRATCH = Unknown("it is scratch space, whose size the device's kernel picks")
@@ -15,7 +16,7 @@ def _heads(x: Tensor, rank: int) -> Heads:
 
 def _attention(ctx: Context, q: Tensor, k: Tensor, v: Tensor, rank: int) -> tuple[ShapeOrData, ...]:
     out = attended(ctx, _heads(q, rank), _heads(k, rank), _heads(v, rank))
-    shape = (out.batch, out.length, out.count, out.size)[-rank:]
+    shape = (out.batch, out.length, out.number, out.size)[-rank:]
     return Tensor(shape, q.dtype), _SCRATCH, _SCRATCH, _SCRATCH
 
 
@@ -96,9 +97,6 @@ def paddle_variable_length_attention(
     return Tensor(attended(ctx, *[Heads(*x.ranked(4)) for x in (query, key, value)]), query.dtype)
 
 
-_COMPUTE_TYPES = {"fp32": DType.FLOAT32, "fp16": DType.FLOAT16, "bf16": DType.BFLOAT16}
-
-
 @paddle(
     "masked_multihead_attention_",
     "(Tensor x, Tensor cache_kv, Tensor bias = none, Tensor src_mask = none,"
@@ -117,12 +115,13 @@ def paddle_masked_multihead_attention(
     beam_cache_offset: Tensor | None,
     compute_dtype: str,
     out_scale: float,
+    quant_max_bound: float,
 ) -> tuple[Tensor | None, ...]:
     """One decoding step, on a query, a key and a value side by side."""
     batch, packed = x.ranked(2)
     pair, _, key_heads, _, size = cache_kv.ranked(5)
     ctx.require_equal(pair, 2, "the cache holds keys and values")
-    dtype = _COMPUTE_TYPES.get(compute_dtype, x.dtype) if x.dtype.is_integer else x.dtype
-    out = Tensor((batch, packed - 2 * key_heads * size), DType.INT8 if out_scale > 0 else dtype)
+    dtype = result_type(x, out_scale, quant_max_bound, compute_dtype)
+    out = Tensor((batch, packed - 2 * key_heads * size), dtype)
     ctx.require(out.shape[1] >= 1, "the input holds a query beside its key and value")
     return out, cache_kv.like(), beam_cache_offset and beam_cache_offset.like()

@@ -28,7 +28,7 @@ def grouped_heads(
     if key is None and value is None:
         batch, length, hidden = query.ranked(3)
         q = Heads(batch, heads, length, head_size(ctx, hidden, heads + 2 * kv_heads))
-        k = v = q._replace(count=kv_heads)
+        k = v = q._replace(number=kv_heads)
     else:
         q = split_heads(ctx, query, heads)
         k = split_heads(ctx, given(key, "key"), kv_heads)
@@ -114,8 +114,8 @@ def microsoft_group_query_attention(
         present = maximum(past, total)
     require_angles(ctx, cos_cache, sin_cache, q.size, total)
     require_score_bias(ctx, attention_bias, q, total)
-    require_shape(ctx, head_sink, (q.count,), "each head has one sink")
+    require_shape(ctx, head_sink, (q.number,), "each head has one sink")
     require_features(ctx, q.size, q_norm_weight=q_norm_weight, k_norm_weight=k_norm_weight)
     cache = Tensor(stored._replace(length=present), (past_key or query).dtype)
-    scores = Tensor((q.batch, q.count, q.length, total), query.dtype)
+    scores = Tensor((q.batch, q.number, q.length, total), query.dtype)
     return Tensor(q.merged, query.dtype), cache, cache, scores

@@ -16,14 +16,14 @@ class Heads(NamedTuple):
     """A query, key or value, whatever its layout. As a shape it is the layout of a cache."""
 
     batch: Dim
-    count: Dim
+    number: Dim
     length: Dim
     size: Dim
 
     @property
     def merged(self) -> Shape:
         """The layout with the heads side by side."""
-        return self.batch, self.length, self.count * self.size
+        return self.batch, self.length, self.number * self.size
 
 
 def head_size(ctx: Context, hidden: Dim, heads: Dim) -> Dim:
@@ -41,11 +41,11 @@ def attended(ctx: Context, query: Heads, key: Heads, value: Heads) -> Heads:
     batch = ctx.require_equal(batch, value.batch, "queries and values have the same batch")
     ctx.require_equal(query.size, key.size, "query and key heads have the same size")
     ctx.require_equal(key.length, value.length, "there is one value for each key")
-    ctx.require_equal(key.count, value.count, "keys and values have as many heads")
-    if query.count != key.count:
-        ctx.require(key.count >= 1, "keys have a head")
-        ctx.require(divisible(query.count, key.count), "query heads share key heads evenly")
-    return Heads(batch, query.count, query.length, value.size)
+    ctx.require_equal(key.number, value.number, "keys and values have as many heads")
+    if query.number != key.number:
+        ctx.require(key.number >= 1, "keys have a head")
+        ctx.require(divisible(query.number, key.number), "query heads share key heads evenly")
+    return Heads(batch, query.number, query.length, value.size)
 
 
 def cached_length(
@@ -65,7 +65,7 @@ def cached_length(
 def require_score_bias(ctx: Context, bias: Tensor | None, query: Heads, keys: Dim) -> None:
     """A bias on the scores, which all batch entries or all heads may share."""
     if bias is not None:
-        scores = (query.batch, query.count, query.length, keys)
+        scores = (query.batch, query.number, query.length, keys)
         _, _, rows, columns = bias.ranked(4)
         ctx.require_equal(rows, query.length, "the attention bias has a row for each query")
         ctx.require_equal(columns, keys, "the attention bias has a column for each key")

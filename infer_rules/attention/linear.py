@@ -21,11 +21,11 @@ def _state(
         ctx.require_equal(batch, q.batch, "queries, keys and values have the same batch")
         ctx.require_equal(length, q.length, "queries, keys and values have the same length")
     ctx.require((q.size >= 1) & (v.size >= 1), "a head has features")
-    by_head = (*tokens, v.count)
-    decays = [by_head, (*tokens, v.count * q.size)]
+    by_head = (*tokens, v.number)
+    decays = [by_head, (*tokens, v.number * q.size)]
     require_any_shape(ctx, decay, decays, "a token decays by head or by key feature")
     require_any_shape(ctx, beta, [by_head, (*tokens, 1)], "a token has one rate, or one a head")
-    return q.batch, v.count, q.size, v.size
+    return q.batch, v.number, q.size, v.size
 
 
 _OPERANDS = (
@@ -90,7 +90,7 @@ def microsoft_linear_attention(
     if state_window > 0:  # the states after each of the last few tokens
         state = (state_window, *state)
     key_heads = head_size(ctx, key.shape[2], q.size)
-    ctx.require((key_heads >= 1) & divisible(v.count, key_heads), "values share key heads evenly")
+    ctx.require((key_heads >= 1) & divisible(v.number, key_heads), "values share key heads evenly")
     require_shape(ctx, past_state, state, "the past state has a matrix for each head")
     output = Tensor((q.batch, q.length, max(q_num_heads, kv_num_heads) * v.size), query.dtype)
     return output, Tensor(state, (past_state or query).dtype)

@@ -38,7 +38,7 @@ def _heads(
         k = _interleaved(ctx, key, count, 2)
     else:
         k = Heads(*key.shape)
-        ctx.require_equal(k.count, count, "num_heads is the number of key heads")
+        ctx.require_equal(k.number, count, "num_heads is the number of key heads")
         require_shape(ctx, given(value, "value"), k, "keys and values have the same shape")
     return q, k, k
 
@@ -90,7 +90,7 @@ def microsoft_multi_head_attention(
         ctx.require(past_sequence_length >= 0, "the past length is not negative")
     require_padding_mask(ctx, mask, out, total)
     require_score_bias(ctx, attention_bias, out, total)
-    scores: ShapeOrData = Tensor((out.batch, out.count, out.length, total), query.dtype)
+    scores: ShapeOrData = Tensor((out.batch, out.number, out.length, total), query.dtype)
     if query.dtype is not DType.FLOAT32:
         scores = Unknown("the scores of half-precision attention have the type that a file picks")
     return (

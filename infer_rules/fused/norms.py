@@ -11,6 +11,7 @@ from infer_rules.fused.operands import (
     require_features,
     require_shape,
 )
+from infer_rules.fused.precision import result_type
 from infer_rules.normalization.channels import statistics_type
 
 _GROUPS = "int groups, int activation, bool channels_last = true, float epsilon = 1e-5"
@@ -59,11 +60,9 @@ def _normalised(
     if weight is not None:
         size = weight.ranked_at_least(1)[0]
         ctx.require_equal(prod(x.shape[axis:]), size, "each normalised feature has a weight")
-    narrow = DType.FLOAT8_E4M3FN if bound == _FLOAT8_MAX else DType.INT8
-    return x.like(narrow if scale > 0 else x.dtype), x.shape[:axis]
+    return x.like(result_type(x, scale, bound)), x.shape[:axis]
 
 
-_FLOAT8_MAX = 448
 _ADDED = "Tensor x, Tensor bias = none, Tensor residual = none"
 _QUANTISED = (
     "int begin_norm_axis, float quant_scale, int quant_round_type, float quant_max_bound,"

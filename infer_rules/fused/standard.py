@@ -1,7 +1,9 @@
 """onnxruntime's own versions of ops that ONNX or PyTorch also has."""
 
 from constraints import Dim, eq, maximum, minimum, select
-from infer_rules import Context, DType, Tensor, axis_of, onnx, replaced
+from infer_rules import Context, DType, ModelError, Tensor, axis_of, onnx, replaced
+from infer_rules.core.call import MAX_RANK
+from infer_rules.core.dtypes import ONNX_DTYPES
 from infer_rules.creation.arange import onnx_range
 from infer_rules.fused.operands import microsoft, positive
 from infer_rules.indexing.gather_nd import onnx_gather_nd
@@ -74,3 +76,24 @@ def onnx_memcpy(ctx: Context, x: Tensor) -> Tensor:
 @microsoft("AllReduce", "(Tensor x)", random=True)
 def microsoft_all_reduce(ctx: Context, x: Tensor) -> Tensor:
     return x.like()
+
+
+@microsoft(
+    "PythonOp",
+    "(Tensor[] inputs = none, int[] output_tensor_ranks, int[] output_tensor_types) -> Tensor[]",
+    random=True,
+    takes_unknown=True,
+)
+def microsoft_python_op(
+    ctx: Context, output_tensor_ranks: tuple[int, ...], output_tensor_types: tuple[int, ...]
+) -> list[Tensor]:
+    """A PyTorch function gives its context, then results of stated ranks and types."""
+    if len(output_tensor_ranks) != len(output_tensor_types):
+        raise ModelError("each of its results needs a rank and a type")
+    results = [Tensor((), DType.INT64)]
+    for rank, number in zip(output_tensor_ranks, output_tensor_types, strict=True):
+        if number not in ONNX_DTYPES or not 0 <= rank <= MAX_RANK:
+            raise ModelError(f"a result cannot have rank {rank} and element type {number}")
+        shape = [ctx.fresh("size", "a size that a Python function gives") for _ in range(rank)]
+        results.append(Tensor(shape, ONNX_DTYPES[number]))
+    return results

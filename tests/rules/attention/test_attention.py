@@ -24,7 +24,9 @@ def test_attention(draw, op):
         lengths = dict(nonpad_kv_seqlen=filled(new, batch, dtype="int64"), result_count=1)
         arguments |= one_of(draw, {}, lengths)
     leading = one_of(draw, (), (1,), (batch, 1), (1, heads * group))
-    return near_miss(draw, **arguments, attn_mask=maybe(draw, ones(*leading, length, new)))
+    arguments["attn_mask"] = maybe(draw, ones(*leading, length, new))
+    # onnxruntime expands version 25 into plain ops, which broadcast what the specification forbids.
+    return arguments if op.version >= 25 else near_miss(draw, **arguments)
 
 
 @checks("ai.onnx.preview.FlexAttention")

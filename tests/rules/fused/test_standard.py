@@ -1,5 +1,6 @@
 from hypothesis import strategies as st
 
+from infer_rules.core.call import Call
 from symshape.testing import axes, tensors
 from tests.rules.fused.cases import filled, inferred, maybe, one_of, sizes, tensor
 from tests.rules.harness import checks, documented
@@ -58,3 +59,16 @@ def test_only_copies_keep_contents():
     x = tensor("2", "float32", [3.0, 4.0])
     assert inferred("onnx.MemcpyFromHost", x=x) == inferred("onnx.MemcpyToHost", x=x) == [x]
     assert inferred("com.microsoft.AllReduce", x=x) == [tensor("2")]
+
+
+@documented("com.microsoft.PythonOp")
+def test_python_op():
+    stated = dict(output_tensor_ranks=[2], output_tensor_types=[10])
+    found = Call("com.microsoft.PythonOp", stated, 2).apply([tensor("n")])
+    context, result = found.results
+    assert (context.shape, context.dtype) == ((), "int64")
+    assert (result.shape, result.dtype) == (
+        tuple(made.symbol for made in found.fresh[:2]),
+        "float16",
+    )
+    assert result.rank == 2
