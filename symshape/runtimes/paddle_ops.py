@@ -22,6 +22,7 @@ paddle.set_flags(
     }
 )
 
+_VIEWS = ("as_strided", "tensor_unfold", "view_dtype", "view_shape", "view_slice")  # only strided
 # These entries of `_C_ops` lack a flag of their op, and take an axis of None in its place.
 _EVERY_AXIS_FLAGS = {"argmax": "flatten", "argmin": "flatten", "logsumexp": "reduce_all"}
 
@@ -101,6 +102,7 @@ def _run_legacy(name: str, arguments: list[Argument]) -> list[Observed]:
 
 def run(name: str, fields: list[tuple[str, str, Any]], result_count: int) -> Answer:
     arguments = _arguments(name, fields)
+    paddle.set_flags({"FLAGS_use_stride_kernel": name in _VIEWS})
     eager, static = _function(core.eager.ops, name), _function(libpaddle.pir.ops, name)
     if eager and all(argument.type != "TensorArray" for argument in arguments):
         results = _results(eager(*map(_eager_value, arguments)))
