@@ -59,7 +59,9 @@ def _kernels() -> dict[tuple[str, str], set[tuple[int, int]]]:
 
 
 def runs_natively(domain: str, op_type: str, version: int) -> bool:
-    """Whether onnxruntime has a kernel for the op, or can expand it into other ops."""
+    """Whether onnxruntime has a kernel for the op, or can turn it into other ops or a weight."""
+    if (domain, op_type) == ("", "Constant"):
+        return True
     if any(first <= version <= last for first, last in _kernels().get((domain, op_type), ())):
         return True
     known = [s for s in _all_schemas()[domain, op_type] if s.since_version <= version]

@@ -25,6 +25,7 @@ needs_paddle = pytest.mark.skipif(find_spec("paddle") is None, reason="Paddle is
 
 CHECKED = {}  # op name to the oracle of its test
 DOCUMENTED = set()
+RUNTIME_CALLERS = set()
 
 
 class Op(NamedTuple):
@@ -102,6 +103,12 @@ def checked_in_programs(*names):
     """Mark a test that runs these ops in their runtime as parts of whole programs."""
     CHECKED.update(dict.fromkeys(names, RUNTIME))
     return lambda test: test
+
+
+def calls_the_runtime(oracle):
+    """Mark a function that is an oracle as one that runs the real op, for docs/ops.md."""
+    RUNTIME_CALLERS.add(oracle)
+    return oracle
 
 
 def import_all_tests():

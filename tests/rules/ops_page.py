@@ -6,7 +6,7 @@ from pathlib import Path
 
 from infer_rules.core.registry import all_rules
 from symshape.testing import REFERENCE, RUNTIME, onnx_oracle
-from tests.rules.harness import CHECKED, import_all_tests
+from tests.rules.harness import CHECKED, RUNTIME_CALLERS, import_all_tests
 
 PAGE = Path(__file__).parents[2] / "docs" / "ops.md"
 UNCHECKED = "not checked against a runtime"
@@ -20,8 +20,8 @@ An op that is not listed gives unknown results, unless you [register a rule](tes
 - A Paddle rule also serves the op's in-place variant, such as `relu_`.
 - An ONNX rule is tested at each version of its op, from opset 7 on, that an oracle can run.
   ONNX's reference evaluator stands in where onnxruntime has no kernel.
-- An op marked "{UNCHECKED}" cannot run on a CPU. Its rule is tested on examples
-  from its documentation, or against a model of the op in NumPy.
+- An op marked "{UNCHECKED}" has no CPU kernel, or cannot be called alone.
+  Its rule is tested on examples from its documentation, or against a model of the op in NumPy.
 
 `python -m tests.rules.ops_page` writes this page.
 """
@@ -29,11 +29,11 @@ An op that is not listed gives unknown results, unless you [register a rule](tes
 
 def oracle_of(rule):
     oracle = CHECKED.get(rule.name)
-    if oracle not in (RUNTIME, REFERENCE):
+    if oracle not in (RUNTIME, REFERENCE, *RUNTIME_CALLERS):
         return UNCHECKED
     if not rule.info.variadic:
         return "Paddle"
-    native = oracle is RUNTIME and onnx_oracle.runs_natively(rule)
+    native = oracle is not REFERENCE and onnx_oracle.runs_natively(rule)
     return "onnxruntime" if native else "ONNX reference"
 
 
