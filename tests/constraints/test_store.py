@@ -151,7 +151,8 @@ def test_common_questions_need_no_sympy():
     code = (
         "import sys, constraints\n"
         "store = constraints.ConstraintStore(['a == b', 'h % 32 == 0', 'b <= 512'])\n"
-        "assert store.is_equal('min(a, 512) + 2*(h//2)', 'b + h') and not store.is_equal('a', 'h')\n"
+        "assert store.is_equal('min(a, 512) + 2*(h//2)', 'b + h')\n"
+        "assert not store.is_equal('a', 'h')\n"
         "assert 'sympy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -3,8 +3,8 @@ import pytest
 from infer_rules import DType, ModelError, OpInfo
 from infer_rules.core.signature import Role
 
-SIGNATURE = """(TensorArray array, Tensor bias = none, Scalar(int64_t) k = -1, IntArray axis = {0, 1},
-    str mode = "a, b", double eps = 1e-05, DataType dtype = int32)
+SIGNATURE = """(TensorArray array, Tensor bias = none, Scalar(int64_t) k = -1,
+    IntArray axis = {0, 1}, str mode = "a, b", double eps = 1e-05, DataType dtype = int32)
     -> TensorArray(out), Tensor[](parts)  inplace: (array -> out)"""
 
 

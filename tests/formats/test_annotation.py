@@ -35,7 +35,9 @@ def test_every_value_gets_its_type_and_nothing_else_changes():
 def test_subgraphs_are_described_too():
     model = onnx_model("""(float[n, 4] x, bool c) => (float[?, ?] y) {
         y = If(c) <
-            then_branch = a () => (float[?, ?] t) { twice = Concat<axis = 0>(x, x)  t = Relu(twice) },
+            then_branch = a () => (float[?, ?] t) {
+                twice = Concat<axis = 0>(x, x)  t = Relu(twice)
+            },
             else_branch = b () => (float[?, ?] e) { e = Relu(x) }>
     }""")
     annotated = symshape.annotate(model)

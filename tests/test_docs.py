@@ -1,0 +1,70 @@
+"""The manual's code blocks and the examples run, and print what the manual shows."""
+
+import doctest
+import re
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import symshape
+from symshape.cli import main
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_page_shows_what_happens(page, capsys):
+    for command, shown in re.findall(
+        r"\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console"))
+    ):
+        program, *words = shlex.split(command, comments=True)
+        assert program == "symshape"
+        main(words)
+        out, err = capsys.readouterr()
+        assert doctest.OutputChecker().check_output(shown or "...", err + out, FLAGS), err + out
+    namespace = {"__name__": "manual"}
+    for block in blocks(page, "python"):
+        if block.startswith(">>>"):
+            test = doctest.DocTestParser().get_doctest(block, namespace, page.name, None, 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            namespace = test.globs
+        else:
+            exec(block, namespace)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("script", sorted(path.name for path in ROOT.glob("examples/*.py")))
+def test_an_example_runs(script, monkeypatch, capsys):
+    if "import tvm" in (ROOT / "examples" / script).read_text():
+        pytest.importorskip("tvm")
+    monkeypatch.setattr(sys, "argv", [script])
+    runpy.run_path(f"examples/{script}", run_name="__main__")
+    made = Path("examples/unet.onnx")
+    assert capsys.readouterr().out or made.read_bytes() == (ROOT / made).read_bytes()
+
+
+def test_every_public_name_is_in_the_manual():
+    manual = (ROOT / "docs/api.md").read_text()
+    assert not [name for name in symshape.__all__ if not re.search(rf"`{name}\b", manual)]
