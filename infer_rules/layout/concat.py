@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 
-from constraints import Dim, all_of, eq, maximum, minimum, negate, select, total
+from constraints import Cond, Dim, all_of, any_of, eq, maximum, minimum, negate, select, total
 from infer_rules import (
     Context,
     Item,
@@ -124,13 +124,14 @@ def onnx_concat(ctx: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     # look at those of an empty operand. The specification wants them all equal.
     filled = [part for part in inputs if 0 not in part.shape] or inputs[:1]
     shape = _joined_shape(ctx, [part.shape for part in filled], axis)
-    rest = shape[:axis] + shape[axis + 1 :]
-    for own in dict.fromkeys([part.shape for part in inputs]):
-        fits = all_of(map(eq, own[:axis] + own[axis + 1 :], rest))
-        if 0 not in own:
-            ctx.assume(fits | negate(is_empty(own)), f"{_AGREE}, even if one is empty")
-        elif own == inputs[0].shape:
-            ctx.assume(fits | negate(is_empty(shape)), f"{_AGREE}, if all are empty")
+
+    def fits(part: Tensor) -> Cond:
+        return all_of(map(eq, replaced(part.shape, axis), replaced(shape, axis)))
+
+    has_elements = [negate(is_empty(part.shape)) for part in filled]
+    ctx.assume(all_of(map(fits, filled)) | all_of(has_elements), f"{_AGREE}, even if one is empty")
+    if inputs[0] is not filled[0]:
+        ctx.assume(fits(inputs[0]) | any_of(has_elements), f"{_AGREE}, if all are empty")
     length = total([part.shape[axis] for part in inputs])
     if length != shape[axis]:
         return Tensor(replaced(shape, axis, length), inputs[0].dtype)

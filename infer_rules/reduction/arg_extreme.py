@@ -21,6 +21,8 @@ _ONNX = "(Tensor data, int axis = 0, bool keepdims = true, bool select_last_inde
 def paddle_arg_extreme(
     ctx: Context, x: Tensor, axis: Dim, keepdims: bool, flatten: bool, dtype: DType | None
 ) -> Tensor:
+    if not x.shape and not flatten:  # keepdims then gives a scalar an axis
+        x = x.reshaped((1,))
     return reduction(ctx, x, () if flatten else (axis,), keepdims, dtype or DType.INT64)
 
 

@@ -1,6 +1,8 @@
+import numpy as np
+import pytest
 from hypothesis import strategies as st
 
-from symshape.testing import axes, dtypes, shapes, tensors
+from symshape.testing import EVERYTHING, NOTHING, RUNTIME, axes, check_rule, dtypes, shapes, tensors
 from tests.rules.harness import checks
 from tests.rules.layout.drawing import nearly, rarely
 
@@ -28,6 +30,22 @@ def test_onnx_concat(draw, op):
     shape = draw(shapes(rank=(1, 3), sizes=(0, 3)))
     axis = draw(axes(len(shape)))
     return dict(inputs=_parts(draw, shape, axis), axis=axis)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "axis"),
+    [
+        ([(1, 0), (1, 1)], 0),
+        ([(1, 1), (1, 0)], 0),
+        ([(2, 0, 5), (3, 4, 7)], 1),
+        ([(0, 5), (3, 0)], 1),
+    ],
+)
+def test_onnx_concat_does_not_compare_an_empty_operand(sizes, axis):
+    inputs = [np.ones(shape, "float32") for shape in sizes]
+    assert check_rule("onnx.Concat", RUNTIME, NOTHING, inputs=inputs, axis=axis).compared
+    # With symbolic sizes, an assumption leaves the case out, and no requirement is false.
+    assert not check_rule("onnx.Concat", RUNTIME, EVERYTHING, inputs=inputs, axis=axis).compared
 
 
 @checks("paddle.stack")

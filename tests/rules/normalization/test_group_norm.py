@@ -1,3 +1,4 @@
+from hypothesis import assume
 from hypothesis import strategies as st
 
 from symshape.testing import shapes, tensors
@@ -22,6 +23,7 @@ def test_paddle_group_norm(draw, op):
 @checks("onnx.GroupNormalization")
 def test_group_normalization(draw, op):
     x, groups = _grouped(draw, 1)
+    assume(x.shape.count(0) <= 1)  # with more, the op's own reshapes may turn a 0 into a size
     parameter = tensors(nearly([x.shape[1] if op.version >= 21 else groups]))
     return dict(X=x, scale=draw(parameter), bias=draw(parameter), num_groups=groups)
 
@@ -29,7 +31,8 @@ def test_group_normalization(draw, op):
 @checks("paddle.instance_norm")
 def test_paddle_instance_norm(draw, op):
     x = draw(tensors(rank=(2, 5), sizes=(0, 3)))
-    parameter = st.none() | tensors(nearly([x.shape[1]]))
+    # Paddle does not look at the parameters where one of the operands is empty.
+    parameter = st.none() | tensors(nearly(x.shape[1:2], least=1) if x.size else x.shape[1:2])
     return dict(x=x, scale=draw(parameter), bias=draw(parameter))
 
 
