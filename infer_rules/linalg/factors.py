@@ -64,23 +64,19 @@ def paddle_svdvals(ctx: Context, x: Tensor) -> Tensor:
 
 
 @paddle("matrix_rank", "(Tensor x, float tol, bool use_default_tol = true, bool hermitian = false)")
+def paddle_matrix_rank(ctx: Context, x: Tensor, hermitian: bool) -> Tensor:
+    return Tensor((square_shape(ctx, x) if hermitian else x.ranked_at_least(2))[:-2], DType.INT64)
+
+
 @paddle(
     "matrix_rank_tol",
     "(Tensor x, Tensor atol, bool use_default_tol = true, bool hermitian = false)",
 )
-def paddle_matrix_rank(
-    ctx: Context, x: Tensor, hermitian: bool, atol: Tensor | None = None
-) -> Tensor:
-    batch = (square_shape(ctx, x) if hermitian else x.ranked_at_least(2))[:-2]
-    if atol is not None and atol.shape not in ((), batch) and not is_empty(ctx, x.numel):
-        batch = broadcast_shapes(ctx, batch, atol.shape)
-    return Tensor(batch, DType.INT64)
-
-
 @paddle(
     "matrix_rank_atol_rtol", "(Tensor x, Tensor atol, Tensor rtol = none, bool hermitian = false)"
 )
-def paddle_matrix_rank_atol_rtol(ctx: Context, x: Tensor, atol: Tensor, hermitian: bool) -> Tensor:
-    if hermitian:
-        square_or_empty(ctx, x)
-    return paddle_matrix_rank(ctx, x, hermitian=False, atol=atol)
+def paddle_matrix_rank_tol(ctx: Context, x: Tensor, atol: Tensor, hermitian: bool) -> Tensor:
+    batch = (square_or_empty(ctx, x) if hermitian else x.ranked_at_least(2))[:-2]
+    if atol.shape not in ((), batch) and not is_empty(ctx, x.numel):
+        batch = broadcast_shapes(ctx, batch, atol.shape)
+    return Tensor(batch, DType.INT64)

@@ -2,7 +2,6 @@
 
 from math import prod
 
-from constraints import Dim
 from infer_rules import Context, Shape, ShapeError, Tensor, paddle, same_shape
 from infer_rules.linalg.gemm import require_stretches
 from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
@@ -15,11 +14,6 @@ def _cut(x: Tensor, count: int) -> tuple[Shape, Shape]:
     if not 1 <= count < x.rank:
         raise ShapeError(f"it cannot make a matrix by cutting {list(x.shape)} after {count} axes")
     return x.shape[:count], x.shape[count:]
-
-
-def _require_row(ctx: Context, bias: Tensor, columns: Dim) -> None:
-    wanted = (1, columns)[-len(bias.ranked(1, 2)) :]
-    same_shape(ctx, bias.shape, wanted, "the bias is one row of the result")
 
 
 @paddle("linear_v2", "(Tensor input, Tensor weight, Tensor bias, bool transpose_weight = false)")
@@ -52,7 +46,7 @@ def paddle_fc(
     ctx.require_equal(prod(inner), width, INNER_SIZES_AGREE)
     ctx.require(columns >= 0, "the weights are wider than their padding")
     if bias is not None:
-        _require_row(ctx, bias, columns)
+        ctx.require_equal(bias.ranked(1, 2)[-1], columns, "each column has a bias")
     return Tensor((*rows, columns), input.dtype)
 
 
@@ -63,6 +57,7 @@ def paddle_matmul_with_flatten(
     ctx: Context, x: Tensor, y: Tensor, x_num_col_dims: int, y_num_col_dims: int
 ) -> Tensor:
     (rows, left), (right, columns) = _cut(x, x_num_col_dims), _cut(y, y_num_col_dims)
+    ctx.require(y.numel >= 1, "the second factor is not empty")
     ctx.require_equal(prod(left), prod(right), INNER_SIZES_AGREE)
     return Tensor(rows + columns, x.dtype)
 

@@ -37,6 +37,8 @@ def paddle_addmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
 @paddle("baddbmm", "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)")
 def paddle_baddbmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
     shape = (x.ranked(3)[0], *matmul_shape(ctx, x.shape[1:], y.ranked(3)[1:]))
+    for operand in input, x, y:
+        ctx.require(operand.numel >= 1, "no operand is empty")
     # Paddle reads a term of rank 2 as [batch, columns].
     term = input.shape if input.rank == 3 else replaced(input.ranked(2), 1, 1, input.shape[1])
     require_stretches(ctx, term, shape, "the added term")

@@ -46,7 +46,9 @@ def paddle_solve(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     "(Tensor x, Tensor y, bool upper = true, bool transpose = false, bool unitriangular = false)",
 )
 def paddle_triangular_solve(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    return Tensor(_solution(ctx, x, y.ranked_at_least(2)), y.dtype)
+    matrix, (rows, columns) = square_shape(ctx, x), y.ranked_at_least(2)[-2:]
+    ctx.require(eq(matrix[-1], rows) | eq(x.numel, 0) | eq(y.numel, 0), _ROWS_AGREE)
+    return Tensor((*broadcast_shapes(ctx, matrix[:-2], y.shape[:-2]), rows, columns), y.dtype)
 
 
 @paddle("cholesky_solve", "(Tensor x, Tensor y, bool upper = false)")

@@ -20,6 +20,10 @@ def square_or_empty(ctx: Context, x: Tensor) -> Shape:
     return x.shape
 
 
+def _determinants(ctx: Context, x: Tensor) -> Shape:
+    return (square_shape if x.dtype.is_complex else square_or_empty)(ctx, x)[:-2]
+
+
 @onnx("Det", "(Tensor x)", since=11)
 def onnx_det(ctx: Context, x: Tensor) -> Tensor:
     return Tensor(square_shape(ctx, x)[:-2], x.dtype)
@@ -27,12 +31,12 @@ def onnx_det(ctx: Context, x: Tensor) -> Tensor:
 
 @paddle("det", "(Tensor x)")
 def paddle_det(ctx: Context, x: Tensor) -> Tensor:
-    return Tensor(square_or_empty(ctx, x)[:-2], x.dtype)
+    return Tensor(_determinants(ctx, x), x.dtype)
 
 
 @paddle("slogdet", "(Tensor x)")
 def paddle_slogdet(ctx: Context, x: Tensor) -> Tensor:
-    return Tensor((2, *square_or_empty(ctx, x)[:-2]), x.dtype)
+    return Tensor((2, *_determinants(ctx, x)), x.dtype)
 
 
 @paddle("slogdet_v2", "(Tensor x) -> Tensor(sign), Tensor(logdet)")
@@ -41,12 +45,12 @@ def paddle_slogdet_v2(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
     return Tensor(batch, x.dtype), Tensor(batch, real_of(x.dtype))
 
 
+@onnx("Inverse", "(Tensor x)", domain="com.microsoft")
 @paddle("inverse", "(Tensor x)")
-def paddle_inverse(ctx: Context, x: Tensor) -> Tensor:
+def inverse(ctx: Context, x: Tensor) -> Tensor:
     return Tensor(square_or_empty(ctx, x), x.dtype)
 
 
-@onnx("Inverse", "(Tensor x)", domain="com.microsoft")
 @paddle("matrix_power", "(Tensor x, int n)")
 @paddle("cholesky", "(Tensor x, bool upper = false)")
 def same_square(ctx: Context, x: Tensor) -> Tensor:

@@ -49,6 +49,8 @@ def onnx_negative_log_likelihood_loss(
 def onnx_softmax_cross_entropy_loss(
     ctx: Context, scores: Tensor, labels: Tensor, reduction: str
 ) -> tuple[Tensor, Tensor]:
+    batch, classes = scores.ranked_at_least(2)[:2]
+    ctx.require((batch >= 1) & (classes >= 1), "there are samples and classes")
     return onnx_negative_log_likelihood_loss(ctx, scores, labels, reduction), scores.like()
 
 

@@ -45,8 +45,8 @@ def paddle_crf_decoding(
     wanted = (tags + CRF_BORDER_ROWS, tags)
     same_shape(ctx, transition.shape, wanted, "the transitions join every two tags and both ends")
     if label is not None:
-        labelled = (*places, 1)[: len(label.ranked(len(places), len(places) + 1))]
-        same_shape(ctx, label.shape, labelled, "each step has one label")
+        found = label.ranked(len(places), len(places) + 1)
+        ctx.require_equal(found[0], places[0], "the labels have the emissions' first size")
     return Tensor((*places, 1)[:2], DType.INT64)
 
 

@@ -1,6 +1,7 @@
 """Discrete Fourier transforms. A one-sided spectrum leaves out its mirrored half."""
 
 from collections.abc import Callable
+from math import prod
 
 from constraints import Dim, any_of, eq, implies, select
 from infer_rules import Context, ShapeError, Tensor, axes_of, onnx, paddle, replaced
@@ -70,9 +71,11 @@ def onnx_dft(
     chosen = [eq(axis, i) | eq(axis, i - input.rank) for i in range(len(sizes))]
     ctx.require(any_of(chosen), f"axis {axis} is one of the signal's {len(sizes)} axes")
     shape = []
-    for size, is_chosen in zip(sizes, chosen, strict=True):
+    for index, (size, is_chosen) in enumerate(zip(sizes, chosen, strict=True)):
         length = dft_length if dft_length is not None else 2 * (size - 1) if to_real else size
-        if onesided or dft_length is not None:
-            ctx.require(implies(is_chosen, size >= 1), "the signal is not empty")
-        shape.append(select(is_chosen, bin_count(length, onesided and not inverse), size))
+        count = bin_count(length, onesided and not inverse)
+        if is_chosen is not False and count != size:
+            no_signals = eq(prod(sizes[:index] + sizes[index + 1 :]), 0) & (count >= 0)
+            ctx.require(implies(is_chosen, (size >= 1) | no_signals), "the signal is not empty")
+        shape.append(select(is_chosen, count, size))
     return Tensor((*shape, 1 if to_real else 2), input.dtype)

@@ -76,7 +76,8 @@ def test_qlinear_matmul(draw, op):
 
 @checks("onnx.GroupedMatMul")
 def test_grouped_matmul(draw, op):
-    new, flip = Operands(draw), draw(st.booleans())
+    # Only the reference evaluator has the op, and it checks less than the specification asks.
+    new, flip = Operands(draw, misses=False), draw(st.booleans())
     return dict(
         input=new("m", "k"),
         weights=new(*("gnk" if flip else "gkn")),

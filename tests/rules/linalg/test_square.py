@@ -1,8 +1,9 @@
+import pytest
 from hypothesis import strategies as st
 
 from symshape.testing import dtypes
 from tests.rules.harness import checks
-from tests.rules.linalg.operands import Operands
+from tests.rules.linalg.operands import Operands, inferred, tensor
 
 
 def squares(draw, *kinds):
@@ -36,3 +37,8 @@ def test_eigvalsh(draw, op):
 @checks("paddle.matrix_power")
 def test_matrix_power(draw, op):
     return dict(x=squares(draw, "float32"), n=draw(st.integers(-2, 3)))
+
+
+@pytest.mark.parametrize("name", ["paddle.inverse", "com.microsoft.Inverse"])
+def test_an_empty_matrix_need_not_be_square(name):
+    assert inferred(name, tensor(0, 3))[0] == ["float32[0, 3]"]

@@ -2,6 +2,7 @@ from hypothesis import strategies as st
 
 from symshape.testing import axes, dtypes, shapes, tensors
 from tests.rules.harness import checks
+from tests.rules.linalg.operands import inferred, tensor
 
 
 @checks("paddle.fft_c2c", "paddle.fft_r2c", "paddle.fft_c2r")
@@ -28,3 +29,8 @@ def test_dft(draw, op):
         inverse=draw(st.booleans()),
         onesided=draw(st.booleans()),
     )
+
+
+def test_an_empty_batch_may_hold_empty_signals():
+    found = inferred("onnx.DFT", tensor("b", "n", 1), tensor(dtype="int64", data=[5]))
+    assert found == (["float32[b, 5, 2]"], ["b == 0 or n >= 1"])
