@@ -17,7 +17,7 @@ def _places(index: Tensor, axis: int) -> list[tuple[Item, ...]] | None:
 
 def taken(x: Tensor, index: Tensor, axis: int) -> Tensor:
     places = _places(index, axis) if x.data and x.rank == index.rank else None
-    return drawn_from(x, index.shape, places and [element(x, place) for place in places])
+    return drawn_from(x, index.shape, [element(x, at) for at in places] if places else None)
 
 
 def _require_inside(ctx: Context, x: Tensor, index: Tensor, axis: int) -> None:
