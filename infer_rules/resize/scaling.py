@@ -11,6 +11,7 @@ from infer_rules.elementwise.floats import floor_scaled
 
 # Up to this product of a size and a numerator, float32 rounding matters only at a whole quotient.
 SAFE_PRODUCT = 2**22
+_EXACT_IN_FLOAT64 = 256  # such a numerator is rounded only on an axis of over 2**45 elements
 
 
 def _by_ratio(ctx: Context, size: Dim, scale: Ratio) -> Dim:
@@ -36,4 +37,7 @@ def scaled_size(ctx: Context, size: Dim, scale: Item, arithmetic: DType) -> Dim:
         return 0 if size == 0 else ctx.fresh("scaled", "a size times a run-time scale")
     if not (isfinite(scale) and scale > 0):
         raise ShapeError(f"it requires that each scale is positive, but one is {scale}")
+    top, bottom = scale.as_integer_ratio()
+    if arithmetic is DType.FLOAT64 and top <= _EXACT_IN_FLOAT64:
+        return size * top // bottom
     return floor_scaled(ctx, size, float(scale), arithmetic)

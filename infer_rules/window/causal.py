@@ -113,6 +113,7 @@ def varlen_causal_conv(
 ) -> tuple[Tensor, Tensor, Tensor]:
     tokens, channels = input.ranked(2)
     channels, history = _history(ctx, channels, weight, bias, dilation)
+    ctx.require(channels >= 1, "there is a channel")
     batch = cumulative_sequence_length.ranked(1)[0] - 1
     ctx.require((batch >= 1) & (tokens >= batch), "there are sequences, and none is empty")
     state = _state(ctx, (batch, channels, history), initial_state, input)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from constraints import Dim, ceildiv, divisible, maximum, minimum
+from constraints import Dim, ceildiv, divisible, eq, maximum, minimum
 from infer_rules import Context, ModelError, Shape, Tensor, onnx, paddle
 from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_kernel, require_bias
 from infer_rules.window.images import image, parts
@@ -40,7 +40,7 @@ def _onnx_size(
     result: Dim
     if wanted is not None:  # a smaller size is reached by cropping
         reach = size * window.stride + window.extent
-        ctx.require(wanted < reach, "the input is large enough for output_shape")
+        ctx.require((size >= 1) & (wanted < reach), "the input is large enough for output_shape")
         result = wanted
     elif same:
         result = size * window.stride + minimum(window.extent + extra - window.stride, 0)
@@ -94,18 +94,11 @@ def conv_transpose_with_dynamic_pads(ctx: Context, **arguments: Any) -> Tensor:
     return onnx_conv_transpose(ctx, **arguments)
 
 
-def _paddle_size(
-    ctx: Context, size: Dim, window: Window, extra: int, same: bool, wanted: Dim | None
-) -> Dim:
+def _paddle_least_size(size: Dim, window: Window, algorithm: str) -> Dim:
     least = window.covered(size)
-    if same:  # Paddle crops what a convolution of the input would pad
+    if algorithm == "SAME":  # Paddle crops what a convolution of the input would pad
         least -= maximum(window.covered(ceildiv(size, window.stride)) - size, 0)
-    if wanted is None:
-        ctx.require(least + extra >= 0, "the padding is not larger than the resulting image")
-        return least + extra
-    ctx.require(wanted >= maximum(least, 0), "output_size covers the input")
-    ctx.require(wanted < least + window.stride, "the input is large enough for output_size")
-    return wanted
+    return least
 
 
 def _paddle_signature(count: int, operands: str = "") -> str:
@@ -142,9 +135,18 @@ def paddle_conv_transpose(
     filters, kernel = _filter_bank(ctx, channels, filter.ranked(x.rank), groups)
     require_bias(ctx, bias, filters)
     windows = paddle_windows(kernel, strides, dilations, paddings, padding_algorithm)
-    same = padding_algorithm == "SAME"
-    wanted = per_axis(output_size or [None] * len(sizes), len(sizes), "output_size")
-    extras = _extras(() if output_size else output_padding, windows)
-    axes = zip(sizes, windows, extras, wanted, strict=True)
-    spread = [_paddle_size(ctx, n, window, extra, same, goal) for n, window, extra, goal in axes]
+    least = [
+        _paddle_least_size(size, window, padding_algorithm)
+        for size, window in zip(sizes, windows, strict=True)
+    ]
+    if output_size:
+        spread = per_axis(output_size, len(sizes), "output_size")
+        for wanted, size, stride in zip(spread, least, strides, strict=True):
+            ctx.require(wanted >= maximum(size, 0), "output_size covers the input")
+            reached = eq(x.numel, 0) | (wanted < size + stride)
+            ctx.require(reached, "the input is large enough for output_size")
+    else:
+        spread = [a + b for a, b in zip(least, _extras(output_padding, windows), strict=True)]
+        for size in spread:
+            ctx.require(size >= 0, "the padding is not larger than the resulting image")
     return Tensor(image(batch, filters, spread, channels_last), x.dtype)

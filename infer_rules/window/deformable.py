@@ -67,7 +67,8 @@ def onnx_deform_conv(
     require_bias(ctx, b, filters)
     windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape), strides, dilations, pads)
     places = _places(ctx, sizes, windows, offset, mask, offset_group)
-    ctx.require((channels >= 1) & (filters >= 1), "there is a channel and a filter")
+    for size in filters, channels, *sizes:
+        ctx.require(size >= 1, "the image and the filters are not empty")
     ctx.require(divisible(channels, offset_group), "the channels divide into the offset groups")
     for operand in (offset, mask) if mask else (offset,):
         batch = ctx.require_equal(batch, operand.shape[0], "each image has offsets and masks")

@@ -34,11 +34,14 @@ def test_resize(draw, op):
         arguments["axes"] = [axis - x.ndim * draw(st.booleans()) for axis in chosen]
     if draw(st.booleans()):
         return dict(arguments, scales=scales(draw, count))
+    policies = ["stretch", "not_larger", "not_smaller"]
+    if min(arguments.get("axes", [0])) < 0:  # onnxruntime would skip such an axis
+        policies = ["stretch"]
     return dict(
         arguments,
         scales=ones(0) if op.version == 11 else None,
         sizes=np.array(draw(sizes(count))),
-        keep_aspect_ratio_policy=draw(st.sampled_from(["stretch", "not_larger", "not_smaller"])),
+        keep_aspect_ratio_policy=draw(st.sampled_from(policies)),
     )
 
 

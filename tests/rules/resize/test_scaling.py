@@ -74,3 +74,8 @@ def test_a_scale_computed_from_the_size_may_fall_one_short():
 def test_a_scale_must_be_a_positive_number(scale):
     with pytest.raises(ShapeError, match="positive"):
         scaled(n, scale, SINGLE)
+
+
+def test_a_plain_scale_in_float64_needs_no_assumption():
+    result, ctx = scaled(n, 1.5, DOUBLE)
+    assert (result, ctx.statements) == (3 * n // 2, [])

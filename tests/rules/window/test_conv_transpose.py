@@ -91,3 +91,8 @@ def test_transposed_convolution_with_a_bias():
     operands = floats(n, 4, h, w), floats(4, 8, 2, 2), floats(8)
     found = shapes_of("paddle.conv2d_transpose_bias", *operands, strides=[2, 2])
     assert found == [(n, 8, 2 * h, 2 * w)]
+
+
+def test_paddle_gives_an_empty_batch_any_output_size_that_covers_it():
+    operands = floats(0, 1, 5, 5), floats(1, 1, 1, 1)
+    assert shapes_of("paddle.conv2d_transpose", *operands, output_size=[5, 6]) == [(0, 1, 5, 6)]
