@@ -49,6 +49,7 @@ from infer_rules import (
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.annotation import annotate
 from symshape.formats.loading import load
+from symshape.generation import codegen, upper_bounds
 from symshape.ir.builder import Builder
 from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.program import Program
@@ -92,6 +93,7 @@ __all__ = [
     "broadcast",
     "broadcast_shapes",
     "ceildiv",
+    "codegen",
     "divisible",
     "eq",
     "evaluate",
@@ -110,4 +112,5 @@ __all__ = [
     "substitute",
     "symbol",
     "to_sympy",
+    "upper_bounds",
 ]

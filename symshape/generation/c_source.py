@@ -1,0 +1,76 @@
+"""A plan as one C99 file. Text from the model appears only inside string literals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from string import Template
+
+from symshape.generation.plan import Plan, Step
+
+_PLAIN = frozenset(b" !#%&'()*+,-./:;<=>[]^_{|}~")
+
+
+def _text(text: str) -> str:
+    raw = text.encode(errors="backslashreplace")
+    shown = [chr(b) if b in _PLAIN or bytes([b]).isalnum() else f"\\{b:03o}" for b in raw]
+    return f'"{"".join(shown)}"'
+
+
+def _integer(number: int) -> str:
+    return "INT64_MIN" if number == -(2**63) else f"INT64_C({number})"
+
+
+def _row(step: Step, constants: list[int]) -> str:
+    operation, arguments = step
+    if operation == "number" and not -(2**63) <= arguments[0] < 2**63:
+        operation, arguments = "too_large", ()
+    elif operation == "number":
+        constants.append(arguments[0])
+        arguments = (len(constants) - 1,)
+    return f"{{DO_{operation.upper()}, {', '.join(map(str, (*arguments, 0, 0, 0)[:3]))}}}"
+
+
+def _table(rows: Iterable[object], last: str = "0") -> str:
+    """C has no empty array, so each table ends in a row that is never read."""
+    return "".join(f"\n    {row}," for row in rows) + f"\n    {last}\n"
+
+
+def c_source(plan: Plan, prefix: str) -> str:
+    constants: list[int] = []
+    steps = [_row(step, constants) for step in plan.steps]
+    inputs = []
+    for x in plan.inputs:
+        shape_at = items_at = -1
+        if x.default is not None:
+            shape_at = len(constants)
+            constants += [size for size in x.default.shape if isinstance(size, int)]
+            if x.item_count and x.default.data:
+                items_at = len(constants)
+                constants += [item for item in x.default.data if isinstance(item, int)]
+        misfit = _text(f"{x.name} must have {x.rank} sizes, from 0 up")
+        lack = _text(f"the contents of {x.name} are missing") if x.needs_contents else "NULL"
+        inputs.append(f"{{{x.rank}, {x.item_count}, {shape_at}, {items_at}, {misfit}, {lack}}}")
+    results, sizes = [], list[str]()
+    for shape in plan.results.values():
+        results.append(f"{{{-1 if shape is None else len(shape)}, {len(sizes)}}}")
+        sizes += [f"{{{-1 if s.step is None else s.step}, {int(s.exact)}}}" for s in shape or ()]
+    ranks = [len(shape) for shape in plan.results.values() if shape]
+    template = Template(Path(__file__).with_name("template.c").read_text("ascii"))
+    return template.substitute(
+        p=prefix,
+        P=prefix.upper(),
+        input_count=len(inputs),
+        result_count=len(results),
+        check_count=len(plan.checks),
+        step_count=len(steps),
+        max_rank=max(ranks, default=1),
+        input_names=_table([_text(x.name) for x in plan.inputs], "NULL"),
+        result_names=_table(map(_text, plan.results), "NULL"),
+        constants=_table(map(_integer, constants)),
+        steps=_table(steps, "{0, 0, 0, 0}"),
+        inputs=_table(inputs, "{0, 0, 0, 0, NULL, NULL}"),
+        checks=_table([f"{{{c.step}, {_text(c.message)}}}" for c in plan.checks], "{0, NULL}"),
+        results=_table(results, "{0, 0}"),
+        sizes=_table(sizes, "{0, 0}"),
+    )
