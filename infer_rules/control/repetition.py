@@ -237,10 +237,13 @@ class Repetition:
             if isinstance(self.trips, int) and self.trips <= _MAX_LISTED_TRIPS:
                 trips = [(True, trip) for trip in range(self.trips)]
             elif _is_convex(condition, self.trip):
-                trips.append((entered, self._last))
+                trips = [(entered, trip) for trip in self._hardest(condition)]
             else:
-                trips += [(entered & (self._last >= 1), 1), (entered, self._last)]
+                # Often only the first trip is special.
                 later = self.on_trip(self.trip + 1)(condition)
+                trips.append((entered & (self._last >= 1), 1))
+                if mentions(later, {str(self.trip)}):
+                    trips.append((entered, self._last))
                 covered &= isinstance(later, bool) or _is_convex(later, self.trip)
         for guard, trip in trips:
             if not mentions(instance := self.on_trip(trip)(condition), per_trip):
@@ -248,6 +251,14 @@ class Repetition:
         if statement.assumed and not covered:
             # The formulas rest on all of it, so it is listed as it stands, for any trip.
             ctx.restate(statement, implies(all_of([entered, self.trip <= self._last]), condition))
+
+    def _hardest(self, convex: Condition) -> list[Dim]:
+        """The trips that settle a condition for all. For a bound that moves one way, one does."""
+        if convex.kind is GE:
+            slope = self.on_trip(self.trip + 1)(convex.args[0]) - convex.args[0]
+            if isinstance(slope, int):
+                return [0 if slope > 0 else self._last]
+        return [0, self._last]
 
 
 def _is_convex(condition: Condition, trip: DimExpr) -> bool:

@@ -9,6 +9,7 @@ from math import inf
 from infer_rules import ModelError, ShapeOrData, SymshapeError
 from infer_rules.core.call import Namer, Operands, Outcome
 from symshape.analysis.blame import blamed
+from symshape.analysis.guards import Guard
 from symshape.ir.graph import Op, Value, run_order
 from symshape.ir.program import Program
 
@@ -23,6 +24,10 @@ class Inference:
         self.pinned: dict[Value, ShapeOrData] = {}
         self.revision = 0  # counts the edits
         self.runs = 0  # counts the ops that were inferred
+        inputs = program.symbols.by_name
+        self.guard = Guard(
+            lambda name: (name not in inputs, 0)
+        )  # of equal symbols an input's stays
         self._memo: dict[tuple[object, ...], Outcome] = {}
         self._interned: dict[ShapeOrData, ShapeOrData] = {}
         self._stale: set[Op] = set()

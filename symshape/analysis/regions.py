@@ -4,18 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from constraints import (
-    Cond,
     Condition,
-    ConstraintStore,
-    ContradictionError,
-    Dim,
     UndecidedError,
     symbol,
 )
-from constraints.solver import Rank
 from infer_rules import DType, ModelError, ShapeError, ShapeOrData, SymshapeError, Tensor, Unknown
 from infer_rules.control.protocol import (
     REGION_RULES,
@@ -29,6 +24,7 @@ from infer_rules.core.call import Operands, Outcome, finished
 from infer_rules.core.context import Fresh
 from infer_rules.core.signature import Role
 from symshape.analysis.blame import blamed
+from symshape.analysis.guards import Guard
 from symshape.ir.graph import Block, Op, Value
 
 if TYPE_CHECKING:
@@ -58,35 +54,12 @@ def _finish(task: _Task[_T]) -> _T:
     return result
 
 
-class _Scope:
-    """Where a block runs: the conditions that hold there, and what kind of run it is."""
+class _Scope(NamedTuple):
+    """Where a block runs: what holds there, and what kind of run it is."""
 
-    def __init__(
-        self, conditions: Sequence[Condition], rank: Rank, repeats: bool, trial: bool
-    ) -> None:
-        self.conditions, self.repeats, self.trial = conditions, repeats, trial
-        self.store = ConstraintStore(conditions, rank=rank)
-        self._narrowed: dict[ShapeOrData, ShapeOrData] = {}
-
-    def is_possible(self) -> bool:
-        try:
-            self.store.solution()
-        except ContradictionError:
-            return False
-        return True
-
-    def narrow(self, answer: ShapeOrData) -> ShapeOrData:
-        if not self.conditions:
-            return answer
-        if answer not in self._narrowed:
-            self._narrowed[answer] = answer.mapped(self._size)
-        return self._narrowed[answer]
-
-    def _size(self, size: Dim) -> Dim:
-        return size if isinstance(size, int) else self.store.simplify(size)
-
-    def decide(self, condition: Cond) -> Cond:
-        return self.store.simplify_condition(condition) if self.conditions else condition
+    guard: Guard
+    repeats: bool = False
+    trial: bool = False
 
 
 class Nest:
@@ -100,11 +73,7 @@ class Nest:
         self._memories: dict[Op, dict[Any, Any]] = {}
 
     def run(self, op: Op, operands: Operands) -> Outcome:
-        return _finish(self._op(op, operands, _Scope((), self._rank, False, False)))
-
-    def _rank(self, name: str) -> tuple[int, int]:
-        """Of equal symbols an input's stays."""
-        return name not in self._inference.program.symbols.by_name, 0
+        return _finish(self._op(op, operands, _Scope(self._inference.guard)))
 
     # ---- ops with regions
 
@@ -162,19 +131,16 @@ class Nest:
         if len(request.arguments) != len(block.arguments):
             counts = f"{len(block.arguments)} arguments, and is given {len(request.arguments)}"
             raise ModelError(f"its region takes {counts}")
-        condition = outer.decide(request.condition)
         kind = outer.repeats or request.repeats, outer.trial or request.trial
-        added = [condition] if isinstance(condition, Condition) else []
-        scope = _Scope([*outer.conditions, *added], self._rank, *kind)
-        if condition is not False and scope.is_possible():
-            run = Run(scope.conditions, self._rank)
+        if guard := outer.guard.within(request.condition):
+            scope, run = _Scope(guard, *kind), Run(guard.conditions, guard.rank)
             try:
                 run.results = yield self._block(block, request.arguments, scope, run)
             except ShapeError as error:
                 run.error = error
             return run
         # Whatever is said of a region that never runs is true, so say what looks natural.
-        scope, run = _Scope((), self._rank, *kind), Run((), self._rank)
+        scope, run = _Scope(self._inference.guard, *kind), Run((), outer.guard.rank)
         if not scope.trial:
             with suppress(SymshapeError):
                 run.unreached_results = yield self._block(block, request.arguments, scope, run)
@@ -184,7 +150,7 @@ class Nest:
     def _block(
         self, block: Block, arguments: Sequence[ShapeOrData], scope: _Scope, run: Run
     ) -> _Task[list[ShapeOrData]]:
-        inference, answers, narrow = self._inference, self.answers, scope.narrow
+        inference, answers, narrow = self._inference, self.answers, scope.guard.narrow
 
         def read(value: Value) -> ShapeOrData:
             return narrow(answers.get(value) or self._outside(value))
@@ -215,7 +181,7 @@ class Nest:
     def _note(self, op: Op, outcome: Outcome, operands: Operands, scope: _Scope, run: Run) -> None:
         run.fresh += outcome.fresh
         for statement in outcome.statements:
-            condition = scope.decide(statement.condition)
+            condition = scope.guard.decide(statement.condition)
             if condition is False and not statement.assumed:
                 raise blamed(ShapeError(f"it requires that {statement.reason}"), op, operands)
             if condition is not True:

@@ -47,6 +47,14 @@ class Frame:
         return copy
 
 
+def is_plain_call(caller: NodeProto, function: FunctionProto) -> bool:
+    """A graph that is passed to a function sees the caller's names, which its body does not.
+
+    Such a call stays an op without a rule.
+    """
+    return not any(each.HasField("g") for each in (*function.attribute_proto, *caller.attribute))
+
+
 class Functions:
     def __init__(self, model: ModelProto) -> None:
         self.by_key: dict[_Key, FunctionProto] = {
@@ -68,10 +76,6 @@ class Functions:
                     f"its functions expand past the limit of {MAX_EXPANDED_NODES} nodes"
                 )
         given = [*function.attribute_proto, *caller.attribute]
-        if any(attribute.HasField("g") or attribute.graphs for attribute in given):
-            raise ModelError(
-                f"the function {function.name} is given a graph, which is not supported"
-            )
         own = {onnx_name(entry.domain, "")[:-1]: entry.version for entry in function.opset_import}
         return Frame({**outer.versions, **own}, {each.name: each for each in given})
 

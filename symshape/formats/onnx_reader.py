@@ -13,7 +13,7 @@ from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProt
 from infer_rules import ModelError
 from infer_rules.core.call import Call
 from infer_rules.core.registry import onnx_name
-from symshape.formats.onnx_functions import CALL, Frame, Functions
+from symshape.formats.onnx_functions import CALL, Frame, Functions, is_plain_call
 from symshape.formats.onnx_order import sorted_nodes
 from symshape.formats.onnx_tensors import TensorReader
 from symshape.formats.onnx_types import claim_of, fixed_type, innermost_tensor, input_of, labels
@@ -63,7 +63,7 @@ class _Reader:
     def __init__(self, model: ModelProto, path: Path | None, *, sort: bool) -> None:
         self.model, self.sort = model, sort
         self.program = Program("onnx", model, path)
-        self.tensors = TensorReader(path and path.parent)
+        self.tensors = TensorReader(path)
         self.functions = Functions(model)
         self.frame = Frame(self.program.versions)
         self.claims: dict[bytes, Claim | None] = {}
@@ -144,12 +144,12 @@ class _Reader:
             key: tuple[object, ...] = (node.op_type, node.domain, len(names))
             regions: tuple[Region, ...] = ()
             function = functions and functions.get((node.domain, node.op_type, node.overload))
-            if function:
+            if function and is_plain_call(node, function):
                 key += (node.overload,)
                 calls[key] = self.program.call(CALL, {"callee": function.name}, len(names))
                 regions = (Region("", Block(function)),)
                 yield self._fill_function(regions[0].block, node)
-            for attribute in () if function else node.attribute[:]:
+            for attribute in () if regions else node.attribute[:]:
                 kind = attribute.type
                 if kind == _TENSOR:
                     key += (attribute.name, self.tensors.dense(attribute.t))

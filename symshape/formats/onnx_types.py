@@ -62,7 +62,8 @@ def _content(name: str, declared: TypeProto, symbols: InputSymbols) -> ShapeOrDa
         return _tensor(name, declared.tensor_type, symbols)
     if kind == "sequence_type" and declared.sequence_type.elem_type.HasField("tensor_type"):
         return _sequence(name, declared.sequence_type.elem_type.tensor_type, symbols)
-    return Unknown(f"input {name} is no tensor")
+    values = ONNX_DTYPES.get(declared.map_type.value_type.tensor_type.elem_type)
+    return Unknown(f"input {name} is no tensor", values)
 
 
 def _sequence(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> TensorArray:

@@ -33,6 +33,7 @@ ELEMENT_TYPES = {
 }
 MAX_NESTING = 100
 
+_COMPLEX = ("0.a_c64", "0.a_c128")
 _INPUTS = ("1.data", "1.feed")
 _WEIGHTS = ("0.parameter", "0.constant_tensor")
 _OUTPUTS = {"1.fetch": "name", "0.shadow_output": "output_name"}
@@ -56,14 +57,15 @@ def _attribute(saved: Json) -> Any:
         return value
     kind = saved["#"]
     if kind == "1.a_scalar":
-        return value[1] if len(value) == 2 else tuple(value[1:])
+        return value[1] if len(value) == 2 else complex(*map(float, value[1:]))
     if kind != "0.a_array":
-        return tuple(value)
+        return complex(*map(float, value)) if kind in _COMPLEX else tuple(value)
     items: list[Any] = [item["D"] if "D" in item else float(item["VD"]) for item in value]
-    if items and type(items[0]) is list:
-        scalars = value[0]["#"] == "1.a_scalar"
-        return tuple([item[1] if scalars else repr(item) for item in items])
-    return tuple(items)
+    if not items or type(items[0]) is not list:
+        return tuple(items)
+    if value[0]["#"] in ("1.a_scalar", *_COMPLEX):
+        return tuple(map(_attribute, value))
+    return tuple(map(repr, items))
 
 
 def _declared(saved: Json, name: str) -> tuple[list[int], DType] | None:
