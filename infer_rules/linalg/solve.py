@@ -46,9 +46,9 @@ def paddle_solve(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     "(Tensor x, Tensor y, bool upper = true, bool transpose = false, bool unitriangular = false)",
 )
 def paddle_triangular_solve(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    matrix, (rows, columns) = square_shape(ctx, x), y.ranked_at_least(2)[-2:]
-    ctx.require(eq(matrix[-1], rows) | eq(x.numel, 0) | eq(y.numel, 0), _ROWS_AGREE)
-    return Tensor((*broadcast_shapes(ctx, matrix[:-2], y.shape[:-2]), rows, columns), y.dtype)
+    # The kernel does not count the rows of the right-hand side.
+    batch = broadcast_shapes(ctx, square_shape(ctx, x)[:-2], y.ranked_at_least(2)[:-2])
+    return Tensor(batch + y.shape[-2:], y.dtype)
 
 
 @paddle("cholesky_solve", "(Tensor x, Tensor y, bool upper = false)")

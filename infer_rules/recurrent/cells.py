@@ -63,6 +63,7 @@ def _sizes(ctx: Context, given: dict[str, Any], gates: int, w: Shape, r: Shape) 
 def _results(sizes: _Sizes, given: dict[str, Any]) -> tuple[Tensor, ...]:
     steps, batch, directions, hidden = sizes
     dtype = given["x"].dtype
+    y: Shape
     if given.get("layout"):
         y, state = (batch, steps, directions, hidden), Tensor((batch, directions, hidden), dtype)
     else:

@@ -46,5 +46,5 @@ def test_lstsq_drops_a_batch_of_one():
     assert inferred("paddle.lstsq", tensor(1, 4, 3), tensor(1, 4, 2))[0] == ["float32[3, 2]"]
 
 
-def test_triangular_solve_does_not_count_the_rows_of_nothing():
+def test_triangular_solve_does_not_count_rows():
     assert inferred("paddle.triangular_solve", tensor(3, 3), tensor(1, 0))[0] == ["float32[1, 0]"]
