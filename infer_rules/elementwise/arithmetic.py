@@ -155,7 +155,8 @@ def paddle_add_n(ctx: Context, inputs: tuple[Tensor, ...]) -> Tensor:
 def paddle_atan2(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     x, y = promoted(ctx, x, y)
     y.ranked(x.rank)
-    ctx.require(eq(x.numel, 0) | (x.numel <= y.numel), "y has an element for each of x")
+    if x.shape:  # the op does not broadcast, and checks only the first axis
+        ctx.require(x.shape[0] <= y.shape[0], "y has as many rows as x")
     return x.like(DType.FLOAT64 if x.dtype.is_integer else None)
 
 

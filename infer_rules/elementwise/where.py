@@ -15,7 +15,6 @@ from infer_rules import (
     broadcast_shapes,
     onnx,
     paddle,
-    same_shape,
 )
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.elementwise import ratios
@@ -48,11 +47,16 @@ def onnx_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
 
 
 @paddle("where", "(Tensor condition, Tensor x, Tensor y)")
+@paddle("where_", "(Tensor condition, Tensor x, Tensor y) inplace: (x -> out)")
 def paddle_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    # Only the Python function broadcasts, with ops of its own in front of this one.
-    shape = same_shape(ctx, x.shape, y.shape, "both choices have one shape")
-    shape = same_shape(ctx, shape, condition.shape, "the condition has the shape of the choices")
-    return where(ctx, shape, condition, *promoted(ctx, x, y))
+    x, y = promoted(ctx, x, y)
+    if condition.shape == x.shape == y.shape:
+        return where(ctx, x.shape, condition, x, y)
+    # Only the Python function broadcasts, with ops of its own. The check passes over a size of 0.
+    for other in condition, y:
+        for a, b in zip(x.shape, other.ranked(x.rank), strict=True):
+            ctx.require(eq(a, b) | eq(a, 0) | eq(b, 0), "the operands have one shape")
+    return x.like()
 
 
 @paddle("masked_fill", "(Tensor x, Tensor mask, Tensor value)")

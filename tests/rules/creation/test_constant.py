@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from infer_rules import ModelError
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import QUARTERS, run, vector
-from tests.rules.harness import checks
+from tests.rules.harness import checks, documented
 
 
 @checks("onnx.Constant")
@@ -28,14 +28,24 @@ def test_full_int_array(draw, op):
     return dict(value=value, dtype=draw(dtypes("int64", "int32")))
 
 
-@checks("paddle.assign_value", "paddle.assign_value_")
+@checks("paddle.assign_value_")
 def test_assign_value(draw, op):
     x = draw(tensors(dtype=dtypes(), rank=(0, 2)))
-    given = dict(shape=list(x.shape), dtype=x.dtype, values=x.ravel().tolist())
-    return given | dict(output=x) if op.name.endswith("_") else given
+    return dict(output=x, shape=list(x.shape), dtype=x.dtype, values=x.ravel().tolist())
+
+
+@documented("paddle.assign_value")
+def test_assign_value_without_a_target():
+    """Only the in-place form has an eager entry."""
+    assert run("paddle.assign_value", shape=[2], dtype="int64", values=[4.0, 5]) == vector(4, 5)
 
 
 def test_a_constant_has_exactly_one_value():
     assert run("onnx.Constant", sparse_value=vector(0, 3)) == vector(0, 3)
     with pytest.raises(ModelError, match="exactly one"):
         run("onnx.Constant", value_int=1, value_float=1.0)
+
+
+def test_complex_values_give_a_shape_without_contents():
+    result = run("paddle.assign_value", shape=[2], dtype="complex64", values=[1 + 2j, 3 + 0j])
+    assert (result.shape, result.dtype, result.data) == ((2,), "complex64", None)

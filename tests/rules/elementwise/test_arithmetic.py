@@ -120,3 +120,10 @@ def test_ops_on_selected_rows_have_the_shapes_of_the_dense_ones():
     assert run("paddle.clip_by_norm_sr", rows, max_norm=1.0) == rows
     assert run("paddle.shape_sr", rows).data == run("paddle.shape64_sr", rows).data == (n, 8)
     assert run("paddle.uniform_random_batch_size_like_sr", rows, shape=[-1, 3]).shape == (n, 3)
+
+
+def test_atan2_compares_only_the_first_axis():
+    x = Tensor([2, 3], DType.FLOAT32)
+    assert run("paddle.atan2", x, Tensor([2, 1], DType.FLOAT32)) == x
+    with pytest.raises(ShapeError, match="as many rows"):
+        run("paddle.atan2", x, Tensor([1, 3], DType.FLOAT32))

@@ -1,10 +1,11 @@
 from hypothesis import strategies as st
 
+from infer_rules import DType, Tensor
 from infer_rules.core.registry import all_rules
 from infer_rules.elementwise import activations
 from symshape.testing import dtypes, tensors
-from tests.rules.elementwise.drawing import NUMBERS, numbers, operands
-from tests.rules.harness import checks, checks_with_defaults
+from tests.rules.elementwise.drawing import NUMBERS, n, numbers, operands, run
+from tests.rules.harness import checks, checks_with_defaults, documented
 
 ACTIVATIONS = sorted(
     {rule.name for rule in all_rules() if rule.function.__module__ == activations.__name__}
@@ -14,9 +15,11 @@ ACTIVATIONS = sorted(
 test_activations = checks_with_defaults(*ACTIVATIONS)
 
 
-@checks("paddle.soft_relu")
-def test_soft_relu(draw, op):
-    return dict(x=draw(tensors(sizes=(1, 3))), threshold=40.0)
+@documented("paddle.soft_relu")
+def test_soft_relu():
+    """Only old programs hold it, and Paddle's Python API cannot build it."""
+    x = Tensor([n, 3], DType.FLOAT32)
+    assert run("paddle.soft_relu", x, threshold=20.0) == x
 
 
 @checks(

@@ -1,4 +1,4 @@
-from infer_rules import DType
+from infer_rules import DType, Tensor
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import (
     NUMBERS,
@@ -20,11 +20,13 @@ def test_onnx_where(draw, op):
     return dict(condition=flags > 0, x=x, y=y)
 
 
-@checks("paddle.where")
+@checks("paddle.where", "paddle.where_")
 def test_paddle_where(draw, op):
     dtype = draw(dtypes(*NUMBERS))
     x = draw(numbers(dtype=dtype))
     y = draw(numbers(None if draw(RARELY) else x.shape, dtype))
+    if x.size and not y.size:  # Paddle would read past the end of y
+        x, y = y, x
     return dict(condition=draw(tensors(x.shape, "bool")), x=x, y=y)
 
 
@@ -46,3 +48,8 @@ def test_the_exported_form_of_expand_folds():
 def test_choosing_the_lesser_is_a_minimum():
     less = run("onnx.Less", scalar(n), scalar(512))
     assert str(run("onnx.Where", less, scalar(n), scalar(512)).data[0]) == "min(512, n)"
+
+
+def test_paddle_passes_over_a_size_of_zero():
+    empty, full = Tensor([0], DType.FLOAT32), Tensor([2], DType.FLOAT32)
+    assert run("paddle.where", Tensor([2], DType.BOOL), empty, full) == empty

@@ -8,7 +8,7 @@ from tests.rules.elementwise.drawing import m, n, run, scalar, vector
 from tests.rules.harness import checks, checks_with_defaults, documented
 
 test_copies = checks_with_defaults(
-    *[f"paddle.{name}" for name in ("assign", "memcpy", "memcpy_d2h", "memcpy_h2d", "nop")],
+    *[f"paddle.{name}" for name in ("assign", "memcpy", "memcpy_d2h", "memcpy_h2d")],
     *[f"paddle.{name}" for name in ("npu_identity", "share_data", "print", "check_numerics")],
     *[f"paddle.{verb}_check_model_nan_inf" for verb in ("enable", "disable")],
     dst_place_type=0,
@@ -29,7 +29,7 @@ def test_assign_out(draw, op):
     return dict(x=draw(tensors()), output=draw(tensors()))
 
 
-MARKS = ["copy_to", "shadow_feed", "sync_calc_stream", "sync_comm_stream", "fetch"]
+MARKS = ["copy_to", "shadow_feed", "sync_calc_stream", "sync_comm_stream", "fetch", "nop"]
 
 
 @documented(*[f"paddle.{name}" for name in (*MARKS, "depend")])
