@@ -1,6 +1,6 @@
 """Paddle's attention kernels, whose operands have the heads after the tokens."""
 
-from infer_rules import Context, ShapeOrData, Tensor, Unknown, paddle
+from infer_rules import Context, DType, ShapeOrData, Tensor, Unknown, paddle
 from infer_rules.attention.heads import Heads, attended
 from infer_rules.fused.precision import result_type
 
@@ -17,7 +17,8 @@ def _heads(x: Tensor, rank: int) -> Heads:
 def _attention(ctx: Context, q: Tensor, k: Tensor, v: Tensor, rank: int) -> tuple[ShapeOrData, ...]:
     out = attended(ctx, _heads(q, rank), _heads(k, rank), _heads(v, rank))
     shape = (out.batch, out.length, out.number, out.size)[-rank:]
-    return Tensor(shape, q.dtype), _SCRATCH, _SCRATCH, _SCRATCH
+    dtype = DType.BFLOAT16 if q.dtype is DType.FLOAT8_E4M3FN else q.dtype
+    return Tensor(shape, dtype), _SCRATCH, _SCRATCH, _SCRATCH
 
 
 _QKV = "Tensor q, Tensor k, Tensor v"
@@ -32,9 +33,19 @@ _RAGGED = (
     f" float scale, {_OPTIONS}"
 )
 _RESULTS = "Tensor(out), Tensor(softmax), Tensor(softmax_lse), Tensor(seed_offset)"
+_DESCALED = "Tensor q_descale = none, Tensor k_descale = none, Tensor v_descale = none"
+_WINDOW = (
+    "int window_size_left, int window_size_right, float softcap, int num_splits,"
+    " bool manual_set_pack_gqa"
+)
 
 
 @paddle("flash_attn", f"({_QKV}, {_MASK}, {_OPTIONS}) -> {_RESULTS}", random=True)
+@paddle(
+    "flash_attn_v3",
+    f"({_QKV}, Tensor q_v_ = none, {_DESCALED}, float softmax_scale, bool is_causal, {_WINDOW},"
+    " bool pack_gqa_, int sm_margin) -> Tensor(out), Tensor(softmax_lse)",
+)
 @paddle(
     "flashmask_attention",
     f"({_QKV}, Tensor startend_row_indices, {_SEED}, {_OPTIONS}) -> {_RESULTS}",
@@ -58,6 +69,13 @@ def paddle_flash_attn(ctx: Context, q: Tensor, k: Tensor, v: Tensor) -> tuple[Sh
 
 
 @paddle("flash_attn_unpadded", f"({_QKV}, {_RAGGED}) -> {_RESULTS}", random=True)
+@paddle(
+    "flash_attn_v3_varlen",
+    f"({_QKV}, Tensor cu_seqlens_q, Tensor cu_seqlens_k, Tensor seqused_q = none,"
+    f" Tensor seqused_k = none, Tensor qv = none, {_DESCALED}, Scalar max_seqlen_q,"
+    f" Scalar max_seqlen_k, float softmax_scale, bool causal, {_WINDOW}, bool pack_gqa,"
+    " int sm_margin) -> Tensor(out), Tensor(softmax_lse)",
+)
 def paddle_flash_attn_unpadded(
     ctx: Context, q: Tensor, k: Tensor, v: Tensor
 ) -> tuple[ShapeOrData, ...]:

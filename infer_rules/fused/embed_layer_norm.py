@@ -42,12 +42,12 @@ def microsoft_embed_layer_norm(
     require_features(ctx, hidden, gamma=gamma, beta=beta)
     require_shape(ctx, mask, tokens, "the mask has one item for each token")
     require_indices(ctx, input_ids, words, "every word has an embedding", least=0)
+    no_tokens, reason = eq(batch, 0), "every position has an embedding"
     if position_ids is None:
-        ctx.require(eq(batch, 0) | (length <= positions), "every position has an embedding")
+        ctx.require(no_tokens | (length <= positions), reason)
     else:
         require_any_shape(ctx, position_ids, [tokens, (1, length)], "each token has one position")
-        used = position_ids if position_ids.shape == tokens else position_ids.reshaped(tokens)
-        require_indices(ctx, used, positions, "every position has an embedding", least=0)
+        require_indices(ctx, position_ids, positions, reason, least=0, unless=no_tokens)
     if segment_ids is not None:
         segments, width = given(segment_embedding, "segment_embedding").ranked(2)
         ctx.require_equal(width, hidden, "segments are embedded as widely as words")

@@ -8,6 +8,7 @@ LONGEST = dict(max_seqlen_q=8, max_seqlen_k=8)
 RAGGED = dict(cu_seqlens_q="b + 1", cu_seqlens_k="b + 1", scale=1.0, **LONGEST)
 PADDED = {
     "paddle.flash_attn": {},
+    "paddle.flash_attn_v3": {},
     "paddle.flashmask_attention": dict(startend_row_indices="b, 1, n, 1"),
     "paddle.flashmask_attention_v2": dict(startend_row_indices="b, 1, n, 1"),
     "paddle.memory_efficient_attention": LONGEST,
@@ -23,10 +24,12 @@ def test_padded_batches(name):
         inferred(name, k="b, n, 2, 32", **arguments)
 
 
-@documented("paddle.flash_attn_unpadded")
+@documented("paddle.flash_attn_unpadded", "paddle.flash_attn_v3_varlen")
 def test_unpadded():
-    found = inferred("paddle.flash_attn_unpadded", q="s, 8, 4", k="n, 2, 4", v="n, 2, 4", **RAGGED)
-    assert found == [tensor("s, 8, 4")]
+    for name in "paddle.flash_attn_unpadded", "paddle.flash_attn_v3_varlen":
+        assert inferred(name, q="s, 8, 4", k="n, 2, 4", v="n, 2, 4", **RAGGED) == [
+            tensor("s, 8, 4")
+        ]
 
 
 @documented("paddle.flash_attn_qkvpacked", "paddle.flash_attn_varlen_qkvpacked")

@@ -1,5 +1,5 @@
 from constraints import parse_condition
-from symshape.testing import tensors
+from symshape.testing import EVERYTHING, RUNTIME, check_rule, tensors
 from tests.rules.fused.cases import codes, filled, maybe, near_miss, one_of, ones, outcome, sizes
 from tests.rules.harness import checks
 
@@ -41,3 +41,11 @@ def test_the_positions_limit_the_length():
     tables = dict(word_embedding="999, 8", position_embedding="512, 8", gamma="8", beta="8")
     found = outcome("com.microsoft.EmbedLayerNormalization", input_ids="1, seq", **tables)
     assert [s.condition for s in found.statements] == [parse_condition("seq <= 512")]
+
+
+def test_an_empty_batch_looks_no_position_up():
+    tables = dict(word_embedding=ones(1, 1), position_embedding=ones(1, 1))
+    ids = dict(input_ids=filled(0, 0, 1), position_ids=filled(2, 1, 1))
+    name = "com.microsoft.EmbedLayerNormalization"
+    verdict = check_rule(name, RUNTIME, EVERYTHING, gamma=ones(1), beta=ones(1), **tables, **ids)
+    assert verdict.compared
