@@ -22,7 +22,7 @@ def _sum_of(ctx: Context, repeats: Tensor) -> Dim | None:
     extremes = extremes_of(repeats)
     counts = [count for count in repeats.data or () if isinstance(count, int | DimExpr)]
     for count in counts or (extremes[:1] if extremes else ()):
-        ctx.require(count >= 0, "no count of repeats is negative")
+        ctx.require((count >= 0) | (repeats.numel <= 0), "no count of repeats is negative")
     if len(counts) == repeats.numel:
         return total(counts)
     return repeats.numel * extremes[0] if extremes and extremes[0] == extremes[1] else None

@@ -46,7 +46,10 @@ def test_spread(draw, op):
 @checks("paddle.prod", "paddle.logsumexp")
 def test_with_reduce_all(draw, op):
     types = ("int64", "int32", "float32") if op.name == "paddle.prod" else ("float32",)
-    return dict(_arguments(draw, *types), reduce_all=draw(rarely))
+    arguments = _arguments(draw, *types)
+    # Paddle's entry for logsumexp sets the flag itself when the axes are all.
+    is_all = op.name == "paddle.logsumexp" and len(arguments["axis"]) in (0, arguments["x"].ndim)
+    return dict(arguments, reduce_all=is_all or draw(rarely))
 
 
 @checks("paddle.median")
