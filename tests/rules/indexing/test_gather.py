@@ -26,7 +26,8 @@ def test_paddle_gather(draw, op):
     return dict(x=x, index=draw(positions(shape, x.shape[axis])), axis=axis)
 
 
-@checks("paddle.index_select_strided")
+# The op has only a view kernel, which a saved program never runs, so NumPy stands in for Paddle.
+@checks("paddle.index_select_strided", oracle=lambda x, index, axis: x.take(index, axis))
 def test_index_select_strided(draw, op):
     x = draw(tables().filter(lambda x: x.size))
     axis = draw(axes(x.ndim))
