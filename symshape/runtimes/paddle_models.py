@@ -13,14 +13,14 @@ import paddle
 from paddle.base import core, libpaddle
 
 from symshape.runtimes.answers import Observed
-from symshape.runtimes.paddle_ops import fetched, static_program
+from symshape.runtimes.paddle_ops import Fetcher, static_program
 from symshape.runtimes.weights import random_weight
 
 
 class _Loaded(NamedTuple):
     program: Any
-    scope: Any
-    values: dict[str, Any]
+    fetch: Fetcher
+    names: list[str]
     unread: set[str]  # the later results of an op that nothing reads
 
 
@@ -68,7 +68,8 @@ def _loaded(saved: bytes, weights: Path | None) -> _Loaded:
     _load_weights(program, scope, weights)
     with static_program(program):
         saved_ops = json.loads(saved)["program"]["regions"][0]["blocks"][0]["ops"]
-        return _Loaded(program, scope, *_watched(program, saved_ops))
+        values, unread = _watched(program, saved_ops)
+        return _Loaded(program, Fetcher(list(values.values()), scope), list(values), unread)
 
 
 def prepare(saved: bytes, weights: Path | None) -> None:
@@ -76,8 +77,12 @@ def prepare(saved: bytes, weights: Path | None) -> None:
 
 
 def run(saved: bytes, weights: Path | None, feeds: dict[str, Any]) -> dict[str, Observed]:
-    program, scope, values, unread = _loaded(saved, weights)
-    with static_program(program):
-        seen = dict(zip(values, fetched(list(values.values()), feeds, scope), strict=True))
+    program, fetch, names, unread = _loaded(saved, weights)
+    try:
+        with static_program(program):
+            seen = dict(zip(names, fetch(feeds), strict=True))
+    except Exception:
+        _loaded.cache_clear()  # a run that failed leaves the executor in no defined state
+        raise
     # Scratch space that a CPU kernel does not need comes back as [0], of an arbitrary type.
     return {n: x for n, x in seen.items() if n not in unread or getattr(x, "shape", ()) != (0,)}

@@ -153,19 +153,28 @@ def static_program(program: Any) -> Iterator[Any]:
         paddle.disable_static()
 
 
-def fetched(values: list[Any], feeds: dict[str, Any], scope: Any = None) -> list[Observed]:
-    """Run the current program, and read these values."""
-    groups = [_tensors_in(value) for value in values]
-    wanted = [tensor for group in groups for tensor in group]
-    with paddle.static.scope_guard(scope or core.Scope()):
-        executor = paddle.static.Executor(paddle.CPUPlace())
-        dense = executor.run(feed=feeds, fetch_list=wanted, return_numpy=False)
-    found = iter([_dense(tensor) for tensor in dense])
-    results: list[Observed] = []
-    for value, group in zip(values, groups, strict=True):
-        items = [next(found) for _ in group]
-        results.append(items if value.is_combine() else items[0] if items else None)
-    return results
+class Fetcher:
+    """Runs the current program and reads these values. Later runs reuse the first one's plan."""
+
+    def __init__(self, values: list[Any], scope: Any) -> None:
+        self._scope, self._executor = scope, paddle.static.Executor(paddle.CPUPlace())
+        self._are_lists = [value.initialized() and value.is_combine() for value in values]
+        self._groups = [_tensors_in(value) for value in values]
+
+    def __call__(self, feeds: dict[str, Any]) -> list[Observed]:
+        wanted = [tensor for group in self._groups for tensor in group]
+        with paddle.static.scope_guard(self._scope):
+            dense = self._executor.run(feed=feeds, fetch_list=wanted, return_numpy=False)
+        found = iter([_dense(tensor) for tensor in dense])
+        results: list[Observed] = []
+        for is_list, group in zip(self._are_lists, self._groups, strict=True):
+            items = [next(found) for _ in group]
+            results.append(items if is_list else items[0] if items else None)
+        return results
+
+
+def fetched(values: list[Any], feeds: dict[str, Any]) -> list[Observed]:
+    return Fetcher(values, core.Scope())(feeds)
 
 
 def _tensors_in(value: Any) -> list[Any]:

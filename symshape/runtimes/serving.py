@@ -44,6 +44,7 @@ def _work(pipe: Connection[Any, Any], current: c_int64) -> NoReturn:
 
 def serve(runtime: str, pipe: Connection[Any, Any]) -> None:
     import_module(f"symshape.runtimes.{_WARM_MODULES[runtime]}")
+    sys.tracebacklimit = 0  # Paddle stores a stack trace with each op that it builds, slowly
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for fatal in (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGBUS, signal.SIGINT):
         signal.signal(fatal, signal.SIG_DFL)  # Paddle's own handlers print a slow stack trace

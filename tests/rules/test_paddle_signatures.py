@@ -17,7 +17,7 @@ HEADER = "include/paddle/fluid/pir/dialect/operator/ir/pd_op.h"
 def op_classes():
     text = Path(find_spec("paddle").origin).parent.joinpath(HEADER).read_text()
     for body in text.split("\nclass ")[1:]:
-        if (name := re.search(r'return "pd_op\.(\w+)"', body)) and "void Build" in body:
+        if (name := re.search(r'return "pd_op\.(\w+)"', body)) and "&argument" in body:
             yield f"paddle.{name[1]}", body
 
 

@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import paddle
+from paddle.base import core, libpaddle
 
 from symshape.runtimes.paddle_ops import static_program
 from symshape.testing.programs.recipes import Body, Recipe, Step
@@ -59,7 +60,7 @@ def _spelled(step: Step, values: dict[int, Any], *operands: Any) -> Any:
 def _loop(body: Body, values: dict[int, Any], trips: Any, x: Any) -> Any:
     # Paddle's loop takes over the buffer of its operand, and trusts the sizes that it declares.
     start = paddle.assign(x)
-    start.set_shape([-1] * x.ndim)
+    start.set_type(libpaddle.pir.create_shaped_type(start.type(), [-1] * x.ndim))
     return paddle.static.nn.while_loop(
         lambda counter, carried: counter < trips,
         lambda counter, carried: (counter + 1, _filled(body, values, counter, carried)),
@@ -75,5 +76,5 @@ def as_paddle(recipe: Recipe) -> bytes:
         ]
         paddle._C_ops.fetch(_filled(recipe.body, {}, *inputs), "out", 0)
         path = Path(folder, "model.json")
-        paddle.base.core.serialize_pir_program(program, str(path))
+        core.serialize_pir_program(program, str(path))
         return path.read_bytes()
