@@ -12,7 +12,7 @@ from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner, feedable
 from symshape.formats.loading import load
 from symshape.ir.program import Program
-from symshape.runtimes.answers import Refusal
+from symshape.runtimes.answers import Observed, Refusal, Seen
 from symshape.runtimes.child import OP_BYTES, OP_SECONDS
 from symshape.runtimes.comparing import RuleError
 
@@ -53,5 +53,11 @@ def _check_that_none_runs(
 ) -> None:
     inputs = {name: feedable(name, x.declared) for name, x in program.inputs.items() if x.declared}
     for sizes in choices:
-        if not isinstance(runner.run(inputs, sizes), Refusal):
+        seen = runner.run(inputs, sizes)
+        # Kernels skip their checks for an empty operand. A clash of constants stands all the same.
+        if not isinstance(seen, Refusal) and not any(map(_is_empty, seen.values())):
             raise RuleError(f"at {sizes}: {runner.name} runs it, but: {error}") from None
+
+
+def _is_empty(value: Observed) -> bool:
+    return isinstance(value, Seen) and 0 in value.shape
