@@ -102,11 +102,12 @@ def paddle_range(ctx: Context, start: Item, end: Item, step: Item, dtype: DType 
         ctx.require(count >= 0, "the step leads from the start to the end")
         return integer_range(start, step, count, dtype)
     steps = _float_steps(ctx, dtype, start, end, step) if dtype in PRECISION else None
-    whole = ratios.round_to_zero(ctx, dtype, steps) if isinstance(steps, float | Ratio) else None
+    points = ratios.add(ctx, dtype, steps, 1.0) if isinstance(steps, float | Ratio) else None
+    whole = None if points is None else ratios.round_to_zero(ctx, dtype, points)
     if whole is None:
         return Tensor([ctx.fresh("steps", _LENGTH)], dtype)
-    ctx.require(whole >= -1, "the step leads from the start to the end")
-    return Tensor([whole + 1], dtype)
+    ctx.require(whole >= 0, "the step leads from the start to the end")
+    return Tensor([whole], dtype)
 
 
 def _single(ctx: Context, *operands: Tensor) -> None:

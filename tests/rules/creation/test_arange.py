@@ -52,3 +52,7 @@ def test_a_range_over_floats_has_the_length_of_the_size():
 
 def test_a_huge_range_costs_nothing():
     assert run("onnx.Range", scalar(0), scalar(10**12), scalar(1)).extremes == (0, 10**12 - 1)
+
+
+def test_an_inclusive_range_adds_its_last_point_before_it_rounds():
+    assert run("paddle.range_v2", start=0.1, end=0.3, step=0.1, dtype="float64").shape == (3,)
