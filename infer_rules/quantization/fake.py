@@ -87,23 +87,12 @@ _LINEAR = (
 )
 
 
-def _observed(x: Tensor, dtype: DType, quant_axis: int) -> tuple[Tensor, ...]:
-    """A negative axis means one scale for the whole tensor."""
-    number = Tensor((1,), dtype)
-    scales = 1 if quant_axis < 0 else x.shape[axis_of(quant_axis, x.rank)]
-    return x.like(dtype), number, number, Tensor((scales,), dtype)
-
-
 @paddle("quantize_linear", _LINEAR)
-def paddle_quantize_linear(ctx: Context, x: Tensor, quant_axis: int) -> tuple[Tensor, ...]:
-    return _observed(x, x.dtype, quant_axis)
+def paddle_quantize_linear(ctx: Context, x: Tensor, scale: Tensor) -> tuple[Tensor, ...]:
+    number = Tensor((1,), x.dtype)
+    return x.like(), number, number, scale.like()
 
 
 @paddle("dequantize_linear", _LINEAR)
-def paddle_dequantize_linear(
-    ctx: Context, x: Tensor, scale: Tensor, quant_axis: int, only_observer: bool
-) -> tuple[Tensor, ...]:
-    results = _observed(x, scale.dtype, quant_axis)
-    if quant_axis >= 0 and not only_observer:
-        ctx.require_equal(scale.numel, x.shape[quant_axis], "each channel has one scale")
-    return results
+def paddle_dequantize_linear(ctx: Context, x: Tensor, scale: Tensor) -> tuple[Tensor, ...]:
+    return paddle_quantize_linear(ctx, x.like(scale.dtype), scale)

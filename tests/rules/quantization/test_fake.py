@@ -55,6 +55,6 @@ def test_dequantize(draw, op):
 @checks("paddle.quantize_linear", "paddle.dequantize_linear")
 def test_linear(draw, op):
     x, axis = draw(CHANNELS), one_of(draw, -1, 0, 1)
-    scale = ones(1 if axis < 0 else x.shape[axis])
+    scale = one_of(draw, ones(1), ones()) if axis < 0 else ones(x.shape[axis])
     history = dict(in_accum=ones(1), in_state=ones(1), is_test=one_of(draw, True, False))
     return near_miss(draw, x=x, scale=scale, zero_point=scale, quant_axis=axis) | history

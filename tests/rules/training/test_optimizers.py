@@ -8,8 +8,9 @@ TRAINING = "ai.onnx.preview.training"
 
 @checks(f"{TRAINING}.Adagrad", f"{TRAINING}.Adam", f"{TRAINING}.Momentum", oracle=REFERENCE)
 def test_steps(draw, op):
-    # The reference implementation of Adam widens float32.
-    trained = [ones(*draw(shapes(rank=(1, 2))), dtype="float64") for _ in range(one_of(draw, 1, 2))]
+    # For a single tensor, the reference implementation of Adam widens float32.
+    count = one_of(draw, 2, 3 if op.name.endswith("Adam") else 1)
+    trained = [ones(*draw(shapes(rank=(1, 2)))) for _ in range(count)]
     results = 3 if op.name.endswith("Adam") else 2
     arguments = dict(r=ones(), t=ones(dtype="int64"), inputs=trained * (results + 1))
     if op.name.endswith("Momentum"):
