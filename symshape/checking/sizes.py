@@ -14,7 +14,7 @@ _MAX_TRIES = 100_000  # numbers in one search
 
 
 def _landmarks(conditions: Iterable[Condition]) -> list[int]:
-    """Large numbers near which a condition may turn true, as 16000 for `n // 160 >= 100`."""
+    """The numbers near which a condition may turn true, as 16000 for `n // 160 >= 100`."""
     seen: set[Node] = set()
     for condition in conditions:
         for node in postorder(condition, seen):
@@ -25,7 +25,7 @@ def _landmarks(conditions: Iterable[Condition]) -> list[int]:
         atoms = [atom for monomial, _ in formula.terms for atom in monomial]
         for divisor in (arg for atom in atoms for arg in atom.args if isinstance(arg, int)):
             roots |= {divisor, abs(formula.const) * divisor}
-    return sorted({root + offset for root in roots for offset in (-1, 0, 1) if root > _SCANNED})
+    return sorted({root + offset for root in roots for offset in (-1, 0, 1)})
 
 
 def _narrowed(conditions: list[Condition], symbol: Atom, number: int) -> list[Condition] | None:
@@ -52,14 +52,15 @@ class _Search:
                 yield number
 
     def _options(self, symbol: Atom, conditions: list[Condition]) -> Iterator[int]:
-        """From the wish upward, then the numbers that others have taken, then smaller ones."""
+        """From the wish upward, then those that others have taken, landmarks, and smaller ones."""
         wish = self._wishes[symbol]
         own = [condition for condition in conditions if condition.symbols == {symbol}]
         taken = {n for other, n in self.chosen.items() if self._wishes[other] != wish and n > 1}
         upward = (n for n in range(wish, wish + _SCANNED) if n not in taken)
         yield from islice(self._fitting(symbol, own, upward), _MAX_CHOICES)
-        rest = dict.fromkeys([*sorted(taken), *_landmarks(own), *range(wish - 1, -2, -1)])
-        yield from islice(self._fitting(symbol, own, rest), _MAX_CHOICES)
+        far = [n for n in _landmarks(c for c in conditions if symbol in c.symbols) if n > wish]
+        rest = dict.fromkeys([*sorted(taken), *far, *range(wish - 1, -2, -1)])
+        yield from self._fitting(symbol, own, rest)
 
     def _is_open(self, before: list[Condition], after: list[Condition]) -> bool:
         touched = {s for c in set(after) - set(before) if len(c.symbols) == 1 for s in c.symbols}
