@@ -65,8 +65,7 @@ def onnx_group_normalization(
     """The op runs as the function that defines it, which reshapes and then broadcasts."""
     shape = X.ranked_at_least(2)
     _require_groups(ctx, shape[1], num_groups)
-    for size in shape:
-        ctx.require(size >= 1, "X is not empty")
+    ctx.require((shape[0] >= 1) & (shape[-1] >= 1), "the first and the last axis are not empty")
     wanted, each = (shape[1], "channel") if ctx.version >= 21 else (num_groups, "group")
     for parameter in scale, bias:
         fits = eq(parameter.numel, wanted) | eq(parameter.numel, 1)

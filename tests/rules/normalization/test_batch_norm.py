@@ -33,7 +33,8 @@ def test_paddle_batch_norm(draw, op):
 @documented("paddle.sync_batch_norm")
 def test_sync_batch_norm_keeps_the_shape_and_has_statistics_for_each_channel():
     x, each = Tensor((symbol("n"), 2, 2, 3), DType.FLOAT32), Tensor((3,), DType.FLOAT32)
-    call = Call("paddle.sync_batch_norm_", {"data_format": "NHWC"}, 6)
+    flags = dict(is_test=False, use_global_stats=False, trainable_statistics=False)
+    call = Call("paddle.sync_batch_norm_", dict(flags, data_format="NHWC"), 6)
     assert call.apply([x, each, each, each, each]).results[:5] == (x, each, each, each, each)
 
 

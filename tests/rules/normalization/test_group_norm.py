@@ -23,7 +23,7 @@ def test_paddle_group_norm(draw, op):
 @checks("onnx.GroupNormalization")
 def test_group_normalization(draw, op):
     x, groups = _grouped(draw, 1)
-    assume(x.shape.count(0) <= 1)  # with more, the op's own reshapes may turn a 0 into a size
+    assume(0 not in x.shape[1:-1])  # the op's own reshapes would turn that 0 into a size
     parameter = tensors(nearly([x.shape[1] if op.version >= 21 else groups]))
     return dict(X=x, scale=draw(parameter), bias=draw(parameter), num_groups=groups)
 
