@@ -5,6 +5,7 @@ import numpy as np
 from infer_rules.core.registry import find_rule
 from symshape.runtimes.answers import Refusal
 from symshape.runtimes.child import child
+from tests.rules.harness import calls_the_runtime
 
 
 def halves(rows):
@@ -26,4 +27,4 @@ def ragged(name, *operands, unless=None):
             raise RuntimeError(reply.message)
         return tuple(seen and np.zeros(seen.shape, seen.dtype) for seen in reply)
 
-    return paddle
+    return calls_the_runtime(paddle)
