@@ -1,11 +1,11 @@
 """onnxruntime's own versions of ops that ONNX or PyTorch also has."""
 
 from constraints import Dim, eq, maximum, minimum, select
-from infer_rules import Context, DType, ModelError, Tensor, axis_of, onnx, replaced
+from infer_rules import Context, DType, ModelError, Tensor, onnx
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
 from infer_rules.creation.arange import onnx_range
-from infer_rules.fused.operands import microsoft, positive
+from infer_rules.fused.operands import microsoft
 from infer_rules.indexing.gather_nd import onnx_gather_nd
 from infer_rules.indexing.positions import require_indices
 from infer_rules.layout.squeeze import unsqueezed
@@ -35,14 +35,6 @@ def microsoft_unique(ctx: Context, x: Tensor) -> tuple[Tensor, ...]:
     (size,) = x.ranked(1)
     count = ctx.fresh("unique", "the number of distinct elements", minimum(size, 1), size)
     return Tensor((count,), x.dtype), x.like(DType.INT64), Tensor((count,), DType.INT64)
-
-
-@microsoft("UnfoldTensor", "(Tensor x, int size, int dim = -1, int step = 1)")
-def microsoft_unfold_tensor(ctx: Context, x: Tensor, size: int, dim: int, step: int) -> Tensor:
-    axis = axis_of(dim, x.rank)
-    ctx.require(x.shape[axis] >= positive(size, "size"), "the window fits the axis")
-    windows = (x.shape[axis] - size) // positive(step, "step") + 1
-    return Tensor((*replaced(x.shape, axis, windows), size), x.dtype)
 
 
 @microsoft(

@@ -88,11 +88,17 @@ _LINEAR = (
 
 
 @paddle("quantize_linear", _LINEAR)
-def paddle_quantize_linear(ctx: Context, x: Tensor, scale: Tensor) -> tuple[Tensor, ...]:
+def paddle_quantize_linear(
+    ctx: Context, x: Tensor, scale: Tensor, quant_axis: int
+) -> tuple[Tensor, ...]:
+    """A negative axis means one scale for the whole tensor."""
     number = Tensor((1,), x.dtype)
-    return x.like(), number, number, scale.like()
+    scales = scale.shape if quant_axis < 0 else (x.shape[axis_of(quant_axis, x.rank)],)
+    return x.like(), number, number, Tensor(scales, x.dtype)
 
 
 @paddle("dequantize_linear", _LINEAR)
-def paddle_dequantize_linear(ctx: Context, x: Tensor, scale: Tensor) -> tuple[Tensor, ...]:
-    return paddle_quantize_linear(ctx, x.like(scale.dtype), scale)
+def paddle_dequantize_linear(
+    ctx: Context, x: Tensor, scale: Tensor, quant_axis: int
+) -> tuple[Tensor, ...]:
+    return paddle_quantize_linear(ctx, x.like(scale.dtype), scale, quant_axis)

@@ -35,13 +35,6 @@ def test_unique(draw, op):
     return dict(x=draw(tensors(rank=1, elements=st.sampled_from([1.0, 2.0, 3.0]))))
 
 
-@checks("com.microsoft.UnfoldTensor", exact=True)
-def test_unfold_tensor(draw, op):
-    x = draw(tensors(rank=(1, 3)))
-    size, step = sizes(draw, 2, least=1)
-    return dict(x=x, dim=draw(axes(x.ndim)), size=size, step=step)
-
-
 @checks("com.microsoft.DynamicTimeWarping")
 def test_dynamic_time_warping(draw, op):
     shape = (*one_of(draw, (), (1,)), *sizes(draw, 2, most=5))
