@@ -21,7 +21,7 @@ from constraints import (
     substitute,
 )
 from constraints.logic import conjuncts
-from constraints.nodes import EQ, GE, OR
+from constraints.nodes import EQ, GE, OR, weight_of
 from constraints.rewriting import Rewriter
 from infer_rules import ShapeOrData, TensorArray, Unknown
 from infer_rules.array.items import element_of, sizes_of
@@ -163,7 +163,7 @@ class Repetition:
 
     def _finals(self, recurrence: Recurrence, last: Sequence[ShapeOrData]) -> list[ShapeOrData]:
         at_end = recurrence.at(self.trips)
-        numbers = {name: at_end(form) for name, form in self._forms.items()}
+        numbers = {name: self._final(form, at_end) for name, form in self._forms.items()}
         if isinstance(self.trips, int) and self.trips <= MAX_UNROLLED:
             numbers = {**next(islice(recurrence.unrolled(), self.trips, None)), **numbers}
         gains: dict[Dim, Dim] = {}  # numbers with one stride gain the same
@@ -186,6 +186,12 @@ class Repetition:
                 if isinstance(value, Unknown | Maybe):
                     finals[i] = escape(self._solved(last[i]).mapped(recurrence.at(self._last)))
         return finals
+
+    def _final(self, form: Dim, at_end: Rewriter) -> Dim:
+        """The shorter of two spellings: in the count of trips, or by whether there is a trip."""
+        plain, trips = at_end(form), self.on_trip
+        cases = select(self._entered, trips(self._last + 1)(form), trips(0)(form))
+        return min(plain, cases, key=weight_of)
 
     def _widened(self, own: DimExpr, start: Dim, stride: Dim | None) -> Dim:
         """A fresh symbol for a final number, as bounded as its stride allows."""

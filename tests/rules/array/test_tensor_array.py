@@ -1,0 +1,58 @@
+import numpy as np
+from hypothesis import strategies as st
+
+from constraints import symbol
+from infer_rules import DType, Tensor, TensorArray
+from infer_rules.core.call import Call
+from symshape.testing import shapes, tensors
+from tests.rules.harness import checks, documented
+
+arrays = st.lists(tensors(rank=(2, 2), sizes=(1, 3)), min_size=1, max_size=4)
+
+
+@checks("paddle.array_length")
+def test_length(draw, op):
+    return dict(x=draw(arrays))
+
+
+@checks("paddle.array_read")
+def test_read(draw, op):
+    items = draw(arrays)
+    return dict(array=items, i=np.array([draw(st.integers(-1, len(items)))]))
+
+
+@checks("paddle.array_pop")
+def test_pop(draw, op):
+    items = draw(arrays)
+    # Out of range, Paddle reads memory that is not the array's.
+    return dict(array=items, index=draw(st.integers(-len(items), len(items) - 1)))
+
+
+@checks("paddle.slice_array_dense")
+def test_slice_of_one_item(draw, op):
+    items = draw(arrays)
+    return dict(input=items, starts=[draw(st.integers(-6, len(items) - 1))])
+
+
+@checks("paddle.array_to_tensor")
+def test_to_tensor(draw, op):
+    shape = draw(shapes(rank=(1, 3), sizes=(1, 3)))
+    items = draw(st.lists(tensors(shape=shape), min_size=1, max_size=3))
+    if not draw(st.integers(0, 7)):
+        items.append(draw(tensors(rank=(len(shape), len(shape)), sizes=(1, 3))))
+    # A negative axis corrupts Paddle's heap.
+    axis = draw(st.integers(0, len(shape) - 1))
+    return dict(x=items, axis=axis, use_stack=draw(st.booleans()))
+
+
+@documented("paddle.assign_array", "paddle.tensor_to_array", "paddle.select_input")
+def test_ops_that_only_paddle_itself_adds_to_programs():
+    a, b = (Tensor([symbol(name), 4], DType.FLOAT32) for name in "ab")
+    array = TensorArray(DType.FLOAT32, [a, a])
+    assert Call("paddle.assign_array", {}).apply([array]).results == (array,)
+    joined = Tensor([2, *a.shape], DType.FLOAT32)
+    gradient = Call("paddle.tensor_to_array", {"use_stack": True}).apply([array, joined])
+    assert gradient.results == (array,)
+    mask = Tensor([1], DType.INT32, [symbol("m")])
+    (chosen,) = Call("paddle.select_input", {}).apply([mask, a, b]).results
+    assert str(chosen) == "float32[b if m >= 1 else a, 4]"
