@@ -37,6 +37,7 @@ from constraints.polynomial import (
 )
 
 _MAX_COMPARED = 6  # arms are compared in pairs
+_LARGEST_SIZE = 2**63 - 1
 
 
 def _pinned(condition: Condition) -> dict[str, int] | None:
@@ -159,8 +160,11 @@ def broadcastable(*dims: Dim) -> Cond:
     """The condition that all the sizes that are not 1 are equal."""
     groups = {dim: set(extrema.arms_of(dim, BROADCAST)) for dim in dims if dim != 1}
     if len(groups) > _MAX_COMPARED:
-        joint = capped(broadcast(*groups))
-        return logic.all_of(conditions.eq(dim, 1) | conditions.eq(dim, joint) for dim in groups)
+        # One fact of linear size: with the 1s left out, the greatest is the least.
+        ones = [(conditions.eq(dim, 1), dim) for dim in groups]
+        greatest = extrema.maximum(*[select(is_one, 0, dim) for is_one, dim in ones])
+        least = extrema.minimum(*[select(is_one, _LARGEST_SIZE, dim) for is_one, dim in ones])
+        return conditions.ge(capped(least), capped(greatest))
     sizes = list(groups)
     return logic.all_of(
         logic.any_of((conditions.eq(a, b), conditions.eq(a, 1), conditions.eq(b, 1)))

@@ -181,6 +181,8 @@ class Report:
         analysis = self.analysis
         program = analysis.program
         warnings = list(analysis.warnings)
+        if not analysis.refinement().assumptions_hold:
+            warnings.append("the constraints rule out an assumption, so formulas may not be exact")
         if lacking := {call for call in program.calls() if call.rule is None}:
             for name, count in Counter(
                 op.name for op in program.walk() if op.call in lacking

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from constraints import Condition, Dim
@@ -35,6 +36,7 @@ class Refinement:
         self.outcomes = dict(inference.outcomes)
         self.facts: list[Fact] = list(declarations)
         self.fresh: dict[str, tuple[Fresh, Op]] = {}
+        self.assumptions_hold = True  # False if the other facts rule them out
         self._stated: set[object] = set()
         self._made: dict[str, int] = {}
         for op in inference.program.ops:
@@ -83,8 +85,8 @@ class Refinement:
     def assumptions(self) -> list[Fact]:
         """What is assumed beyond what is required and declared, in solved form."""
         assumed = self.of_kind("assumption")
-        if not assumed:
-            return []
+        if not assumed or not self.assumptions_hold:
+            return assumed
         given = Solved(self.of_kind("requirement", "identity", "declaration"), self.rank).store
         left = [(given.simplify_condition(fact.condition), fact) for fact in assumed]
         open_ = [fact._replace(condition=c) for c, fact in left if isinstance(c, Condition)]
@@ -104,21 +106,23 @@ class Refinement:
 
     def _solve(self, earlier: Solved | None = None) -> Solved:
         self._refined.clear()
-        try:
+        with suppress(ShapeError):
             return Solved(self.facts, self.rank, earlier)
-        except ShapeError:
-            # A clash among the others is the one to report.
-            self.solved = Solved(self.of_kind("requirement", "identity", "declaration"), self.rank)
-        self._retry_without_assumptions()
-        self._refined.clear()
-        return Solved(self.facts, self.rank)
+        if self.of_kind("assumption") and (declared := self.of_kind("declaration")):
+            self._start_again(declared)
+            with suppress(ShapeError):
+                return Solved(self.facts, self.rank)
+        solved = Solved(self.of_kind("requirement", "identity", "declaration"), self.rank)
+        self.assumptions_hold = False
+        return solved
 
-    def _retry_without_assumptions(self) -> None:
-        """The facts rule an assumption out. On narrowed operands, rules give the exact answer."""
-        self.facts = self.of_kind("requirement", "identity", "declaration")
-        self._stated = {(fact.condition, False) for fact in self.facts}
+    def _start_again(self, declared: list[Fact]) -> None:
+        """Declarations may rule an assumption out. On narrowed operands, rules do without it."""
+        self.facts, self._stated = declared, set()
+        self.solved = Solved(declared, self.rank)
         for op in self._inference.program.ops:
             self._retry(op, "r0", op.results)
+        self._refined.clear()
 
     def _retry_unknown(self, suffix: str) -> None:
         """Ops that could not decide get another try."""

@@ -186,3 +186,13 @@ def test_the_program_as_a_networkx_graph():
     graph = program.to_networkx()
     assert nx.is_directed_acyclic_graph(graph)
     assert {matrices[0], matrices[2], *program.ops} <= nx.ancestors(graph, matrices[-1])
+
+
+def test_an_assumption_that_a_requirement_rules_out_stays_in_the_report():
+    build = Builder()
+    x = build.input("x", [1, 1, "h"])
+    build.op("onnx.MaxPool", x, kernel_shape=[3], strides=[2], results=1)
+    build.op("onnx.MatMul", x, build.weight([2, 5]))
+    report = symshape.infer(build.program).to_dict()
+    assert "h >= 3" in [fact["expr"] for fact in report["assumptions"]]
+    assert "rule out an assumption" in report["warnings"][0]

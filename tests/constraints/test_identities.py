@@ -168,3 +168,10 @@ def test_sympy_sees_sizes_and_floors():
 def test_text_that_is_no_condition_gets_its_cause(text, cause):
     with pytest.raises(FormulaError, match=cause):
         parse_condition(text)
+
+
+def test_many_sizes_broadcast_exactly_when_those_that_are_not_1_are_equal():
+    names = [f"s{i}" for i in range(7)]
+    fits = broadcastable(*map(symbol, names))
+    for sizes in product((0, 1, 3), repeat=7):
+        assert evaluate(fits, dict(zip(names, sizes, strict=True))) == (len({*sizes} - {1}) <= 1)
