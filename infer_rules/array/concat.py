@@ -28,15 +28,15 @@ from infer_rules.layout.elements import is_empty
 _ALIKE = "the items of the array have one shape"
 
 
-def _tensors(ctx: Context, array: TensorArray) -> Sequence[Tensor] | None:
-    """The exact items, or None if there is only an element. All have a known rank."""
+def _tensors(ctx: Context, array: TensorArray) -> Sequence[Tensor]:
+    """The exact items, or none if there is only an element. All have a known rank."""
     ctx.require(array.length >= 1, "the array has an item to join")
     for item in array.items or [array.element]:
         if item is None:
             raise ShapeError("it requires that the array has an item to join")
         if type(item) is Unknown:
             raise UndecidedError(item.cause)
-    return array.items and [item for item in array.items if isinstance(item, Tensor)]
+    return [item for item in array.items or () if isinstance(item, Tensor)]
 
 
 def _at(size: Dim, position: Dim) -> Dim:

@@ -168,15 +168,15 @@ class Repetition:
             numbers = {**next(islice(recurrence.unrolled(), self.trips, None)), **numbers}
         gains: dict[Dim, Dim] = {}  # numbers with one stride gain the same
         for own in self._carried.symbols.values():
-            if (name := str(own)) not in numbers:
-                start, step = recurrence.starts[name], recurrence.steps.get(name)
-                stride = own if step is None else substitute(step, self._forms) - own
-                if stride in gains:
-                    numbers[name] = start + gains[stride]
-                    continue
-                numbers[name] = self._widened(own, start, None if step is None else stride)
-                if step is not None:
-                    gains[stride] = numbers[name] - start
+            if (name := str(own)) in numbers:
+                continue
+            start, step = recurrence.starts[name], recurrence.steps.get(name)
+            if step is None:
+                numbers[name] = self._widened(own, start, None)
+                continue
+            if (stride := substitute(step, self._forms) - own) not in gains:
+                gains[stride] = self._widened(own, start, stride) - start
+            numbers[name] = start + gains[stride]
         numbers |= self._item_sizes()
         finals = [value.mapped(Rewriter(numbers)) for value in self._carried.values()]
         if self._entered is True and self._entry_known:

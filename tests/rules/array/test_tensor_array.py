@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from constraints import symbol
-from infer_rules import DType, Tensor, TensorArray
+from infer_rules import DType, Tensor, TensorArray, TensorList
 from infer_rules.core.call import Call
 from symshape.testing import shapes, tensors
 from tests.rules.harness import checks, documented
@@ -56,3 +56,12 @@ def test_ops_that_only_paddle_itself_adds_to_programs():
     mask = Tensor([1], DType.INT32, [symbol("m")])
     (chosen,) = Call("paddle.select_input", {}).apply([mask, a, b]).results
     assert str(chosen) == "float32[b if m >= 1 else a, 4]"
+
+
+@documented("paddle.add_n_array")
+def test_arrays_add_item_by_item():
+    a, b = (Tensor([symbol(name), 4], DType.FLOAT32) for name in "ab")
+    arrays = TensorList([TensorArray(DType.FLOAT32, items) for items in ([a, b], [b])])
+    outcome = Call("paddle.add_n_array", {}).apply([arrays])
+    assert outcome.results == (TensorArray(DType.FLOAT32, [a, b]),)
+    assert [str(statement.condition) for statement in outcome.statements] == ["a == b"]

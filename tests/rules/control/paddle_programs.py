@@ -73,8 +73,8 @@ def popped_and_sliced(x, y, n):
     part = ops.slice_array(array, [-2], [9])
     tail = ops.slice_array(array, n, [3])
     alike = ops.create_array_like(array, 1.0)
-    summed = ops.add_n_array([array, array])
-    reads = [array_read(each, number(0)) for each in (array, part, tail, alike, summed)]
+    reads = [array_read(each, number(0)) for each in (array, part, alike)]
+    array_read(tail, number(0))
     return [first, *reads, array_length(tail)]
 
 

@@ -15,9 +15,9 @@ EXPECTED = {
     "sliding_window": ["min(5, n_0*y_0 + x_0) if n_0 >= 1 else x_0"],
     "counter_written_in_place": ["max(0, n_0)", "max(0, n_0)"],
     "written_in_one_arm": ["y_0 if n_0 >= 3 else x_0", "7 if n_0 >= 3 else 2"],
-    "items_that_grow": [""],
-    "nested_appends": ["(max(0, n_0)*max(0, n_0) - max(0, n_0))//2 + 1"],
-    "popped_and_sliced": [""],
+    "items_that_grow": ["max(x_0, x_0 + max(0, n_0) - 1)"],
+    "nested_appends": ["(n_0*n_0 - n_0)//2 + 1 if n_0 >= 1 else 1"],
+    "popped_and_sliced": ["x_0", "y_0", "x_0", "y_0", "1"],
     "asserted": ["x_0"],
     "layer_in_python": ["x_0 + y_0"],
 }
@@ -31,7 +31,7 @@ def exported(name, folder):
 
 
 @checked_in_programs(
-    *[f"paddle.{name}" for name in ("if", "while", "assert", "pylayer", "add_n_array")],
+    *[f"paddle.{name}" for name in ("if", "while", "assert", "pylayer")],
     *[f"paddle.{name}" for name in ("create_array", "create_array_like", "array_write")],
     "paddle.slice_array",
 )
