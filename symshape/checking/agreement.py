@@ -83,10 +83,14 @@ class Formulas:
                 return Agreement(0, 0, fact)
         # A wrong formula makes later facts false, so the earliest op's fault is the one to name.
         failed = self._first_failed(comparison)
+        # Where a declaration rules out an op's assumption, only the refined answers are promised.
+        stated = [s for outcome in analysis.inference.outcomes.values() for s in outcome.statements]
+        refuted = any(s.assumed and comparison.value(s.condition) == 0 for s in stated)
+        first = analysis.refined if refuted else analysis.get_shape_or_data
         for op, value, actual in values:
             if failed and _top(failed).position < op.position:
                 break
-            _check(comparison, op, value, analysis.get_shape_or_data(value), actual)
+            _check(comparison, op, value, first(value), actual)
         if failed:
             raise RuleError(f"{failed}, and the run succeeds without that")
         for op, value, actual in values:

@@ -59,6 +59,17 @@ def test_a_wrong_rule_is_named(tmp_path, capsys, monkeypatch):
     assert "[2, 2, 2], and has the shape [2, 2, 300]" in out
 
 
+def test_a_declaration_may_rule_out_an_assumption(tmp_path, capsys):
+    text = """g (float[4, n] x) => (float[?, ?] y) <int64[1] rest = {-1}, int64[1] two = {2}> {
+        size = Shape<start = 1>(x)
+        half = Div(size, two)
+        target = Concat<axis = 0>(rest, half)
+        y = Reshape(x, target)
+    }"""
+    assert main(["check", saved(tmp_path, text), "--assume", "n == 1"]) == 0
+    assert "n=1: 4 values agree" in capsys.readouterr().out
+
+
 def test_an_input_with_a_default_keeps_it(tmp_path):
     text = """tiled (float[n] x, int64[1] times) => (float[?] y) <int64[1] times = {3}> {
         y = Tile(x, times)
