@@ -38,7 +38,7 @@ def onnx_loop(ctx: RegionContext) -> Results:
     ctx.check_result_count(body.result_count - 1)
     if ctx.result_count < len(initial):
         raise ModelError(f"it carries {len(initial)} values, and has {ctx.result_count} results")
-    limit = count and number_in(ctx, count, "the trip count")
+    limit = None if count is None else number_in(ctx, count, "the trip count")
     enters = condition is None or condition_in(ctx, condition)
     if count is not None and limit is None and enters is not False:
         limit = ctx.fresh("limit", "the trip count that a loop is given", None)

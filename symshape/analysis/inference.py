@@ -47,6 +47,15 @@ class Inference:
                 self._backtrack(owner)
         return self.answers[value]
 
+    def outcome_of(self, op: Op) -> Outcome:
+        if op not in self.program.block:
+            raise ModelError(f"{op} is not at the top level of this program")
+        if self._stale:
+            self._refresh(op.position)
+        if op not in self.outcomes:
+            self._backtrack(op)
+        return self.outcomes[op]
+
     def peek(self, value: Value) -> ShapeOrData | None:
         if self._stale and value not in self.pinned:
             if self._in_doubt is None:

@@ -78,7 +78,7 @@ class Nest:
     # ---- ops with regions
 
     def _op(self, op: Op, operands: Operands, scope: _Scope) -> _Task[Outcome]:
-        rule = op.call.rule and REGION_RULES.get(op.call.rule.function)
+        rule = REGION_RULES.get(op.call.rule.function) if op.call.rule else None
         if rule is None:
             self._give_up(op.blocks(), f"no rule runs the regions of {op.name}")
             return self._inference.outcome(op, operands, self._suffix)

@@ -25,7 +25,8 @@ def _reads(node: NodeProto) -> set[str]:
         read.update(name for inner in graph.node for name in inner.input)
         read.update(info.name for info in graph.output)
         defined.update(name for inner in graph.node for name in inner.output)
-        defined.update(item.name for item in (*graph.input, *graph.initializer))
+        defined.update(info.name for info in graph.input)
+        defined.update(tensor.name for tensor in graph.initializer)
     return {*node.input, *(read - defined)}
 
 
