@@ -48,6 +48,7 @@ from infer_rules import (
 )
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.annotation import annotate
+from symshape.contracts import contract, evaluate_model
 from symshape.formats.loading import load
 from symshape.generation import codegen, upper_bounds
 from symshape.ir.builder import Builder
@@ -94,9 +95,11 @@ __all__ = [
     "broadcast_shapes",
     "ceildiv",
     "codegen",
+    "contract",
     "divisible",
     "eq",
     "evaluate",
+    "evaluate_model",
     "from_sympy",
     "infer",
     "load",

@@ -1,0 +1,80 @@
+"""What facts imply once some of their symbols are left out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from constraints.conditions import ge
+from constraints.division import ceildiv
+from constraints.enclosure import Enclosure
+from constraints.extrema import maximum, minimum
+from constraints.logic import all_of, any_of, conjuncts
+from constraints.nodes import AND, EQ, GE, NE, OR, Atom, Cond, Condition, Dim
+from constraints.polynomial import scaled, split
+from constraints.solver import InconsistentError, Line
+
+_MAX_ENDS = 4  # bounds combined for one symbol
+_MAX_WEIGHT = 200  # a heavier consequence is dropped
+
+
+def projected(facts: Iterable[Line], hidden: Sequence[Atom]) -> list[Line]:
+    """The facts without the hidden symbols, and consequences of the rest. Some may be missed.
+
+    The symbols go from the last to the first, each replaced by the ends of its range.
+    """
+    places = {atom: place for place, atom in enumerate(hidden, 1)}
+    buckets: list[dict[Condition, Condition]] = [{} for _ in range(len(hidden) + 1)]
+
+    def file(condition: Condition, source: Condition) -> None:
+        for part in conjuncts(condition):
+            buckets[max(places.get(atom, 0) for atom in part.symbols)].setdefault(part, source)
+
+    for line in facts:
+        file(*line)
+    for atom in reversed(hidden):
+        bucket = buckets.pop()
+        enclosure = Enclosure({atom.name: _ends(atom, bucket)})
+        for condition, source in bucket.items():
+            loose = _loosened(condition, enclosure)
+            if loose is False:
+                raise InconsistentError
+            if isinstance(loose, Condition) and loose.weight <= _MAX_WEIGHT:
+                file(loose, source)
+    return [Line(*line) for line in buckets[0].items()]
+
+
+def _ends(atom: Atom, facts: Iterable[Condition]) -> tuple[Dim | None, Dim | None]:
+    los: list[Dim] = [atom.lo] if isinstance(atom.lo, int) else []
+    his: list[Dim] = [atom.hi] if isinstance(atom.hi, int) else []
+    for fact in facts:
+        if fact.kind not in (GE, EQ) or fact.partial:
+            continue
+        for row in [fact.args[0], scaled(fact.args[0], -1)][: 1 + (fact.kind is EQ)]:
+            k, rest = split(row, atom)
+            if isinstance(k, int) and k and (isinstance(rest, int) or atom not in rest.symbols):
+                (his if k < 0 else los).append(rest // -k if k < 0 else ceildiv(-rest, k))
+    return (
+        maximum(*los[:_MAX_ENDS]) if los else None,
+        minimum(*his[:_MAX_ENDS]) if his else None,
+    )
+
+
+def _loosened(root: Condition, enclosure: Enclosure) -> Cond:
+    """A condition that holds if this one does for some value of the loose symbol."""
+    done: dict[Condition, Cond] = {}
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        if enclosure.is_exact(node):
+            done[node] = node
+        elif node.kind is NE or (node.partial and node.kind not in (AND, OR)):
+            done[node] = True
+        elif node.kind in (GE, EQ):
+            lo, hi = enclosure(node.args[0])
+            reaches_down = node.kind is GE or lo is None or ge(0, lo)
+            done[node] = all_of([hi is None or ge(hi, 0), reaches_down])
+        elif waiting := [part for part in node.args if part not in done]:
+            stack += [node, *waiting]
+        else:
+            done[node] = (all_of if node.kind is AND else any_of)(done[part] for part in node.args)
+    return done[root]

@@ -1,0 +1,138 @@
+"""Facts brought to the few that a person would write. This searches, which `solver` never does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from constraints.logic import all_of, any_of, conjuncts, negate
+from constraints.nodes import AND, EQ, OR, Cond, Condition
+from constraints.refutation import refutes
+from constraints.simplifier import Simplifier
+from constraints.solver import InconsistentError, Line, Rank, Solution, by_name
+from constraints.untangling import untangled
+
+_MAX_WORK = 60_000  # the summed weight of all the proofs tried
+_MAX_CONTEXT = 24  # facts that one proof may use
+_MAX_ROUNDS = 3
+
+
+def reduced(
+    facts: Iterable[Line], given: Iterable[Condition] = (), rank: Rank = by_name
+) -> list[Line]:
+    """Lines that say exactly what the facts say wherever `given` holds, each with its source.
+
+    The search is capped, so a line may stay though the others imply it. It raises
+    InconsistentError if it finds that the facts clash.
+    """
+    lines = _parts((untangled(condition), source) for condition, source in facts)
+    search = _Search(list(given), rank)
+    for _ in range(_MAX_ROUNDS):
+        solved = Solution(lines, rank).lines()
+        lines = {condition: lines[source] for condition, source in solved}
+        lines, changed = search.shortened(lines)
+        if not changed:
+            break
+    return [Line(*line) for line in search.needed(lines).items()]
+
+
+def _parts(lines: Iterable[tuple[Cond, Condition]]) -> dict[Condition, Condition]:
+    found: dict[Condition, Condition] = {}
+    for condition, source in lines:
+        if condition is False:
+            raise InconsistentError
+        for part in conjuncts(condition) if isinstance(condition, Condition) else ():
+            found.setdefault(part, source)
+    return found
+
+
+class _Neighbourhood:
+    """A changing set of facts, which finds those nearest to one of them."""
+
+    def __init__(self, facts: Iterable[Condition]) -> None:
+        self._by_symbol: dict[str, dict[Condition, None]] = {}
+        for fact in sorted(facts, key=lambda fact: (fact.weight, fact.key)):
+            self.add(fact)
+
+    def add(self, fact: Condition) -> None:
+        for atom in fact.symbols:
+            self._by_symbol.setdefault(atom.name, {})[fact] = None
+
+    def remove(self, fact: Condition) -> None:
+        for atom in fact.symbols:
+            del self._by_symbol[atom.name][fact]
+
+    def around(self, fact: Condition) -> list[Condition]:
+        reached = [fact]
+        for near in reached:
+            for name in sorted(atom.name for atom in near.symbols)[:_MAX_CONTEXT]:
+                for other in islice(self._by_symbol.get(name, ()), _MAX_CONTEXT):
+                    if other not in reached:
+                        reached.append(other)
+                    if len(reached) > _MAX_CONTEXT:
+                        return reached[1:]
+        return reached[1:]
+
+
+class _Search:
+    def __init__(self, given: list[Condition], rank: Rank) -> None:
+        self._given = {part for fact in given for part in conjuncts(fact)}
+        self._rank = rank
+        self._work = 0
+
+    def _affords(self, facts: list[Condition]) -> bool:
+        self._work += 20 + sum(fact.weight for fact in facts)
+        return self._work <= _MAX_WORK
+
+    def _implies(self, facts: list[Condition], conclusion: Cond) -> bool:
+        return self._affords(facts) and refutes([*facts, negate(conclusion)])
+
+    def _heaviest_first(self, lines: Iterable[Condition]) -> Iterator[Condition]:
+        """An equality comes last, so that what it implies goes and it stays."""
+        for line in sorted(lines, key=lambda c: (c.kind is EQ, -c.weight, c.key)):
+            if self._work <= _MAX_WORK:
+                yield line
+
+    def needed(self, lines: dict[Condition, Condition]) -> dict[Condition, Condition]:
+        kept = {line: source for line, source in lines.items() if line not in self._given}
+        facts = _Neighbourhood({*kept, *self._given})
+        for line in self._heaviest_first(kept):
+            if (others := facts.around(line)) and self._implies(others, line):
+                facts.remove(line)
+                del kept[line]
+        return kept
+
+    def shortened(
+        self, lines: dict[Condition, Condition]
+    ) -> tuple[dict[Condition, Condition], bool]:
+        """Each line in the shortest form that the others allow, and whether any has changed."""
+        facts = _Neighbourhood({*lines, *self._given})
+        shorter: dict[Condition, Cond] = {}
+        for line in self._heaviest_first(lines):
+            if line.depth and line not in self._given:
+                found = self._shortest(line, facts.around(line))
+                if found is not line:
+                    shorter[line] = found
+                    facts.remove(line)
+                    for part in _parts([(found, line)]):
+                        facts.add(part)
+        return _parts((shorter.get(c, c), source) for c, source in lines.items()), bool(shorter)
+
+    def _shortest(self, line: Condition, others: list[Condition]) -> Cond:
+        if not others or not self._affords(others):
+            return line
+        simpler = Simplifier(Solution(others, self._rank)).simplify(line)
+        if not isinstance(simpler, Condition):
+            return simpler
+        line = simpler if simpler.weight < line.weight else line
+        if line.kind is not OR or len(line.symbols) == 1:
+            return line
+        options: list[Cond] = list(line.args)
+        for place in reversed(range(len(options))):
+            option, rest = line.args[place], any_of(options[:place] + options[place + 1 :])
+            if self._implies([*others, option], rest):
+                del options[place]
+            elif option.kind is AND:
+                parts = [p for p in option.args if not self._implies(others, rest | p)]
+                options[place] = all_of(parts)
+        return any_of(options)

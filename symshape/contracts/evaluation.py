@@ -1,0 +1,171 @@
+"""A model's shapes and memory at given sizes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cache
+from numbers import Integral
+from typing import Any
+
+from constraints import Dim, maximum, substitute
+from infer_rules import ModelError, ShapeError, ShapeOrData
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.analysis.ranges import content_ranges
+from symshape.analysis.setup import Shapes, analyse, input_named, split_shape
+from symshape.contracts.liveness import Liveness, Peak, bytes_of
+from symshape.contracts.terms import Terms, terms_of
+from symshape.contracts.violations import Verdict, broken, judge
+from symshape.contracts.writing import Writer
+from symshape.formats.loading import load
+from symshape.ir.graph import Value
+from symshape.ir.program import Program
+from symshape.ir.symbols import Label
+from symshape.report import FORMAT_VERSION, Entries, Json, Report, place
+from symshape.text import no_such
+
+
+def evaluation(
+    model: Any,
+    shapes: Shapes,
+    sizes: Mapping[str, int],
+    assume: str | Iterable[Any],
+    freeze_defaults: bool,
+) -> Json:
+    program = load(model)
+    names, numbers = _names_and_numbers(program, shapes)
+    analysis = analyse(program, shapes=names, assume=assume, freeze_defaults=freeze_defaults)
+    terms, writer = terms_of(analysis), Writer(analysis)
+    verdict = judge(terms, numbers, _symbol_sizes(terms, sizes), writer)
+    refusal = {
+        "format_version": FORMAT_VERSION,
+        "violations": verdict.violations,
+        "definitions": writer.printer.definitions,
+    }
+    # Where an assumption fails the contract says nothing, and the rules must judge the numbers.
+    if verdict.misshapen or (verdict.violations and not broken(terms.assumptions, verdict.sizes)):
+        return refusal
+    try:
+        _fix_inputs(terms, verdict)
+        return _Evaluated(analysis).written()
+    except ShapeError:
+        if verdict.violations:
+            return refusal
+        raise
+
+
+def _number(label: Label) -> int | None:
+    if isinstance(label, str):
+        return int(label) if re.fullmatch(r"[0-9]{1,18}", label) else None
+    return int(label) if isinstance(label, Integral) and int(label) >= 0 else None
+
+
+def _names_and_numbers(
+    program: Program, shapes: Shapes
+) -> tuple[dict[str, list[Label]], dict[str, list[int | None]]]:
+    """The numbers are held back, so that the contract is found in symbols and can advise."""
+    names, numbers = {}, {}
+    for name, spelled in shapes.items():
+        labels = split_shape(spelled) if isinstance(spelled, str) else list(spelled)
+        numbers[name] = list(map(_number, labels))
+        declared = getattr(input_named(program, name).declared, "shape", None)
+        if declared is None or len(declared) == len(labels):
+            names[name] = [label if _number(label) is None else None for label in labels]
+    return names, numbers
+
+
+def _symbol_sizes(terms: Terms, sizes: Mapping[str, int]) -> dict[str, int]:
+    formulas = [formula for x in terms.inputs.values() for formula in x.formulas()]
+    atoms = {atom.name: atom for formula in formulas for atom in formula.symbols}
+    found = {}
+    for label, number in sizes.items():
+        name = terms.analysis.program.symbols.name_for(label)
+        if name not in atoms:
+            raise ModelError(no_such("size", label, sorted(atoms)))
+        if not isinstance(number, Integral) or not atoms[name].lo <= number <= atoms[name].hi:
+            raise ModelError(f"{label} cannot be {number!r}")
+        found[name] = int(number)
+    return found
+
+
+def _fix_inputs(terms: Terms, verdict: Verdict) -> None:
+    """Rules are exact on numbers, also where a formula would need an assumption."""
+    analysis = terms.analysis
+    for name, x in terms.inputs.items():
+        fixed = x.mapped(lambda size: substitute(size, verdict.sizes))
+        if fixed != x:
+            analysis.set_shape_or_data(analysis.program.inputs[name], fixed)
+    analysis.rename(verdict.sizes)
+    for equality in verdict.unsolved:
+        analysis.assume(equality)
+
+
+class _Evaluated(Entries):
+    """Entries in which a size that depends on contents is a range."""
+
+    def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
+        super().__init__(analysis)
+        self._analysis, self._refinement = analysis, analysis.refinement()
+        self._enclosure = content_ranges(self._refinement)
+
+    def size(self, dim: Dim) -> Any:
+        return self._range(*self._enclosure(dim))
+
+    def _range(self, lo: Dim | None, hi: Dim | None) -> Any:
+        ends = [None if end is None else super(_Evaluated, self).size(end) for end in (lo, hi)]
+        return (
+            ends[0] if lo is not None and lo == hi else dict(zip(("min", "max"), ends, strict=True))
+        )
+
+    def written(self) -> Json:
+        program, answer = self._analysis.program, self._refinement.answer
+        report = Report(self._analysis, values=()).to_dict()
+        terms, writer = terms_of(self._analysis), Writer(self._analysis)
+        writer.printer = self.printer
+        parts = {"inputs": program.inputs, "outputs": program.outputs, "values": program.by_name()}
+        return {
+            "format_version": FORMAT_VERSION,
+            "violations": [],
+            **{
+                key: {name: self.value(answer(value)) for name, value in values.items()}
+                for key, values in parts.items()
+            },
+            "memory": self._memory(),
+            "conditions": writer.lines(terms.requirements)
+            + writer.apart([*terms.declarations, *terms.on_contents, *terms.assumptions]),
+            "definitions": self.printer.definitions,
+            "unknown": report["unknown"],
+            "warnings": report["warnings"],
+        }
+
+    def _peaks(self, end: int) -> list[Peak] | None:
+        """With every value at the least (0) or the greatest (1) end of its range."""
+
+        @cache
+        def of_answer(answer: ShapeOrData) -> Dim | None:
+            size = bytes_of(answer)
+            found = None if size is None else self._enclosure(size)[end]
+            return 0 if found is None and not end else found
+
+        def of_value(value: Value) -> Dim | None:
+            return of_answer(self._refinement.answer(value)) if value.name else 0
+
+        store = self._analysis.store
+        liveness = Liveness(of_value, lambda condition: store.simplify_condition(condition) is True)
+        return liveness.peaks(self._analysis.program.block, inside=bool(end))
+
+    def _memory(self) -> Json:
+        least, most = self._peaks(0), self._peaks(1)
+        lo, hi = (peaks and maximum(*[peak.size for peak in peaks]) for peaks in (least, most))
+        program = self._analysis.program
+        blocks = [program.block, *[block for op in program.ops for block in op.blocks()]]
+        weights = [bytes_of(v.declared) for b in blocks for v in b.constants if v.declared]
+        return {
+            "peak": self._range(lo, hi),
+            "ops": [
+                {"op": peak.op.name, "at": place(peak.op), "bytes": self.size(peak.size)}
+                for peak in most or least or ()
+                if peak.op
+            ],
+            "weights": sum(size for size in weights if isinstance(size, int)),
+        }

@@ -1,0 +1,141 @@
+"""The data of `contract` and `eval` as tables for a person."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from symshape.report import Json
+from symshape.table import Section, describe, source
+
+_FAR_LIMIT = re.compile(r"(\w+) <= ([0-9]{7,})")  # of a number type, which few inputs come near
+_MAX_AXES = 4
+_UNITS = ("KiB", "MiB", "GiB", "TiB")
+
+
+def _rows(lines: Iterable[Json]) -> list[list[str]]:
+    return [
+        ["" if number else line["expr"], "", source(cause)]
+        for line in lines
+        for number, cause in enumerate(line["causes"])
+    ]
+
+
+def _assumed(contract: Json) -> list[list[str]]:
+    """Far limits share one row for each number."""
+    near = []
+    far: dict[str, list[tuple[str, Json]]] = {}
+    for line in contract["assumptions"]:
+        if limit := _FAR_LIMIT.fullmatch(line["expr"]):
+            far.setdefault(limit[2], []).append((limit[1], line["causes"][0]))
+        else:
+            near.append(line)
+    limits = [
+        [f"{', '.join(name for name, _ in sizes)} <= {number}", "", source(sizes[0][1])]
+        for number, sizes in far.items()
+    ]
+    return _rows(near) + list(map(_shared, contract["shared"])) + limits
+
+
+def _shared(entry: Json) -> list[str]:
+    axes = [f"{name}.shape[{axis}]" for name, axis in entry["axes"]]
+    more = f" and {len(axes) - _MAX_AXES} more" * (len(axes) > _MAX_AXES)
+    where = ", ".join(axes[:_MAX_AXES]) + more
+    return [f"{entry['size']} as declared", "", f"the runtime does not check the label of {where}"]
+
+
+def _notes(data: Json) -> list[Section]:
+    unknown = [[entry["first"], "", entry["cause"]] for entry in data["unknown"]]
+    definitions = [[name, text] for name, text in data["definitions"].items()]
+    return [("Definitions", definitions), ("Unknown, so conditions may be missing", unknown)]
+
+
+def _values(entries: Json) -> list[list[str]]:
+    return [[name, describe(_with_ranges(entry))] for name, entry in entries.items()]
+
+
+def contract_sections(contract: Json) -> list[Section]:
+    symbols = [
+        [name, "", f"the file's {entry['label']!r}" if "label" in entry else source(entry)]
+        for name, entry in contract["symbols"].items()
+    ]
+    return [
+        ("Inputs", _values(contract["inputs"])),
+        ("Requirements", _rows(contract["requirements"]) or [["none"]]),
+        ("Declarations", _rows(contract["declarations"])),
+        ("Depending on contents", _rows(contract["on_contents"])),
+        ("Assumptions", _assumed(contract)),
+        ("Symbols", symbols),
+        *_notes(contract),
+    ]
+
+
+def violation_rows(violations: Iterable[Json]) -> list[list[str]]:
+    rows = []
+    for violation in violations:
+        point = f"{violation['point']}: " if "point" in violation else ""
+        rows.append([point + violation["expr"], "", source(violation)])
+        for name, size in violation["sizes"].items():
+            valid = [str(size[side]) for side in ("below", "above") if size[side] is not None]
+            advice = f"the nearest valid {'sizes are' if valid[1:] else 'size is'} "
+            advice = advice + " and ".join(valid) if valid else "no other number was found to fit"
+            rows.append([f"  {name} is {size['given']}", "", advice])
+    return rows
+
+
+def _range(size: Any) -> Any:
+    if not isinstance(size, dict):
+        return size
+    return "..".join("" if size[end] is None else str(size[end]) for end in ("min", "max"))
+
+
+def _with_ranges(entry: Json) -> Json:
+    top = dict(entry)
+    entries = [top]
+    for each in entries:
+        for key in each.keys() & {"shape", "data"}:
+            each[key] = each[key] and list(map(_range, each[key]))
+        if "length" in each:
+            each["length"] = _range(each["length"])
+        if "element" in each:
+            each["element"] = dict(each["element"])
+            entries.append(each["element"])
+        if "items" in each:
+            each["items"] = list(map(dict, each["items"]))
+            entries += each["items"]
+    return top
+
+
+def _bytes(size: Any) -> str:
+    if not isinstance(size, int):
+        return f"{'an unknown number of' if size is None else size} bytes"
+    power = min((size.bit_length() - 1) // 10, len(_UNITS))
+    return f"{size} bytes" + f" ({size / 1024**power:.1f} {_UNITS[power - 1]})" * (power > 0)
+
+
+def _memory(memory: Json) -> list[list[str]]:
+    peak, ops = memory["peak"], memory["ops"]
+    places = [
+        f"at {op['op'].removeprefix('onnx.').removeprefix('paddle.')} {op['at']}" for op in ops
+    ]
+    if isinstance(peak, dict):
+        rows = [["peak, at least", _bytes(peak["min"])], ["peak, at most", _bytes(peak["max"])]]
+        rows[peak["max"] is not None].append(" or ".join(places))
+    else:
+        rows = [
+            ["  or, if more" if number else "peak", _bytes(op["bytes"]), places[number]]
+            for number, op in enumerate(ops)
+        ]
+    return [*(rows or [["peak", _bytes(peak)]]), ["weights", _bytes(memory["weights"])]]
+
+
+def evaluation_sections(data: Json, everything: bool) -> list[Section]:
+    return [
+        ("Inputs", _values(data["inputs"])),
+        ("Outputs", _values(data["outputs"])),
+        ("Values", _values(data["values"]) if everything else []),
+        ("Memory", _memory(data["memory"])),
+        ("Conditions left", _rows(data["conditions"])),
+        *_notes(data),
+    ]

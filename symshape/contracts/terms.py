@@ -1,0 +1,96 @@
+"""A program's facts, sorted by whom they bind and reduced to the few that matter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from constraints import Condition, ContradictionError, Dim
+from constraints.projection import projected
+from constraints.reduction import reduced
+from constraints.solver import InconsistentError, Line
+from infer_rules import ShapeError, ShapeOrData, Tensor
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.analysis.facts import Fact, Solved
+from symshape.analysis.refinement import Refinement
+
+Axis = tuple[str, int]  # an input's name, and one of its axes
+
+
+class Terms(NamedTuple):
+    analysis: ShapeConstraintIRAnalysis
+    inputs: dict[str, ShapeOrData]
+    requirements: list[Fact]  # on the inputs alone
+    on_contents: list[Fact]  # required of sizes that depend on contents
+    declarations: list[Fact]
+    assumptions: list[Fact]
+
+    def binding(self) -> list[Fact]:
+        """What an input must meet."""
+        return [*self.requirements, *self.declarations]
+
+    def axes(self) -> dict[Dim, list[Axis]]:
+        """Where each of the inputs' open sizes stands."""
+        found: dict[Dim, list[Axis]] = {}
+        for name, x in self.inputs.items():
+            for axis, size in enumerate(x.shape if isinstance(x, Tensor) else ()):
+                if not isinstance(size, int):
+                    found.setdefault(size, []).append((name, axis))
+        return found
+
+
+def terms_of(analysis: ShapeConstraintIRAnalysis) -> Terms:
+    refinement = analysis.refinement()
+    inputs = {name: analysis.inference.get(v) for name, v in analysis.program.inputs.items()}
+    try:
+        requirements, on_contents, certain = _required(refinement)
+        declarations = refinement.of_kind("declaration")
+        given = [*requirements, *on_contents, *certain, *declarations]
+        assumptions = _reduced(refinement.assumptions, given, refinement)
+    except InconsistentError:
+        solved = refinement.solved
+        if clashing := solved.store.conflict():
+            raise solved.clash(ContradictionError(clashing)) from None
+        raise ShapeError("no input satisfies all that the ops require and assume") from None
+    return Terms(analysis, inputs, requirements, on_contents, declarations, assumptions)
+
+
+def _required(refinement: Refinement) -> tuple[list[Fact], list[Fact], list[Fact]]:
+    """What is required of the inputs, and of other sizes; and what those sizes meet anyway."""
+    fresh = refinement.fresh
+    stated = refinement.of_kind("requirement", "identity")
+    solved = Solved(stated, refinement.rank, refinement.solved).reduced()
+    plain, demanded, certain = [], [], []
+    for fact in solved:
+        made = [fresh[atom.name][0] for atom in fact.condition.symbols if atom.name in fresh]
+        if not made:
+            plain.append(fact)
+        elif fact.kind == "identity" or any(fact.reason.startswith(each.reason) for each in made):
+            certain.append(fact)
+        else:
+            demanded.append(fact)
+    hidden = [each.symbol.atom for each, _ in fresh.values() if each.symbol.atom]
+    mixed = [*demanded, *certain]
+    plain += _credited(projected(_lines(mixed), hidden), mixed)
+    requirements = _reduced(plain, [], refinement)
+    return requirements, _reduced(demanded, [*requirements, *certain], refinement), certain
+
+
+def _reduced(facts: Sequence[Fact], given: Sequence[Fact], refinement: Refinement) -> list[Fact]:
+    """In the order of the inputs' sizes, and what is said of one size before what joins several."""
+
+    def place(fact: Fact) -> tuple[object, ...]:
+        ranks = sorted(refinement.rank(atom.name) for atom in fact.condition.symbols)
+        return len(ranks) > 1, ranks, fact.condition.weight
+
+    lines = reduced(_lines(facts), [fact.condition for fact in given], refinement.rank)
+    return sorted(_credited(lines, facts), key=place)
+
+
+def _lines(facts: Iterable[Fact]) -> list[Line]:
+    return [Line(fact.condition, fact.condition) for fact in facts]
+
+
+def _credited(lines: Iterable[Line], facts: Sequence[Fact]) -> list[Fact]:
+    sources: dict[Condition, Fact] = {fact.condition: fact for fact in reversed(facts)}
+    return [sources[source]._replace(condition=condition) for condition, source in lines]

@@ -1,0 +1,98 @@
+"""The contract as JSON data, in the words that a person would choose."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from constraints import Condition, Dim, DimExpr, all_of
+from constraints.nodes import EQ, GE, OR, Atom
+from constraints.polynomial import scaled, split
+from symshape.analysis.facts import Fact
+from symshape.contracts.terms import Terms
+from symshape.report import FORMAT_VERSION, Entries, Json, Report, place
+
+
+class Writer(Entries):
+    def condition(self, condition: Condition) -> str:
+        """Choices for one size read as a set: `mask in {1, past + seq}`."""
+        if condition.kind is OR and len(condition.symbols) > 1:
+            for atom in sorted(condition.symbols, key=lambda atom: atom.name):
+                values = [_value_given(part, atom) for part in condition.args]
+                if None not in values:
+                    shown = [self.printer.show(v) for v in values if v is not None]
+                    return f"{atom.name} in {{{', '.join(shown)}}}"
+        return self.printer.show(condition)
+
+    def cause(self, fact: Fact) -> Json:
+        return self.fact(fact) | {"expr": self.condition(fact.condition)}
+
+    def lines(self, facts: Sequence[Fact]) -> list[Json]:
+        """A lower and an upper bound on one size make one line, with two causes."""
+        groups: dict[object, list[Fact]] = {}
+        for fact in facts:
+            groups.setdefault(_subject(fact.condition), []).append(fact)
+        found = []
+        for group in groups.values():
+            group.sort(key=lambda fact: len(group) > 1 and fact.condition.args[0].terms[0][1] < 0)
+            causes = list(map(self.cause, group))
+            joint = self.printer.show(all_of(fact.condition for fact in group))
+            found.append({"expr": joint if group[1:] else causes[0]["expr"], "causes": causes})
+        return found
+
+    def apart(self, facts: Sequence[Fact]) -> list[Json]:
+        return [line for fact in facts for line in self.lines([fact])]
+
+    def contract(self, terms: Terms) -> Json:
+        report = Report(terms.analysis, values=()).to_dict()
+        found: Json = {
+            "format_version": FORMAT_VERSION,
+            "inputs": {name: self.value(x) for name, x in terms.inputs.items()},
+            "requirements": self.lines(terms.requirements),
+            "declarations": self.apart(terms.declarations),
+            "on_contents": self.lines(terms.on_contents),
+            "assumptions": self.apart(terms.assumptions),
+            "shared": [
+                {"size": self.size(size), "axes": [list(axis) for axis in axes]}
+                for size, axes in terms.axes().items()
+                if len(axes) > 1 or not is_symbol(size)
+            ],
+        }
+        return found | {
+            "symbols": self._symbols(terms, report["symbols"]),
+            "definitions": self.printer.definitions,
+            "unknown": report["unknown"],
+            "warnings": report["warnings"],
+        }
+
+    def _symbols(self, terms: Terms, reported: Json) -> Json:
+        """Mended names, and the sizes from contents that some line mentions."""
+        found = {name: entry for name, entry in reported.items() if "label" in entry}
+        for name, (fresh, op) in terms.analysis.refinement().fresh.items():
+            if self.printer.has_shown(fresh.symbol):
+                found[name] = {"reason": fresh.reason, "op": op.name, "at": place(op)}
+        return found
+
+
+def is_symbol(size: Dim) -> bool:
+    return isinstance(size, DimExpr) and size.atom is not None and not size.depth
+
+
+def _subject(condition: Condition) -> Dim | Condition:
+    """The size that a bound compares with a number. Any other condition is its own subject."""
+    if condition.kind is not GE:
+        return condition
+    expr = condition.args[0]
+    size: Dim = expr - expr.const
+    signs = {k > 0 for _, k in expr.terms}
+    return condition if len(signs) > 1 else size if True in signs else -size
+
+
+def _value_given(part: Condition, atom: Atom) -> Dim | None:
+    """The value that an equality gives a symbol, if that is no harder to read."""
+    if part.kind is not EQ and not (part.kind is GE and part.args[0].hi == 0):
+        return None
+    k, rest = split(part.args[0], atom)
+    if k not in (1, -1) or (isinstance(rest, DimExpr) and atom in rest.symbols):
+        return None
+    value = scaled(rest, -1 if k == 1 else 1)
+    return value if isinstance(value, int) or all(c > 0 for _, c in value.terms) else None
