@@ -49,6 +49,7 @@ from infer_rules import (
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.annotation import annotate
 from symshape.contracts import contract, evaluate_model
+from symshape.explanation import Explanation, explain
 from symshape.formats.loading import load
 from symshape.generation import codegen, upper_bounds
 from symshape.ir.builder import Builder
@@ -68,6 +69,7 @@ __all__ = [
     "DType",
     "Dim",
     "DimExpr",
+    "Explanation",
     "FormulaError",
     "Maybe",
     "ModelError",
@@ -100,6 +102,7 @@ __all__ = [
     "eq",
     "evaluate",
     "evaluate_model",
+    "explain",
     "from_sympy",
     "infer",
     "load",

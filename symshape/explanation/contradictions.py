@@ -1,0 +1,75 @@
+"""The chains that meet in a contradiction."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import cast
+
+from constraints import Condition
+from infer_rules import ShapeError, ShapeOrData, SymshapeError, Unknown
+from symshape.analysis.facts import Fact
+from symshape.analysis.inference import Inference
+from symshape.analysis.regions import Nest
+from symshape.explanation.parts import symbols_in
+from symshape.explanation.probing import Hiding, Site
+from symshape.explanation.record import MAX_LISTED, Json, Record, located
+from symshape.explanation.tracing import Tracer
+from symshape.ir.graph import Op, Value
+from symshape.text import clipped
+
+_MAX_MESSAGE = 2000
+
+
+def tracer_up_to(error: ShapeError, inference: Inference) -> Tracer:
+    """A tracer over the answers that were found before the error."""
+    answers = dict(inference.answers)
+    for op in cast(tuple[Op, ...], error.ops)[:1]:
+        top = op.ancestor_in(inference.program.block)
+        if top and top.regions and top not in inference.outcomes:
+            nest = Nest(inference, inference.get, "")  # a failed run keeps nothing of its inside
+            with suppress(SymshapeError):
+                nest.run(top, [value and inference.get(value) for value in top.operands])
+            answers |= nest.answers
+
+    def answer(value: Value) -> ShapeOrData:
+        return answers.get(value) or Unknown("it is never computed")
+
+    return Tracer(answer)
+
+
+def contradiction(error: ShapeError, record: Record) -> Json:
+    facts = cast(tuple[Fact, ...], error.facts)
+    half = MAX_LISTED // 2
+    shown = facts if len(facts) <= MAX_LISTED else facts[:half] + facts[-half:]
+    sides = [(record.fact(fact), fact.op, fact.condition) for fact in shown] or [
+        (located(op), op, None) for op in cast(tuple[Op, ...], error.ops)
+    ]
+    clashes = []
+    for entry, op, condition in sides:
+        sites = _at_fault(record.tracer, op, condition) if op else []
+        clashes.append(entry | {"sizes": list(map(record.chain, sites[:MAX_LISTED]))})
+    return {
+        "message": clipped(str(error), _MAX_MESSAGE),
+        "clashes": clashes,
+        "omitted_clashes": len(facts) - len(shown),
+    }
+
+
+def _at_fault(tracer: Tracer, op: Op, condition: Condition | None) -> list[Site]:
+    """The operands' sizes in the op's statement of the condition, or in its false statement."""
+    hidings = [Hiding.ALL_SHAPES, Hiding.COMPUTED, Hiding.COMPUTED_SHAPES, Hiding.NONE]
+    for hiding in hidings if not op.regions else ():
+        probe = tracer.probe(op, hiding)
+        for stated in probe.conditions:
+            if probe.restored(stated) is (False if condition is None else condition):
+                return _telling(probe.sites_in(stated))
+    sites = tracer.sites(op.operands)
+    if condition is None:
+        return [site for site in sites if "axis" in site.part]
+    names = {atom.name for atom in condition.symbols}
+    return [site for site in sites if names & symbols_in(site.size)]
+
+
+def _telling(sites: list[Site]) -> list[Site]:
+    """Of too many sites, one for each size."""
+    return sites if len(sites) <= MAX_LISTED else list({site.size: site for site in sites}.values())

@@ -1,0 +1,46 @@
+"""Putting an explanation's data together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from infer_rules import ShapeError, ShapeOrData
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.explanation.contradictions import contradiction, tracer_up_to
+from symshape.explanation.questions import Questions
+from symshape.explanation.record import MAX_LISTED, Json, Record
+from symshape.explanation.tracing import Tracer
+from symshape.ir.graph import Value
+
+FORMAT_VERSION = 1
+
+
+def gathered(
+    analysis: ShapeConstraintIRAnalysis, value: str | None, equal: Sequence[Any] | None
+) -> Json:
+    program = analysis.program
+    names = [value] if value is not None else [] if equal else list(program.outputs)
+    for name in names:
+        program.value(name)  # a misspelt name is told before any work is done
+    data: Json = {"format_version": FORMAT_VERSION}
+    try:
+        refinement = analysis.refinement()
+
+        def unrefined(value: Value) -> ShapeOrData:
+            return refinement._retried.get(value) or analysis.inference.answers[value]
+
+        record = Record(program, Tracer(unrefined), refinement.fresh)
+        questions = Questions(analysis, record)
+        found = {
+            "values": list(map(questions.value, names[:MAX_LISTED])),
+            "omitted_values": max(len(names) - MAX_LISTED, 0),
+        }
+        if equal:
+            found["equal"] = questions.equality(*equal)
+        data |= found | {"symbols": questions.symbols()}
+    except ShapeError as error:
+        record = Record(program, tracer_up_to(error, analysis.inference), ())
+        data |= {"values": [], "omitted_values": 0, "symbols": {}}
+        data["contradiction"] = contradiction(error, record)
+    return data | {"steps": record.steps, "definitions": record.definitions()}

@@ -1,0 +1,65 @@
+"""The numbers in an answer, each under a name such as `axis 2`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from constraints import Dim, DimExpr
+from infer_rules import Item, Maybe, ShapeOrData, Tensor, TensorArray, TensorList
+from infer_rules.core.values import Ragged, Ratio, element_with
+
+Change = Callable[[str, Dim], Dim]
+
+
+def parts(answer: ShapeOrData) -> dict[str, Dim]:
+    found: dict[str, Dim] = {}
+    rewritten(answer, found.setdefault)
+    return found
+
+
+def symbols_in(*sizes: Dim) -> set[str]:
+    return {atom.name for size in sizes if isinstance(size, DimExpr) for atom in size.symbols}
+
+
+def rewritten(answer: ShapeOrData, change: Change, prefix: str = "") -> ShapeOrData:
+    """Like `ShapeOrData.mapped`, but `change` also hears which part it is given."""
+    if isinstance(answer, Tensor):
+        return _tensor(answer, change, prefix)
+    if isinstance(answer, Ragged):
+        sizes = [change(f"{prefix}axis {i}", size) for i, size in enumerate(answer.sizes)]
+        return element_with(sizes, answer.dtype)
+    if isinstance(answer, Maybe):
+        present = change(f"{prefix}presence", answer.present)
+        return Maybe(present, rewritten(answer.content, change, prefix))
+    if isinstance(answer, TensorList | TensorArray) and answer.items is not None:
+        items = [rewritten(x, change, f"{prefix}item {i} ") for i, x in enumerate(answer.items)]
+        is_list = isinstance(answer, TensorList)
+        return TensorList(items) if is_list else TensorArray(answer.dtype, items)
+    if isinstance(answer, TensorArray):
+        length = change(f"{prefix}length", answer.length)
+        element = answer.element and rewritten(answer.element, change, f"{prefix}items' ")
+        return TensorArray(answer.dtype, None, length, element)
+    return answer
+
+
+def _tensor(x: Tensor, change: Change, prefix: str) -> Tensor:
+    shape = [change(f"{prefix}axis {axis}", size) for axis, size in enumerate(x.shape)]
+    if x.data is not None:  # the contents fix the shape
+        data = [_item(item, change, f"{prefix}element {i}") for i, item in enumerate(x.data)]
+        return Tensor(x.shape, x.dtype, data, x.extremes)
+    extremes = x.extremes and (
+        change(f"{prefix}least element", x.extremes[0]),
+        change(f"{prefix}greatest element", x.extremes[1]),
+    )
+    return Tensor(shape, x.dtype, None, extremes)
+
+
+def _item(item: Item, change: Change, name: str) -> Item:
+    if isinstance(item, Ratio):
+        if item.denominator == 1:
+            return item._replace(numerator=change(name, item.numerator))
+        return item._replace(
+            numerator=change(f"{name} numerator", item.numerator),
+            denominator=change(f"{name} denominator", item.denominator),
+        )
+    return change(name, item) if isinstance(item, int | DimExpr) else item

@@ -1,0 +1,89 @@
+"""Which sizes a rule reads. Rules are pure, so a run on stand-in symbols tells."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import partial
+from typing import NamedTuple
+
+from constraints import Condition, Dim, DimExpr, substitute, symbol
+from infer_rules import ShapeOrData, SymshapeError
+from symshape.explanation.parts import parts, rewritten
+from symshape.ir.graph import Op, Value
+
+
+class Site(NamedTuple):
+    """One number of one value."""
+
+    value: Value
+    part: str
+    size: Dim
+
+
+class Hiding(Enum):
+    """Which constants get stand-ins. Formulas always do."""
+
+    NONE = auto()
+    COMPUTED = auto()  # the shapes and contents of what is no literal or weight
+    COMPUTED_SHAPES = auto()
+    ALL_SHAPES = auto()
+
+
+def is_fixed(value: Value) -> bool:
+    """Whether the value is a weight or a literal."""
+    if (op := value.defining_op) is not None:
+        return not op.operands and not op.regions
+    return value not in value.block.arguments
+
+
+class Probe:
+    """One run of an op on stand-ins. It has no results if the rule cannot work with them."""
+
+    def __init__(self, op: Op, answer: Callable[[Value], ShapeOrData], hiding: Hiding) -> None:
+        self._sites: dict[str, Site] = {}
+        hidden = {
+            value: rewritten(answer(value), partial(self._hide, hiding, value))
+            for value in dict.fromkeys(op.operands)
+            if value is not None
+        }
+        self.results: dict[Value, dict[str, Dim]] = {}
+        self.conditions: list[Condition] = []
+        try:
+            outcome = op.call.apply([value and hidden[value] for value in op.operands])
+        except SymshapeError:
+            return
+        self.results = dict(zip(op.results, map(parts, outcome.results), strict=True))
+        self.conditions = [statement.condition for statement in outcome.statements]
+
+    def _hide(self, hiding: Hiding, value: Value, part: str, size: Dim) -> Dim:
+        if isinstance(size, int) and not _hides(hiding, value, part, size):
+            return size
+        name = f"#{len(self._sites):07}"
+        self._sites[name] = Site(value, part, size)
+        if isinstance(size, int):
+            return symbol(name, min(size, 1))
+        return symbol(name, size.lo, size.hi)
+
+    def sites_in(self, formula: Dim | Condition | None) -> list[Site]:
+        """The sites whose stand-ins the formula holds, in the order of the operands."""
+        if not isinstance(formula, DimExpr | Condition):
+            return []
+        names = sorted(atom.name for atom in formula.symbols)
+        return [self._sites[name] for name in names if name in self._sites]
+
+    def restored(self, condition: Condition) -> Condition | bool:
+        """The condition on the real sizes. Where it is undefined, it is false."""
+        names = [atom.name for atom in condition.symbols if atom.name in self._sites]
+        try:
+            return substitute(condition, {name: self._sites[name].size for name in names})
+        except ArithmeticError:
+            return False
+
+
+def _hides(hiding: Hiding, value: Value, part: str, size: int) -> bool:
+    if hiding is Hiding.NONE:
+        return False
+    if "axis" in part:
+        return hiding is Hiding.ALL_SHAPES or not is_fixed(value)
+    return hiding is Hiding.COMPUTED and size > 0 and not is_fixed(value)
