@@ -71,7 +71,7 @@ class _Graph:
                 folded.setdefault(through, []).append(self._steps[number]["part"])
         step = self._steps[next(iter(passed))]
         return [f"{step['value']}: {step['type']}"] + [
-            f"{', '.join(names)} unchanged through {counted(through, 'op')}"
+            f"{', '.join(sorted(names))} unchanged through {counted(through, 'op')}"
             for through, names in folded.items()
         ]
 
@@ -99,7 +99,7 @@ class _Graph:
 
     def _proof(self, proof: Json, head: int) -> None:
         for fact in proof["facts"]:
-            self._facts.setdefault((head, source(fact)), {})[fact["expr"]] = None
+            self._facts.setdefault((head, _stater(fact)), {})[fact["expr"]] = None
         if proof["omitted_facts"]:
             self._note([counted(proof["omitted_facts"], "more fact")], head)
 
@@ -127,10 +127,15 @@ class _Graph:
         for clash in contradiction["clashes"]:
             head = fault
             if "expr" in clash:
-                head = self._node("note", [clash["expr"], *wrap(source(clash), _NOTE_WIDTH)])
+                head = self._node("note", [clash["expr"], *wrap(_stater(clash), _NOTE_WIDTH)])
                 self.edges[Edge(head, fault)] = None
             for size in clash["sizes"]:
                 self._link(size, head)
+
+
+def _stater(fact: Json) -> str:
+    verb = {"requirement": "requires", "assumption": "assumes"}.get(fact["kind"])
+    return f"{op_title(fact)} {verb} that {fact['reason']}" if verb else source(fact)
 
 
 def _shown(lines: list[str]) -> tuple[str, ...]:
