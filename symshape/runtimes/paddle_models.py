@@ -78,11 +78,7 @@ def prepare(saved: bytes, weights: Path | None) -> None:
 
 def run(saved: bytes, weights: Path | None, feeds: dict[str, Any]) -> dict[str, Observed]:
     program, fetch, names, unread = _loaded(saved, weights)
-    try:
-        with static_program(program):
-            seen = dict(zip(names, fetch(feeds), strict=True))
-    except Exception:
-        _loaded.cache_clear()  # a run that failed leaves the executor in no defined state
-        raise
+    with static_program(program):
+        seen = dict(zip(names, fetch(feeds), strict=True))
     # Scratch space that a CPU kernel does not need comes back as [0], of an arbitrary type.
     return {n: x for n, x in seen.items() if n not in unread or getattr(x, "shape", ()) != (0,)}

@@ -25,6 +25,7 @@ paddle.set_flags(
 _VIEWS = ("as_strided", "tensor_unfold", "view_dtype", "view_shape", "view_slice")  # only strided
 # These entries of `_C_ops` lack a flag of their op, and take an axis of None in its place.
 _EVERY_AXIS_FLAGS = {"argmax": "flatten", "argmin": "flatten", "logsumexp": "reduce_all"}
+_OWN_IN_PLACE_SIGNATURE = ("assign_value", "full")  # the variant takes one more operand
 
 
 class Argument(NamedTuple):
@@ -154,17 +155,19 @@ def static_program(program: Any) -> Iterator[Any]:
 
 
 class Fetcher:
-    """Runs the current program and reads these values. Later runs reuse the first one's plan."""
+    """Runs the current program and reads these values."""
 
     def __init__(self, values: list[Any], scope: Any) -> None:
-        self._scope, self._executor = scope, paddle.static.Executor(paddle.CPUPlace())
+        self._scope = scope
         self._are_lists = [value.initialized() and value.is_combine() for value in values]
         self._groups = [_tensors_in(value) for value in values]
 
     def __call__(self, feeds: dict[str, Any]) -> list[Observed]:
         wanted = [tensor for group in self._groups for tensor in group]
         with paddle.static.scope_guard(self._scope):
-            dense = self._executor.run(feed=feeds, fetch_list=wanted, return_numpy=False)
+            # A used executor leaves an earlier run's tensor where a branch yields an empty one.
+            executor = paddle.static.Executor(paddle.CPUPlace())
+            dense = executor.run(feed=feeds, fetch_list=wanted, return_numpy=False)
         found = iter([_dense(tensor) for tensor in dense])
         results: list[Observed] = []
         for is_list, group in zip(self._are_lists, self._groups, strict=True):
@@ -201,7 +204,16 @@ def layout(name: str, fields: list[tuple[str, str, Any]]) -> Layout:
             for name in op.get_attr_names()
         }
         operands = list(zip(op.get_input_names(), sources, strict=False))
-        return Layout(operands, plain, op.get_output_names())
+        results = op.get_output_names()
+    return Layout(operands, plain, results, _writes(name, _arguments(name, fields)))
+
+
+def _writes(name: str, arguments: list[Argument]) -> dict[int, int] | None:
+    in_place = name.removesuffix("_") + "_"
+    if not hasattr(libpaddle.pir.ops, in_place) or in_place != name in _OWN_IN_PLACE_SIGNATURE:
+        return None
+    with _one_op(in_place, arguments) as (op, _, _):
+        return dict(core.pir.get_op_inplace_info(op))
 
 
 def _argument_behind(source: Any, values: dict[str, Any]) -> str | None:

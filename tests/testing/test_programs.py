@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from infer_rules import Tensor
 from infer_rules.core.registry import find_rule
 from symshape.testing import RuleError, check_program, onnx_programs, paddle_programs
+from symshape.testing.programs.drawing import _as_paddle
+from symshape.testing.programs.recipes import Body, Recipe, Step
 from tests.rules.harness import needs_paddle
 
 BATCHES = range(5)
@@ -55,3 +57,16 @@ def test_a_planted_fault_is_found(monkeypatch, function, message):
 
     with pytest.raises(RuleError, match=message):
         check()
+
+
+@needs_paddle
+def test_a_run_inherits_nothing_from_the_one_before():
+    arms = [Body((), [Step("relu", result, (0,))], result) for result in (4, 5)]
+    steps = [
+        Step("constant", 1, (), (2,)),
+        Step("size", 2, (0,), (0,)),
+        Step("less", 3, (2, 1)),
+        Step("branch", 6, (3,), tuple(arms)),
+    ]
+    # With this seed, an empty input follows one that is not.
+    assert check_program(_as_paddle(Recipe({0: ("a", "a")}, Body((0,), steps, 6))), seed=0)
