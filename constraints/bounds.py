@@ -17,6 +17,7 @@ from constraints.nodes import (
     Dim,
     DimExpr,
     interval,
+    samples_of,
 )
 from constraints.polynomial import combined, product, scaled, shifted, split
 
@@ -30,6 +31,14 @@ def is_nonnegative(dim: Dim) -> bool:
     return _proves(dim, _MAX_STEPS)
 
 
+def is_at_least(a: Dim, b: Dim) -> bool:
+    """True if it is proved that a >= b. False says nothing."""
+    left, right = samples_of(a), samples_of(b)
+    if left and right and (left[0] < right[0] or left[1] < right[1] or left[2] < right[2]):
+        return False
+    return is_nonnegative(combined(a, b, -1))
+
+
 def _proves(dim: Dim, steps: int) -> bool:
     if isinstance(dim, int):
         return dim >= 0
@@ -38,7 +47,8 @@ def _proves(dim: Dim, steps: int) -> bool:
     linear = not dim.depth and len(dim.terms[0][0]) == 1  # so its interval is exact
     if linear or dim.hi < 0 or not steps or dim.weight > _MAX_WEIGHT:
         return False
-    return _search(dim, steps)
+    samples = samples_of(dim)
+    return not (samples and min(samples) < 0) and _search(dim, steps)
 
 
 @lru_cache(CACHE_SIZE)

@@ -129,7 +129,7 @@ def _covers(a: Dim, b: Dim) -> bool:
     is_one = conditions.eq(a, 1)
     if _agree_where(is_one, a, b):
         return True
-    if b.lo >= 1 and bounds.is_nonnegative(combined(a, b, -1)):
+    if b.lo >= 1 and bounds.is_at_least(a, b):
         return True
     return waves.always(logic.negate(is_one) | conditions.eq(b, 1))
 

@@ -34,7 +34,12 @@ _MAX_SPLIT_WEIGHT = 24  # a heavier comparison is not split into cases
 
 
 def ge(a: Dim, b: Dim) -> Cond:
-    return a >= b if isinstance(a, int) and isinstance(b, int) else _compare(_nonnegative, a, b)
+    if isinstance(b, int):
+        if isinstance(a, int):
+            return a >= b
+        if a.lo >= b:
+            return True
+    return _compare(_nonnegative, a, b)
 
 
 def gt(a: Dim, b: Dim) -> Cond:
@@ -94,7 +99,7 @@ def _nonnegative(expr: Dim) -> Cond:
         return inverted
     if bounds.is_nonnegative(expr):
         return True
-    if bounds.is_nonnegative(combined(-1, expr, -1)):
+    if bounds.is_at_least(-1, expr):
         return False
     if len(expr.terms) > 1 and (factored := _by_factor(expr)) is not None:
         return factored
@@ -157,9 +162,8 @@ def _zero(expr: Dim) -> Cond:
         if expr.lo == 0 or expr.hi == 0:
             return ge(0, expr) if expr.lo == 0 else ge(expr, 0)
     if expr.depth or len(monomial) > 1:
-        opposite = scaled(expr, -1)
-        if bounds.is_nonnegative(shifted(expr, -1)) or bounds.is_nonnegative(shifted(opposite, -1)):
+        if bounds.is_at_least(expr, 1) or bounds.is_at_least(-1, expr):
             return False
-        if bounds.is_nonnegative(expr) and bounds.is_nonnegative(opposite):
+        if bounds.is_at_least(0, expr) and bounds.is_nonnegative(expr):
             return True
     return make_condition(EQ, (expr,))

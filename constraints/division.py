@@ -35,6 +35,8 @@ from constraints.polynomial import (
     shifted,
 )
 
+_MAX_REMAINDER_PERIOD = 8
+
 
 @lru_cache(CACHE_SIZE)
 def floordiv(x: Dim, divisor: Dim) -> Dim:
@@ -160,6 +162,18 @@ def _only_variable(expr: DimExpr) -> Atom | None:
     return variable if floors > 1 or len(expr.terms) > 1 else None
 
 
+def _as_remainder(expr: DimExpr, variable: Atom, values: list[int]) -> Dim:
+    """(h + 1)//2 - h//2 is h % 2."""
+    c = len(values)
+    for b in range(c) if len(expr.terms) > 1 and c <= _MAX_REMAINDER_PERIOD else ():
+        k, m = values[-b], values[1 - b] - values[-b]
+        if all(value == k + m * ((h + b) % c) for h, value in enumerate(values)):
+            x = shifted(variable.expr, b)
+            plain = variable.kind not in (MIN, MAX)
+            return shifted(scaled(combined(x, _by_constant(x, c), -c), m), k) if plain else expr
+    return expr
+
+
 def refitted(expr: DimExpr) -> Dim:
     """Rewrite a linear-plus-periodic formula as `m*((a*h + b)//c) + k`, if it is one."""
     variable = _only_variable(expr)
@@ -170,7 +184,7 @@ def refitted(expr: DimExpr) -> Dim:
     first = values[0]
     m = gcd(step, *[value - first for value in values]) * (-1 if step < 0 else 1)
     if not step:
-        return expr if m else first
+        return _as_remainder(expr, variable, values) if m else first
     g = gcd(step // m, len(values))
     a, c = step // m // g, len(values) // g
     stairs = [(value - first) // m for value in values]

@@ -50,7 +50,7 @@ def _spread(dim: Dim, kind: Kind) -> tuple[Dim, ...]:
 
 
 def _beats(kind: Kind, a: Dim, b: Dim) -> bool:
-    return bounds.is_nonnegative(combined(a, b, -1) if kind is MAX else combined(b, a, -1))
+    return bounds.is_at_least(a, b) if kind is MAX else bounds.is_at_least(b, a)
 
 
 @lru_cache(CACHE_SIZE)

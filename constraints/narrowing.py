@@ -19,6 +19,8 @@ from constraints.rewriting import Rewriter
 
 Formula = TypeVar("Formula", Dim, Cond)
 
+_FAR = 2**20
+
 
 def _steps(bound: Bound, span: Span) -> Bound:
     return (bound - span.residue) // span.modulus if isinstance(bound, int) else bound
@@ -64,14 +66,21 @@ class Narrowing:
             narrow[name] = span.modulus * steps + span.residue
             wide[f"{name}'"] = x // span.modulus
             strided[f"{name}'"] = x - span.residue, span.modulus
-        self._names = frozenset(narrow)
+        self._names = set(narrow)
+        # A lower bound alone simplifies no division, and nor does a far upper one.
+        self._tight = {
+            str(x) for x, span in spans.items() if span.modulus > 1 or span.hi - span.lo < _FAR
+        }
         self.narrow = Rewriter(narrow)
         self.widen = _Widening(wide, strided)
 
     def __call__(self, formula: Formula) -> Formula:
         if not isinstance(formula, Node) or not self._names:
             return formula
-        if isinstance(formula, DimExpr) and not formula.depth:
+        if not formula.branching and not (formula.depth and self._tight):
+            return formula
+        names = self._names if formula.branching else self._tight
+        if not any(atom.name in names for atom in formula.symbols):
             return formula
         narrowed = self.narrow(formula)
         return formula if narrowed is formula else self.widen(narrowed)

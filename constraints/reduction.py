@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from constraints.conditions import eq
 from constraints.logic import all_of, any_of, conjuncts, negate
-from constraints.nodes import AND, EQ, OR, Cond, Condition
+from constraints.nodes import AND, EQ, GE, OR, Cond, Condition, interval
 from constraints.refutation import refutes
 from constraints.simplifier import Simplifier
 from constraints.solver import InconsistentError, Line, Rank, Solution, by_name
@@ -33,7 +34,46 @@ def reduced(
         lines, changed = search.shortened(lines)
         if not changed:
             break
-    return [Line(*line) for line in search.needed(lines).items()]
+    return [Line(*line) for line in search.needed(_sharpened(lines, rank)).items()]
+
+
+def unproved(steps: Iterable[tuple[list[Condition], list[Condition]]]) -> list[Line]:
+    """Conditions under which every step's premises hold, if its conclusions hold under them.
+
+    A step is its premises and its conclusions. Only earlier steps may prove a premise.
+    """
+    search, earlier, found = _Search([], by_name), _Neighbourhood(()), []
+    for premises, conclusions in steps:
+        for premise in premises:
+            others = earlier.around(premise)
+            if not search.implies(others, premise):
+                # An option that the step itself concludes would beg the question.
+                options = premise.args if premise.kind is OR else ()
+                fair = any_of(o for o in options if not search.implies(conclusions, o))
+                left = fair if isinstance(fair, Condition) else premise
+                found.append(Line(left, premise))
+        for fact in *premises, *conclusions:
+            earlier.add(fact)
+    return found
+
+
+def _sharpened(lines: dict[Condition, Condition], rank: Rank) -> dict[Condition, Condition]:
+    """Beside `n >= 1`, the option `n <= 1` reads better as `n == 1`."""
+    narrow = Solution(lines, rank).narrowing.narrow
+
+    def sharp(option: Condition) -> Cond:
+        at_edge = option.kind is GE and interval(narrow(option.args[0]))[1] == 0
+        return eq(option.args[0], 0) if at_edge else option
+
+    return _parts(
+        (any_of(map(sharp, line.args)) if _joins_options(line) else line, source)
+        for line, source in lines.items()
+    )
+
+
+def _joins_options(line: Condition) -> bool:
+    """One symbol's options are left to the solver, which has their exact table."""
+    return line.kind is OR and len(line.symbols) > 1
 
 
 def _parts(lines: Iterable[tuple[Cond, Condition]]) -> dict[Condition, Condition]:
@@ -84,7 +124,7 @@ class _Search:
         self._work += 20 + sum(fact.weight for fact in facts)
         return self._work <= _MAX_WORK
 
-    def _implies(self, facts: list[Condition], conclusion: Cond) -> bool:
+    def implies(self, facts: list[Condition], conclusion: Cond) -> bool:
         return self._affords(facts) and refutes([*facts, negate(conclusion)])
 
     def _heaviest_first(self, lines: Iterable[Condition]) -> Iterator[Condition]:
@@ -97,7 +137,7 @@ class _Search:
         kept = {line: source for line, source in lines.items() if line not in self._given}
         facts = _Neighbourhood({*kept, *self._given})
         for line in self._heaviest_first(kept):
-            if (others := facts.around(line)) and self._implies(others, line):
+            if (others := facts.around(line)) and self.implies(others, line):
                 facts.remove(line)
                 del kept[line]
         return kept
@@ -125,14 +165,14 @@ class _Search:
         if not isinstance(simpler, Condition):
             return simpler
         line = simpler if simpler.weight < line.weight else line
-        if line.kind is not OR or len(line.symbols) == 1:
+        if not _joins_options(line):
             return line
         options: list[Cond] = list(line.args)
         for place in reversed(range(len(options))):
             option, rest = line.args[place], any_of(options[:place] + options[place + 1 :])
-            if self._implies([*others, option], rest):
+            if self.implies([*others, option], rest):
                 del options[place]
             elif option.kind is AND:
-                parts = [p for p in option.args if not self._implies(others, rest | p)]
+                parts = [p for p in option.args if not self.implies(others, rest | p)]
                 options[place] = all_of(parts)
         return any_of(options)

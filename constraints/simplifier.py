@@ -45,6 +45,7 @@ class Simplifier(Rewriter):
                     self._inequalities.setdefault(atom, []).append(condition.args[0])
             elif condition.kind is EQ:
                 self._learn(condition.args[0])
+        self._replaces_atoms = bool(self._done)
 
     def _learn(self, zero: DimExpr) -> None:
         """Replace an atom that an equality gives a shorter value, as broadcast(a, b) == a does."""
@@ -58,7 +59,7 @@ class Simplifier(Rewriter):
         if formula not in self._simplified:
             solution = self._solution
             simpler = solution.narrowing(solution.bind(formula) if solution.bindings else formula)
-            if isinstance(simpler, Condition) or (isinstance(simpler, DimExpr) and simpler.depth):
+            if isinstance(simpler, Node) and (simpler.branching or self._replaces_atoms):
                 simpler = self(simpler)
             self._simplified[formula] = simpler
         result: Formula = self._simplified[formula]
@@ -98,6 +99,6 @@ class Simplifier(Rewriter):
         lists = [self._inequalities[atom] for atom in symbols if atom in self._inequalities]
         narrow = self._solution.narrowing.narrow
         return any(
-            bounds.is_nonnegative(narrow(combined(condition.args[0], fact, -1)))
+            bounds.is_at_least(narrow(condition.args[0]), narrow(fact))
             for fact in min(lists, key=len, default=[])[:_MAX_TRIED]
         )

@@ -125,7 +125,8 @@ class ConstraintStore:
 
     def simplify(self, size: Size) -> Dim:
         """The simplest formula found that equals the size wherever the facts hold."""
-        return self._simplifier().simplify(self._dim(size))
+        simplifier = self._solved[1] if self._solved else self._simplifier()
+        return simplifier.simplify(size if type(size) is DimExpr else self._dim(size))
 
     def simplify_condition(self, condition: Statement) -> Cond:
         """Like `simplify`. It never searches, so it is quick, and proves less than `decide`."""

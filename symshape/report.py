@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from constraints import Dim, DimExpr
@@ -15,7 +15,9 @@ from infer_rules.core.values import Maybe, Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.claims import stale_claims
 from symshape.analysis.facts import Fact
+from symshape.analysis.refinement import Refinement
 from symshape.analysis.setup import Shapes, analyse
+from symshape.ir.graph import Op, Value
 from symshape.memory import collector_paused
 from symshape.text import clipped
 
@@ -41,9 +43,18 @@ class Entries:
         """Equal answers share one entry."""
         return self._entries.get(answer) or self._entries.setdefault(answer, self._entry(answer))
 
+    def values(self, refinement: Refinement, values: Mapping[str, Value]) -> Json:
+        """Most values share their answer with others, so each answer is refined only once."""
+        answers = refinement.unrefined(values.values())
+        distinct = dict(zip(map(id, answers), answers, strict=True))
+        entries = {key: self.value(refinement.refine(answer)) for key, answer in distinct.items()}
+        return dict(zip(values, map(entries.__getitem__, map(id, answers)), strict=True))
+
     def _entry(self, answer: ShapeOrData) -> Json:
         if isinstance(answer, Tensor):
-            entry: Json = {"dtype": answer.dtype.value, "shape": list(map(self.size, answer.shape))}
+            show = self.printer.show
+            shape = [size if type(size) is int else show(size) for size in answer.shape]
+            entry: Json = {"dtype": answer.dtype._value_, "shape": shape}
             data = answer.data
             if data is not None and len(data) <= 2 * MAX_RANK and not answer.dtype.is_float:
                 entry["data"] = list(map(self._item, data))
@@ -80,7 +91,7 @@ class Entries:
         return entry | {"op": fact.op.name, "at": place(fact.op)} if fact.op else entry
 
 
-def place(op: Any) -> str:
+def place(op: Op) -> str:
     """Where an op is, for a person who has the file."""
     result = next((value.name for value in op.results if value.name), "")
     return f"{op.label} {result}" if op.label and result.startswith("%") else op.label or result
@@ -139,7 +150,7 @@ class Report:
             "format_version": FORMAT_VERSION,
             "inputs": {n: value(analysis.inference.get(v)) for n, v in program.inputs.items()},
             "outputs": {name: value(answer(each)) for name, each in program.outputs.items()},
-            "values": {name: value(answer(each)) for name, each in chosen.items()},
+            "values": entries.values(refinement, chosen),
             "constraints": list(map(entries.fact, [*declared, *refinement.requirements])),
             "assumptions": list(map(entries.fact, refinement.assumptions)),
         }

@@ -70,6 +70,7 @@ CONVERTERS: dict[str, Callable[[Context, Any, str], object]] = {
     "Tensor[]": lambda ctx, value, name: value if type(value) is Unknown else _tensors(value, name),
     "TensorArray": lambda ctx, value, name: _expect(value, TensorArray, name),
     "Value": lambda ctx, value, name: value,
+    "Value[]": lambda ctx, value, name: value,
     "Scalar": _scalar,
     "Scalar(float)": _scalar,
     "Scalar(int)": lambda ctx, value, name: _as_dim(ctx, _scalar(ctx, value, name), name),

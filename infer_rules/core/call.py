@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
-from constraints import UndecidedError, symbol
-from constraints.polynomial import capped
+from constraints import DimExpr, UndecidedError, symbol
+from constraints.polynomial import MAX_DEPTH, MAX_WEIGHT, capped
 from infer_rules.core.arguments import CONVERTERS
 from infer_rules.core.context import Context, Fresh, Statement
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
 from infer_rules.core.registry import Rule, find_rule
 from infer_rules.core.signature import Param, Role
-from infer_rules.core.values import NULL, ShapeOrData, Tensor, TensorList, Unknown
+from infer_rules.core.values import NULL, Ratio, ShapeOrData, Tensor, TensorList, Unknown
 
 MAX_RANK = 64
 MAX_NAMED_ITEMS = 16  # unknown contents of an index vector up to this length become symbols
@@ -23,6 +23,7 @@ NEWEST = 2**31  # the version of an op that states none
 Operands: TypeAlias = Sequence[ShapeOrData | None]
 Namer: TypeAlias = Callable[[str, int], str]  # from a hint and a slot to a fresh symbol's name
 
+_TOO_LARGE = 2**63
 _INDEX_TYPES = (DType.INT32, DType.INT64)
 _STAND_INS = ((2, 1), (4, 1), (3, 1), (1, 0), (0, 2), (5, 0))  # a rank, and a size for symbols
 
@@ -81,7 +82,7 @@ class Call:
             if unknown is not None and not rule.takes_unknown:
                 dtypes = self._dtypes_alone(operands)
                 return Outcome(tuple([Unknown(unknown.cause, dtype) for dtype in dtypes]))
-            results = self._results(rule.function(ctx, **arguments))
+            returned = rule.function(ctx, **arguments)
         except UndecidedError as error:
             if unknown := next(filter(None, map(_unknown_in, operands)), None):
                 return Outcome(
@@ -96,7 +97,10 @@ class Call:
             raise ShapeError("it divides a size by zero") from None
         except OverflowError:
             raise ShapeError("a size is too large for any tensor") from None
-        answers = tuple([finished(ctx, result) for result in results])
+        if self.result_count == 1 and type(returned) is Tensor:
+            answers: tuple[ShapeOrData, ...] = (finished(ctx, returned),)
+        else:
+            answers = tuple([finished(ctx, result) for result in self._results(returned)])
         return Outcome(answers, tuple(ctx.statements), tuple(ctx.fresh_symbols), ctx.copies)
 
     def _unknown(self, cause: str) -> Outcome:
@@ -149,8 +153,6 @@ class Call:
 
     def _results(self, returned: Any) -> list[ShapeOrData]:
         """A tuple is several results, a list is a `Tensor[]`, and None a result left out."""
-        if self.result_count == 1 and isinstance(returned, ShapeOrData):
-            return [returned]
         assert self._rule is not None
         results: list[ShapeOrData] = []
         for result in returned if isinstance(returned, tuple) else (returned,):
@@ -201,17 +203,20 @@ def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
     shape = result.shape
     if len(shape) > MAX_RANK:
         raise ModelError(f"its result has rank {len(shape)}, and the limit is {MAX_RANK}")
+    oversized = False
     for dim in shape:
-        if (dim if isinstance(dim, int) else dim.hi) < 0:
+        if isinstance(dim, int):
+            if not 0 <= dim < _TOO_LARGE:
+                raise ShapeError(f"its result would have the impossible size {dim}")
+        elif dim.hi < 0:
             raise ShapeError(f"its result would have the negative size {dim}")
-        if isinstance(dim, int) and dim >= 2**63:
-            raise ShapeError("a size is too large for any tensor")
-    for item in shape + result.data if result.data else shape:
-        if not isinstance(item, int | float | None) and (
-            isinstance(item, tuple) or capped(item) is not item
-        ):
-            result = result.mapped(capped)
-            break
+        elif dim.weight > MAX_WEIGHT or dim.depth > MAX_DEPTH:
+            oversized = True
+    for item in result.data or ():
+        if type(item) is Ratio or (type(item) is DimExpr and capped(item) is not item):
+            oversized = True
+    if oversized:
+        result = result.mapped(capped)
     count = shape[0] if shape else 1
     if len(shape) > 1 or result.dtype not in _INDEX_TYPES or not isinstance(count, int):
         return result

@@ -143,7 +143,8 @@ def _load(name: str) -> None:
 def find_rule(name: str, version: int | None = None) -> Rule | None:
     """The rule for an op such as `paddle.relu_` or `onnx.Relu`, by default at its last version."""
     plain = name.removesuffix("_") if name.startswith("paddle.") else name
-    _load(name if name in _index() else plain)
+    if name not in _rules:  # one module holds all of an op's versions
+        _load(name if name in _index() else plain)
     if name not in _rules and plain not in _rules:
         _load_plugins()  # only now, since listing the installed packages is slow
     versions = _rules.get(name) or _rules.get(plain, {})

@@ -31,7 +31,7 @@ class Param(NamedTuple):
 
     @property
     def is_list(self) -> bool:
-        return self.type == "Tensor[]"
+        return self.type in ("Tensor[]", "Value[]")
 
     @property
     def is_attribute(self) -> bool:
@@ -110,7 +110,7 @@ _LITERALS: dict[str, Callable[[Any], Any]] = {
     "Scalar[]": _list_of(_any_number),
     "IntArray": lambda value: _list_of(_integer)([value] if isinstance(value, int) else value),
 }
-_OPERANDS = ("Tensor", "Tensor[]", "TensorArray", "Value")
+_OPERANDS = ("Tensor", "Tensor[]", "TensorArray", "Value", "Value[]")
 _MUTABLE = ("Scalar", "Scalar(int)", "Scalar(float)", "Scalar[]", "IntArray")
 _WORDS = {"true": True, "false": False, "none": None}
 

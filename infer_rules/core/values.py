@@ -61,6 +61,9 @@ class ShapeOrData:
         return found
 
 
+_PLAIN_ITEMS = frozenset({int, float})
+
+
 def _mapped_item(item: Item, change: DimMap) -> Item:
     if isinstance(item, Ratio):
         return item._replace(numerator=change(item.numerator), denominator=change(item.denominator))
@@ -131,9 +134,14 @@ class Tensor(ShapeOrData):
         return Tensor(shape, self.dtype, self.data if fits else None, self.extremes)
 
     def mapped(self, change: DimMap) -> Tensor:
-        data = self.data and [_mapped_item(item, change) for item in self.data]
-        extremes = self.extremes and (change(self.extremes[0]), change(self.extremes[1]))
-        return Tensor([change(dim) for dim in self.shape], self.dtype, data, extremes)
+        shape = tuple([dim if isinstance(dim, int) else change(dim) for dim in self.shape])
+        data, extremes = self.data, self.extremes
+        if data and not _PLAIN_ITEMS.issuperset(map(type, data)):
+            data = tuple([_mapped_item(item, change) for item in data])
+        if extremes:
+            extremes = change(extremes[0]), change(extremes[1])
+        same = (shape, self.dtype, data, extremes) == self._fields
+        return self if same else Tensor(shape, self.dtype, data, extremes)
 
 
 class Unknown(ShapeOrData):

@@ -11,7 +11,7 @@ def _items(packed: ShapeOrData) -> tuple[ShapeOrData, ...]:
     return packed.items
 
 
-@paddle("builtin.combine", "(Tensor[] inputs = none)", takes_unknown=True)
+@paddle("builtin.combine", "(Value[] inputs = none)", takes_unknown=True)
 def combine(ctx: Context, inputs: tuple[ShapeOrData, ...]) -> TensorList:
     return TensorList(inputs)
 

@@ -16,7 +16,7 @@ def stale_claims(program: Program, refinement: Refinement, renamed: Mapping[str,
     verdicts: dict[tuple[Claim, ShapeOrData], bool] = {}
     stale = []
     for value, claim in program.claims.items():
-        if not program.holds(value):
+        if not refinement.covers(value):
             continue
         key = claim, refinement.answer(value)
         if key not in verdicts:

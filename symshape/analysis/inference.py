@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from math import inf
+from typing import Any
 
 from infer_rules import ModelError, ShapeOrData, SymshapeError
 from infer_rules.core.call import Namer, Operands, Outcome
@@ -70,10 +71,18 @@ class Inference:
         for value in *block.arguments, *block.constants:
             if value not in answers:
                 answers[value] = self.given(value)
-        run = self._run
+        memo, run = self._memo, self._run
+        answer_of: Callable[[Any], ShapeOrData | None] = answers.get
         for op in block.ops:
-            if op not in outcomes:
+            if op in outcomes:
+                continue
+            # The common case of `_run`, spelled out for speed: one result, and a memo hit.
+            outcome = memo.get((op.call, *map(answer_of, op.operands)))
+            if outcome is None or len(op.results) != 1 or op.regions or self.pinned:
                 run(op)
+            else:
+                outcomes[op], answers[op.results[0]] = outcome, outcome.results[0]
+                self.runs += 1
 
     def given(self, value: Value) -> ShapeOrData:
         """The answer for an input or a constant."""

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from constraints import Condition, Dim
+from constraints import Condition
+from constraints.logic import conjuncts
+from constraints.nodes import GE
 from infer_rules import ShapeError, ShapeOrData, Unknown
 from infer_rules.core.call import Outcome
 from infer_rules.core.context import Fresh
@@ -16,6 +18,11 @@ from symshape.analysis.sharing import shared_symbols
 from symshape.ir.graph import Op, Value
 
 _MAX_ROUNDS = 4
+_FAR = 2**20
+
+
+def _is_far_limit(condition: Condition) -> bool:
+    return all(part.kind is GE and part.args[0].const > _FAR for part in conjuncts(condition))
 
 
 class Refinement:
@@ -53,16 +60,25 @@ class Refinement:
             self.solved = self._solve()
 
     def answer(self, value: Value) -> ShapeOrData:
-        plain = self._retried.get(value) or self._inference.answers[value]
-        return self._refined.get(plain) or self.refine(plain)
+        return self.refine(self._retried.get(value) or self._inference.answers[value])
+
+    def covers(self, value: Value) -> bool:
+        """False for a value that has been erased."""
+        return value in self._inference.answers
+
+    def unrefined(self, values: Iterable[Value]) -> list[ShapeOrData]:
+        answers = self._inference.answers
+        return list(
+            map((answers | self._retried if self._retried else answers).__getitem__, values)
+        )
 
     def refine(self, answer: ShapeOrData) -> ShapeOrData:
-        if answer not in self._refined:
-            self._refined[answer] = answer.mapped(self._simplified) if self.facts else answer
-        return self._refined[answer]
-
-    def _simplified(self, dim: Dim) -> Dim:
-        return dim if isinstance(dim, int) else self.solved.store.simplify(dim)
+        if not self.solved.facts:
+            return answer
+        found = self._refined.get(answer)
+        if found is None:
+            found = self._refined[answer] = answer.mapped(self.solved.store.simplify)
+        return found
 
     def has_unknown(self) -> bool:
         return Unknown in map(type, self._inference.answers.values())
@@ -75,11 +91,13 @@ class Refinement:
         return (0, self._inputs[name]) if name in self._inputs else (1, self._made.get(name, 0))
 
     @cached_property
+    def _required(self) -> Solved:
+        return Solved(self.of_kind("requirement", "identity"), self.rank, self.solved)
+
+    @cached_property
     def requirements(self) -> list[Fact]:
         """What the ops require, in solved form."""
-        stated = self.of_kind("requirement", "identity")
-        solved = Solved(stated, self.rank, self.solved)
-        return [fact for fact in solved.reduced() if fact.kind != "identity"]
+        return [fact for fact in self._required.reduced() if fact.kind != "identity"]
 
     @cached_property
     def assumptions(self) -> list[Fact]:
@@ -87,10 +105,15 @@ class Refinement:
         assumed = self.of_kind("assumption")
         if not assumed or not self.assumptions_hold:
             return assumed
-        given = Solved(self.of_kind("requirement", "identity", "declaration"), self.rank).store
+        stated = self.of_kind("requirement", "identity", "declaration")
+        given = Solved(stated, self.rank, self._required).store
         left = [(given.simplify_condition(fact.condition), fact) for fact in assumed]
-        open_ = [fact._replace(condition=c) for c, fact in left if isinstance(c, Condition)]
-        return Solved(open_, self.rank).reduced()
+        if all(condition is not False for condition, _ in left):
+            with suppress(ShapeError):
+                open_ = [f._replace(condition=c) for c, f in left if isinstance(c, Condition)]
+                return Solved(open_, self.rank).reduced()
+        self.assumptions_hold = False
+        return assumed
 
     def _record(self, op: Op, outcome: Outcome) -> None:
         for statement in outcome.statements:
@@ -107,7 +130,7 @@ class Refinement:
     def _solve(self, earlier: Solved | None = None) -> Solved:
         self._refined.clear()
         with suppress(ShapeError):
-            return Solved(self.facts, self.rank, earlier)
+            return Solved(self._useful_facts(), self.rank, earlier)
         if self.of_kind("assumption") and (declared := self.of_kind("declaration")):
             self._start_again(declared)
             with suppress(ShapeError):
@@ -115,6 +138,12 @@ class Refinement:
         solved = Solved(self.of_kind("requirement", "identity", "declaration"), self.rank)
         self.assumptions_hold = False
         return solved
+
+    def _useful_facts(self) -> list[Fact]:
+        """That a size fits some number type simplifies nothing, unless a declaration denies it."""
+        if self.of_kind("declaration"):
+            return self.facts
+        return [f for f in self.facts if f.kind != "assumption" or not _is_far_limit(f.condition)]
 
     def _start_again(self, declared: list[Fact]) -> None:
         """Declarations may rule an assumption out. On narrowed operands, rules do without it."""
@@ -156,7 +185,7 @@ class Refinement:
 
     def _share_symbols(self) -> None:
         if len(self.fresh) > 1:
-            for fact in shared_symbols(self._inference.program.block, self.outcomes, self.answer):
+            for fact in shared_symbols(self.outcomes, self.answer):
                 if (key := (fact.condition, False)) not in self._stated:
                     self._stated.add(key)
                     self.facts.append(fact)

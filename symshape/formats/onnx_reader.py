@@ -25,7 +25,8 @@ OLDEST_OPSET = 7
 
 Reading: TypeAlias = Iterator["Reading"]  # it yields the readings that it waits for
 
-_GRAPH, _TENSOR = AttributeProto.GRAPH, AttributeProto.TENSOR
+_GRAPH = AttributeProto.GRAPH
+_MAX_KEY_BYTES = 4096  # a longer attribute is a weight, and must not be kept twice
 
 
 class _UndefinedError(Exception):
@@ -79,7 +80,7 @@ class _Reader:
             else:
                 stack.append(inner)
         program.output_names = [info.name for info in graph.output]
-        if not all(isinstance(name, str) for name in self.frame.visible):
+        if bytes in map(type, self.frame.visible):
             raise ModelError("the file is damaged: a value's name is no UTF-8 text")
         return program
 
@@ -150,14 +151,13 @@ class _Reader:
                 regions = (Region("", Block(function)),)
                 yield self._fill_function(regions[0].block, node)
             for attribute in () if regions else node.attribute[:]:
-                kind = attribute.type
-                if kind == _TENSOR:
-                    key += (attribute.name, self.tensors.dense(attribute.t))
-                elif kind == _GRAPH:
+                if attribute.type == _GRAPH:
                     regions += (Region(attribute.name, Block(attribute.g)),)
                     yield self._fill(regions[-1].block)
+                elif len(raw := attribute.SerializeToString()) < _MAX_KEY_BYTES:
+                    key += (raw,)
                 else:
-                    key += (attribute.SerializeToString(),)
+                    key += (attribute.name, self._attribute(attribute))
             call = calls.get(key) or calls.setdefault(key, self._call(node))
             for value in append(block, call, operands, names, node.name, node, regions).results:
                 if visible.setdefault(value.name, value) is not value:
