@@ -56,6 +56,7 @@ from symshape.ir.builder import Builder
 from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.program import Program
 from symshape.report import Report, infer
+from symshape.simplification import simplify
 
 __version__ = "0.1.0"
 
@@ -115,6 +116,7 @@ __all__ = [
     "parse_condition",
     "parse_dim",
     "select",
+    "simplify",
     "substitute",
     "symbol",
     "to_sympy",

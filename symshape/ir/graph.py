@@ -116,6 +116,7 @@ class Block:
         "constants",
         "parent",
         "results",
+        "room",
         "source",
     )
 
@@ -125,6 +126,7 @@ class Block:
         self.results: tuple[Value, ...] = ()
         self.parent: Op | None = None
         self.source = source
+        self.room: dict[Op, Fraction] = {}  # the free positions before an op that has moved
         self._members: dict[Op, None] = {}
         self._ops: tuple[Op, ...] | None = None
         self._sorted = True
@@ -154,6 +156,7 @@ class Block:
 
     def remove(self, op: Op) -> None:
         del self._members[op]
+        self.room.pop(op, None)
         self._ops = None
 
     def reorder(self) -> None:

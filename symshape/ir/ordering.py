@@ -40,7 +40,9 @@ def hoist(ops: list[Op], reader: Op) -> None:
 
     moved = set(ops)
     stay = [earlier.position for op in ops for earlier in _definers(op) if earlier not in moved]
-    start = max([reader.position - 1, *stay])
+    room = reader.block.room
+    start = max([reader.position - room.get(reader, 1), *stay])
+    step = Fraction(reader.position - start, len(ops) + 1)
     for number, op in enumerate(ops, 1):
-        op.position = start + (reader.position - start) * Fraction(number, len(ops) + 1)
+        op.position, room[op] = start + step * number, step
     reader.block.reorder()

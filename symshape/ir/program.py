@@ -48,6 +48,7 @@ class Program:
         self.claims: dict[Value, Claim] = {}
         self.defaults: dict[Value, ShapeOrData] = {}  # of the inputs that may be left out
         self.declarations: list[str] = []  # conditions that travel with the model
+        self.retuned: dict[Op, list[str]] = {}  # the attributes that were set, for the writer
         self.warnings: list[str] = []
         self.observers: WeakSet[Observer] = WeakSet()
         self.shared_analysis: Any = None
@@ -234,20 +235,62 @@ class Program:
             place = info.positions(op.attributes, len(operands)).get(name)
             operands = [operand for i, operand in enumerate(operands) if i != place]
         op.call = self.call(op.name, attributes, len(op.results), op.call.version)
+        self.retuned.setdefault(op, []).append(name)
         self._rewire(op, operands)
 
-    def erase(self, op: Op) -> None:
-        """Remove an op whose results nothing reads. Its requirements go with it."""
-        self._check_op(op)
-        for result in op.results:
-            if result.users or result.yielded_by:
-                raise ModelError(f"cannot erase {op}: {result.name} is still used")
-        for gone in op, *[inner for block in op.blocks() for inner in block.ops]:
-            for operand in filter(None, gone.operands):
-                operand.users.remove(gone)
-        for block in op.blocks():
+    def erase(self, *ops: Op) -> None:
+        """Remove ops whose results nothing else reads. Their requirements go with them."""
+        gone = dict.fromkeys(ops)
+        blocks = [block for op in gone if op.regions for block in op.blocks()]
+        readers = {*gone, *[inner for block in blocks for inner in block.ops]}
+        yielders = set(blocks)
+        for op in gone:
+            self._check_op(op)
+            for result in op.results:
+                if not (
+                    readers.issuperset(result.users) and yielders.issuperset(result.yielded_by)
+                ):
+                    raise ModelError(f"cannot erase {op}: {result.name} is still used")
+        for operand in {operand for op in readers for operand in op.operands if operand}:
+            if len(readers) == 1:  # quicker for a value with many users
+                for _ in range(ops[0].operands.count(operand)):
+                    operand.users.remove(ops[0])
+            else:
+                operand.users[:] = [user for user in operand.users if user not in readers]
+        for block in blocks:
             block.set_results(())
+        for op in gone:
+            self._remove(op)
+
+    def inline(self, op: Op, region: Region) -> None:
+        """Put the ops of a region that has no arguments, such as a branch's arm, in its op's place.
+
+        The op's readers read the region's results, and the op is erased.
+        """
+        self._check_op(op)
+        inner, outer = region.block, op.block
+        if region not in op.regions or inner.arguments or len(inner.results) != len(op.results):
+            raise ModelError(f"that region cannot stand for {op}")
+        moved, results = list(inner.ops), inner.results
+        for value in *inner.constants, *[value for each in moved for value in each.results]:
+            value.block = outer
+        outer.constants += inner.constants
+        inner.constants = []
+        for each in moved:
+            inner.remove(each)
+            outer.append(each)
+            each.block = outer
+        hoist(moved, op)
+        for observer in self.observers:
+            for each in moved:
+                observer.erased(each)  # its answers held only under the region's condition
+        for old, new in zip(op.results, results, strict=True):
+            self.replace_all_uses(old, new)
+        self.erase(op)
+
+    def _remove(self, op: Op) -> None:
         op.block.remove(op)
+        self.retuned.pop(op, None)
         if op.regions:
             self.renamed()
         elif self._names is not None:

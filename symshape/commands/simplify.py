@@ -1,0 +1,56 @@
+"""Fold the ops that compute sizes, and remove those that change nothing."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from symshape.analysis.setup import analyse
+from symshape.commands.options import add_model_options, model_and_choices, warn
+from symshape.formats.saving import save
+from symshape.memory import collector_paused
+from symshape.simplification import TARGETS, simplify_source
+from symshape.text import clipped, printable
+
+EXAMPLE = "symshape simplify model.onnx -o simple.onnx --target tvm --check"
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_model_options(parser)
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT")
+    parser.add_argument(
+        "--target",
+        choices=TARGETS,
+        default=TARGETS[0],
+        help="onnxruntime (the default, also for Paddle) keeps the model's behaviour on every "
+        "input; tvm keeps it on the inputs that meet the contract",
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="run both models, and write only if they agree"
+    )
+
+
+def run(args: Namespace) -> int:
+    program, choices = model_and_choices(args)
+    with collector_paused():
+        analysis = analyse(program, **choices)
+        warn(analysis.warnings)
+        if args.check:
+            from symshape.checking.equivalence import Trial
+
+            trial = Trial(analysis)
+        done = simplify_source(analysis, args.target, freeze_defaults=args.freeze_defaults)
+    lines = [f"{what}: {count}" for what, count in done.changes.items() if count]
+    if done.contract:
+        lines.append(clipped(f"contract: {'; '.join(done.contract)}", 400))
+    if args.check:
+        runs, difference = trial.compare()
+        if difference:
+            print(printable(f"{args.output} is not written: {difference}"))
+            return 1
+        lines.append(f"runs with equal outputs: {runs}")
+    warn(save(done.model, args.output, program.path))
+    print(printable("{}: {} ops, from {}".format(args.output, *reversed(done.op_counts))))
+    for line in lines:
+        print(printable(f"  {line}"))
+    return 0

@@ -1,0 +1,188 @@
+"""What a pass may rely on. The two kinds of knowledge are what sets the targets apart."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from infer_rules.core.call import Outcome
+from symshape import (
+    Condition,
+    ConstraintStore,
+    ContradictionError,
+    Dim,
+    Op,
+    ShapeConstraintIRAnalysis,
+    ShapeOrData,
+    Tensor,
+    TensorList,
+    Unknown,
+    Value,
+    symbol,
+)
+from symshape.passes.ops import CHECK_CONTENTS, PURE, RESHAPES, SQUEEZES, WINDOWS, overwritten
+
+# A store is solved anew for each fact, and a search is slow, so both are rationed.
+_MAX_STORED = 48
+_MAX_SEARCHES = 300
+
+_NOT_SURE = Unknown("it rests on an assumption")
+
+
+def _outcome(analysis: ShapeConstraintIRAnalysis, op: Op) -> Outcome:
+    """What the rule says of a top-level op. One without results only hands values over."""
+    if not op.results:
+        return Outcome(())
+    analysis.get_shape_or_data(op.results[0])
+    return analysis.inference.outcomes[op]
+
+
+class Knowledge:
+    """What holds on every input that meets the contract. Any op may go, since none checks it.
+
+    Everything is asked before the first edit. Edits keep the values, so the answers stay true.
+    """
+
+    def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
+        self.overwritten = overwritten(analysis.program)
+        self.inputs = {x: analysis.get_shape_or_data(x) for x in analysis.program.inputs.values()}
+        self.answers: dict[Value, ShapeOrData] = {}
+        self.copies: set[Op] = set()
+        self._fallible: set[Op] = set()
+        self._stores: dict[Op, ConstraintStore] = {}
+        self._searches = 0
+        self._ask(analysis)
+
+    def _ask(self, analysis: ShapeConstraintIRAnalysis) -> None:
+        program = analysis.program
+        self._store = analysis.store
+        self.answers = {value: analysis.refined(value) for value in program.values()}
+        self.copies = {op for op in program.ops if _outcome(analysis, op).copies}
+
+    def learn(self, op: Op) -> None:
+        """Hear of the next top-level op."""
+
+    def tensor(self, value: Value | None) -> Tensor | None:
+        answer = value and self.answers.get(value)
+        return answer if isinstance(answer, Tensor) else None
+
+    def contents(self, value: Value | None) -> tuple[Dim, ...] | None:
+        """The elements of an integer or boolean tensor, if all of them are known."""
+        x = self.tensor(value)
+        if x is None or x.data is None or x.dtype.is_float or None in x.data:
+            return None
+        return x.data  # type: ignore[return-value]
+
+    def is_removable(self, op: Op) -> bool:
+        """Whether nothing is lost with the op, once nothing reads its results."""
+        return op not in self._fallible
+
+    def is_same(self, a: Dim, b: Dim, before: Op) -> bool:
+        store = self._stores.get(before, self._store)
+        return a == b or store.simplify(a) == store.simplify(b)
+
+    def proves(self, condition: Condition | bool, before: Op) -> bool:
+        store = self._stores.get(before, self._store)
+        try:
+            left = store.simplify_condition(condition)
+            if isinstance(left, bool):
+                return left
+            self._searches += 1
+            return self._searches <= _MAX_SEARCHES and store.decide(left) is True
+        except ContradictionError:
+            return False
+
+
+class CertainKnowledge(Knowledge):
+    """What holds on every input, at each op, given only that the ops before it have run.
+
+    So the first op that refuses a bad input stays, and still gets the operands that it refuses.
+    A size that rests on an unproved assumption becomes a symbol of its own.
+    """
+
+    def __init__(self, analysis: ShapeConstraintIRAnalysis, declared: Iterable[Condition]) -> None:
+        self._stored = list(declared)
+        self._stated = set(self._stored)
+        self._store = ConstraintStore(self._stored)
+        self._open: set[Condition] = set()  # what the present store does not prove
+        self._simplified: dict[ShapeOrData, ShapeOrData] = {}
+        self._doubts = 0
+        super().__init__(analysis)
+
+    def _ask(self, analysis: ShapeConstraintIRAnalysis) -> None:
+        self._analysis = ShapeConstraintIRAnalysis(analysis.program)
+        for value, answer in self.inputs.items():
+            self._analysis.set_shape_or_data(value, answer)
+            self._note(value)
+
+    def learn(self, op: Op) -> None:
+        for value in op.operands:
+            if value is not None and value not in self.answers:
+                self._note(value)
+        self._stores[op] = self._store
+        outcome = _outcome(self._analysis, op)
+        unproved = [fact for fact in outcome.statements if not self._holds(fact.condition, op)]
+        if unproved or not self._is_pure(op):
+            self._fallible.add(op)
+        if assumed := [fact.condition for fact in unproved if fact.assumed]:
+            for value in op.results:
+                self._analysis.set_shape_or_data(value, self._doubted(op, value, assumed))
+        else:
+            self._add([fact.condition for fact in unproved])
+            if outcome.copies:
+                self.copies.add(op)
+        for value in op.results:
+            self._note(value)
+
+    def _note(self, value: Value) -> None:
+        answer = self._analysis.get_shape_or_data(value)
+        if answer not in self._simplified:
+            self._simplified[answer] = answer.mapped(self._store.simplify)
+        self.answers[value] = self._simplified[answer]
+
+    def _holds(self, condition: Condition, op: Op) -> bool:
+        if condition not in self._stated and condition not in self._open:
+            (self._stated if self.proves(condition, op) else self._open).add(condition)
+        return condition in self._stated
+
+    def _add(self, conditions: list[Condition]) -> None:
+        self._stated.update(conditions)
+        if conditions and len(self._stored) < _MAX_STORED:
+            self._stored += conditions[:_MAX_STORED]
+            store = ConstraintStore(self._stored)
+            if not store.conflict():
+                self._store, self._open, self._simplified = store, set(), {}
+
+    def _is_pure(self, op: Op) -> bool:
+        """A rule can state all that its op refuses only if it knows the operands."""
+        read = [self.answers[value] for value in op.operands if value]
+        known = [x for a in read for x in (a.items if isinstance(a, TensorList) else [a])]
+        tensors = [x for x in known if isinstance(x, Tensor)]
+        if len(tensors) < len(known) or any(map(self._is_unknown, op.results)):
+            return False
+        if op.name in CHECK_CONTENTS:
+            return all(x.data is not None and None not in x.data for x in tensors[1:])
+        return op.name in PURE
+
+    def _is_unknown(self, value: Value) -> bool:
+        return isinstance(self._analysis.get_shape_or_data(value), Unknown)
+
+    def _doubted(self, op: Op, value: Value, assumed: list[Condition]) -> ShapeOrData:
+        """What is left of a result where the op's assumptions fail."""
+        x = self._analysis.get_shape_or_data(value)
+        if not isinstance(x, Tensor):
+            return _NOT_SURE
+        if op.regions or op.name in SQUEEZES:
+            return Unknown(_NOT_SURE.cause, x.dtype)
+        sure = [False] * x.rank
+        if op.name in WINDOWS:
+            at_stake = {name for condition in assumed for name in condition.symbols}
+            sure = [isinstance(size, int) or at_stake.isdisjoint(size.symbols) for size in x.shape]
+        elif op.name in RESHAPES and (target := self.contents(op.operands[-1])):
+            old = getattr(self.tensor(op.operands[0]), "shape", ())
+            sure = [old[i : i + 1] == (n,) or self.proves(n >= 1, op) for i, n in enumerate(target)]
+        shape = [size if kept else self._new() for size, kept in zip(x.shape, sure, strict=False)]
+        return Tensor(shape, x.dtype) if len(sure) == x.rank else Unknown(_NOT_SURE.cause, x.dtype)
+
+    def _new(self) -> Dim:
+        self._doubts += 1
+        return symbol(f"~{self._doubts}")  # no name in a model starts so, and it sorts last

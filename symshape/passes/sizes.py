@@ -1,0 +1,132 @@
+"""From formulas back to ops: sizes that are read off tensors, and arithmetic on them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import NamedTuple
+
+from constraints.nodes import FLOOR, MAX, MIN, NAMED, interval, make_expr
+from symshape import Dim, DimExpr, DType, Tensor, Value
+from symshape.passes.spelling import Number, Spelling
+
+_MAX_STEPS = 64  # for one size; a longer formula is better left as the model computes it
+
+
+class _Source(NamedTuple):
+    tensor: Value
+    shape: tuple[Dim, ...]
+    axis: int
+
+
+def _last_step(size: DimExpr) -> tuple[str, Sequence[Dim]]:
+    """The operation that gives the size, and its arguments. Its name is empty if there is none."""
+    if atom := size.atom:
+        if atom.kind is FLOOR:  # Div rounds toward zero
+            is_plain = (atom.args[0] >= 0) is True and interval(atom.args[1])[0] >= 1
+            return "div" if is_plain else "", atom.args
+        if atom.kind is NAMED:
+            return "add", atom.args
+        return {MIN: "min", MAX: "max"}.get(atom.kind, ""), atom.args
+    added = tuple([(atoms, k) for atoms, k in size.terms if k > 0])
+    if taken := [make_expr(((atoms, -k),), 0) for atoms, k in size.terms if k < 0]:
+        return "sub", [make_expr(added, size.const) if added else size.const, *taken]
+    if size.const:
+        return "add" if size.const > 0 else "sub", [make_expr(added, 0), abs(size.const)]
+    if len(added) > 1:
+        return "add", [make_expr((term,), 0) for term in added]
+    atoms, k = added[0]
+    if k != 1:
+        return "mul", [make_expr(((atoms, 1),), 0), k]
+    return "mul", [atom.expr for atom in atoms]
+
+
+class Sizes:
+    """Makes the ops for a formula, from the tensors that it has been offered."""
+
+    def __init__(self, spelling: Spelling, *, symbols_only: bool = False) -> None:
+        self.spelling, self._symbols_only = spelling, symbols_only
+        self.vectors: dict[Value, None] = {}  # all that were made
+        self._sources: dict[Dim, _Source] = {}
+        self._computable: set[Dim] = set()
+        self._numbers: dict[Dim, Value] = {}
+
+    def offer(self, value: Value, x: Tensor) -> None:
+        for axis, size in enumerate(x.shape):
+            if isinstance(size, int) or size in self._sources:
+                continue
+            if not (self._symbols_only and self.can_compute([size])):
+                self._sources[size] = _Source(value, x.shape, axis)
+
+    def can_compute(self, sizes: Sequence[Dim]) -> bool:
+        for size in sizes:
+            needed = [size]
+            for part in needed:
+                if isinstance(part, int):
+                    if not -(2**63) <= part < 2**63:
+                        return False
+                elif part not in self._sources and part not in self._computable:
+                    operation, arguments = _last_step(part)
+                    needed += arguments
+                    if operation not in self.spelling.operations or len(needed) > _MAX_STEPS:
+                        return False
+            self._computable.add(size)
+        return True
+
+    def reads_from(self, value: Value, sizes: Sequence[Dim]) -> bool:
+        """Whether one of these sizes is known only from that value's own shape."""
+        return any(self._sources[size].tensor is value for size in sizes if size in self._sources)
+
+    def can_make(self, x: Tensor, items: Sequence[Dim]) -> bool:
+        if all(isinstance(item, int) for item in items):
+            return self.spelling.can_hold(x.shape, x.dtype)
+        return x.rank <= 1 and x.dtype in (DType.INT64, DType.INT32) and self.can_compute(items)
+
+    def make(self, x: Tensor, items: Sequence[Dim]) -> Value:
+        """A tensor of the type of x that holds these items."""
+        numbers = [item for item in items if isinstance(item, int)]
+        if len(numbers) == len(items):
+            return self.spelling.constant(numbers, x.shape, x.dtype)  # type: ignore[arg-type]
+        made = self.vector(items) if x.rank else self.spelling.scalar(self._computed(items[0]))
+        return made if x.dtype is DType.INT64 else self.spelling.cast(made, x.dtype)
+
+    def vector(self, items: Sequence[Dim]) -> Value:
+        pieces: list[Number] = []
+        position = 0
+        while position < len(items):
+            item, length = items[position], 1
+            if (source := self._sources.get(item)) and self.spelling.reads_runs:
+                tensor, shape, axis = source
+                pairs = zip(shape[axis:], items[position : position + len(shape)], strict=False)
+                length = [*[a == b for a, b in pairs], False].index(False)
+                if length < len(items):  # a constant at the end is free, and the rest is shared
+                    while isinstance(items[position + length - 1], int):
+                        length -= 1
+            if length > 1:
+                pieces.append(self.spelling.sizes(tensor, axis, axis + length, len(shape)))
+            else:
+                pieces.append(item if isinstance(item, int) else self._computed(item))
+            position += length
+        self.vectors[made := self.spelling.vector(pieces)] = None
+        return made
+
+    def _computed(self, size: Dim) -> Value:
+        numbers, stack = self._numbers, [size]
+        while stack:
+            part = stack.pop()
+            if isinstance(part, int) or part in numbers:
+                continue
+            if source := self._sources.get(part):
+                tensor, shape, axis = source
+                numbers[part] = self.spelling.sizes(tensor, axis, axis + 1, len(shape))
+                continue
+            operation, arguments = _last_step(part)
+            if waiting := [a for a in arguments if not isinstance(a, int) and a not in numbers]:
+                stack += [part, *waiting]
+            else:
+                operands: list[Number] = [
+                    a if isinstance(a, int) else numbers[a] for a in arguments
+                ]
+                combine = partial(self.spelling.arithmetic, operation)
+                numbers[part] = self.spelling.number(reduce(combine, operands))
+        return numbers[size]

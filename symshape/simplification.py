@@ -1,0 +1,138 @@
+"""Rewriting a model with what is known of its shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import deepcopy
+from typing import Any, NamedTuple
+
+from constraints import Condition, DimExpr, eq
+from infer_rules import ModelError, ShapeOrData, Tensor
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.analysis.setup import Shapes, analyse
+from symshape.annotation import stored_conditions
+from symshape.formats.metadata import write_metadata
+from symshape.ir.graph import Value
+from symshape.ir.program import Program
+from symshape.memory import collector_paused
+from symshape.text import no_such
+
+TARGETS = ("onnxruntime", "tvm")
+
+_CONSTANTS = ("onnx.Constant",)
+
+
+class Simplified(NamedTuple):
+    model: Any
+    changes: dict[str, int]  # how often each thing was done
+    op_counts: tuple[int, int]  # before and after
+    contract: list[str]
+
+
+def simplify(
+    model: Any,
+    *,
+    target: str = "onnxruntime",
+    shapes: Shapes | None = None,
+    assume: str | Iterable[Any] = (),
+    freeze_defaults: bool = False,
+) -> Any:
+    """A copy of the model that computes its sizes in the way that suits the target.
+
+    An ONNX model gives a ModelProto, and a Paddle program its JSON data. A loaded Program is
+    changed itself, and is written with the edits that it has had.
+    """
+    if type(model).__name__ == "ModelProto":
+        model = deepcopy(model)
+    with collector_paused():
+        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        return simplify_source(analysis, target, freeze_defaults=freeze_defaults).model
+
+
+def simplify_source(
+    analysis: ShapeConstraintIRAnalysis, target: str, *, freeze_defaults: bool = False
+) -> Simplified:
+    """Simplify the analysed program, and in place what it was read from."""
+    program = analysis.program
+    if target not in TARGETS:
+        raise ModelError(no_such("target", target, TARGETS))
+    if program.source is None:
+        raise ModelError("only a model that was loaded can be written, and this one was built")
+    if target == "tvm" and program.dialect != "onnx":
+        raise ModelError("the target tvm takes an ONNX model; paddle2onnx converts a Paddle one")
+    inputs = {value: analysis.get_shape_or_data(value) for value in program.inputs.values()}
+    frozen = set(program.defaults) if freeze_defaults else set()
+    conditions = _contract(analysis, inputs.values(), with_assumptions=target == "tvm")
+    if target == "tvm":
+        conditions += _name_formulas(program, inputs)
+    contract = stored_conditions(analysis, conditions)
+    before = _op_count(program)
+    changes = _run_passes(analysis, target)
+    if program.dialect == "paddle":
+        from symshape.formats.paddle_writer import write_paddle
+
+        write_paddle(program, inputs)
+    else:
+        from symshape.formats.onnx_writer import write_onnx
+
+        write_onnx(program, inputs, frozen, name_sizes=target == "tvm")
+    write_metadata(program.source, contract, {})
+    return Simplified(program.source, changes, (before, _op_count(program)), contract)
+
+
+def _run_passes(analysis: ShapeConstraintIRAnalysis, target: str) -> dict[str, int]:
+    from symshape.passes import branches, copies, dead, folding, knowledge, spelling, tvm
+    from symshape.passes.sizes import Sizes
+
+    program, for_tvm = analysis.program, target == "tvm"
+    if for_tvm:
+        known = knowledge.Knowledge(analysis)
+        sizes = Sizes(spelling.TvmSpelling(program), symbols_only=True)
+    else:
+        # A stored contract repeats what the ops require, so it must not excuse any of them.
+        declared = analysis.refinement().of_kind("declaration")
+        given = [fact.condition for fact in declared if fact.reason == "declared"]
+        known = knowledge.CertainKnowledge(analysis, given)
+        speller = spelling.PaddleSpelling if program.dialect == "paddle" else spelling.Spelling
+        sizes = Sizes(speller(program))
+    changes = {"branches resolved": branches.resolve_branches(program, known)}
+    changes["ops that change nothing removed"] = copies.bypass_copies(program, known)
+    if for_tvm:
+        dead.erase_dead(program, known)  # no size is read from a tensor that is not needed
+        folding.offer(program.values(), known, sizes)
+        changes["pads unrolled"] = tvm.unroll_pads(program, known, sizes)
+        changes["targets spelled out"] = tvm.spell_targets(program, known, sizes)
+        dead.erase_dead(program, known, keep=sizes.spelling.made)
+    changes["sizes folded"] = folding.fold_sizes(program, known, sizes, shorten=not for_tvm)
+    if for_tvm:
+        dead.erase_dead(program, known, keep=sizes.spelling.made)
+        changes["shapes pinned"] = tvm.pin_shapes(program, known, sizes)
+        tvm.cast_sizes(program, sizes)
+    dead.erase_dead(program, known)
+    return changes
+
+
+def _op_count(program: Program) -> int:
+    return sum(op.name not in _CONSTANTS for op in program.walk())
+
+
+def _contract(
+    analysis: ShapeConstraintIRAnalysis, inputs: Iterable[ShapeOrData], *, with_assumptions: bool
+) -> list[Condition]:
+    """The conditions that speak of the inputs alone."""
+    refinement = analysis.refinement()
+    facts = [*refinement.of_kind("declaration"), *refinement.requirements]
+    facts += refinement.assumptions if with_assumptions else []
+    named = {atom for x in inputs for formula in x.formulas() for atom in formula.symbols}
+    return [fact.condition for fact in facts if fact.condition.symbols <= named]
+
+
+def _name_formulas(program: Program, inputs: dict[Value, ShapeOrData]) -> list[Condition]:
+    """TVM misreads a formula as an input's size. Give it a name, and say what that equals."""
+    names: dict[DimExpr, DimExpr] = {}
+    for value, x in inputs.items():
+        for axis, size in enumerate(x.shape if isinstance(x, Tensor) else ()):
+            if isinstance(size, DimExpr) and not str(size).isidentifier() and size not in names:
+                names[size] = program.symbols.new(f"{value.name}_{axis}")
+        inputs[value] = x.mapped(lambda size: names.get(size, size))  # type: ignore[arg-type]
+    return [c for size, name in names.items() if isinstance(c := eq(name, size), Condition)]

@@ -1,0 +1,62 @@
+"""Random programs keep their outputs on good inputs, empty ones too, and fail on bad ones."""
+
+import json
+from random import Random
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import symshape
+from symshape.checking.equivalence import OutputRunner, difference
+from symshape.runtimes.answers import Refusal
+from symshape.runtimes.child import OP_BYTES, OP_SECONDS
+from symshape.testing import onnx_programs, paddle_programs
+
+SIZES = (0, 0, 1, 1, 2, 3, 4, 6)
+
+
+def seeded(count):
+    checks = list(HealthCheck)
+    return settings(
+        max_examples=count, derandomize=True, deadline=None, suppress_health_check=checks
+    )
+
+
+def check_behaviour(model, seed, runs):
+    try:
+        simple = symshape.simplify(model)
+    except symshape.ShapeError:
+        return
+    before = symshape.load(model)
+    after = symshape.load(json.dumps(simple).encode() if isinstance(simple, dict) else simple)
+    assert len(after.walk()) <= len(before.walk())
+    inputs = {name: value.declared for name, value in before.inputs.items()}
+    random = Random(seed)
+    choices = [{name: random.choice(SIZES) for name in before.symbols.by_name} for _ in range(runs)]
+    seen = []
+    for program in before, after:
+        runner = OutputRunner(program, OP_SECONDS, OP_BYTES)
+        seen.append([runner.run(inputs, sizes) for sizes in choices])
+    for sizes, wanted, got in zip(choices, *seen, strict=True):
+        if not isinstance(wanted, Refusal):
+            assert not difference(wanted, got), sizes
+        elif not wanted.crashed:
+            assert isinstance(got, Refusal), (sizes, wanted.brief)
+
+
+@seeded(60)
+@given(onnx_programs(), st.integers(0, 999))
+def test_an_onnx_model_keeps_its_behaviour(model, seed):
+    check_behaviour(model, seed, runs=8)
+
+
+def test_a_paddle_program_keeps_its_behaviour():
+    pytest.importorskip("paddle")
+
+    @seeded(15)
+    @given(paddle_programs(), st.integers(0, 999))
+    def check(model, seed):
+        check_behaviour(model, seed, runs=4)
+
+    check()
