@@ -5,7 +5,9 @@ from math import prod
 from constraints import Cond, Dim, divisible, eq, maximum
 from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, known, onnx, paddle
 from infer_rules.core.contents import indices, is_small
-from infer_rules.indexing.positions import drawn_from, element, is_empty, require_indices
+from infer_rules.indexing.coordinates import Coordinates
+from infer_rules.indexing.positions import drawn_from, element, require_indices
+from infer_rules.layout.fitting import is_empty
 
 
 def index_depth(index: Tensor, rank: int) -> int:
@@ -19,10 +21,12 @@ def index_depth(index: Tensor, rank: int) -> int:
 def require_rows(ctx: Context, index: Tensor, sizes: Shape, unless: Cond = False) -> None:
     """Each column of the index lies within its axis."""
     depth = len(sizes)
+    extremes = index.columns if isinstance(index, Coordinates) else (None,) * depth
     for axis, size in enumerate(sizes):
         column = index.data and index.data[axis::depth]
-        require_indices(ctx, Tensor(index.shape[:-1], index.dtype, column), size, unless=unless)
-    if sizes and index.extremes is not None:
+        known_column = Tensor(index.shape[:-1], index.dtype, column, extremes[axis])
+        require_indices(ctx, known_column, size, unless=unless)
+    if None in extremes and index.extremes is not None:
         require_indices(ctx, index, maximum(*sizes), unless=unless)
 
 

@@ -18,8 +18,10 @@ from infer_rules import (
     same_shape,
 )
 from infer_rules.core.contents import is_small
+from infer_rules.indexing.coordinates import Coordinates
 from infer_rules.layout.axes import marked
-from infer_rules.layout.elements import extremes_of, is_empty
+from infer_rules.layout.elements import extremes_of
+from infer_rules.layout.fitting import is_empty
 
 _AGREE = "the joined tensors have the same size on every other axis"
 _MAX_COMPARED = 4
@@ -49,7 +51,12 @@ def _joined(parts: Sequence[Tensor], shape: Shape, axis: int) -> Tensor:
     """The result, with what is known of its elements."""
     dtype = parts[0].dtype
     if not is_small(shape) or all(part.data is None for part in parts):
-        return Tensor(shape, dtype, None, _joined_extremes(parts, axis))
+        extremes = _joined_extremes(parts, axis)
+        if dtype.is_integer and 0 < axis == len(shape) - 1 and len(parts) <= _MAX_COMPARED:
+            columns = tuple(map(extremes_of, parts))
+            if any(columns) and all(part.shape[axis] == 1 for part in parts):
+                return Coordinates(shape, dtype, extremes, columns)
+        return Tensor(shape, dtype, None, extremes)
     rows, inner = prod(shape[:axis]), prod(shape[axis + 1 :])
     data: list[Item] = []
     for row in range(rows):

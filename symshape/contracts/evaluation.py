@@ -43,7 +43,8 @@ def evaluation(
         "definitions": writer.printer.definitions,
     }
     # Where an assumption fails the contract says nothing, and the rules must judge the numbers.
-    if verdict.misshapen or (verdict.violations and not broken(terms.assumptions, verdict.sizes)):
+    doubtful = broken([*terms.assumptions, *terms.refusals_assume], verdict.sizes)
+    if verdict.misshapen or (verdict.violations and not doubtful):
         return refusal
     try:
         _fix_inputs(terms, verdict)
@@ -69,7 +70,7 @@ def _names_and_numbers(
         labels = split_shape(spelled) if isinstance(spelled, str) else list(spelled)
         numbers[name] = list(map(_number, labels))
         declared = getattr(input_named(program, name).declared, "shape", None)
-        if declared is None or len(declared) == len(labels):
+        if declared is None or (len(declared) == len(labels) and None in numbers[name]):
             names[name] = [label if _number(label) is None else None for label in labels]
     return names, numbers
 
@@ -131,8 +132,7 @@ class _Evaluated(Entries):
                 for key, values in parts.items()
             },
             "memory": self._memory(),
-            "conditions": writer.lines(terms.requirements)
-            + writer.apart([*terms.declarations, *terms.on_contents, *terms.assumptions]),
+            **writer.conditions(terms),
             "definitions": self.printer.definitions,
             "unknown": report["unknown"],
             "warnings": report["warnings"],

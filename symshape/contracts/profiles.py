@@ -67,7 +67,10 @@ def _dynamic(terms: Terms) -> dict[str, Tensor]:
 def _read(terms: Terms, text: str) -> Profile:
     """Any other of trtexec's options may stand among these three."""
     given: Profile = {}
-    words = text.replace('"', "").split()
+    try:
+        words = [word.strip() for word in shlex.split(text)]
+    except ValueError as error:
+        raise ModelError(f"the profile cannot be read: {str(error).lower()}") from None
     for word, following in zip(words, [*words[1:], ""], strict=True):
         if option := _OPTION.fullmatch(word):
             given[option[1]] = _shapes(terms, following if option[2] is None else option[2])
@@ -81,8 +84,8 @@ def _read(terms: Terms, text: str) -> Profile:
 
 def _shapes(terms: Terms, text: str) -> dict[str, list[int]]:
     shapes = {}
-    for item in re.split(r"(?<=[0-9]),", text.strip("'") if text.endswith("'") else text):
-        found = re.fullmatch(rf"\\?'?(.+?)\\?'?:({_NUMBER}(?:x{_NUMBER})*)", item)
+    for item in re.split(r"(?<=[0-9]),", text):
+        found = re.fullmatch(rf"'?(.+?)'?:({_NUMBER}(?:x{_NUMBER})*)", item)
         if found is None:
             raise ModelError(f"{clipped(item)!r} is no shape: write it as in x:1x3x224x224")
         input_named(terms.analysis.program, found[1])

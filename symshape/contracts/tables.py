@@ -10,7 +10,7 @@ from symshape.report import Json
 from symshape.table import Section, describe, source
 
 _FAR_LIMIT = re.compile(r"(\w+) <= ([0-9]{7,})")  # of a number type, which few inputs come near
-_MAX_AXES = 4
+_MAX_NAMED = 3
 _UNITS = ("KiB", "MiB", "GiB", "TiB")
 
 
@@ -35,14 +35,35 @@ def _assumed(contract: Json) -> list[list[str]]:
         [f"{', '.join(name for name, _ in sizes)} <= {number}", "", source(sizes[0][1])]
         for number, sizes in far.items()
     ]
-    return _rows(near) + list(map(_shared, contract["shared"])) + limits
+    return _rows(near) + _unchecked(contract.get("unchecked", [])) + limits
 
 
-def _shared(entry: Json) -> list[str]:
-    axes = [f"{name}.shape[{axis}]" for name, axis in entry["axes"]]
-    more = f" and {len(axes) - _MAX_AXES} more" * (len(axes) > _MAX_AXES)
-    where = ", ".join(axes[:_MAX_AXES]) + more
-    return [f"{entry['size']} as declared", "", f"the runtime does not check the label of {where}"]
+def _few(names: Iterable[str]) -> str:
+    listed = list(dict.fromkeys(names))
+    more = f" and {len(listed) - _MAX_NAMED} more" * (len(listed) > _MAX_NAMED)
+    return ", ".join(listed[:_MAX_NAMED]) + more
+
+
+def _unchecked(entries: list[Json]) -> list[list[str]]:
+    rows, fixed = [], []
+    for entry in entries:
+        size, names = entry["size"], [name for name, _ in entry["axes"]]
+        if isinstance(size, int):
+            fixed += names
+        else:
+            claim = f"{size} is one size" if size.isidentifier() else f"{size} is as declared"
+            rows.append([claim, "", f"in {_few(names)}: the runtime does not check labels"])
+    reason = f"in {_few(fixed)}: the runtime does not check them"
+    return rows + [["fixed sizes are as declared", "", reason]] * bool(fixed)
+
+
+def _conditions(data: Json) -> list[Section]:
+    return [
+        ("Requirements", _rows(data["requirements"])),
+        ("Declarations", _rows(data["declarations"])),
+        ("Depending on contents", _rows(data["on_contents"])),
+        ("Assumptions", _assumed(data)),
+    ]
 
 
 def _notes(data: Json) -> list[Section]:
@@ -62,10 +83,9 @@ def contract_sections(contract: Json) -> list[Section]:
     ]
     return [
         ("Inputs", _values(contract["inputs"])),
-        ("Requirements", _rows(contract["requirements"]) or [["none"]]),
-        ("Declarations", _rows(contract["declarations"])),
-        ("Depending on contents", _rows(contract["on_contents"])),
-        ("Assumptions", _assumed(contract)),
+        ("Requirements", [] if contract["requirements"] else [["none"]]),
+        *_conditions(contract),
+        ("A refusal also assumes", _rows(contract["refusals_assume"])),
         ("Symbols", symbols),
         *_notes(contract),
     ]
@@ -136,6 +156,6 @@ def evaluation_sections(data: Json, everything: bool) -> list[Section]:
         ("Outputs", _values(data["outputs"])),
         ("Values", _values(data["values"]) if everything else []),
         ("Memory", _memory(data["memory"])),
-        ("Conditions left", _rows(data["conditions"])),
+        *_conditions(data),
         *_notes(data),
     ]

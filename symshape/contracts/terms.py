@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from constraints import Condition, ContradictionError, Dim
 from constraints.projection import projected
-from constraints.reduction import reduced
+from constraints.reduction import reduced, unproved
 from constraints.solver import InconsistentError, Line
 from infer_rules import ShapeError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
@@ -24,18 +25,18 @@ class Terms(NamedTuple):
     on_contents: list[Fact]  # required of sizes that depend on contents
     declarations: list[Fact]
     assumptions: list[Fact]
+    refusals_assume: list[Fact]  # an input that breaks one of these may run though it is refused
 
     def binding(self) -> list[Fact]:
         """What an input must meet."""
         return [*self.requirements, *self.declarations]
 
     def axes(self) -> dict[Dim, list[Axis]]:
-        """Where each of the inputs' open sizes stands."""
+        """Where each of the inputs' sizes stands."""
         found: dict[Dim, list[Axis]] = {}
         for name, x in self.inputs.items():
             for axis, size in enumerate(x.shape if isinstance(x, Tensor) else ()):
-                if not isinstance(size, int):
-                    found.setdefault(size, []).append((name, axis))
+                found.setdefault(size, []).append((name, axis))
         return found
 
 
@@ -52,7 +53,24 @@ def terms_of(analysis: ShapeConstraintIRAnalysis) -> Terms:
         if clashing := solved.store.conflict():
             raise solved.clash(ContradictionError(clashing)) from None
         raise ShapeError("no input satisfies all that the ops require and assume") from None
-    return Terms(analysis, inputs, requirements, on_contents, declarations, assumptions)
+    behind = _behind_refusals(refinement, [*assumptions, *declarations])
+    return Terms(analysis, inputs, requirements, on_contents, declarations, assumptions, behind)
+
+
+def _behind_refusals(refinement: Refinement, given: Sequence[Fact]) -> list[Fact]:
+    """A requirement may rest on an assumption that it implies, and that would not be listed."""
+    if not (assumed := refinement.of_kind("assumption")):
+        return []
+    steps = []
+    for _, group in groupby(refinement.facts, lambda fact: fact.op):
+        facts = list(group)
+        premises = [fact.condition for fact in facts if fact.kind == "assumption"]
+        steps.append((premises, [fact.condition for fact in facts if fact.kind != "assumption"]))
+    needed = _credited(unproved(steps), assumed)
+    try:
+        return _reduced(needed, given, refinement)
+    except InconsistentError:
+        return needed  # no refusal is certain
 
 
 def _required(refinement: Refinement) -> tuple[list[Fact], list[Fact], list[Fact]]:

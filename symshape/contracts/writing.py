@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from constraints import Condition, Dim, DimExpr, all_of
-from constraints.nodes import EQ, GE, OR, Atom
+from constraints.nodes import EQ, GE, OR, Atom, key_of
 from constraints.polynomial import scaled, split
 from symshape.analysis.facts import Fact
 from symshape.contracts.terms import Terms
@@ -19,7 +19,8 @@ class Writer(Entries):
             for atom in sorted(condition.symbols, key=lambda atom: atom.name):
                 values = [_value_given(part, atom) for part in condition.args]
                 if None not in values:
-                    shown = [self.printer.show(v) for v in values if v is not None]
+                    ordered = sorted((v for v in values if v is not None), key=key_of)
+                    shown = map(self.printer.show, ordered)
                     return f"{atom.name} in {{{', '.join(shown)}}}"
         return self.printer.show(condition)
 
@@ -39,25 +40,34 @@ class Writer(Entries):
             found.append({"expr": joint if group[1:] else causes[0]["expr"], "causes": causes})
         return found
 
-    def apart(self, facts: Sequence[Fact]) -> list[Json]:
-        return [line for fact in facts for line in self.lines([fact])]
+    def conditions(self, terms: Terms) -> Json:
+        def apart(facts: Sequence[Fact]) -> list[Json]:
+            return [line for fact in facts for line in self.lines([fact])]
+
+        return {
+            "requirements": self.lines(terms.requirements),
+            "declarations": apart(terms.declarations),
+            "on_contents": self.lines(terms.on_contents),
+            "assumptions": apart(terms.assumptions),
+        }
+
+    def _unchecked(self, terms: Terms) -> list[Json]:
+        """No runtime compares labels. onnxruntime checks fixed sizes, and Paddle does not."""
+        trusts_numbers = terms.analysis.program.dialect == "paddle"
+        return [
+            {"size": self.size(size), "axes": [list(axis) for axis in axes]}
+            for size, axes in terms.axes().items()
+            if (trusts_numbers if isinstance(size, int) else axes[1:] or not is_symbol(size))
+        ]
 
     def contract(self, terms: Terms) -> Json:
         report = Report(terms.analysis, values=()).to_dict()
-        found: Json = {
+        return {
             "format_version": FORMAT_VERSION,
             "inputs": {name: self.value(x) for name, x in terms.inputs.items()},
-            "requirements": self.lines(terms.requirements),
-            "declarations": self.apart(terms.declarations),
-            "on_contents": self.lines(terms.on_contents),
-            "assumptions": self.apart(terms.assumptions),
-            "shared": [
-                {"size": self.size(size), "axes": [list(axis) for axis in axes]}
-                for size, axes in terms.axes().items()
-                if len(axes) > 1 or not is_symbol(size)
-            ],
-        }
-        return found | {
+            **self.conditions(terms),
+            "refusals_assume": self.lines(terms.refusals_assume),
+            "unchecked": self._unchecked(terms),
             "symbols": self._symbols(terms, report["symbols"]),
             "definitions": self.printer.definitions,
             "unknown": report["unknown"],

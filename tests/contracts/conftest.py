@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import onnx
+import pytest
+
+from symshape.cli import main
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.fixture
+def unet():
+    return str(EXAMPLES / "unet.onnx")
+
+
+@pytest.fixture
+def sampler():
+    return str(EXAMPLES / "sampler.json")
+
+
+@pytest.fixture
+def graph():
+    header = '<ir_version: 9, opset_import: ["": 18]>\n'
+    return lambda text: onnx.parser.parse_model(header + text)
+
+
+@pytest.fixture
+def decoder(graph):
+    """A table of 16 positions, and a mask that declares a sum."""
+    return graph("""
+        g (float[batch, seq] x, float[batch, past] cache, float[batch, "past + seq"] mask)
+            => (float[?, ?] y)
+        <int64 zero = {0}, int64 one = {1}, float[16] table = {0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0}> {
+            all = Concat<axis = 1>(cache, x)
+            shape = Shape(all)
+            total = Gather(shape, one)
+            positions = Range(zero, total, one)
+            [embed] rows = Gather(table, positions)
+            masked = Mul(all, mask)
+            y = Add(masked, rows)
+        }""")
+
+
+@pytest.fixture
+def command(capsys):
+    def run(*words):
+        return main(words), *capsys.readouterr()
+
+    return run
