@@ -224,22 +224,26 @@ _sweep_at = _MIN_SWEPT
 
 
 def _register(identity: object, node: _N) -> _N:
-    """Dead entries go in sweeps, which costs far less than a callback for each."""
-    global _sweep_at
     with _table_lock:
         entry = ref(node)
         kept: _N | None = _table.setdefault(identity, entry)()
         if kept is None:
             _table[identity], kept = entry, node
-        if len(_table) > _sweep_at:
-            # Newest first, since dropping an entry lets go of the older nodes in its key.
-            identities = list(_table)
-            while identities:
-                if _table[identities[-1]]() is None:
-                    del _table[identities[-1]]
-                identities.pop()
-            _sweep_at = max(_MIN_SWEPT, 2 * len(_table))
+    if len(_table) > _sweep_at:
+        sweep()
     return kept
+
+
+def sweep() -> None:
+    """Drop the entries of dead nodes. In bulk, that costs far less than a callback for each."""
+    global _sweep_at
+    with _table_lock:
+        identities = list(_table)
+        while identities:  # newest first, since an entry's key holds older nodes
+            if _table[identities[-1]]() is None:
+                del _table[identities[-1]]
+            identities.pop()
+        _sweep_at = max(_MIN_SWEPT, 2 * len(_table))
 
 
 def _pickled(node: Node) -> tuple[Callable[..., object], tuple[object, ...]]:

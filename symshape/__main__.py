@@ -1,5 +1,5 @@
 import sys
 
-from symshape.cli import main
+from symshape.cli import script
 
-sys.exit(main())
+sys.exit(script())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import sys
@@ -11,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 from infer_rules import ShapeError, SymshapeError
-from symshape import __version__
+from symshape import __version__, progress
 from symshape.text import clipped, printable
 
 COMMANDS = (
@@ -77,3 +78,16 @@ def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
     args = _parser(words).parse_args(words)
     return guarded(lambda: int(args.run(args)))
+
+
+def script() -> int:
+    """The command as a process of its own."""
+    progress.enabled = sys.stderr.isatty()
+    # A program's objects live to the end, so collecting would only delay the answer, and the exit.
+    gc.disable()
+    try:
+        return main()
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        gc.freeze()

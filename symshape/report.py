@@ -17,8 +17,10 @@ from symshape.analysis.claims import stale_claims
 from symshape.analysis.facts import Fact
 from symshape.analysis.refinement import Refinement
 from symshape.analysis.setup import Shapes, analyse
+from symshape.formats.loading import read
 from symshape.ir.graph import Op, Value
 from symshape.memory import collector_paused
+from symshape.progress import stage
 from symshape.text import clipped
 
 FORMAT_VERSION = 1
@@ -105,7 +107,7 @@ class Report:
     ) -> None:
         self.analysis = analysis
         self._chosen = None if values is None else {n: analysis.program.value(n) for n in values}
-        with collector_paused():
+        with collector_paused(), stage(lambda: "writing the report"):
             self._dict = self._written()
 
     def to_dict(self) -> Json:
@@ -218,5 +220,6 @@ def infer(
     contradict each other, and ModelError if the model or the request is unusable.
     """
     with collector_paused():
-        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        program = read(model, writable=False)
+        analysis = analyse(program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
         return Report(analysis, [values] if isinstance(values, str) else values)

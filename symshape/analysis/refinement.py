@@ -16,6 +16,7 @@ from symshape.analysis.facts import Fact, FactKind, Solved
 from symshape.analysis.inference import Inference
 from symshape.analysis.sharing import shared_symbols
 from symshape.ir.graph import Op, Value
+from symshape.progress import stage
 
 _MAX_ROUNDS = 4
 _FAR = 2**20
@@ -31,7 +32,9 @@ class Refinement:
     def __init__(
         self, inference: Inference, declarations: Sequence[Fact], earlier: Refinement | None = None
     ) -> None:
-        inference.run_all()
+        count = len(inference.program.ops)
+        with stage(lambda: f"inferring: {len(inference.outcomes):,} of {count:,} ops"):
+            inference.run_all()
         self.revision = inference.revision
         self._inference = inference
         program = inference.program

@@ -48,8 +48,9 @@ def shared_symbols(
                 identities[ours] = identities.get(theirs, theirs)
             yield from _equalities(op, outcomes[op].fresh, twin, outcomes[twin].fresh)
         elif outcomes[op].copies and (source := op.operands[0]) is not None:
-            if _is_same_type(answer(source), answer(op.results[0])):
-                identities[op.results[0]] = identities[source]
+            result = op.results[0]
+            if _is_same_type(answer(source), answer(result)):
+                identities[result] = identities[source]
 
 
 def _equalities(op: Op, ours: Sequence[Fresh], twin: Op, theirs: Sequence[Fresh]) -> Iterator[Fact]:

@@ -21,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    program, choices = model_and_choices(args)
+    program, choices = model_and_choices(args, writable=False)
     source = codegen(program, args.lang, all_values=args.all, prefix=args.prefix, **choices)
     if args.output is None:
         print(source, end="")

@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    program, choices = model_and_choices(args)
+    program, choices = model_and_choices(args, writable=False)
     report = infer(program, values=args.value, **choices)
     warn(report.to_dict()["warnings"])
     if args.format == "json":

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from infer_rules import ModelError
-from symshape.formats.loading import load
+from symshape.formats.loading import read
 from symshape.ir.program import Program
 from symshape.plugins import load_rules
 from symshape.text import printable
@@ -60,11 +60,11 @@ def assignment(text: str, names: Container[str], example: str) -> tuple[str, str
     return text[:cut].strip(), text[cut + 1 :].strip()
 
 
-def model_and_choices(args: Namespace) -> tuple[Program, dict[str, Any]]:
+def model_and_choices(args: Namespace, *, writable: bool = True) -> tuple[Program, dict[str, Any]]:
     """The program, and the keyword arguments that `infer` and its kin take."""
     for path in args.rules:
         load_rules(path)
-    program = load(args.model)
+    program = read(args.model, writable=writable)
     shapes: dict[str, str] = {}
     for text in args.shape:
         name, sizes = assignment(text, program.inputs, "x=batch,3,h,w")

@@ -11,8 +11,10 @@ from typing import Any
 from infer_rules import ModelError
 from symshape.formats.metadata import read_metadata
 from symshape.formats.paddle_reader import read_paddle
+from symshape.formats.paddle_stream import streamed
 from symshape.ir.program import Program
 from symshape.memory import collector_paused
+from symshape.progress import stage
 
 # Files that are often passed by mistake, by how they start.
 _MISTAKES = {
@@ -36,27 +38,36 @@ def load(model: Any) -> Program:
 
     Weights are never read. An unusable model raises ModelError.
     """
+    return read(model, writable=True)
+
+
+def read(model: Any, *, writable: bool) -> Program:
+    """A program that need not be written again lets go of its file, which saves half the memory."""
     if isinstance(model, Program):
         return model
-    with collector_paused():
-        if not isinstance(model, str | os.PathLike):
-            program = _from_memory(model)
+    with collector_paused(), stage(lambda: "reading the model"):
+        if isinstance(model, str | os.PathLike):
+            program = _from_file(Path(model), writable)
         else:
-            program = _from_file(Path(model))
+            program = _from_memory(model)
     read_metadata(program)
+    if not writable:
+        program.source = program.block.source = None
+        for value in *program.block.arguments, *program.block.constants:
+            value.source = None
     return program
 
 
-def _from_file(path: Path) -> Program:
+def _from_file(path: Path, writable: bool) -> Program:
     try:
-        return _from_bytes(path.read_bytes(), path)
+        return _from_bytes(path.read_bytes(), path, writable)
     except OSError as error:
         raise ModelError(f"{path}: {(error.strerror or 'cannot read it').lower()}") from None
     except ModelError as error:
         raise ModelError(f"{path}: {error}") from None
 
 
-def _from_bytes(content: bytes, path: Path | None) -> Program:
+def _from_bytes(content: bytes, path: Path | None, writable: bool = True) -> Program:
     if not content:
         raise ModelError("the file is empty")
     if not content.startswith((b"\x08", b'{"')) or content[4:8] == bytes(4):  # unlike a model
@@ -67,14 +78,14 @@ def _from_bytes(content: bytes, path: Path | None) -> Program:
     if not head.lstrip().startswith(("{", "[")):
         from symshape.formats.onnx_reader import parse_onnx, read_onnx
 
-        return read_onnx(parse_onnx(content), path)
+        return read_onnx(parse_onnx(content), path, writable)
     try:
-        document = json.loads(content)
+        document = (None if writable else streamed(content)) or json.loads(content)
+        return read_paddle(document, path, writable)
     except RecursionError:
         raise ModelError("its JSON nests too deeply") from None
     except ValueError as error:
         raise ModelError(f"its JSON is damaged or cut short ({error})") from None
-    return read_paddle(document, path)
 
 
 def _from_memory(model: Any) -> Program:

@@ -26,6 +26,7 @@ OLDEST_OPSET = 7
 Reading: TypeAlias = Iterator["Reading"]  # it yields the readings that it waits for
 
 _GRAPH = AttributeProto.GRAPH
+_MAX_LISTED_NODES = 50_000  # a list of nodes is quicker to go through, but costs memory
 _MAX_KEY_BYTES = 4096  # a longer attribute is a weight, and must not be kept twice
 
 
@@ -43,15 +44,15 @@ def parse_onnx(content: bytes) -> ModelProto:
         ) from None
 
 
-def read_onnx(model: ModelProto, path: Path | None = None) -> Program:
+def read_onnx(model: ModelProto, path: Path | None = None, writable: bool = True) -> Program:
     if not model.HasField("graph"):
         raise ModelError("it holds no ONNX graph, so it is incomplete or another kind of file")
     try:
-        return _Reader(model, path, sort=False).read()
+        return _Reader(model, path, writable, sort=False).read()
     except _UndefinedError:
         pass
     try:
-        return _Reader(model, path, sort=True).read()
+        return _Reader(model, path, writable, sort=True).read()
     except _UndefinedError as error:
         raise ModelError(*error.args) from None
 
@@ -61,8 +62,8 @@ def _text(raw: bytes) -> str:
 
 
 class _Reader:
-    def __init__(self, model: ModelProto, path: Path | None, *, sort: bool) -> None:
-        self.model, self.sort = model, sort
+    def __init__(self, model: ModelProto, path: Path | None, writable: bool, *, sort: bool) -> None:
+        self.model, self.writable, self.sort = model, writable, sort
         self.program = Program("onnx", model, path)
         self.tensors = TensorReader(path)
         self.functions = Functions(model)
@@ -132,7 +133,9 @@ class _Reader:
         """It pauses at each subgraph and each call, for the caller to read that first."""
         frame, functions, append = self.frame, self.functions.by_key, self.program.append
         visible, calls = frame.visible, frame.calls
-        nodes: Sequence[NodeProto] = block.source.node[:]
+        nodes: Sequence[NodeProto] = block.source.node
+        if len(nodes) < _MAX_LISTED_NODES:
+            nodes = nodes[:]
         if frame.attributes is not None:
             nodes = [frame.bound(node) for node in nodes]
         for node in sorted_nodes(list(nodes)) if self.sort else nodes:
@@ -159,7 +162,8 @@ class _Reader:
                 else:
                     key += (attribute.name, self._attribute(attribute))
             call = calls.get(key) or calls.setdefault(key, self._call(node))
-            for value in append(block, call, operands, names, node.name, node, regions).results:
+            source = node if self.writable else None
+            for value in append(block, call, operands, names, node.name, source, regions).results:
                 if visible.setdefault(value.name, value) is not value:
                     self._define(value, hidden)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
@@ -39,11 +40,13 @@ _WEIGHTS = ("0.parameter", "0.constant_tensor")
 _OUTPUTS = {"1.fetch": "name", "0.shadow_output": "output_name"}
 
 
-def read_paddle(document: Any, path: Path | None = None) -> Program:
+def read_paddle(document: Any, path: Path | None = None, writable: bool = True) -> Program:
     if not isinstance(document, dict) or "base_code" not in document or "program" not in document:
         raise ModelError("this JSON is no Paddle PIR program: it lacks `base_code` and `program`")
     try:
-        return _Reader(Program("paddle", document, path)).read()
+        return _Reader(Program("paddle", document, path), writable).read()
+    except JSONDecodeError:
+        raise
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         found = f"{type(error).__name__}: {error}"
         raise ModelError(f"the PIR program is damaged ({found})") from None
@@ -80,8 +83,8 @@ def _declared(saved: Json, name: str) -> tuple[list[int], DType] | None:
 
 
 class _Reader:
-    def __init__(self, program: Program) -> None:
-        self.program = program
+    def __init__(self, program: Program, writable: bool) -> None:
+        self.program, self.writable = program, writable
         self.visible: dict[int, Value | None] = {0: None}  # id 0 is an operand left out
         self.closed: set[int] = set()  # the ids of blocks that have ended
         self.outputs: list[Value] = []
@@ -148,7 +151,8 @@ class _Reader:
                 name = f"{DIALECTS.get(dialect, dialect)}.{rest}"
                 call = program.call(name, attributes, len(results))
                 names = [f"%{result['%']}" for result in results]
-                op = program.append(block, call, operands, names, str(label), saved, regions)
+                source = saved if self.writable else None
+                op = program.append(block, call, operands, names, str(label), source, regions)
                 for result, value in zip(results, op.results, strict=True):
                     self._define(result["%"], value)
                 if kind in _OUTPUTS and (output := (op.results or operands)[0]):

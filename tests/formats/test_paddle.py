@@ -1,10 +1,12 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import symshape
 from symshape.cli import main
+from symshape.formats import paddle_stream
 from tests.formats.models import paddle_document
 
 
@@ -43,3 +45,16 @@ def test_a_real_export_is_read_annotated_and_still_runs(tmp_path):
     for model in tmp_path / "out/new.json", loaded.program():
         outputs = symshape.infer(model, shapes={"x": "2,3,9,12"}).to_dict()
         assert layers(x).shape in [entry.get("shape") for entry in outputs["values"].values()]
+
+
+def test_a_large_program_is_streamed_to_the_same_report(tmp_path, monkeypatch):
+    content = (Path(__file__).parents[2] / "examples/sampler.json").read_bytes().strip()
+    content = content[:-1] + b',"symshape":{"format_version":1,"contract":["logits_1 == 9"]}}'
+    (path := tmp_path / "model.json").write_bytes(content)
+    whole = symshape.infer(path).to_dict()
+    monkeypatch.setattr(paddle_stream, "MIN_STREAMED_BYTES", 0)
+    assert paddle_stream.streamed(content) and symshape.infer(path).to_dict() == whole
+    for cut in 1000, -3:
+        path.write_bytes(content[:cut])
+        with pytest.raises(symshape.ModelError, match="cut short"):
+            symshape.infer(path)
