@@ -20,7 +20,8 @@ _WRITERS = {
 
 def configure(parser: ArgumentParser) -> None:
     add_model_options(parser)
-    parser.add_argument("value", nargs="?", metavar="VALUE", help="by default, the outputs")
+    # With nargs="?", argparse would refuse a VALUE that comes after an option.
+    parser.add_argument("value", metavar="[VALUE]", help="by default, the outputs").required = False
     parser.add_argument(
         "--equal",
         nargs=2,

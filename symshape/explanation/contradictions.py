@@ -28,7 +28,7 @@ def tracer_up_to(error: ShapeError, inference: Inference) -> Tracer:
         if top and top.regions and top not in inference.outcomes:
             nest = Nest(inference, inference.get, "")  # a failed run keeps nothing of its inside
             with suppress(SymshapeError):
-                nest.run(top, [value and inference.get(value) for value in top.operands])
+                nest.run(top, [inference.get(value) if value else None for value in top.operands])
             answers |= nest.answers
 
     def answer(value: Value) -> ShapeOrData:
@@ -41,8 +41,9 @@ def contradiction(error: ShapeError, record: Record) -> Json:
     facts = cast(tuple[Fact, ...], error.facts)
     half = MAX_LISTED // 2
     shown = facts if len(facts) <= MAX_LISTED else facts[:half] + facts[-half:]
+    sides: list[tuple[Json, Op | None, Condition | None]]
     sides = [(record.fact(fact), fact.op, fact.condition) for fact in shown] or [
-        (located(op), op, None) for op in cast(tuple[Op, ...], error.ops)
+        (located(op), op, None) for op in _failing(error, record.tracer)[:MAX_LISTED]
     ]
     clashes = []
     for entry, op, condition in sides:
@@ -53,6 +54,23 @@ def contradiction(error: ShapeError, record: Record) -> Json:
         "clashes": clashes,
         "omitted_clashes": len(facts) - len(shown),
     }
+
+
+def _failing(error: ShapeError, tracer: Tracer) -> list[Op]:
+    """The ops that cannot run. Where no arm of a branch can, they are inside it."""
+    blamed = cast(tuple[Op, ...], error.ops)
+    inside = [op for outer in blamed for block in outer.blocks() for op in block.ops]
+    return [op for op in inside if _fails(op, tracer)] or list(blamed)
+
+
+def _fails(op: Op, tracer: Tracer) -> bool:
+    if op.regions or not all(isinstance(tracer.answer(value), Unknown) for value in op.results):
+        return False
+    try:
+        op.call.apply([tracer.answer(value) if value else None for value in op.operands])
+    except SymshapeError:
+        return True
+    return False
 
 
 def _at_fault(tracer: Tracer, op: Op, condition: Condition | None) -> list[Site]:

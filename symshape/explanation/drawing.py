@@ -56,8 +56,8 @@ class _Graph:
         if "contradiction" in data:
             self._contradiction(data["contradiction"])
         for name, symbol in data["symbols"].items():
-            if (head := self._numbers.get((symbol["op"], symbol["at"]))) is not None:
-                self._note([name, *wrap(symbol["reason"], _NOTE_WIDTH)], head)
+            if (key := (symbol["op"], symbol["at"])) in self._numbers:
+                self._note([name, *wrap(symbol["reason"], _NOTE_WIDTH)], self._numbers[key])
         for (head, stater), conditions in self._facts.items():
             self._note([*conditions, *wrap(stater, _NOTE_WIDTH)], head)
         for (tail, head, _), passed in self._links.items():

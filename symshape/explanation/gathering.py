@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from infer_rules import ShapeError, ShapeOrData
+from infer_rules import ShapeError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.explanation.contradictions import contradiction, tracer_up_to
 from symshape.explanation.questions import Questions
 from symshape.explanation.record import MAX_LISTED, Json, Record
 from symshape.explanation.tracing import Tracer
-from symshape.ir.graph import Value
 
 FORMAT_VERSION = 1
 
@@ -26,11 +25,9 @@ def gathered(
     data: Json = {"format_version": FORMAT_VERSION}
     try:
         refinement = analysis.refinement()
-
-        def unrefined(value: Value) -> ShapeOrData:
-            return refinement._retried.get(value) or analysis.inference.answers[value]
-
-        record = Record(program, Tracer(unrefined), refinement.fresh)
+        values = analysis.inference.answers
+        answers = dict(zip(values, refinement.unrefined(values), strict=True))
+        record = Record(program, Tracer(answers.__getitem__), refinement.fresh)
         questions = Questions(analysis, record)
         found = {
             "values": list(map(questions.value, names[:MAX_LISTED])),

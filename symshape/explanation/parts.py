@@ -33,8 +33,9 @@ def rewritten(answer: ShapeOrData, change: Change, prefix: str = "") -> ShapeOrD
         return Maybe(present, rewritten(answer.content, change, prefix))
     if isinstance(answer, TensorList | TensorArray) and answer.items is not None:
         items = [rewritten(x, change, f"{prefix}item {i} ") for i, x in enumerate(answer.items)]
-        is_list = isinstance(answer, TensorList)
-        return TensorList(items) if is_list else TensorArray(answer.dtype, items)
+        if isinstance(answer, TensorList):
+            return TensorList(items)
+        return TensorArray(answer.dtype, items)
     if isinstance(answer, TensorArray):
         length = change(f"{prefix}length", answer.length)
         element = answer.element and rewritten(answer.element, change, f"{prefix}items' ")

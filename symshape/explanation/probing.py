@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from constraints import Condition, Dim, DimExpr, substitute, symbol
-from infer_rules import ShapeOrData, SymshapeError
+from infer_rules import ShapeOrData, SymshapeError, Tensor
 from symshape.explanation.parts import parts, rewritten
 from symshape.ir.graph import Op, Value
 
@@ -43,14 +43,14 @@ class Probe:
     def __init__(self, op: Op, answer: Callable[[Value], ShapeOrData], hiding: Hiding) -> None:
         self._sites: dict[str, Site] = {}
         hidden = {
-            value: rewritten(answer(value), partial(self._hide, hiding, value))
+            value: rewritten(_opened(answer(value), hiding), partial(self._hide, hiding, value))
             for value in dict.fromkeys(op.operands)
             if value is not None
         }
         self.results: dict[Value, dict[str, Dim]] = {}
         self.conditions: list[Condition] = []
         try:
-            outcome = op.call.apply([value and hidden[value] for value in op.operands])
+            outcome = op.call.apply([hidden[value] if value else None for value in op.operands])
         except SymshapeError:
             return
         self.results = dict(zip(op.results, map(parts, outcome.results), strict=True))
@@ -79,6 +79,13 @@ class Probe:
             return substitute(condition, {name: self._sites[name].size for name in names})
         except ArithmeticError:
             return False
+
+
+def _opened(answer: ShapeOrData, hiding: Hiding) -> ShapeOrData:
+    """Known contents fix a shape, so they go where all shapes are hidden. Index vectors stay."""
+    if hiding is Hiding.ALL_SHAPES and isinstance(answer, Tensor) and answer.rank > 1:
+        return answer.like()
+    return answer
 
 
 def _hides(hiding: Hiding, value: Value, part: str, size: int) -> bool:

@@ -35,7 +35,7 @@ def maker(value: Value) -> Op | None:
 def counterparts(value: Value) -> list[Value]:
     """The values that this one stands for across the border of a region."""
     op = maker(value)
-    rule = op and op.call.rule and REGION_RULES.get(op.call.rule.function)
+    rule = REGION_RULES.get(op.call.rule.function) if op and op.call.rule else None
     if op is None or rule is None:
         return []
     if value.defining_op is None:

@@ -87,3 +87,20 @@ def test_a_clash_inside_a_function_is_traced_out_of_it():
     data = symshape.explain(model).to_dict()
     [clash] = data["contradiction"]["clashes"]
     assert [chain(data, size) for size in clash["sizes"]] == [[("x", 3)], [("w", 4)]]
+
+
+def test_a_branch_with_no_arm_that_runs_shows_the_clash_in_each():
+    model = parsed("""g (float[3] x, float[4] u, float[5] v, bool flag) => (float[?] y) {
+        y = If<then_branch = a () => (float[?] p) { p = Add(x, u) },
+               else_branch = b () => (float[?] q) { q = Add(x, v) }>(flag) }""")
+    clashes = symshape.explain(model).to_dict()["contradiction"]["clashes"]
+    found = [(clash["at"], [each["size"] for each in clash["sizes"]]) for clash in clashes]
+    assert found == [("p", [3, 4]), ("q", [3, 5])]
+
+
+def test_only_the_clashing_axes_of_a_known_table_are_shown():
+    build = symshape.Builder()
+    table = build.constant([[1, 2, 3], [4, 5, 6]], "int64")
+    build.op("onnx.Add", table, build.input("x", ["n", 4], "int64"))
+    [clash] = symshape.explain(build.program).to_dict()["contradiction"]["clashes"]
+    assert [each["size"] for each in clash["sizes"]] == [3, 4]

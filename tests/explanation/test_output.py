@@ -52,6 +52,7 @@ def test_mermaid_keeps_a_name_as_text(odd):
     ("words", "status", "text"),
     [
         (["tokens"], 0, "down3"),
+        (["--shape", "image=1,3,32,w", "half"], 0, "down1"),
         (["--equal", "wide[2]", "h"], 0, "skip"),
         (["--shape", "image=1,3,250,256"], 1, "125"),
         (["--assume", "h > 5", "--assume", "h < 3"], 1, "declared"),
