@@ -39,7 +39,7 @@ from constraints.solver import Domain, InconsistentError, Solution
 
 Problem = list[Cond]
 
-_MAX_WORK = 40_000  # the summed weight of all the problems tried
+_MAX_WORK = 20_000  # the summed size of all the problems tried
 _MAX_SIMPLEX_RUNS = 12
 _MAX_ENUMERATED = 16
 _WITNESS_TRIES = 24
@@ -78,6 +78,19 @@ def _opened(problem: Problem) -> list[Condition] | None:
     if False in problem:
         return None
     return [part for fact in problem if isinstance(fact, Condition) for part in conjuncts(fact)]
+
+
+def _size(problem: Problem) -> int:
+    """The number of distinct nodes and terms, those behind names included."""
+    seen: set[Node] = set()
+    size = 0
+    for fact in problem:
+        for node in postorder(fact, seen) if isinstance(fact, Condition) else ():
+            seen.add(node)
+            size += len(node.terms) if isinstance(node, DimExpr) else 1
+            if size > _MAX_WORK:
+                return size
+    return size
 
 
 def _symbols(facts: list[Condition]) -> list[Atom]:
@@ -127,7 +140,7 @@ class _Search:
         stack = [first]
         while stack:
             problem = stack.pop()
-            self._work += 20 + sum(fact.weight for fact in problem if isinstance(fact, Condition))
+            self._work += 20 + _size(problem)
             if self._work > _MAX_WORK:
                 return False
             facts = _opened(problem)
@@ -158,6 +171,8 @@ class _Search:
         if atom is None:
             return None
         args = atom.args
+        if len(args) > _MAX_ENUMERATED:
+            return None
         if atom.kind is NAMED:
             return [_replaced(facts, atom, args[0])] if args[0].weight < _MAX_WORK // 8 else None
         if atom.kind is SELECT:

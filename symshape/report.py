@@ -31,8 +31,11 @@ Json = dict[str, Any]
 class Entries:
     """Turns answers and facts into JSON, with one table of definitions for them all."""
 
-    def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
-        self.printer = Printer({*analysis.program.symbols.by_name, *analysis.refinement().fresh})
+    def __init__(
+        self, analysis: ShapeConstraintIRAnalysis, fresh: Iterable[str] | None = None
+    ) -> None:
+        fresh = analysis.refinement().fresh if fresh is None else fresh
+        self.printer = Printer({*analysis.program.symbols.by_name, *fresh})
         self._entries: dict[ShapeOrData, Json] = {}
 
     def size(self, dim: Dim) -> int | str:

@@ -26,7 +26,7 @@ from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, axes_of
 from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
 from symshape.analysis.refinement import Refinement
-from symshape.ir.graph import Value
+from symshape.ir.graph import Op, Value
 from symshape.ir.program import Program
 from symshape.memory import collector_paused
 from symshape.text import no_such
@@ -100,6 +100,17 @@ class ShapeConstraintIRAnalysis:
         refinement = self.refinement()
         self.inference.get(value)
         return refinement.answer(value)
+
+    def facts_of(self, op: Op) -> list[Fact]:
+        """What a top-level op requires and assumes of its operands, as they are inferred."""
+        return [
+            Fact(s.condition, "assumption" if s.assumed else "requirement", s.reason, op)
+            for s in self.inference.outcome_of(op).statements
+        ]
+
+    def is_copy(self, op: Op) -> bool:
+        """Whether a top-level op's first result is its first operand, if their types are equal."""
+        return self.inference.outcome_of(op).copies
 
     def refinement(self) -> Refinement:
         current = self._refinement

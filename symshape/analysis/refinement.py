@@ -135,7 +135,12 @@ class Refinement:
         with suppress(ShapeError):
             return Solved(self._useful_facts(), self.rank, earlier)
         if self.of_kind("assumption") and (declared := self.of_kind("declaration")):
-            self._start_again(declared)
+            stated = self.of_kind("requirement", "identity", "declaration")
+            try:
+                self._start_again(declared)
+            except ShapeError:
+                Solved(stated, self.rank)  # this clash names facts, and in the inputs' own symbols
+                raise
             with suppress(ShapeError):
                 return Solved(self.facts, self.rank)
         solved = Solved(self.of_kind("requirement", "identity", "declaration"), self.rank)

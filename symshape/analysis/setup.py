@@ -95,7 +95,8 @@ def _set_shapes(analysis: ShapeConstraintIRAnalysis, shapes: Shapes) -> None:
         old = analysis.get_shape_or_data(value)
         new = old.mapped(lambda dim: substitute(dim, renamed))
         if name in given and isinstance(old, Tensor | Unknown) and old.dtype:
-            shape = [substitute(b or 0, renamed) if s is None else s for b, s in given[name]]
+            kept = new.shape if isinstance(new, Tensor) else ()
+            shape = [kept[axis] if s is None else s for axis, (_, s) in enumerate(given[name])]
             new = Tensor(shape, old.dtype, old.data if old.shape == tuple(shape) else None)
         if new != old:
             if isinstance(new, Tensor) and new.data is None:

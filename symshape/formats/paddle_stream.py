@@ -18,7 +18,7 @@ _GAP = re.compile(r"\s*(,\s*)?")
 
 
 def streamed(content: bytes) -> dict[str, Any] | None:
-    """The document with an iterator for its top-level ops, if it is large and as Paddle wrote it."""
+    """The document with an iterator for its top-level ops, if it is large and Paddle wrote it."""
     head = _HEAD.match(content) if len(content) >= MIN_STREAMED_BYTES else None
     if head is None or not head[0].isascii():
         return None

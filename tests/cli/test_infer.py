@@ -61,6 +61,10 @@ def test_an_inputs_name_may_hold_signs(infer, name, sign):
     assert "float32[6, 6]" in infer(model, "--shape", f"{name}{sign}2x3x4")[1]
 
 
+def test_a_question_mark_keeps_a_size(infer):
+    assert "float32[7*batch, 6]" in infer(encoder(), "--shape", "x=?,7,-1")[1]
+
+
 def test_a_contradiction_exits_1_and_names_the_op_its_layer_and_both_sizes(infer):
     status, _, err = infer(paddle_document(inner=3))
     assert status == 1 and "paddle.matmul (/Linear/" in err and "3 is not 4" in err
