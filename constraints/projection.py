@@ -10,7 +10,8 @@ from constraints.enclosure import Enclosure
 from constraints.extrema import maximum, minimum
 from constraints.logic import all_of, any_of, conjuncts
 from constraints.nodes import AND, EQ, GE, NE, OR, Atom, Cond, Condition, Dim
-from constraints.polynomial import scaled, split
+from constraints.polynomial import split
+from constraints.refutation import inequalities
 from constraints.solver import InconsistentError, Line
 
 _MAX_ENDS = 4  # bounds combined for one symbol
@@ -47,9 +48,9 @@ def _ends(atom: Atom, facts: Iterable[Condition]) -> tuple[Dim | None, Dim | Non
     los: list[Dim] = [atom.lo] if isinstance(atom.lo, int) else []
     his: list[Dim] = [atom.hi] if isinstance(atom.hi, int) else []
     for fact in facts:
-        if fact.kind not in (GE, EQ) or fact.partial:
+        if fact.partial:
             continue
-        for row in [fact.args[0], scaled(fact.args[0], -1)][: 1 + (fact.kind is EQ)]:
+        for row in inequalities([fact]):
             k, rest = split(row, atom)
             if isinstance(k, int) and k and (isinstance(rest, int) or atom not in rest.symbols):
                 (his if k < 0 else los).append(rest // -k if k < 0 else ceildiv(-rest, k))

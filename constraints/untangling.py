@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import product
 from math import prod
 
@@ -54,7 +55,9 @@ def _clauses(root: Condition) -> Cond:
 
 
 def _distributed(options: list[Cond]) -> Cond:
-    parts = [conjuncts(o) if isinstance(o, Condition) else (o,) for o in options]
+    parts: list[Sequence[Cond]] = [
+        conjuncts(o) if isinstance(o, Condition) else [o] for o in options
+    ]
     if prod(map(len, parts)) > _MAX_CLAUSES:
         return any_of(options)
     return all_of(map(any_of, product(*parts)))

@@ -9,11 +9,11 @@ from numbers import Integral
 from typing import Any
 
 from constraints import Dim, maximum, substitute
-from infer_rules import ModelError, ShapeError, ShapeOrData
+from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.ranges import content_ranges
 from symshape.analysis.setup import Shapes, analyse, input_named, split_shape
-from symshape.contracts.liveness import Liveness, Peak, bytes_of
+from symshape.contracts.liveness import Liveness, bytes_of
 from symshape.contracts.terms import Terms, terms_of
 from symshape.contracts.violations import Verdict, broken, judge
 from symshape.contracts.writing import Writer
@@ -78,7 +78,7 @@ def _names_and_numbers(
 def _symbol_sizes(terms: Terms, sizes: Mapping[str, int]) -> dict[str, int]:
     formulas = [formula for x in terms.inputs.values() for formula in x.formulas()]
     atoms = {atom.name: atom for formula in formulas for atom in formula.symbols}
-    found = {}
+    found: dict[str, int] = {}
     for label, number in sizes.items():
         name = terms.analysis.program.symbols.name_for(label)
         if name not in atoms:
@@ -112,6 +112,12 @@ class _Evaluated(Entries):
     def size(self, dim: Dim) -> Any:
         return self._range(*self._enclosure(dim))
 
+    def _entry(self, answer: ShapeOrData) -> Json:
+        entry = super()._entry(answer)
+        if isinstance(answer, Tensor):
+            entry["shape"] = list(map(self.size, answer.shape))
+        return entry
+
     def _range(self, lo: Dim | None, hi: Dim | None) -> Any:
         ends = [None if end is None else super(_Evaluated, self).size(end) for end in (lo, hi)]
         return (
@@ -119,7 +125,7 @@ class _Evaluated(Entries):
         )
 
     def written(self) -> Json:
-        program, answer = self._analysis.program, self._refinement.answer
+        program = self._analysis.program
         report = Report(self._analysis, values=()).to_dict()
         terms, writer = terms_of(self._analysis), Writer(self._analysis)
         writer.printer = self.printer
@@ -127,10 +133,7 @@ class _Evaluated(Entries):
         return {
             "format_version": FORMAT_VERSION,
             "violations": [],
-            **{
-                key: {name: self.value(answer(value)) for name, value in values.items()}
-                for key, values in parts.items()
-            },
+            **{key: self.values(self._refinement, values) for key, values in parts.items()},
             "memory": self._memory(),
             **writer.conditions(terms),
             "definitions": self.printer.definitions,
@@ -138,7 +141,7 @@ class _Evaluated(Entries):
             "warnings": report["warnings"],
         }
 
-    def _peaks(self, end: int) -> list[Peak] | None:
+    def _liveness(self, end: int) -> Liveness:
         """With every value at the least (0) or the greatest (1) end of its range."""
 
         @cache
@@ -151,14 +154,17 @@ class _Evaluated(Entries):
             return of_answer(self._refinement.answer(value)) if value.name else 0
 
         store = self._analysis.store
-        liveness = Liveness(of_value, lambda condition: store.simplify_condition(condition) is True)
-        return liveness.peaks(self._analysis.program.block, inside=bool(end))
+        return Liveness(of_value, lambda c: store.simplify_condition(c) is True, upper=bool(end))
 
     def _memory(self) -> Json:
-        least, most = self._peaks(0), self._peaks(1)
-        lo, hi = (peaks and maximum(*[peak.size for peak in peaks]) for peaks in (least, most))
-        program = self._analysis.program
+        program, refinement = self._analysis.program, self._refinement
         blocks = [program.block, *[block for op in program.ops for block in op.blocks()]]
+        exact = len(blocks) == 1 and not refinement.fresh and not refinement.has_unknown()
+        lower = self._liveness(0)
+        least = lower.peaks(program.block)
+        most = least if exact and lower.is_exact else self._liveness(1).peaks(program.block)
+        lo = maximum(*[peak.size for peak in least]) if least else 0
+        hi = maximum(*[peak.size for peak in most]) if most else None
         weights = [bytes_of(v.declared) for b in blocks for v in b.constants if v.declared]
         return {
             "peak": self._range(lo, hi),

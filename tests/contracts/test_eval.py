@@ -122,3 +122,20 @@ def test_a_bad_request_gets_a_message(unet, command, words, message):
     status, _, err = command("eval", unet, *words)
     assert status == 2
     assert message in err
+
+
+def test_a_peak_with_many_candidates_lies_between_two_formulas():
+    build = symshape.Builder()
+    x, y = build.input("x", ["n"], "float32"), build.input("y", ["m"], "float32")
+    for k in range(1, 25):
+        joined = build.op("onnx.Concat", *[x] * k, *[y] * (25 - k), axis=0)
+        build.output(build.op("onnx.ReduceSum", joined))
+    ends = peak(build.program)
+    for sizes in {"n": 1, "m": 90}, {"n": 90, "m": 1}, {"n": 7, "m": 7}:
+        lo, hi = (symshape.evaluate(symshape.parse_dim(ends[end]), sizes) for end in ("min", "max"))
+        assert lo <= peak(build.program, sizes=sizes) <= hi
+
+
+def test_a_shape_may_mix_names_and_numbers(unet):
+    found = symshape.evaluate_model(unet, shapes={"image": "n,3,32,?"})
+    assert found["outputs"]["tokens"]["shape"] == ["n", "w//8", 4]
