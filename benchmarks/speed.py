@@ -24,8 +24,8 @@ ONNX_TOOLS = {
     ),
     "onnxruntime's script": (
         "onnxruntime",
-        "import onnx; from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference as S",
-        f"S.infer_shapes({READ}, auto_merge=True)",
+        "import onnx, onnxruntime.tools.symbolic_shape_infer as script",
+        f"script.SymbolicShapeInference.infer_shapes({READ}, auto_merge=True)",
     ),
     "onnx-shape-inference": (
         "onnx_shape_inference",

@@ -161,9 +161,22 @@ def _zero(expr: Dim) -> Cond:
         # At the edge of its range, an equality is a bound.
         if expr.lo == 0 or expr.hi == 0:
             return ge(0, expr) if expr.lo == 0 else ge(expr, 0)
+    if expr.depth and (residue := _as_residue(expr)) is not None:
+        return residue
     if expr.depth or len(monomial) > 1:
         if bounds.is_at_least(expr, 1) or bounds.is_at_least(-1, expr):
             return False
         if bounds.is_at_least(0, expr) and bounds.is_nonnegative(expr):
             return True
     return make_condition(EQ, (expr,))
+
+
+def _as_residue(expr: DimExpr) -> Cond | None:
+    """x + k == c*((x + b)//c) is x % c == -k % c, if b - k can be a remainder at all."""
+    for atom, factor in linear_atoms(expr):
+        if division.is_constant_floor(atom) and factor == -atom.args[1] and atom.args[0].const:
+            top, c = atom.args
+            gap = combined(top, combined(expr, atom.expr, c), -1)
+            if isinstance(gap, int):
+                return 0 <= gap < c and eq(shifted(top, -top.const) % c, (gap - top.const) % c)
+    return None

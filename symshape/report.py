@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from constraints import Dim, DimExpr
@@ -31,11 +31,8 @@ Json = dict[str, Any]
 class Entries:
     """Turns answers and facts into JSON, with one table of definitions for them all."""
 
-    def __init__(
-        self, analysis: ShapeConstraintIRAnalysis, fresh: Iterable[str] | None = None
-    ) -> None:
-        fresh = analysis.refinement().fresh if fresh is None else fresh
-        self.printer = Printer({*analysis.program.symbols.by_name, *fresh})
+    def __init__(self, taken: Container[str]) -> None:
+        self.printer = Printer(taken)
         self._entries: dict[ShapeOrData, Json] = {}
 
     def size(self, dim: Dim) -> int | str:
@@ -147,7 +144,7 @@ class Report:
     def _written(self) -> Json:
         analysis = self.analysis
         program, refinement = analysis.program, analysis.refinement()
-        entries = Entries(analysis)
+        entries = Entries({*program.symbols.by_name, *refinement.fresh})
         value, answer = entries.value, refinement.answer
         chosen = program.by_name() if self._chosen is None else self._chosen
         declared = refinement.of_kind("declaration")

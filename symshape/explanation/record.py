@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import Any
 
 from constraints import ConstraintStore, ContradictionError, Dim
-from constraints.printing import Printer
 from infer_rules import ShapeOrData
 from symshape.analysis.facts import Fact
 from symshape.explanation.parts import symbols_in
@@ -29,19 +28,12 @@ MAX_FACTS = 20  # of one proof, and definitions
 MAX_TEXT = 300
 
 
-class _Entries(Entries):
-    """Entries that need no solved facts, which a contradiction lacks."""
-
-    def __init__(self, taken: set[str]) -> None:
-        self.printer, self._entries = Printer(taken), {}
-
-
 class Record:
     """Numbers the steps, so that chains share them and the data is flat however long they are."""
 
     def __init__(self, program: Program, tracer: Tracer, fresh: Iterable[str]) -> None:
         self.tracer = tracer
-        self._entries = _Entries({*program.symbols.by_name, *fresh})
+        self._entries = Entries({*program.symbols.by_name, *fresh})
         self.steps: list[Json] = []
         self.symbols: dict[str, None] = {}  # those that the steps mention
         self._numbers: dict[Site, int] = {}

@@ -83,6 +83,7 @@ def test_normal_forms(text, simplest):
         ("a*b == a*k", "a == 0 or b == k"),
         ("min(a, b) == a", "a <= b"),
         ("(2*a) % 6 == 0", "a % 3 == 0"),
+        ("16*((a + 15)//16) == a", "a % 16 == 0"),
         ("a//2 <= a", "True"),
         ("a % 4 < 4", "True"),
         ("a % 32 in {0, 31}", "a % 32 in {0, 31}"),
