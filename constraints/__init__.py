@@ -7,13 +7,13 @@ from constraints.nodes import (  # isort: skip  (first: the constructors import 
     DimExpr,
     UndecidedError,
     interval,
-    symbol,
 )
 from constraints.arithmetic import total
 from constraints.choices import broadcast, broadcastable, select
 from constraints.conditions import divisible, eq, ne
 from constraints.division import ceildiv, truncdiv
 from constraints.extrema import maximum, minimum
+from constraints.interning import symbol
 from constraints.logic import all_of, any_of, implies, negate
 from constraints.parsing import FormulaError, parse_condition, parse_dim
 from constraints.rewriting import evaluate, substitute

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from constraints import waves
+from constraints.interning import samples_of
 from constraints.nodes import (
     BROADCAST,
     CACHE_SIZE,
@@ -17,7 +18,6 @@ from constraints.nodes import (
     Dim,
     DimExpr,
     interval,
-    samples_of,
 )
 from constraints.polynomial import combined, product, scaled, shifted, split
 

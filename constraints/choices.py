@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import lru_cache
 
 from constraints import arithmetic, bounds, conditions, extrema, logic, rewriting, waves
+from constraints.interning import make_atom
 from constraints.nodes import (
     BROADCAST,
     CACHE_SIZE,
@@ -21,7 +22,6 @@ from constraints.nodes import (
     DimExpr,
     interval,
     key_of,
-    make_atom,
     weight_of,
 )
 from constraints.polynomial import (

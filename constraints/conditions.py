@@ -6,18 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from constraints import arithmetic, bounds, division, logic
-from constraints.nodes import (
-    CACHE_SIZE,
-    EQ,
-    GE,
-    MAX,
-    MIN,
-    SELECT,
-    Cond,
-    Dim,
-    DimExpr,
-    make_condition,
-)
+from constraints.interning import make_condition
+from constraints.nodes import CACHE_SIZE, EQ, GE, MAX, MIN, SELECT, Cond, Dim, DimExpr
 from constraints.polynomial import (
     cancelled,
     combined,

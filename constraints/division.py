@@ -6,18 +6,8 @@ from functools import lru_cache
 from math import gcd, inf
 
 from constraints import arithmetic, bounds, choices, conditions, extrema, waves
-from constraints.nodes import (
-    CACHE_SIZE,
-    FLOOR,
-    MAX,
-    MIN,
-    Atom,
-    Bound,
-    Dim,
-    DimExpr,
-    interval,
-    make_atom,
-)
+from constraints.interning import make_atom
+from constraints.nodes import CACHE_SIZE, FLOOR, MAX, MIN, Atom, Bound, Dim, DimExpr, interval
 from constraints.polynomial import (
     all_terms,
     cancelled,

@@ -6,6 +6,7 @@ from functools import lru_cache
 from math import gcd
 
 from constraints import arithmetic, bounds
+from constraints.interning import make_atom
 from constraints.nodes import (
     CACHE_SIZE,
     MAX,
@@ -16,7 +17,6 @@ from constraints.nodes import (
     Kind,
     interval,
     key_of,
-    make_atom,
     weight_of,
 )
 from constraints.polynomial import all_terms, capped, combined, divided, linear_atoms, scaled

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import inf, prod
 
-from constraints.nodes import Atom, Dim, DimExpr, Monomial, make_expr, symbol
+from constraints.interning import make_expr, symbol
+from constraints.nodes import Atom, Dim, DimExpr, Monomial
 from constraints.polynomial import (
     combined,
     content,

@@ -6,19 +6,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from constraints import conditions
-from constraints.nodes import (
-    AND,
-    CACHE_SIZE,
-    EQ,
-    GE,
-    NE,
-    OR,
-    Cond,
-    Condition,
-    Kind,
-    Terms,
-    make_condition,
-)
+from constraints.interning import make_condition
+from constraints.nodes import AND, CACHE_SIZE, EQ, GE, NE, OR, Cond, Condition, Kind, Terms
 
 
 def all_of(parts: Iterable[Cond]) -> Cond:

@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 
 from constraints.arithmetic import settled
 from constraints.domains import Span
-from constraints.nodes import Bound, Cond, Dim, DimExpr, Node, symbol
+from constraints.interning import symbol
+from constraints.nodes import Bound, Cond, Dim, DimExpr, Node
 from constraints.polynomial import product, scaled, summed
 from constraints.rewriting import Rewriter
 

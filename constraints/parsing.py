@@ -15,8 +15,9 @@ from constraints.choices import broadcast, select
 from constraints.conditions import eq, ge, gt, ne
 from constraints.division import floordiv, mod
 from constraints.extrema import maximum, minimum
+from constraints.interning import symbol
 from constraints.logic import all_of, any_of, negate
-from constraints.nodes import Bound, Cond, Condition, Dim, interval, symbol
+from constraints.nodes import Bound, Cond, Condition, Dim, interval
 from constraints.polynomial import capped, combined, product, scaled
 
 MAX_FORMULA_LENGTH = 100_000

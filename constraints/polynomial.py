@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from math import gcd
 
-from constraints.nodes import NAMED, Atom, Dim, DimExpr, Monomial, make_atom, make_expr
+from constraints.interning import make_atom, make_expr
+from constraints.nodes import NAMED, Atom, Dim, DimExpr, Monomial
 
 MAX_WEIGHT = 200  # a heavier formula is named
 MAX_DEPTH = 12  # and so is one that nests deeper, which bounds the simplifier's call depth

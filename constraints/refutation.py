@@ -12,6 +12,7 @@ from random import Random
 
 from constraints import domains, linear
 from constraints.conditions import eq, ge
+from constraints.interning import symbol
 from constraints.logic import conjuncts, negate
 from constraints.nodes import (
     BROADCAST,
@@ -31,7 +32,6 @@ from constraints.nodes import (
     DimExpr,
     Node,
     postorder,
-    symbol,
 )
 from constraints.polynomial import scaled
 from constraints.rewriting import Rewriter, evaluate

@@ -8,8 +8,9 @@ from typing import Any
 from constraints import linear, refutation
 from constraints.choices import broadcastable
 from constraints.conditions import divisible, eq, ge, gt
+from constraints.interning import symbol
 from constraints.logic import conjuncts, negate
-from constraints.nodes import EQ, Bound, Cond, Condition, Dim, DimExpr, Node, interval, symbol
+from constraints.nodes import EQ, Bound, Cond, Condition, Dim, DimExpr, Node, interval
 from constraints.parsing import FormulaError, parse_condition, parse_dim
 from constraints.simplifier import Simplifier
 from constraints.solver import InconsistentError, Line, Rank, Solution, by_name

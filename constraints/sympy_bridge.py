@@ -13,8 +13,9 @@ from constraints.choices import broadcast, select
 from constraints.conditions import eq, ge, gt, ne
 from constraints.division import ceildiv
 from constraints.extrema import maximum, minimum
+from constraints.interning import symbol
 from constraints.logic import all_of, any_of, implies, negate
-from constraints.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, postorder, symbol
+from constraints.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, postorder
 from constraints.parsing import FormulaError
 
 _MAX_POWER = 64

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 import symshape
-from constraints import nodes
+from constraints import interning
 from symshape import FormulaError, OpInfo, SymshapeError, progress
 from tests.formats.models import onnx_model
 
@@ -185,7 +185,7 @@ def test_nothing_outlives_its_model_but_the_bounded_caches():
                 item.cache_clear()
         for _ in range(6):
             gc.collect()
-            nodes.sweep()
+            interning.sweep()
         return sum(type(item) is symshape.DimExpr for item in gc.get_objects())
 
     variant(1000)

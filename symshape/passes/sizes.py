@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from math import gcd
 from typing import NamedTuple
 
-from constraints.nodes import FLOOR, MAX, MIN, NAMED, interval, make_expr
+from constraints.interning import make_expr
+from constraints.nodes import FLOOR, MAX, MIN, NAMED, interval
 from symshape import Dim, DimExpr, DType, Tensor, Value
 from symshape.passes.spelling import Number, Spelling
 
@@ -28,6 +30,10 @@ def _last_step(size: DimExpr) -> tuple[str, Sequence[Dim]]:
         if atom.kind is NAMED:
             return "add", atom.args
         return {MIN: "min", MAX: "max"}.get(atom.kind, ""), atom.args
+    factor = gcd(size.const, *[k for _, k in size.terms])
+    if factor > 1:
+        terms = tuple([(atoms, k // factor) for atoms, k in size.terms])
+        return "mul", [make_expr(terms, size.const // factor), factor]
     added = tuple([(atoms, k) for atoms, k in size.terms if k > 0])
     if taken := [make_expr(((atoms, -k),), 0) for atoms, k in size.terms if k < 0]:
         return "sub", [make_expr(added, size.const) if added else size.const, *taken]
@@ -35,10 +41,7 @@ def _last_step(size: DimExpr) -> tuple[str, Sequence[Dim]]:
         return "add" if size.const > 0 else "sub", [make_expr(added, 0), abs(size.const)]
     if len(added) > 1:
         return "add", [make_expr((term,), 0) for term in added]
-    atoms, k = added[0]
-    if k != 1:
-        return "mul", [make_expr(((atoms, 1),), 0), k]
-    return "mul", [atom.expr for atom in atoms]
+    return "mul", [atom.expr for atom in added[0][0]]
 
 
 class Sizes:
@@ -87,8 +90,17 @@ class Sizes:
         numbers = [item for item in items if isinstance(item, int)]
         if len(numbers) == len(items):
             return self.spelling.constant(numbers, x.shape, x.dtype)  # type: ignore[arg-type]
-        made = self.vector(items) if x.rank else self.spelling.scalar(self._computed(items[0]))
+        made = self.vector(items) if x.rank else self.scalar(items[0])
         return made if x.dtype is DType.INT64 else self.spelling.cast(made, x.dtype)
+
+    def reshaped(self, value: Value, shape: Sequence[Dim]) -> Value:
+        exact = {"allowzero": 1} if self.spelling.opset >= 14 else {}
+        return self.spelling.op("onnx.Reshape", value, self.vector(shape), **exact)
+
+    def scalar(self, size: Dim) -> Value:
+        if isinstance(size, int):
+            return self.spelling.constant([size], [], DType.INT64)
+        return self.spelling.scalar(self._computed(size))
 
     def vector(self, items: Sequence[Dim]) -> Value:
         pieces: list[Number] = []
