@@ -53,6 +53,8 @@ def simplify_source(
     analysis: ShapeConstraintIRAnalysis, target: str, *, freeze_defaults: bool = False
 ) -> Simplified:
     """Simplify the analysed program, and in place what it was read from."""
+    from symshape.passes.pipelines import for_runtime, for_tvm
+
     program = analysis.program
     if target not in TARGETS:
         raise ModelError(no_such("target", target, TARGETS))
@@ -67,7 +69,7 @@ def simplify_source(
         conditions += _name_formulas(program, inputs)
     contract = stored_conditions(analysis, conditions)
     before = _op_count(program)
-    changes = _run_passes(analysis, target)
+    changes = (for_tvm if target == "tvm" else for_runtime)(analysis)
     if program.dialect == "paddle":
         from symshape.formats.paddle_writer import write_paddle
 
@@ -78,38 +80,6 @@ def simplify_source(
         write_onnx(program, inputs, frozen, name_sizes=target == "tvm")
     write_metadata(program.source, contract, {})
     return Simplified(program.source, changes, (before, _op_count(program)), contract)
-
-
-def _run_passes(analysis: ShapeConstraintIRAnalysis, target: str) -> dict[str, int]:
-    from symshape.passes import branches, copies, dead, folding, knowledge, spelling, tvm
-    from symshape.passes.sizes import Sizes
-
-    program, for_tvm = analysis.program, target == "tvm"
-    if for_tvm:
-        known = knowledge.Knowledge(analysis)
-        sizes = Sizes(spelling.TvmSpelling(program), symbols_only=True)
-    else:
-        # A stored contract repeats what the ops require, so it must not excuse any of them.
-        declared = analysis.refinement().of_kind("declaration")
-        given = [fact.condition for fact in declared if fact.reason == "declared"]
-        known = knowledge.CertainKnowledge(analysis, given)
-        speller = spelling.PaddleSpelling if program.dialect == "paddle" else spelling.Spelling
-        sizes = Sizes(speller(program))
-    changes = {"branches resolved": branches.resolve_branches(program, known)}
-    changes["ops that change nothing removed"] = copies.bypass_copies(program, known)
-    if for_tvm:
-        dead.erase_dead(program, known)  # no size is read from a tensor that is not needed
-        folding.offer(program.values(), known, sizes)
-        changes["pads unrolled"] = tvm.unroll_pads(program, known, sizes)
-        changes["targets spelled out"] = tvm.spell_targets(program, known, sizes)
-        dead.erase_dead(program, known, keep=sizes.spelling.made)
-    changes["sizes folded"] = folding.fold_sizes(program, known, sizes, shorten=not for_tvm)
-    if for_tvm:
-        dead.erase_dead(program, known, keep=sizes.spelling.made)
-        changes["shapes pinned"] = tvm.pin_shapes(program, known, sizes)
-        tvm.cast_sizes(program, sizes)
-    dead.erase_dead(program, known)
-    return changes
 
 
 def _op_count(program: Program) -> int:

@@ -21,11 +21,16 @@ def resolve_branches(program: Program, known: Knowledge) -> int:
     return resolved
 
 
+def arms_of(op: Op) -> list[Region]:
+    """The arm for a true condition, then the other. An ONNX file has them in any order."""
+    return sorted(op.regions, key=lambda arm: arm.name == "else_branch")
+
+
 def _taken(op: Op, known: Knowledge) -> Region | None:
     flags = known.contents(op.operands[0])
     if flags is None or len(flags) != 1:
         return None
-    then, otherwise = sorted(op.regions, key=lambda arm: arm.name == "else_branch")
+    then, otherwise = arms_of(op)
     if known.proves(ne(flags[0], 0), op):
         return then
     return otherwise if known.proves(eq(flags[0], 0), op) else None
@@ -33,7 +38,7 @@ def _taken(op: Op, known: Knowledge) -> Region | None:
 
 def _can_move(op: Op, arm: Region, known: Knowledge) -> bool:
     if op.name == "onnx.If":
-        return True
+        return known.is_removable(op)
     if any(block.constants for block in op.blocks()):
         return False  # the weights' file has a fixed order
     # A result without a name is the reader's, for memory that the arm writes.

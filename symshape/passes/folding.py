@@ -43,14 +43,33 @@ def fold_sizes(program: Program, known: Knowledge, sizes: Sizes, *, shorten: boo
                 items = shortest_target(op, items, known) if is_target else items
                 uses.append(remade(operand, items, op))
         offer(op.results, known, sizes)
-    if shorten and len(sizes.spelling.made) >= len(folded):
-        uses = [use for use in uses if use.is_constant]  # the model's own way is as short
+    if shorten:  # the model's own way may be as short
+        constants = [use for use in uses if use.is_constant]
+        uses = min(constants, uses, key=lambda chosen: len(_needed(program, known, chosen)))
+        needed = _needed(program, known, uses)
+        uses = [use for use in uses if use.op is None or use.op in needed]
     for old, new, reader, _ in sorted(uses, key=lambda use: use.op is None):
         if reader is None:
             program.replace_all_uses(old, new)
         else:
             replace_operand(program, reader, old, new)
     return len({use.old for use in uses})
+
+
+def _needed(program: Program, known: Knowledge, uses: Sequence[_Use]) -> set[Op]:
+    """The ops that would be left after these replacements, except ONNX's constants."""
+    replaced = {(use.old, use.op): use.new for use in uses}
+    needed: set[Op] = set()
+    waiting: list[Op | None] = [None, *[op for op in program.ops if not known.is_removable(op)]]
+    while waiting:
+        if (op := waiting.pop()) in needed:
+            continue
+        needed.update(filter(None, [op]))
+        for value in filter(None, op.reads() if op else program.block.results):
+            read = replaced.get((value, op)) or replaced.get((value, None), value)
+            if read.defining_op and read.defining_op.name != "onnx.Constant":
+                waiting.append(read.defining_op)
+    return needed
 
 
 def replace_operand(program: Program, op: Op, old: Value, new: Value) -> None:

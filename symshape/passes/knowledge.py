@@ -47,7 +47,7 @@ class Knowledge:
         self.inputs = {x: analysis.get_shape_or_data(x) for x in analysis.program.inputs.values()}
         self.answers: dict[Value, ShapeOrData] = {}
         self.copies: set[Op] = set()
-        self._fallible: set[Op] = set()
+        self._kept: set[Op] = set()
         self._stores: dict[Op, ConstraintStore] = {}
         self._searches = 0
         self._ask(analysis)
@@ -72,9 +72,12 @@ class Knowledge:
             return None
         return x.data  # type: ignore[return-value]
 
+    def keep(self, ops: Iterable[Op]) -> None:
+        self._kept.update(ops)
+
     def is_removable(self, op: Op) -> bool:
         """Whether nothing is lost with the op, once nothing reads its results."""
-        return op not in self._fallible
+        return op not in self._kept
 
     def is_same(self, a: Dim, b: Dim, before: Op) -> bool:
         store = self._stores.get(before, self._store)
@@ -122,7 +125,7 @@ class CertainKnowledge(Knowledge):
         outcome = _outcome(self._analysis, op)
         unproved = [fact for fact in outcome.statements if not self._holds(fact.condition, op)]
         if unproved or not self._is_pure(op):
-            self._fallible.add(op)
+            self._kept.add(op)
         if assumed := [fact.condition for fact in unproved if fact.assumed]:
             for value in op.results:
                 self._analysis.set_shape_or_data(value, self._doubted(op, value, assumed))

@@ -47,19 +47,31 @@ def _last_step(size: DimExpr) -> tuple[str, Sequence[Dim]]:
 class Sizes:
     """Makes the ops for a formula, from the tensors that it has been offered."""
 
-    def __init__(self, spelling: Spelling, *, symbols_only: bool = False) -> None:
-        self.spelling, self._symbols_only = spelling, symbols_only
+    def __init__(self, spelling: Spelling, *, for_tvm: bool = False) -> None:
+        self.spelling, self._for_tvm = spelling, for_tvm
         self.vectors: dict[Value, None] = {}  # all that were made
         self._sources: dict[Dim, _Source] = {}
+        self._lengths: set[Dim] = set()  # of the tensors' axes, so not negative
         self._computable: set[Dim] = set()
         self._numbers: dict[Dim, Value] = {}
 
     def offer(self, value: Value, x: Tensor) -> None:
+        self._lengths.update(x.shape)
         for axis, size in enumerate(x.shape):
             if isinstance(size, int) or size in self._sources:
                 continue
-            if not (self._symbols_only and self.can_compute([size])):
+            # TVM has formulas of its own for computed tensors, so ours start from the inputs.
+            if not (self._for_tvm and self.can_compute([size])):
                 self._sources[size] = _Source(value, x.shape, axis)
+
+    def _last_step(self, size: DimExpr) -> tuple[str, Sequence[Dim]]:
+        """`n//5 - 1` is spelled `(n - 5)/5`: TVM cannot divide by a difference once multiplied."""
+        atom = make_expr(size.terms, 0).atom
+        if atom and atom.kind is FLOOR and size.const and self._for_tvm and size in self._lengths:
+            numerator, divisor = atom.args
+            if isinstance(divisor, int) and divisor > 0:
+                return "div", [numerator + size.const * divisor, divisor]
+        return _last_step(size)
 
     def can_compute(self, sizes: Sequence[Dim]) -> bool:
         for size in sizes:
@@ -69,7 +81,7 @@ class Sizes:
                     if not -(2**63) <= part < 2**63:
                         return False
                 elif part not in self._sources and part not in self._computable:
-                    operation, arguments = _last_step(part)
+                    operation, arguments = self._last_step(part)
                     needed += arguments
                     if operation not in self.spelling.operations or len(needed) > _MAX_STEPS:
                         return False
@@ -132,7 +144,7 @@ class Sizes:
                 tensor, shape, axis = source
                 numbers[part] = self.spelling.sizes(tensor, axis, axis + 1, len(shape))
                 continue
-            operation, arguments = _last_step(part)
+            operation, arguments = self._last_step(part)
             if waiting := [a for a in arguments if not isinstance(a, int) and a not in numbers]:
                 stack += [part, *waiting]
             else:

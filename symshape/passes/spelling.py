@@ -10,6 +10,7 @@ from symshape import Builder, DType, Op, Program, Value
 
 Number = int | Value
 
+_ONNX_TYPES = {DType.FLOAT32: 1, DType.INT32: 6, DType.INT64: 7}
 _ONNX_ARITHMETIC = {"add": "onnx.Add", "sub": "onnx.Sub", "mul": "onnx.Mul", "div": "onnx.Div"}
 _PADDLE_ARITHMETIC = {
     "add": "paddle.add",
@@ -47,7 +48,7 @@ class Spelling:
         """Whether there is a constant of this type."""
         return all(isinstance(size, int) for size in shape)
 
-    def constant(self, items: Sequence[int], shape: Sequence[int], dtype: DType) -> Value:
+    def constant(self, items: Sequence[Any], shape: Sequence[int], dtype: DType) -> Value:
         import numpy as np
 
         key = (tuple(items), tuple(shape), dtype)
@@ -82,7 +83,7 @@ class Spelling:
         return parts[0] if len(parts) == 1 else self.op("onnx.Concat", *parts, axis=0)
 
     def cast(self, x: Value, dtype: DType) -> Value:
-        return self.op("onnx.Cast", x, to={DType.INT32: 6, DType.INT64: 7}[dtype])
+        return self.op("onnx.Cast", x, to=_ONNX_TYPES[dtype])
 
 
 class TvmSpelling(Spelling):
@@ -122,7 +123,7 @@ class PaddleSpelling(Spelling):
     def can_hold(self, shape: Sequence[object], dtype: DType) -> bool:
         return not shape or (dtype is DType.INT64 and len(shape) == 1 and shape != (0,))
 
-    def constant(self, items: Sequence[int], shape: Sequence[int], dtype: DType) -> Value:
+    def constant(self, items: Sequence[Any], shape: Sequence[int], dtype: DType) -> Value:
         if shape:
             return self.op("paddle.full_int_array", value=tuple(items), dtype=str(dtype))
         if float(items[0]) != items[0]:  # `full` holds a double

@@ -25,7 +25,7 @@ def shortest_target(op: Op, target: Sequence[Dim], known: Knowledge) -> Sequence
             entries[axis] = 0
     computed = [axis for axis, entry in enumerate(entries) if not isinstance(entry, int)]
     # A -1 would make any count of elements fit, so the op must be sure to succeed.
-    if len(computed) == 1 and known.is_removable(op):
-        if all(known.proves(entry >= 1, op) for entry in target):
-            entries[computed[0]] = -1
+    is_sure = len(computed) == 1 and known.is_removable(op)
+    if is_sure and all(known.proves(entry >= 1, op) for entry in target):
+        entries[computed[0]] = -1
     return entries

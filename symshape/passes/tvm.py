@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 from symshape import Dim, DType, Op, Program, Tensor, Value
 from symshape.passes.folding import replace_operand
@@ -17,7 +17,6 @@ _TAKE_SIZES = {
     "onnx.Reshape": (1,),
     "onnx.Expand": (1,),
     "onnx.ConstantOfShape": (0,),
-    "onnx.Resize": (3,),
     "onnx.Slice": (1, 2, 3, 4),
 }
 
@@ -27,12 +26,13 @@ def spell_targets(program: Program, known: Knowledge, sizes: Sizes) -> int:
     spelled = 0
     for op in program.ops:
         y = known.tensor(op.results[0]) if op.name in _WITH_TARGET else None
-        if y is not None and y.rank and len(op.operands) == 2 and sizes.can_compute(y.shape):
-            if not sizes.reads_from(op.results[0], y.shape):
-                program.set_operand(op, 1, sizes.vector(y.shape))
-                if op.name == "onnx.Reshape" and sizes.spelling.opset >= 14:
-                    program.set_attribute(op, "allowzero", 1)
-                spelled += 1
+        if y is None or not y.rank or len(op.operands) != 2 or not sizes.can_compute(y.shape):
+            continue
+        if not sizes.reads_from(op.results[0], y.shape):
+            program.set_operand(op, 1, sizes.vector(y.shape))
+            if op.name == "onnx.Reshape" and sizes.spelling.opset >= 14:
+                program.set_attribute(op, "allowzero", 1)
+            spelled += 1
     return spelled
 
 
@@ -51,7 +51,7 @@ def pin_shapes(program: Program, known: Knowledge, sizes: Sizes) -> int:
         y = known.tensor(value)
         readers = [user for user in dict.fromkeys(value.users) if user.name != "onnx.Shape"]
         if y is not None and readers and sizes.can_compute(y.shape):
-            pin = _reshaped(value, y.shape, sizes)
+            pin = sizes.reshaped(value, y.shape)
             for reader in readers:
                 replace_operand(program, reader, value, pin)
             pinned += 1
@@ -74,12 +74,8 @@ def _makes_size(op: Op, value: Value, known: Knowledge) -> bool:
     if op.regions or op.name in _SIZED_BY_CONTENTS:
         return any(x is None or x.formulas() for x in map(known.tensor, filter(None, op.reads())))
     old = {size for x in map(known.tensor, op.operands) if x for size in x.shape}
-    return any(size not in old for size in y.shape if not isinstance(size, int))
-
-
-def _reshaped(value: Value, shape: Sequence[Dim], sizes: Sizes) -> Value:
-    exact = {"allowzero": 1} if sizes.spelling.opset >= 14 else {}
-    return sizes.spelling.op("onnx.Reshape", value, sizes.vector(shape), **exact)
+    new, gone = set(y.shape) - old, old - set(y.shape)
+    return _any_varies(new) or (bool(new) and _any_varies(gone))  # the facts may fix a size
 
 
 def unroll_pads(program: Program, known: Knowledge, sizes: Sizes) -> int:
@@ -121,21 +117,26 @@ def _joined(op: Op, known: Knowledge, sizes: Sizes) -> Value | None:
         if (before, after) != (0, 0):
             data = make("onnx.Concat", *block(axis, before), data, *block(axis, after), axis=axis)
             shape[axis] = y.shape[axis]
-            data = _reshaped(data, shape, sizes)
+            data = sizes.reshaped(data, shape)
     return data
 
 
-def _any_varies(sizes: Sequence[Dim]) -> bool:
+def _any_varies(sizes: Iterable[Dim]) -> bool:
     return not all(isinstance(size, int) for size in sizes)
 
 
 def cast_sizes(program: Program, sizes: Sizes) -> None:
-    """A Cast turns a list of sizes into a tensor, where an op takes it as data."""
+    """A Cast turns a list of sizes into a tensor, where an op or an output takes it as data."""
     spelling = sizes.spelling
     own = set(spelling.made)
     for value in [value for value in sizes.vectors if value.defining_op]:
-        for op in dict.fromkeys(value.users):
+        if value.yielded_by:
+            readers = list(dict.fromkeys(value.users))
+            program.replace_all_uses(value, cast := spelling.cast(value, DType.INT64))
+            for reader in readers:
+                if reader is not cast.defining_op:
+                    replace_operand(program, reader, cast, value)
+        for op in [op for op in value.users if op not in own and op.name != "onnx.Cast"]:
             for index, operand in enumerate(op.operands):
                 if operand is value and index not in _TAKE_SIZES.get(op.name, ()):
-                    if op not in own and op.name != "onnx.Cast":
-                        program.set_operand(op, index, spelling.cast(value, DType.INT64))
+                    program.set_operand(op, index, spelling.cast(value, DType.INT64))

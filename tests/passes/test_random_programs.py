@@ -23,6 +23,13 @@ def seeded(count):
     )
 
 
+def joins_unequal_empties(program, sizes):
+    """onnxruntime then leaves a part of Concat's result unwritten."""
+    assumed = symshape.ShapeConstraintIRAnalysis(program).refinement().of_kind("assumption")
+    conditions = [fact.condition for fact in assumed if fact.op.name == "onnx.Concat"]
+    return any(symshape.substitute(condition, sizes) is False for condition in conditions)
+
+
 def check_behaviour(model, seed, runs):
     try:
         simple = symshape.simplify(model)
@@ -40,6 +47,8 @@ def check_behaviour(model, seed, runs):
         seen.append([runner.run(inputs, sizes) for sizes in choices])
     for sizes, wanted, got in zip(choices, *seen, strict=True):
         if not isinstance(wanted, Refusal):
+            if not isinstance(got, Refusal) and joins_unequal_empties(before, sizes):
+                wanted, got = ({name: x.shape for name, x in y.items()} for y in (wanted, got))
             assert not difference(wanted, got), sizes
         elif not wanted.crashed:
             assert isinstance(got, Refusal), (sizes, wanted.brief)

@@ -1,0 +1,55 @@
+"""The passes of each target, in order. Each pipeline gives how often it did what."""
+
+from __future__ import annotations
+
+from symshape import ShapeConstraintIRAnalysis
+from symshape.passes.branches import resolve_branches
+from symshape.passes.copies import bypass_copies
+from symshape.passes.dead import erase_dead
+from symshape.passes.folding import fold_sizes, offer
+from symshape.passes.hazards import hiding_contradictions
+from symshape.passes.knowledge import CertainKnowledge, Knowledge
+from symshape.passes.resizing import unroll_resizes
+from symshape.passes.sizes import Sizes
+from symshape.passes.spelling import PaddleSpelling, Spelling, TvmSpelling
+from symshape.passes.tvm import cast_sizes, pin_shapes, spell_targets, unroll_pads
+
+
+def for_runtime(analysis: ShapeConstraintIRAnalysis) -> dict[str, int]:
+    program = analysis.program
+    # A stored contract repeats what the ops require, so it must not excuse any of them.
+    declarations = analysis.refinement().of_kind("declaration")
+    known = CertainKnowledge(
+        analysis, [f.condition for f in declarations if f.reason == "declared"]
+    )
+    if program.dialect == "onnx":
+        known.keep(hiding_contradictions(analysis))
+    sizes = Sizes(Spelling(program) if program.dialect == "onnx" else PaddleSpelling(program))
+    changes = {
+        "branches resolved": resolve_branches(program, known),
+        "ops that change nothing removed": bypass_copies(program, known),
+        "sizes folded": fold_sizes(program, known, sizes, shorten=True),
+    }
+    erase_dead(program, known)
+    return changes
+
+
+def for_tvm(analysis: ShapeConstraintIRAnalysis) -> dict[str, int]:
+    program, known = analysis.program, Knowledge(analysis)
+    sizes = Sizes(TvmSpelling(program), for_tvm=True)
+    changes = {
+        "branches resolved": resolve_branches(program, known),
+        "ops that change nothing removed": bypass_copies(program, known),
+    }
+    erase_dead(program, known)  # so that no size is read from a tensor that is not needed
+    offer([*program.inputs.values(), *[x for op in program.ops for x in op.results]], known, sizes)
+    changes["pads unrolled"] = unroll_pads(program, known, sizes)
+    changes["resizes unrolled"] = unroll_resizes(program, known, sizes)
+    changes["targets spelled out"] = spell_targets(program, known, sizes)
+    erase_dead(program, known, keep=sizes.spelling.made)
+    changes["sizes folded"] = fold_sizes(program, known, sizes, shorten=False)
+    erase_dead(program, known, keep=sizes.spelling.made)
+    changes["shapes pinned"] = pin_shapes(program, known, sizes)
+    cast_sizes(program, sizes)
+    erase_dead(program, known)
+    return changes

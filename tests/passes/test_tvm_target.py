@@ -1,0 +1,89 @@
+"""The target tvm states shapes in the form that TVM follows."""
+
+import numpy as np
+import pytest
+
+import symshape
+from tests.passes.models import kinds, outputs, parsed, ramp
+
+SKIP = """(float[n, 1, h, w] x) => (float[?, ?, ?, ?] y) <float[4] twice = {1, 1, 2, 2}> {
+    p = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(x)
+    r = Resize<mode = "nearest">(p, , twice)  y = Concat<axis = 1>(r, x) }"""
+WINDOWS = """(float[n, 1, h, w] x) => (float[?, ?] y)
+    <int64[1] four = {4}, int64[7] zeros = {0, 0, 0, 0, 0, 0, 0}, int64[2] t = {-1, 4}, float v = {7}> {
+    s = Shape<start = 3>(x)  m = Neg(s)  a = Mod(m, four)  pads = Concat<axis = 0>(zeros, a)
+    p = Pad(x, pads, v)  y = Reshape(p, t) }"""
+POSITIONS = """(float[n, 1, h, w] x) => (float[?, ?, ?, ?] y, int64[2] z)
+    <int64 zero = {0}, int64 one = {1}, int64 last = {3}, int64[2] k = {2, 3}> {
+    s = Shape(x)  e = Gather(s, last)  r = Range(zero, e, one)  f = Cast<to = 1>(r)  y = Add(x, f)
+    hw = Shape<start = 2>(y)  z = Mul(hw, k) }"""
+RESIZE = """(float[n, 1, h, w] x) => (float[?, ?, ?, ?] y) <int64[4] more = {0, 0, 3, -1}> {
+    s = Shape(x)  t = Add(s, more)  y = Resize<%s>(x, , , t) }"""
+MODELS = {
+    "skip": SKIP,
+    "resize": RESIZE % 'mode = "nearest"',
+    "windows": WINDOWS,
+    "positions": POSITIONS,
+}
+SHAPES = (1, 1, 2, 4), (2, 1, 4, 6), (3, 1, 8, 2)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_the_rewritten_model_means_the_same(name):
+    model = parsed(MODELS[name])
+    simple = symshape.simplify(model, target="tvm")
+    for shape in SHAPES:
+        assert outputs(simple, x=ramp(*shape)) == outputs(model, x=ramp(*shape)) is not None
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_tvm_compiles_it_once_for_every_size(name):
+    tvm = pytest.importorskip("tvm")
+    from tvm.relax.frontend.onnx import from_onnx
+
+    model = parsed(MODELS[name])
+    module = from_onnx(symshape.simplify(model, target="tvm"))
+    machine = tvm.relax.VirtualMachine(tvm.compile(module, target="llvm"), tvm.cpu())
+    for shape in SHAPES:
+        result = machine["main"](tvm.runtime.tensor(ramp(*shape)))
+        got = [result] if hasattr(result, "numpy") else result
+        for x, (_, wanted) in zip(got, outputs(model, x=ramp(*shape)).values(), strict=True):
+            np.testing.assert_array_equal(x.numpy(), wanted)
+
+
+@pytest.mark.parametrize(
+    "coordinates", ["asymmetric", "half_pixel", "pytorch_half_pixel", "align_corners"]
+)
+@pytest.mark.parametrize(
+    "way", ["linear", "floor", "ceil", "round_prefer_floor", "round_prefer_ceil"]
+)
+def test_a_resize_to_computed_sizes_is_unrolled(coordinates, way):
+    mode = 'mode = "linear"' if way == "linear" else f'nearest_mode = "{way}"'
+    model = parsed(RESIZE % f'{mode}, coordinate_transformation_mode = "{coordinates}"')
+    simple = symshape.simplify(model, target="tvm")
+    assert "Resize" not in kinds(simple)
+    for shape in *SHAPES, (1, 1, 1, 3), (1, 1, 7, 11):
+        got, wanted = (outputs(each, x=ramp(*shape))["y"][1] for each in (simple, model))
+        np.testing.assert_allclose(got, wanted, atol=1e-4)
+
+
+def test_a_pad_by_a_computed_amount_is_unrolled():
+    assert "Pad" not in kinds(symshape.simplify(parsed(WINDOWS), target="tvm"))
+
+
+def test_the_contract_outlives_the_ops_that_enforced_it():
+    model = parsed(
+        "(float[a] x) => (float[a] y) <int64[1] t = {2}> { r = Reshape(x, t)  d = Abs(r)  y = Neg(x) }"
+    )
+    simple = symshape.simplify(model, target="tvm")
+    assert "Abs" not in kinds(simple)
+    stated = symshape.infer(simple).to_dict()["constraints"]
+    assert [line["expr"] for line in stated if line["kind"] == "declaration"] == ["a == 2"]
+
+
+def test_an_inputs_formula_becomes_a_name_and_a_condition():
+    model = parsed('(float[a] x, float[b] y, float["a + b"] z) => (float[?] s) { s = Neg(z) }')
+    report = symshape.infer(symshape.simplify(model, target="tvm")).to_dict()
+    assert report["inputs"]["z"]["shape"] == ["z_0"]
+    store = symshape.ConstraintStore(line["expr"] for line in report["constraints"])
+    assert store.is_equal("z_0", "a + b")
