@@ -42,7 +42,7 @@ def annotate(
 def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     """Annotate, in place, what the analysed program was read from."""
     program, refinement = analysis.program, analysis.refinement()
-    printer = Printer({*program.symbols.by_name, *refinement.fresh})
+    printer = Printer(analysis.symbol_names())
     if program.dialect == "paddle":
         annotate_paddle(analysis)
     else:

@@ -9,7 +9,6 @@ import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from pathlib import Path
 
 from infer_rules import ShapeError, SymshapeError
 from symshape import __version__, progress
@@ -38,8 +37,6 @@ def _parser(words: Sequence[str]) -> ArgumentParser:
     parser.add_argument("--version", action="version", version=f"symshape {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
-        if not Path(__file__).with_name("commands").joinpath(f"{name}.py").exists():
-            continue
         module = import_module(f"symshape.commands.{name}")
         command = commands.add_parser(
             name,

@@ -55,8 +55,8 @@ class Entries:
     def _entry(self, answer: ShapeOrData) -> Json:
         if isinstance(answer, Tensor):
             show = self.printer.show
-            shape = [size if type(size) is int else show(size) for size in answer.shape]
-            entry: Json = {"dtype": answer.dtype._value_, "shape": shape}
+            sizes = [size if type(size) is int else show(size) for size in answer.shape]
+            entry: Json = {"dtype": answer.dtype._value_, "shape": sizes}
             data = answer.data
             if data is not None and len(data) <= 2 * MAX_RANK and not answer.dtype.is_float:
                 entry["data"] = list(map(self._item, data))
@@ -144,7 +144,7 @@ class Report:
     def _written(self) -> Json:
         analysis = self.analysis
         program, refinement = analysis.program, analysis.refinement()
-        entries = Entries({*program.symbols.by_name, *refinement.fresh})
+        entries = Entries(analysis.symbol_names())
         value, answer = entries.value, refinement.answer
         chosen = program.by_name() if self._chosen is None else self._chosen
         declared = refinement.of_kind("declaration")

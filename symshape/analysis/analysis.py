@@ -201,6 +201,9 @@ class ShapeConstraintIRAnalysis:
 
     # ---- what users may write
 
+    def symbol_names(self) -> set[str]:
+        return {*self.program.symbols.by_name, *self.refinement().fresh}
+
     def symbol(self, name: str) -> Dim:
         """The program's symbol of this name: an input's, or a fresh one."""
         known = self.program.symbols.by_name

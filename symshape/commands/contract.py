@@ -28,7 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    program, choices = model_and_choices(args)
+    program, choices = model_and_choices(args, writable=False)
     found = contract(program, profile=args.profile and " ".join(args.profile), **choices)
     warn(found["warnings"])
     profile = found.get("profile")

@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    program, choices = model_and_choices(args)
+    program, choices = model_and_choices(args, writable=False)
     sizes: dict[str, int] = {}
     for text in args.size:
         name, number = assignment(text, program.symbols.by_name, "seq=128")

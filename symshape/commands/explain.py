@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    program, choices = model_and_choices(args)
+    program, choices = model_and_choices(args, writable=False)
     explanation = explain(program, args.value, equal=args.equal, **choices)
     if args.format == "tree":
         show(sections(explanation.to_dict()))

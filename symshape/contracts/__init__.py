@@ -28,7 +28,7 @@ def contract(
     with collector_paused():
         analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
         terms = terms_of(analysis)
-        writer = Writer(analysis)
+        writer = Writer(analysis.symbol_names())
         if profile is None:
             return writer.contract(terms)
         from symshape.contracts.profiles import profile_entry

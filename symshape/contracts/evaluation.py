@@ -35,7 +35,7 @@ def evaluation(
     program = load(model)
     names, numbers = _names_and_numbers(program, shapes)
     analysis = analyse(program, shapes=names, assume=assume, freeze_defaults=freeze_defaults)
-    terms, writer = terms_of(analysis), Writer(analysis)
+    terms, writer = terms_of(analysis), Writer(analysis.symbol_names())
     verdict = judge(terms, numbers, _symbol_sizes(terms, sizes), writer)
     refusal = {
         "format_version": FORMAT_VERSION,
@@ -105,7 +105,7 @@ class _Evaluated(Entries):
     """Entries in which a size that depends on contents is a range."""
 
     def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
-        super().__init__(analysis)
+        super().__init__(analysis.symbol_names())
         self._analysis, self._refinement = analysis, analysis.refinement()
         self._enclosure = content_ranges(self._refinement)
 
@@ -127,7 +127,7 @@ class _Evaluated(Entries):
     def written(self) -> Json:
         program = self._analysis.program
         report = Report(self._analysis, values=()).to_dict()
-        terms, writer = terms_of(self._analysis), Writer(self._analysis)
+        terms, writer = terms_of(self._analysis), Writer(self._analysis.symbol_names())
         writer.printer = self.printer
         parts = {"inputs": program.inputs, "outputs": program.outputs, "values": program.by_name()}
         return {

@@ -31,10 +31,13 @@ def _load_weights(program: Any, scope: Any, weights: Path | None) -> None:
     executor = paddle.static.Executor(place)._default_executor
     libpaddle.pir.create_loaded_parameter(list(values.values()), scope, executor)
     tensors = {name: scope.var(name).get_tensor() for name in sorted(values)}
-    if weights and tensors:
-        core.load_combine_func(str(weights), list(tensors), list(tensors.values()), False, place)
-        return
+    # State that is not persistable, such as an RNN's dropout state, is not in the file.
+    saved = {name: t for name, t in tensors.items() if weights and values[name].persistable}
+    if saved:
+        core.load_combine_func(str(weights), list(saved), list(saved.values()), False, place)
     for name, value in values.items():
+        if name in saved:
+            continue
         dtype = np.dtype(str(value.dtype).removeprefix("paddle."))
         tensors[name].set(random_weight(value.shape, dtype), place)
 

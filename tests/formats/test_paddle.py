@@ -58,3 +58,11 @@ def test_a_large_program_is_streamed_to_the_same_report(tmp_path, monkeypatch):
         path.write_bytes(content[:cut])
         with pytest.raises(symshape.ModelError, match="cut short"):
             symshape.infer(path)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_checking_loads_a_model_with_state_that_is_not_saved(tmp_path):
+    paddle = pytest.importorskip("paddle")
+    spec = paddle.static.InputSpec([None, None, 3], name="x")
+    paddle.jit.save(paddle.nn.GRU(3, 2), str(tmp_path / "model"), [spec])
+    assert main(["check", str(tmp_path / "model.json")]) == 0
