@@ -3,7 +3,8 @@
 from constraints import Dim
 from infer_rules import Context, Tensor, onnx
 from infer_rules.attention.heads import Heads, attended, cached_length, split_heads
-from infer_rules.fused.operands import positive, require_shape, require_stretches
+from infer_rules.fused.operands import positive, require_shape
+from infer_rules.layout.fitting import require_stretches
 
 
 def _heads(ctx: Context, x: Tensor, rank: int, count: int | None, name: str) -> Heads:
@@ -21,7 +22,8 @@ def _require_mask(ctx: Context, mask: Tensor, query: Heads, keys: Dim) -> None:
         keys, covered = mask.shape[-1], keys
         ctx.require(keys <= covered, "the mask is no longer than the keys")
     scores = (query.batch, query.number, query.length, keys)
-    require_stretches(ctx, mask, scores, "the mask broadcasts to the attention scores")
+    if mask is not None:
+        require_stretches(ctx, mask.shape, scores, "the mask broadcasts to the attention scores")
 
 
 _OPERANDS = (

@@ -116,7 +116,7 @@ def paddle_variable_length_attention(
 
 
 @paddle(
-    "masked_multihead_attention_",
+    "masked_multihead_attention",
     "(Tensor x, Tensor cache_kv, Tensor bias = none, Tensor src_mask = none,"
     " Tensor cum_offsets = none, Tensor sequence_lengths = none, Tensor rotary_tensor = none,"
     " Tensor beam_cache_offset = none, Tensor qkv_out_scale = none, Tensor out_shift = none,"

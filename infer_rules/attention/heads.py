@@ -4,12 +4,8 @@ from typing import NamedTuple
 
 from constraints import Dim, divisible
 from infer_rules import Context, ModelError, Shape, Tensor
-from infer_rules.fused.operands import (
-    require_any_shape,
-    require_shape,
-    require_stretches,
-    share,
-)
+from infer_rules.fused.operands import require_any_shape, require_shape, share
+from infer_rules.layout.fitting import require_stretches
 
 
 class Heads(NamedTuple):
@@ -69,7 +65,9 @@ def require_score_bias(ctx: Context, bias: Tensor | None, query: Heads, keys: Di
         _, _, rows, columns = bias.ranked(4)
         ctx.require_equal(rows, query.length, "the attention bias has a row for each query")
         ctx.require_equal(columns, keys, "the attention bias has a column for each key")
-        require_stretches(ctx, bias, scores, "the attention bias fits the batch and the heads")
+        require_stretches(
+            ctx, bias.shape, scores, "the attention bias fits the batch and the heads"
+        )
 
 
 def require_padding_mask(

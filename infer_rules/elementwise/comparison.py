@@ -14,6 +14,7 @@ from infer_rules.elementwise.integers import flag
 from infer_rules.elementwise.operation import Operation, applied
 from infer_rules.elementwise.promotion import promoted
 from infer_rules.elementwise.ratios import Real
+from infer_rules.layout.fitting import is_empty, require_same
 
 
 def _comparing(test: Callable[[Dim, Dim], Cond]) -> Operation:
@@ -89,7 +90,8 @@ def paddle_isclose(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
 
 @paddle("allclose", f"(Tensor x, Tensor y, {_TOLERANCES})")
 def paddle_allclose(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    same_shape(ctx, x.shape, y.shape, "the operands have one shape")
+    unchecked = is_empty(x.shape + y.shape)
+    require_same(ctx, x.shape, y.shape, "the operands have one shape", unchecked)
     return Tensor((), DType.BOOL)
 
 

@@ -78,6 +78,19 @@ def scaled_formula(
     return None
 
 
+def short_scale(numerator: int, denominator: int, dtype: DType) -> tuple[int, int] | None:
+    """A short fraction, such as 7/10, so near the scale that rounding restores its exact products.
+
+    It is not itself a float, or the scale would have been that float.
+    """
+    from fractions import Fraction
+
+    scale = Fraction(numerator, denominator)
+    ratio = scale.limit_denominator(_MAX_DENOMINATOR)
+    near = abs(scale - ratio) * 2 ** (PRECISION[dtype] + 1) < ratio
+    return ratio.as_integer_ratio() if near and ratio.denominator.bit_count() > 1 else None
+
+
 def _agreement(scale: Fraction, ratio: Fraction, unit: Fraction, *, up: bool) -> tuple[int, bool]:
     """Up to which size the ratio can stand in for the scale, and whether it misses whole numbers.
 

@@ -5,7 +5,7 @@ What a Ratio says of its float depends on the denominator:
 - a power of two: the float is the nearest one. It is exact while the numerator fits the
   significand, which is assumed only when something is computed from it.
 - anything else: the float has the ratio's floor and ceiling, and keeps a margin from both. The
-  margin survives adding a whole number, and nothing else.
+  margin survives adding a whole number, and at half the range it survives adding a half.
 
 Every function gives None where it cannot vouch for the result.
 """
@@ -19,7 +19,13 @@ from typing import TypeAlias
 from constraints import Cond, Dim, DimExpr, ceildiv, divisible, select
 from constraints.polynomial import all_terms
 from infer_rules import Context, DType, Ratio
-from infer_rules.elementwise.floats import LEAST_RANGE, PRECISION, rounded, scaled_formula
+from infer_rules.elementwise.floats import (
+    LEAST_RANGE,
+    PRECISION,
+    rounded,
+    scaled_formula,
+    short_scale,
+)
 from infer_rules.elementwise.integers import granted, within
 
 Real: TypeAlias = float | Ratio
@@ -123,13 +129,38 @@ def absolute(x: Real) -> Real:
     return Ratio(abs(x.numerator), x.denominator) if isinstance(x, Ratio) else abs(x)
 
 
+def _in_halves(ctx: Context, dtype: DType, x: Ratio) -> tuple[Dim, Dim] | None:
+    """A short quotient that lies between the same halves as an inexact float, or on its half."""
+    numerator, denominator = x
+    if _is_dyadic(x):
+        assert isinstance(denominator, int)
+        factor = _common_factor(numerator)
+        if (short := short_scale(factor, denominator, dtype)) is None:
+            return None
+        numerator, denominator = numerator // factor * short[0], short[1]
+    # The float may have been computed in float32, whatever its type is now.
+    fits = _fits(ctx, DType.FLOAT32, numerator, _MARGIN_BITS + 1)
+    return (numerator, denominator) if fits else None
+
+
+def _plus_halves(ctx: Context, dtype: DType, x: Real, halves: Real) -> Real | None:
+    """The sum of an inexact float and a constant such as the 0.5 in `int(n*0.7 + 0.5)`."""
+    if dtype not in PRECISION or not isinstance(x, Ratio) or isinstance(halves, Ratio):
+        return None
+    if not _is_whole(2 * halves) or (short := _in_halves(ctx, dtype, x)) is None:
+        return None
+    numerator, denominator = short
+    return quotient(ctx, dtype, 2 * numerator + int(2 * halves) * denominator, 2 * denominator)
+
+
 def add(ctx: Context, dtype: DType, a: Real, b: Real) -> Real | None:
     if not isinstance(a, Ratio) and not isinstance(b, Ratio):
         return rounded(a + b, dtype)
     if a == 0 or b == 0:
         return b if a == 0 else a
-    terms = _aligned(ctx, dtype, a, b)
-    return terms and quotient(ctx, dtype, terms[0] + terms[1], terms[2])
+    if terms := _aligned(ctx, dtype, a, b):
+        return quotient(ctx, dtype, terms[0] + terms[1], terms[2])
+    return _plus_halves(ctx, dtype, a, b) or _plus_halves(ctx, dtype, b, a)
 
 
 def subtract(ctx: Context, dtype: DType, a: Real, b: Real) -> Real | None:
@@ -238,7 +269,9 @@ def round_to_even(ctx: Context, dtype: DType, x: Real) -> Dim | None:
     """The nearest whole number, and the even one of two."""
     if not isinstance(x, Ratio):
         return round(x) if isfinite(x) else None
-    if not _exact(ctx, dtype, x):
+    if dtype not in PRECISION or not (short := _exact(ctx, dtype, x) or _in_halves(ctx, dtype, x)):
         return None
-    raised, step = 2 * x.numerator + x.denominator, 2 * x.denominator
+    raised, step = 2 * short[0] + short[1], 2 * short[1]
+    if not isinstance(step, int):
+        return None
     return raised // step - select(divisible(raised + step, 2 * step), 1, 0)

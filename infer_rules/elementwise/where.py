@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from constraints import DimExpr, all_of, eq, ne, select
+from constraints import DimExpr, eq, ne, select
 from infer_rules import (
     Context,
     DType,
@@ -20,6 +20,7 @@ from infer_rules.core.contents import is_small, stretched
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.promotion import promoted
+from infer_rules.layout.fitting import stretches
 
 
 def _chosen(ctx: Context, dtype: DType, flag: Item, a: Item, b: Item) -> Item:
@@ -46,8 +47,7 @@ def onnx_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return where(ctx, broadcast_shapes(ctx, condition.shape, x.shape, y.shape), condition, x, y)
 
 
-@paddle("where", "(Tensor condition, Tensor x, Tensor y)")
-@paddle("where_", "(Tensor condition, Tensor x, Tensor y) inplace: (x -> out)")
+@paddle("where", "(Tensor condition, Tensor x, Tensor y) inplace: (x -> out)")
 def paddle_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     x, y = promoted(ctx, x, y)
     if condition.shape == x.shape == y.shape:
@@ -63,8 +63,7 @@ def paddle_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tenso
 def paddle_masked_fill(ctx: Context, x: Tensor, mask: Tensor, value: Tensor) -> Tensor:
     shape = broadcast_shapes(ctx, x.shape, mask.shape)
     if value.numel != 1:
-        pairs = zip(reversed(value.shape), reversed(shape), strict=False)
-        fits = value.rank <= len(shape) and all_of(eq(a, 1) | eq(a, b) for a, b in pairs)
+        fits = stretches(value.shape, shape)
         ctx.require(fits | eq(value.numel, 1) | eq(prod(shape), 0), "the value fits the result")
         return Tensor(shape, x.dtype)
     return where(ctx, shape, mask, cast(ctx, value.reshaped(()), x.dtype), x)

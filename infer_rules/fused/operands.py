@@ -47,17 +47,6 @@ def require_single(ctx: Context, **operands: Tensor | None) -> None:
             same_shape(ctx, operand.shape, (1,), f"{name} is a single number")
 
 
-def require_stretches(ctx: Context, x: Tensor | None, shape: Sequence[Dim], reason: str) -> None:
-    """Require an operand, unless it is left out, to broadcast to this shape."""
-    if x is None:
-        return
-    if x.rank > len(shape):
-        raise ShapeError(f"it requires that {reason}, but {list(x.shape)} has too many axes")
-    for size, full in zip(reversed(x.shape), reversed(shape), strict=False):
-        if size not in (1, full):
-            ctx.require(eq(size, 1) | eq(size, full), reason)
-
-
 def positive(count: int | None, name: str) -> int:
     """An attribute that counts something of which there is at least one."""
     if count is None or count < 1:

@@ -5,12 +5,8 @@ from math import prod
 from constraints import Dim
 from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
-from infer_rules.indexing.positions import (
-    chosen,
-    drawn_from,
-    is_empty,
-    require_indices,
-)
+from infer_rules.indexing.positions import chosen, drawn_from, require_indices
+from infer_rules.layout.fitting import is_empty
 
 
 def gathered(x: Tensor, index: Tensor, axis: int) -> Tensor:

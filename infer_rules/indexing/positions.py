@@ -2,22 +2,11 @@
 
 from collections.abc import Sequence
 
-from constraints import Cond, Dim, DimExpr, all_of, any_of, eq, maximum, select
-from infer_rules import Context, Item, Shape, Tensor, same_shape
+from constraints import Cond, Dim, DimExpr, eq, maximum, select
+from infer_rules import Context, Item, Shape, Tensor
+from infer_rules.layout.fitting import is_empty
 
 MAX_CHOICES = 8  # a symbolic index chooses among no more elements than this
-
-
-def is_empty(shape: Shape) -> Cond:
-    return 0 in shape or any_of([eq(dim, 0) for dim in shape if not isinstance(dim, int)])
-
-
-def require_same(ctx: Context, a: Shape, b: Shape, reason: str, unless: Cond) -> None:
-    """Require two shapes to be equal. Paddle skips many such checks on an empty tensor."""
-    if unless is False:
-        same_shape(ctx, a, b, reason)
-    elif a != b:
-        ctx.require(unless | (len(a) == len(b) and all_of(map(eq, a, b))), reason)
 
 
 def require_indices(

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from constraints import Dim, eq, ne, select
 from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, axes_of, onnx, paddle
 from infer_rules.core.contents import indices, is_small
-from infer_rules.indexing.positions import drawn_from, element, is_empty, require_positions
+from infer_rules.indexing.positions import drawn_from, element, require_positions
 from infer_rules.indexing.spans import INT32_MAX, Span
+from infer_rules.layout.fitting import is_empty
 
 INT64_MAX = 2**63 - 1
 

@@ -13,7 +13,8 @@ _CPU_ALIGNMENT = 4096  # bytes; other devices have their own
     "(Tensor[] input, DataType dtype, bool copy_data = false, bool set_constant = false,"
     " bool persist_output = false, float constant = 0.0, bool use_align = true,"
     " int align_size = -1, int size_of_dtype = -1, int64_t[] concated_shapes = {},"
-    " int64_t[] concated_ranks = {}) -> Tensor[](output), Tensor(fused_output)",
+    " int64_t[] concated_ranks = {}) -> Tensor[](output), Tensor(fused_output)"
+    "  inplace: (input -> output)",
 )
 def paddle_coalesce_tensor(
     ctx: Context,

@@ -2,17 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from constraints import Cond, Dim, DimExpr, any_of, maximum, minimum
+from constraints import Dim, DimExpr, maximum, minimum
 from infer_rules import Shape, Tensor
 from infer_rules.core.contents import MAX_CONTENTS, Index, picked
 
 Source = Callable[[Index], Sequence[int]]
 
 _MAX_COMPARED = 4  # the least of many formulas is no longer readable
-
-
-def is_empty(shape: Sequence[Dim]) -> Cond:
-    return any_of([dim <= 0 for dim in shape])
 
 
 def extremes_of(x: Tensor) -> tuple[Dim, Dim] | None:

@@ -2,26 +2,15 @@
 
 from collections.abc import Sequence
 
-from constraints import Dim, all_of, eq, negate, select
-from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, broadcast_shapes, onnx, paddle
-from infer_rules.layout.elements import all_moved, is_empty
+from constraints import eq, negate, select
+from infer_rules import Context, Shape, Tensor, Unknown, broadcast_shapes, onnx, paddle
+from infer_rules.layout.elements import all_moved
+from infer_rules.layout.fitting import is_empty, require_stretches, stretches
 from infer_rules.layout.reshape import Zero, from_target, may_be_marker
 
 
 def expanded(x: Tensor, shape: Shape) -> Tensor:
     return x if shape == x.shape else all_moved(x, shape, lambda index: index)
-
-
-def require_stretches(ctx: Context, shape: Shape, target: Sequence[Dim], reason: str) -> None:
-    """Require that a shape broadcasts to the target, and leaves it as it is."""
-    if len(shape) > len(target):
-        raise ShapeError(f"it requires that {reason}, but {list(shape)} has more axes")
-    for size, wanted in zip(shape[::-1], target[::-1], strict=False):
-        if size != wanted and size != 1:
-            fits = eq(size, wanted) | eq(size, 1)
-            if fits is False:
-                raise ShapeError(f"it requires that {reason}, but {size} is not {wanted}")
-            ctx.require(fits, reason)
 
 
 _STRETCHES = "each size is 1 or the size that it expands to"
@@ -53,7 +42,7 @@ def paddle_expand_as(ctx: Context, x: Tensor, y: Tensor | None, target_shape: Sh
     if 0 in x.shape + shape:  # Paddle checks nothing then
         return Tensor(shape, x.dtype)
     require_stretches(ctx, x.shape, shape, _STRETCHES)
-    fits = all_of(eq(a, b) | eq(a, 1) for a, b in zip(x.shape[::-1], shape[::-1], strict=False))
+    fits = stretches(x.shape, shape)
     ctx.assume(fits | negate(is_empty(x.shape + shape)), f"{_STRETCHES}, even if one is 0")
     return expanded(x, shape)
 

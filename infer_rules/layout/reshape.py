@@ -13,7 +13,7 @@ from constraints import Cond, Dim, all_of, any_of, eq, implies, ne, negate, sele
 from constraints.nodes import SELECT
 from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle, replaced
 from infer_rules.layout.axes import check_rank
-from infer_rules.layout.elements import is_empty
+from infer_rules.layout.fitting import is_empty
 
 _SAME_COUNT = "the new shape holds as many elements as the old"
 _HAS_SOURCE = "no size on an added axis is 0, which would copy a size that is not there"

@@ -4,7 +4,7 @@ from constraints import Dim, eq
 from infer_rules import Context
 
 
-def is_empty(ctx: Context, numel: Dim) -> bool:
+def taken_as_empty(ctx: Context, numel: Dim) -> bool:
     """Whether there are surely no elements. If that is open, it assumes that there are some."""
     if eq(numel, 0) is True:
         return True

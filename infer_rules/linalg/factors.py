@@ -5,7 +5,7 @@ from math import prod
 from constraints import Dim, minimum
 from infer_rules import Context, DType, ModelError, Shape, Tensor, broadcast_shapes, paddle
 from infer_rules.linalg.element_types import real_of
-from infer_rules.linalg.emptiness import is_empty
+from infer_rules.linalg.emptiness import taken_as_empty
 from infer_rules.linalg.square import square_or_empty, square_shape
 
 
@@ -15,7 +15,11 @@ def matrices(x: Tensor) -> tuple[Shape, Dim, Dim, Dim]:
     return x.shape[:-2], rows, columns, minimum(rows, columns)
 
 
-@paddle("lu", "(Tensor x, bool pivot = true) -> Tensor(out), Tensor(pivots), Tensor(infos)")
+@paddle(
+    "lu",
+    "(Tensor x, bool pivot = true) -> Tensor(out), Tensor(pivots), Tensor(infos)"
+    "  inplace: (x -> out)",
+)
 def paddle_lu(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     batch, _, _, diagonal = matrices(x)
     return x.like(), Tensor((*batch, diagonal), DType.INT32), Tensor(batch, DType.INT32)
@@ -58,7 +62,7 @@ def paddle_svd(ctx: Context, x: Tensor, full_matrices: bool) -> tuple[Tensor, Te
 @paddle("svdvals", "(Tensor x) -> Tensor(s)")
 def paddle_svdvals(ctx: Context, x: Tensor) -> Tensor:
     batch, _, _, diagonal = matrices(x)
-    if len(batch) > 1 and not is_empty(ctx, x.numel):
+    if len(batch) > 1 and not taken_as_empty(ctx, x.numel):
         batch = (prod(batch),)  # the kernel flattens it
     return Tensor((*batch, diagonal), real_of(x.dtype))
 
@@ -77,6 +81,6 @@ def paddle_matrix_rank(ctx: Context, x: Tensor, hermitian: bool) -> Tensor:
 )
 def paddle_matrix_rank_tol(ctx: Context, x: Tensor, atol: Tensor, hermitian: bool) -> Tensor:
     batch = (square_or_empty(ctx, x) if hermitian else x.ranked_at_least(2))[:-2]
-    if atol.shape not in ((), batch) and not is_empty(ctx, x.numel):
+    if atol.shape not in ((), batch) and not taken_as_empty(ctx, x.numel):
         batch = broadcast_shapes(ctx, batch, atol.shape)
     return Tensor(batch, DType.INT64)

@@ -1,20 +1,8 @@
 """Gemm: the product of two matrices, plus a term that stretches to it."""
 
-from constraints import eq
-from infer_rules import Context, Shape, ShapeError, Tensor, onnx
+from infer_rules import Context, Shape, Tensor, onnx
+from infer_rules.layout.fitting import require_stretches
 from infer_rules.linalg.matmul import matmul_shape
-
-
-def require_stretches(ctx: Context, shape: Shape, target: Shape, what: str) -> None:
-    """Require a shape to broadcast to the target without changing it."""
-    if len(shape) > len(target):
-        raise ShapeError(f"{what} has shape {list(shape)}, and must stretch to {list(target)}")
-    for size, wanted in zip(reversed(shape), reversed(target), strict=False):
-        if size != wanted and size != 1:
-            fits = eq(size, wanted) | eq(size, 1)
-            if fits is False:
-                ctx.require_equal(size, wanted, f"{what} stretches to the product")
-            ctx.require(fits, f"{what} stretches to the product")
 
 
 def gemm_shape(
@@ -23,7 +11,7 @@ def gemm_shape(
     left = (1, *a.shape) if a.rank == 1 else a.ranked(2)  # onnxruntime takes a vector as one row
     shape = matmul_shape(ctx, left, b.ranked(2), transpose_a, transpose_b)
     if c is not None:
-        require_stretches(ctx, c.shape, shape, "the bias")
+        require_stretches(ctx, c.shape, shape, "the bias broadcasts to the product")
     return shape
 
 
@@ -46,5 +34,5 @@ def onnx_gemm_of_any_rank(
 ) -> Tensor:
     shape = matmul_shape(ctx, a.shape, b.ranked(2), transA, transB)
     if c is not None:
-        require_stretches(ctx, c.shape, shape, "the bias")
+        require_stretches(ctx, c.shape, shape, "the bias broadcasts to the product")
     return Tensor(shape, a.dtype)

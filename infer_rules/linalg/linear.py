@@ -3,7 +3,7 @@
 from math import prod
 
 from infer_rules import Context, Shape, ShapeError, Tensor, paddle, same_shape
-from infer_rules.linalg.gemm import require_stretches
+from infer_rules.layout.fitting import require_stretches
 from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
 
 WEIGHT_PADDING = 4  # what `padding_weights` adds to both axes
@@ -21,7 +21,7 @@ def paddle_linear_v2(
     ctx: Context, input: Tensor, weight: Tensor, bias: Tensor, transpose_weight: bool
 ) -> Tensor:
     shape = matmul_shape(ctx, input.shape, weight.ranked(2), False, transpose_weight)
-    require_stretches(ctx, bias.shape, shape[-1:], "the bias")
+    require_stretches(ctx, bias.shape, shape[-1:], "the bias broadcasts to the product")
     return Tensor(shape, input.dtype)
 
 

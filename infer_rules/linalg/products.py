@@ -2,7 +2,7 @@
 
 from constraints import any_of, eq, minimum
 from infer_rules import Context, ShapeError, Tensor, axis_of, paddle, replaced, same_shape
-from infer_rules.linalg.gemm import require_stretches
+from infer_rules.layout.fitting import require_stretches
 from infer_rules.linalg.matmul import matmul_shape
 
 FIRST_AXIS_OF_THREE = 9  # the axis of `cross` that stands for "the first of size 3"
@@ -30,7 +30,7 @@ def paddle_dot(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
 @paddle("addmm", "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)")
 def paddle_addmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
     shape = matmul_shape(ctx, x.ranked(2), y.ranked(2))
-    require_stretches(ctx, input.ranked(1, 2), shape, "the added term")
+    require_stretches(ctx, input.ranked(1, 2), shape, "the added term broadcasts to the product")
     return Tensor(shape, input.dtype)
 
 
@@ -41,7 +41,7 @@ def paddle_baddbmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
         ctx.require(operand.numel >= 1, "no operand is empty")
     # Paddle reads a term of rank 2 as [batch, columns].
     term = input.shape if input.rank == 3 else replaced(input.ranked(2), 1, 1, input.shape[1])
-    require_stretches(ctx, term, shape, "the added term")
+    require_stretches(ctx, term, shape, "the added term broadcasts to the product")
     return Tensor(shape, input.dtype)
 
 

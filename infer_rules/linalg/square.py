@@ -3,7 +3,7 @@
 from constraints import eq
 from infer_rules import Context, Shape, Tensor, onnx, paddle
 from infer_rules.linalg.element_types import complex_of, real_of
-from infer_rules.linalg.emptiness import is_empty
+from infer_rules.linalg.emptiness import taken_as_empty
 
 
 def square_shape(ctx: Context, x: Tensor) -> Shape:
@@ -75,7 +75,7 @@ def paddle_eigvals(ctx: Context, x: Tensor) -> Tensor:
 )
 def paddle_eigh(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
     shape = square_shape(ctx, x)
-    stays_complex = x.dtype.is_complex and is_empty(ctx, x.numel)
+    stays_complex = x.dtype.is_complex and taken_as_empty(ctx, x.numel)
     return Tensor(shape[:-1], x.dtype if stays_complex else real_of(x.dtype)), Tensor(
         shape, x.dtype
     )

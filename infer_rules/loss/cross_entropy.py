@@ -3,6 +3,7 @@
 from constraints import eq
 from infer_rules import (
     Context,
+    DType,
     ModelError,
     Shape,
     Tensor,
@@ -54,6 +55,24 @@ def onnx_softmax_cross_entropy_loss(
     return onnx_negative_log_likelihood_loss(ctx, scores, labels, reduction), scores.like()
 
 
+# onnxruntime's training builds have these forms, in which the ignored label is an operand.
+_TRAINING = (
+    "(Tensor scores, Tensor labels, Tensor weights = none, Tensor ignore_index = none,"
+    ' str reduction = "mean", DataType output_type = none) -> Tensor(output)'
+)
+
+
+@onnx("NegativeLogLikelihoodLossInternal", _TRAINING, domain="com.microsoft")
+@onnx("SoftmaxCrossEntropyLossInternal", f"{_TRAINING}, Tensor(log_prob)", domain="com.microsoft")
+def onnx_training_loss(
+    ctx: Context, scores: Tensor, labels: Tensor, reduction: str, output_type: DType | None
+) -> tuple[Tensor, Tensor]:
+    places = replaced(scores.ranked_at_least(2), 1)
+    places = same_shape(ctx, places, labels.shape, "each sample has a label")
+    log_prob = scores.like(output_type)
+    return Tensor(_reduced_loss(places, reduction), log_prob.dtype), log_prob
+
+
 @paddle(
     "nll_loss",
     "(Tensor input, Tensor label, Tensor weight = none, int64_t ignore_index = -100,"
@@ -74,7 +93,7 @@ def paddle_nll_loss(
     "cross_entropy_with_softmax",
     "(Tensor input, Tensor label, bool soft_label = false, bool use_softmax = true,"
     " bool numeric_stable_mode = true, int ignore_index = -100, int axis = -1)"
-    " -> Tensor(softmax), Tensor(loss)",
+    " -> Tensor(softmax), Tensor(loss)  inplace: (input -> softmax)",
 )
 def paddle_cross_entropy_with_softmax(
     ctx: Context,

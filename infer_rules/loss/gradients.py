@@ -3,7 +3,11 @@
 from infer_rules import Context, Tensor, paddle
 
 
-@paddle("bce_loss_grad", "(Tensor input, Tensor label, Tensor out_grad) -> Tensor(input_grad)")
+@paddle(
+    "bce_loss_grad",
+    "(Tensor input, Tensor label, Tensor out_grad) -> Tensor(input_grad)"
+    "  inplace: (out_grad -> input_grad)",
+)
 def paddle_bce_loss_grad(ctx: Context, input: Tensor) -> Tensor:
     return input.like()
 
@@ -21,7 +25,7 @@ def paddle_matmul_grad(ctx: Context, x: Tensor, y: Tensor) -> tuple[Tensor, Tens
     "group_norm_grad",
     "(Tensor x, Tensor scale = none, Tensor bias = none, Tensor y, Tensor mean, Tensor variance,"
     " Tensor y_grad, double epsilon, int groups, str data_format)"
-    " -> Tensor(x_grad), Tensor(scale_grad), Tensor(bias_grad)",
+    " -> Tensor(x_grad), Tensor(scale_grad), Tensor(bias_grad)  inplace: (y_grad -> x_grad)",
 )
 def paddle_group_norm_grad(
     ctx: Context, scale: Tensor | None, bias: Tensor | None, y: Tensor

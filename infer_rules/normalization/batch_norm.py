@@ -8,6 +8,7 @@ _PADDLE = (
     " bool is_test, float momentum, float epsilon, str data_format, bool use_global_stats,"
     " bool trainable_statistics) -> Tensor(out), Tensor(mean_out), Tensor(variance_out),"
     " Tensor(saved_mean), Tensor(saved_variance), Tensor(reserve_space)"
+    "  inplace: (mean -> mean_out), (variance -> variance_out)"
 )
 
 

@@ -2,16 +2,7 @@
 
 from __future__ import annotations
 
-from constraints import DimExpr, eq, ne
 from infer_rules import Context, DType, Tensor, paddle
-
-
-@paddle("assert", "(Tensor cond, Value data = none, int64_t summarize = -1)")
-def paddle_assert(ctx: Context, cond: Tensor) -> tuple[()]:
-    ctx.require(eq(cond.numel, 1), "the condition is one value")
-    if cond.data and isinstance(holds := cond.data[0], int | DimExpr):
-        ctx.require(ne(holds, 0), "the model's own assertion holds")
-    return ()
 
 
 @paddle(

@@ -42,7 +42,7 @@ def copy(ctx: Context, x: ShapeOrData) -> ShapeOrData:
     return x
 
 
-@paddle("assign_out_", "(Tensor x, Tensor output) inplace: (output -> out)", takes_unknown=True)
+@paddle("assign_out", "(Tensor x, Tensor output) inplace: (output -> out)", takes_unknown=True)
 @paddle("memcpy_d2h_multi_io", "(Value x, int dst_place_type) -> Value", takes_unknown=True)
 @paddle("shadow_feed_tensors", "(Value x, int dst_place_type) -> Value", takes_unknown=True)
 def passed_on(ctx: Context, x: ShapeOrData) -> ShapeOrData:

@@ -6,9 +6,11 @@ _ROUNDING = "int bit_length = 8, int round_type = 1"
 _SCALED = "Tensor(out), Tensor(out_scale)"
 _AVERAGED = f"{_SCALED}, Tensor(out_state), Tensor(out_accum)"
 _HISTORY = "Tensor in_accum = none, Tensor in_state = none"
+_NEW_SCALE = "inplace: (in_scale -> out_scale)"
+_NEW_HISTORY = "inplace: (in_accum -> out_accum), (in_state -> out_state)"
 _MOVING = (
     f"(Tensor x, Tensor in_scale, {_HISTORY}, float moving_rate = 0.9, int bit_length = 8,"
-    f" bool is_test = false, int round_type = 1) -> {_AVERAGED}"
+    f" bool is_test = false, int round_type = 1) -> {_AVERAGED}  {_NEW_SCALE}"
 )
 
 
@@ -18,7 +20,8 @@ _MOVING = (
 @paddle("fake_quantize_dequantize_moving_average_abs_max", _MOVING)
 @paddle(
     "moving_average_abs_max_scale",
-    f"(Tensor x, {_HISTORY}, float moving_rate = 0.9, bool is_test = false) -> {_AVERAGED}",
+    f"(Tensor x, {_HISTORY}, float moving_rate = 0.9, bool is_test = false) -> {_AVERAGED}"
+    f"  {_NEW_HISTORY}",
 )
 def paddle_fake_quantize(ctx: Context, x: Tensor) -> tuple[Tensor, ...]:
     number = Tensor((1,), x.dtype)
@@ -28,7 +31,7 @@ def paddle_fake_quantize(ctx: Context, x: Tensor) -> tuple[Tensor, ...]:
 @paddle(
     "fake_quantize_range_abs_max",
     "(Tensor x, Tensor in_scale, Tensor iter = none, int window_size = 10000, int bit_length = 8,"
-    f" bool is_test = false, int round_type = 1) -> {_SCALED}, Tensor(out_scales)",
+    f" bool is_test = false, int round_type = 1) -> {_SCALED}, Tensor(out_scales)  {_NEW_SCALE}",
 )
 def paddle_fake_quantize_range(ctx: Context, x: Tensor, window_size: int) -> tuple[Tensor, ...]:
     return x.like(), Tensor((1,), x.dtype), Tensor((window_size,), x.dtype)
@@ -83,7 +86,7 @@ _LINEAR = (
     f"(Tensor x, Tensor scale, Tensor zero_point = none, {_HISTORY}, int quant_axis = 0,"
     " int bit_length = 8, int qmin = -128, int qmax = 127, int round_type = 0, bool is_test = true,"
     " bool only_observer = false) -> Tensor(y), Tensor(out_state), Tensor(out_accum),"
-    " Tensor(out_scale)"
+    f" Tensor(out_scale)  {_NEW_HISTORY}, (scale -> out_scale)"
 )
 
 

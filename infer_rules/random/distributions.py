@@ -13,7 +13,7 @@ _DIAGONAL = "int diag_num = 0, int diag_step = 0, float diag_val = 1.0"
 # Ops whose result is like their operand, each with its attributes.
 _LIKE_OPERAND = {
     "bernoulli": "",
-    "exponential_": "float lam",
+    "exponential": "float lam",
     "gaussian_inplace": "float mean = 0, float std = 1.0, int seed = 0",
     "poisson": "",
     "random": "int64_t from, int64_t to",

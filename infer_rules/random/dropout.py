@@ -8,7 +8,7 @@ from infer_rules import Context, DType, Tensor, onnx, paddle
     "dropout",
     "(Tensor x, Tensor seed_tensor = none, Scalar p = 0.5, bool is_test = false,"
     ' str mode = "downgrade_in_infer", int seed = 0, bool fix_seed = false)'
-    " -> Tensor(out), Tensor(mask)",
+    " -> Tensor(out), Tensor(mask)  inplace: (x -> out)",
     random=True,
 )
 def paddle_dropout(ctx: Context, x: Tensor, is_test: bool, mode: str) -> tuple[Tensor, Tensor]:

@@ -2,8 +2,7 @@
 
 from constraints import all_of, broadcastable, eq, negate
 from infer_rules import Context, Shape, Tensor, paddle
-from infer_rules.layout.elements import is_empty
-from infer_rules.layout.expand import require_stretches
+from infer_rules.layout.fitting import is_empty, require_stretches
 from infer_rules.reduction.reduce import reduction, summed_type
 
 

@@ -3,7 +3,7 @@
 from constraints import negate
 from infer_rules import Context, DType, ModelError, Tensor, onnx
 from infer_rules.fused.operands import microsoft
-from infer_rules.indexing.positions import is_empty
+from infer_rules.layout.fitting import is_empty
 
 _LONGEST = "the most words in one string"
 

@@ -4,7 +4,7 @@ from infer_rules import Context, DType, Tensor, paddle
 
 
 @paddle(
-    "check_finite_and_unscale_",
+    "check_finite_and_unscale",
     "(Tensor[] x, Tensor scale) -> Tensor[](out), Tensor(found_infinite)  inplace: (x -> out)",
 )
 def paddle_check_finite_and_unscale(
@@ -14,7 +14,7 @@ def paddle_check_finite_and_unscale(
 
 
 @paddle(
-    "update_loss_scaling_",
+    "update_loss_scaling",
     "(Tensor[] x, Tensor found_infinite, Tensor prev_loss_scaling, Tensor in_good_steps,"
     " Tensor in_bad_steps, int incr_every_n_steps, int decr_every_n_nan_or_inf, float incr_ratio,"
     " float decr_ratio, Scalar stop_update = false)"

@@ -58,10 +58,12 @@ def fuzzed(
     *,
     exact: bool = False,
     unchecked: Collection[str] = (),
+    backend: str | None = None,
 ) -> Summary:
     run = _Run(oracle, exact, unchecked)
 
     @settings(
+        backend=backend or settings().backend,
         deadline=None,
         suppress_health_check=list(HealthCheck),
         report_multiple_bugs=False,

@@ -63,4 +63,10 @@ def signature_faults(example: Example) -> list[str] | None:
         faults.append(f"the op's operands are {names}, not {takers}")
     if len(real.results) != len(info.results):
         faults.append(f"the op's results are {real.results}")
+    elif real.writes is not None and not faults:
+        writes = {takers[x]: info.results[out].name for out, x in real.writes.items()}
+        implied = {takers[0]: info.results[0].name} if len(info.results) == 1 else {}
+        if writes != (info.inplace or implied):
+            pairs = ", ".join(f"({x} -> {out})" for x, out in writes.items())
+            faults.append(f"it must end in `inplace: {pairs}`")
     return faults

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from math import prod
 from typing import Any, TypeAlias
 
@@ -47,15 +47,22 @@ def shapes(rank: Span = (0, 4), sizes: Span = (0, 5)) -> st.SearchStrategy[Sizes
     return _shapes(_ends(rank), _ends(sizes))
 
 
-@st.composite
 def broadcastable_shapes(
-    draw: st.DrawFn, count: int = 2, rank: Span = (0, 4), sizes: Span = (0, 5)
-) -> tuple[Sizes, ...]:
+    count: int = 2, rank: Span = (0, 4), sizes: Span = (0, 5)
+) -> st.SearchStrategy[tuple[Sizes, ...]]:
     """`count` shapes that broadcast together."""
-    whole = draw(shapes(rank, sizes))
+    return _broadcastable(count, _ends(rank), _ends(sizes))
+
+
+@cache
+@st.composite
+def _broadcastable(
+    draw: st.DrawFn, count: int, rank: tuple[int, int], sizes: tuple[int, int]
+) -> tuple[Sizes, ...]:
+    whole = draw(_shapes(rank, sizes))
     found = []
     for _ in range(count):
-        dropped = draw(st.integers(0, len(whole) - _ends(rank)[0])) * draw(st.booleans())
+        dropped = draw(st.integers(0, len(whole) - rank[0])) if draw(st.booleans()) else 0
         found.append(tuple([1 if draw(_RARELY) else size for size in whole[dropped:]]))
     return tuple(found)
 
@@ -63,6 +70,7 @@ def broadcastable_shapes(
 _RARELY = st.sampled_from([False, False, False, True])
 
 
+@cache
 def axes(rank: int) -> st.SearchStrategy[int]:
     """An axis, counted from either end. A scalar gets 0 and -1, which Paddle often accepts."""
     return st.integers(-max(rank, 1), max(rank, 1) - 1)
@@ -73,16 +81,14 @@ def dtypes(*names: str) -> st.SearchStrategy[str]:
     return st.sampled_from([str(name) for name in names] or _USUAL_DTYPES)
 
 
-@st.composite
 def tensors(
-    draw: st.DrawFn,
     shape: Sequence[int] | st.SearchStrategy[Sizes] | None = None,
     dtype: Any = "float32",
     *,
     rank: Span = (0, 4),
     sizes: Span = (0, 5),
     elements: tuple[float, float] | st.SearchStrategy[Any] | None = None,
-) -> NDArray[Any]:
+) -> st.SearchStrategy[NDArray[Any]]:
     """NumPy arrays. `shape` and `dtype` may be strategies.
 
     `elements` is a strategy, or the least and the greatest. By default floats lie in (0, 1), where
@@ -90,7 +96,17 @@ def tensors(
     """
     if shape is None:
         shape = shapes(rank, sizes)
-    shape = tuple(draw(shape) if isinstance(shape, st.SearchStrategy) else shape)
+    return _tensors(
+        shape if isinstance(shape, st.SearchStrategy) else tuple(shape),
+        dtype,
+        tuple(elements) if isinstance(elements, list) else elements,
+    )
+
+
+@lru_cache(4096)  # making a strategy costs more than drawing from it
+@st.composite
+def _tensors(draw: st.DrawFn, shape: Any, dtype: Any, elements: Any) -> NDArray[Any]:
+    shape = tuple(draw(shape)) if isinstance(shape, st.SearchStrategy) else shape
     dtype = draw(dtype) if isinstance(dtype, st.SearchStrategy) else dtype
     kind = np.dtype(str(dtype) if isinstance(dtype, str) else dtype)
     if isinstance(elements, st.SearchStrategy):

@@ -9,14 +9,24 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from hypothesis import strategies as st
 
 from infer_rules.core.call import NEWEST
 from infer_rules.core.registry import all_rules, find_rule
-from symshape.testing import RUNTIME, default_arguments, onnx_oracle
+from symshape.testing import (
+    EVERYTHING,
+    NOTHING,
+    RUNTIME,
+    check_rule,
+    default_arguments,
+    onnx_oracle,
+)
 from symshape.testing.examples import example_of
 from symshape.testing.fuzzing import fuzzed
+from symshape.testing.hiding import SIZES
+from tests.rules.backend import seeded_backend
 
 IMPRECISION = os.environ.get("SYMSHAPE_IMPRECISION")
 MAX_SHOWN = 6
@@ -61,7 +71,8 @@ def _test(names, arguments_for, oracle, exact, unchecked):
             [arguments_for(op).map(lambda given, op=op: example_of(str(op), given)) for op in ops]
         )
         strict = exact or IMPRECISION == "fail"
-        summary = fuzzed(name, examples, oracle, exact=strict, unchecked=unchecked)
+        backend = seeded_backend(str(rule))
+        summary = fuzzed(name, examples, oracle, exact=strict, unchecked=unchecked, backend=backend)
         if IMPRECISION == "show":
             _show(rule, summary)
 
@@ -91,6 +102,17 @@ def checks(*names, oracle=RUNTIME, exact=False, unchecked=()):
 def checks_with_defaults(*names, exact=False, unchecked=(), **fixed):
     """A test on arguments drawn from the signatures. `fixed` has values or strategies for some."""
     return _test(names, lambda op: default_arguments(str(op), **fixed), RUNTIME, exact, unchecked)
+
+
+def ones(*shape, dtype="float32"):
+    return np.ones(shape, dtype)
+
+
+def agrees(name, /, **arguments):
+    """Check one example under each plain hiding. False if it was refused or not compared."""
+    hidings = NOTHING, SIZES, EVERYTHING
+    verdicts = [check_rule(name, RUNTIME, hide, **arguments) for hide in hidings]
+    return any(verdict.compared for verdict in verdicts)
 
 
 def documented(*names):

@@ -46,8 +46,8 @@ def test_variable_length():
     assert inferred(name, seq_lens="b", kv_seq_lens="b", **heads) == [tensor("b, 8, s, 6")]
 
 
-@documented("paddle.masked_multihead_attention_")
+@documented("paddle.masked_multihead_attention")
 def test_masked_multihead_attention():
     cache = "2, b, 32, room, 128"
-    found = inferred("paddle.masked_multihead_attention_", 2, x="b, 3*32*128", cache_kv=cache)
+    found = inferred("paddle.masked_multihead_attention", 2, x="b, 3*32*128", cache_kv=cache)
     assert found == [tensor("b, 32*128"), tensor(cache)]

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import NUMBERS, RARELY, numbers, operands
-from tests.rules.harness import checks
+from tests.rules.harness import agrees, checks, needs_paddle, ones
 
 
 @checks(
@@ -36,3 +36,8 @@ def test_whole_tensors(draw, op):
 @checks("paddle.is_empty")
 def test_is_empty(draw, op):
     return dict(x=draw(tensors(sizes=(0, 2))))
+
+
+@needs_paddle
+def test_allclose_does_not_compare_the_shape_of_an_empty_operand():
+    assert agrees("paddle.allclose", x=ones(2), y=ones(3, 0))

@@ -100,6 +100,29 @@ def test_a_scaled_size_has_a_formula_only_if_rounding_never_defeats_it(scale, fo
     assert c.formula(c.apply("Floor", c.apply("Mul", c.size, scale))) == formula
 
 
+def test_a_scaled_size_can_be_rounded_to_the_nearest():
+    c = Chain()
+    assert c.formula(c.apply("Add", c.apply("Mul", c.size, 0.7), 0.5)) == (7 * n + 5) // 10
+    assert c.formula(c.apply("Add", c.apply("Div", c.size, 3), 0.5)) == (2 * n + 3) // 6
+    assert c.formula(c.apply("Round", c.apply("Mul", c.size, 0.7))) is not None
+    c = Chain("float64")  # here 45*0.7 falls short of 31.5
+    assert c.formula(c.apply("Add", c.apply("Mul", c.size, 0.7), 0.5)) is None
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("step", [("Round",), ("Add", 0.5), ("Sub", 2.5)])
+@given(st.integers(1, 30), st.integers(1, 30), st.sampled_from(["Mul", "Div"]))
+def test_rounding_to_the_nearest_is_exact_under_its_assumptions(dtype, step, p, q, name):
+    c, scale = Chain(dtype), p / q if name == "Mul" else q
+    formula = c.formula(c.apply(step[0], c.apply(name, c.size, scale), *step[1:]))
+    sizes = [size + more for size in (0, 2**15, 2**18, 2**21 // p - 60) for more in range(60)]
+    scaled = BINARY[name](np.array(sizes, dtype), np.array(scale, dtype))
+    real = (UNARY | BINARY)[step[0]](scaled, *step[1:])
+    for size, expected in zip(sizes, real.tolist(), strict=True):
+        if formula is not None and all(evaluate(s.condition, {"n": size}) for s in c.statements):
+            assert evaluate(formula, {"n": size}) == int(expected), (size, formula)
+
+
 def test_dividing_and_multiplying_back_is_not_the_identity():
     c = Chain()
     size = c.apply("Add", c.size, 1)

@@ -20,7 +20,7 @@ def test_onnx_where(draw, op):
     return dict(condition=flags > 0, x=x, y=y)
 
 
-@checks("paddle.where", "paddle.where_")
+@checks("paddle.where")
 def test_paddle_where(draw, op):
     dtype = draw(dtypes(*NUMBERS))
     x = draw(numbers(dtype=dtype))

@@ -21,6 +21,19 @@ def test_onnx_loss(draw, op):
     return dict(zip(names, operands, strict=True)) | options
 
 
+@documented(
+    "com.microsoft.SoftmaxCrossEntropyLossInternal",
+    "com.microsoft.NegativeLogLikelihoodLossInternal",
+)
+def test_losses_of_training_builds():
+    operands = tensor("n", 4, "h"), tensor("n", "h", dtype="int64"), None, tensor(dtype="int64")
+    softmax = "com.microsoft.SoftmaxCrossEntropyLossInternal"
+    found = inferred(softmax, *operands, results=2, output_type="float16")
+    assert found == (["float16[]", "float16[n, 4, h]"], [])
+    found = inferred("com.microsoft.NegativeLogLikelihoodLossInternal", *operands, reduction="none")
+    assert found == (["float32[n, h]"], [])
+
+
 @checks("paddle.nll_loss")
 def test_nll_loss(draw, op):
     new, places = Operands(draw), draw(st.sampled_from(["", "hw"]))

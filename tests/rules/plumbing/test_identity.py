@@ -24,7 +24,7 @@ def test_identity(draw, op):
     return dict(x=draw(x | st.lists(x, min_size=1, max_size=2) if op.version >= 14 else x))
 
 
-@checks("paddle.assign_out_")
+@checks("paddle.assign_out")
 def test_assign_out(draw, op):
     return dict(x=draw(tensors()), output=draw(tensors()))
 
@@ -64,7 +64,6 @@ def test_lists_unpack_to_what_was_packed():
         run("builtin.slice", packed, index=3)
 
 
-@documented("paddle.assert")
 def test_an_assertion_on_sizes_is_a_requirement():
     call = Call("paddle.assert", {}, 0)
     (statement,) = call.apply([run("paddle.less_than", scalar(n), scalar(512))]).statements

@@ -9,7 +9,7 @@ FLOATS = dtypes("float32", "float64")
 
 test_like_operand = checks_with_defaults(
     *[f"paddle.{name}" for name in ("bernoulli", "poisson", "standard_gamma", "dirichlet")],
-    *[f"paddle.{name}" for name in ("exponential_", "gaussian_inplace", "uniform_inplace")],
+    *[f"paddle.{name}" for name in ("exponential", "gaussian_inplace", "uniform_inplace")],
     *[f"paddle.{name}" for name in ("binomial", "gumbel_softmax", "random")],
     to=3,
 )

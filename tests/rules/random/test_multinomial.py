@@ -7,7 +7,11 @@ from tests.rules.harness import checks
 @checks("paddle.multinomial")
 def test_paddle_multinomial(draw, op):
     x = draw(tensors(rank=(1, 2), dtype=dtypes("float32", "float64")))
-    return {"x": x, "num_samples": draw(st.sampled_from([1, 2, 3, 6, 0])), "replacement": draw(st.booleans())}
+    return {
+        "x": x,
+        "num_samples": draw(st.sampled_from([1, 2, 3, 6, 0])),
+        "replacement": draw(st.booleans()),
+    }
 
 
 @checks("onnx.Multinomial")

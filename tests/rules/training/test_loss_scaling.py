@@ -7,12 +7,12 @@ from tests.rules.harness import checks
 GRADIENTS = st.lists(tensors(rank=(0, 3), sizes=(1, 4)), min_size=1, max_size=3)
 
 
-@checks("paddle.check_finite_and_unscale_")
+@checks("paddle.check_finite_and_unscale")
 def test_check_finite_and_unscale(draw, op):
     return dict(x=draw(GRADIENTS), scale=one_of(draw, ones(1), ones()))
 
 
-@checks("paddle.update_loss_scaling_")
+@checks("paddle.update_loss_scaling")
 def test_update_loss_scaling(draw, op):
     return dict(
         x=draw(GRADIENTS),
