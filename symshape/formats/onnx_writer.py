@@ -133,7 +133,7 @@ class _Writer:
         _keep(graph.initializer, lambda stored: id(stored) in wanted or stored.name in defaults)
         _keep(graph.sparse_initializer, lambda s: id(s) in wanted or s.values.name in defaults)
         for value in used:
-            stored = value.source or _tensor(value.declared, value.name)
+            stored: Any = value.source or _tensor(value.declared, value.name)
             is_dense = isinstance(stored, TensorProto)
             (stored if is_dense else stored.values).name = self.names[value]
             if id(stored) not in here:

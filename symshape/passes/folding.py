@@ -94,4 +94,4 @@ def _foldable(program: Program, op: Op, known: Knowledge, sizes: Sizes) -> Seque
         return None
     if program.dialect == "paddle" and is_handed_over(value):
         return None
-    return items if sizes.can_make(x, items) else None
+    return items if sizes.can_make(x, items, op) else None

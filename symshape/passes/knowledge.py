@@ -10,6 +10,7 @@ from symshape import (
     ConstraintStore,
     ContradictionError,
     Dim,
+    DType,
     Op,
     ShapeConstraintIRAnalysis,
     ShapeOrData,
@@ -24,6 +25,8 @@ from symshape.passes.ops import CHECK_CONTENTS, PURE, RESHAPES, SQUEEZES, WINDOW
 # A store is solved anew for each fact, and a search is slow, so both are rationed.
 _MAX_STORED = 48
 _MAX_SEARCHES = 300
+_MAX_FAILED_SEARCHES = 8
+_MAX_SEARCHED_WEIGHT = 16
 
 _NOT_SURE = Unknown("it rests on an assumption")
 
@@ -50,6 +53,7 @@ class Knowledge:
         self._kept: set[Op] = set()
         self._stores: dict[Op, ConstraintStore] = {}
         self._searches = 0
+        self._failed: set[Condition] = set()
         self._ask(analysis)
 
     def _ask(self, analysis: ShapeConstraintIRAnalysis) -> None:
@@ -89,10 +93,18 @@ class Knowledge:
             left = store.simplify_condition(condition)
             if isinstance(left, bool):
                 return left
-            self._searches += 1
-            return self._searches <= _MAX_SEARCHES and store.decide(left) is True
+            return self._search(left, store)
         except ContradictionError:
             return False
+
+    def _search(self, condition: Condition, store: ConstraintStore) -> bool:
+        is_spent = self._searches >= _MAX_SEARCHES or len(self._failed) >= _MAX_FAILED_SEARCHES
+        if is_spent or condition in self._failed or condition.weight > _MAX_SEARCHED_WEIGHT:
+            return False
+        self._searches += 1
+        if not (proved := store.decide(condition) is True):
+            self._failed.add(condition)
+        return proved
 
 
 class CertainKnowledge(Knowledge):
@@ -162,9 +174,10 @@ class CertainKnowledge(Knowledge):
         tensors = [x for x in known if isinstance(x, Tensor)]
         if len(tensors) < len(known) or any(map(self._is_unknown, op.results)):
             return False
-        if op.name in CHECK_CONTENTS:
-            return all(x.data is not None and None not in x.data for x in tensors[1:])
-        return op.name in PURE
+        if op.name in CHECK_CONTENTS:  # an integer of unknown value may yet be divided by 0
+            checked = tensors[1:] if tensors and tensors[0].dtype.is_float else tensors
+            return all(x.data is not None and None not in x.data for x in checked)
+        return op.name in PURE and all(x.dtype is not DType.STRING for x in tensors)
 
     def _is_unknown(self, value: Value) -> bool:
         return isinstance(self._analysis.get_shape_or_data(value), Unknown)

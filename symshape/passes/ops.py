@@ -24,7 +24,7 @@ PURE = _named(
     shape64 sigmoid sin slice softmax split sqrt squeeze stack strided_slice subtract tanh tile
     transpose unsqueeze where""",
 )
-# These are pure too if the operands past the first are known, as indices or divisors.
+# These are pure too if their indices, amounts and divisors are known.
 CHECK_CONTENTS = _named(
     onnx="Div Gather GatherElements Mod Pad Range",
     paddle="arange divide floor_divide gather index_select pad pad3d remainder",

@@ -25,7 +25,7 @@ def unroll_resizes(program: Program, known: Knowledge, sizes: Sizes) -> int:
         x, y, given = known.tensor(data), known.tensor(result), known.tensor(op.operands[3])
         if not (data and x and y and given and given.formulas() and x.dtype is DType.FLOAT32):
             continue
-        if sizes.can_compute(x.shape + y.shape) and not sizes.reads_from(result, y.shape):
+        if sizes.can_compute(x.shape + y.shape, op):
             for axis, (old, new) in enumerate(zip(x.shape, y.shape, strict=True)):
                 if old != new:
                     data = _Axis(op, sizes, old, new).resized(data, axis, x.rank)
@@ -64,8 +64,7 @@ class _Axis:
     def _positions(self) -> Value:
         """Where in the operand each element of the result lies."""
         op, sizes, old, new = self._op, self._sizes, self._float(self._old), self._float(self._new)
-        counted = op("Range", sizes.scalar(0), sizes.scalar(self._new), sizes.scalar(1))
-        places = sizes.spelling.cast(sizes.reshaped(counted, [self._new]), DType.FLOAT32)
+        places = sizes.spelling.cast(sizes.positions(self._new), DType.FLOAT32)
         mode = self._setting("coordinate_transformation_mode", "half_pixel")
         if mode == "asymmetric":
             return op("Div", places, op("Div", new, old))

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial, reduce
-from math import gcd
+from math import gcd, inf, prod
 from typing import NamedTuple
 
 from constraints.interning import make_expr
 from constraints.nodes import FLOOR, MAX, MIN, NAMED, interval
-from symshape import Dim, DimExpr, DType, Tensor, Value
+from symshape import Dim, DimExpr, DType, Op, Tensor, Value
 from symshape.passes.spelling import Number, Spelling
 
+Position = float | Fraction
+
+_AT_ONCE: Position = -inf
 _MAX_STEPS = 64  # for one size; a longer formula is better left as the model computes it
 
 
@@ -44,6 +48,11 @@ def _last_step(size: DimExpr) -> tuple[str, Sequence[Dim]]:
     return "mul", [atom.expr for atom in added[0][0]]
 
 
+def is_shifted(size: Dim) -> bool:
+    """Whether the size is a formula plus a constant."""
+    return isinstance(size, DimExpr) and size.const != 0
+
+
 class Sizes:
     """Makes the ops for a formula, from the tensors that it has been offered."""
 
@@ -51,51 +60,46 @@ class Sizes:
         self.spelling, self._for_tvm = spelling, for_tvm
         self.vectors: dict[Value, None] = {}  # all that were made
         self._sources: dict[Dim, _Source] = {}
-        self._lengths: set[Dim] = set()  # of the tensors' axes, so not negative
-        self._computable: set[Dim] = set()
+        self._positions: dict[Dim, Position] = {}
         self._numbers: dict[Dim, Value] = {}
 
     def offer(self, value: Value, x: Tensor) -> None:
-        self._lengths.update(x.shape)
         for axis, size in enumerate(x.shape):
             if isinstance(size, int) or size in self._sources:
                 continue
             # TVM has formulas of its own for computed tensors, so ours start from the inputs.
             if not (self._for_tvm and self.can_compute([size])):
                 self._sources[size] = _Source(value, x.shape, axis)
+                self._positions[size] = (
+                    value.defining_op.position if value.defining_op else _AT_ONCE
+                )
 
-    def _last_step(self, size: DimExpr) -> tuple[str, Sequence[Dim]]:
-        """`n//5 - 1` is spelled `(n - 5)/5`: TVM cannot divide by a difference once multiplied."""
-        atom = make_expr(size.terms, 0).atom
-        if atom and atom.kind is FLOOR and size.const and self._for_tvm and size in self._lengths:
-            numerator, divisor = atom.args
-            if isinstance(divisor, int) and divisor > 0:
-                return "div", [numerator + size.const * divisor, divisor]
-        return _last_step(size)
+    def can_compute(self, sizes: Sequence[Dim], before: Op | None = None) -> bool:
+        """Whether there are ops for these sizes, that can run before that op if one is given."""
+        return all(self._ready(size) < (before.position if before else inf) for size in sizes)
 
-    def can_compute(self, sizes: Sequence[Dim]) -> bool:
-        for size in sizes:
-            needed = [size]
-            for part in needed:
-                if isinstance(part, int):
-                    if not -(2**63) <= part < 2**63:
-                        return False
-                elif part not in self._sources and part not in self._computable:
-                    operation, arguments = self._last_step(part)
-                    needed += arguments
-                    if operation not in self.spelling.operations or len(needed) > _MAX_STEPS:
-                        return False
-            self._computable.add(size)
-        return True
+    def _ready(self, size: Dim) -> Position:
+        """The position of the last op that the size is read from; infinite if it cannot be made."""
+        needed, ready = [size], _AT_ONCE
+        for part in needed:
+            if isinstance(part, int):
+                if not -(2**63) <= part < 2**63:
+                    return inf
+            elif part in self._positions:
+                ready = max(ready, self._positions[part])
+            else:
+                operation, arguments = _last_step(part)
+                needed += arguments
+                if operation not in self.spelling.operations or len(needed) > _MAX_STEPS:
+                    return inf
+        self._positions[size] = ready
+        return ready
 
-    def reads_from(self, value: Value, sizes: Sequence[Dim]) -> bool:
-        """Whether one of these sizes is known only from that value's own shape."""
-        return any(self._sources[size].tensor is value for size in sizes if size in self._sources)
-
-    def can_make(self, x: Tensor, items: Sequence[Dim]) -> bool:
+    def can_make(self, x: Tensor, items: Sequence[Dim], before: Op) -> bool:
         if all(isinstance(item, int) for item in items):
             return self.spelling.can_hold(x.shape, x.dtype)
-        return x.rank <= 1 and x.dtype in (DType.INT64, DType.INT32) and self.can_compute(items)
+        is_size = x.rank <= 1 and x.dtype in (DType.INT64, DType.INT32)
+        return is_size and self.can_compute(items, before)
 
     def make(self, x: Tensor, items: Sequence[Dim]) -> Value:
         """A tensor of the type of x that holds these items."""
@@ -106,8 +110,25 @@ class Sizes:
         return made if x.dtype is DType.INT64 else self.spelling.cast(made, x.dtype)
 
     def reshaped(self, value: Value, shape: Sequence[Dim]) -> Value:
+        return self._reshaped(self.eased(value, shape, shape), shape)
+
+    def eased(self, value: Value, old: Sequence[Dim], new: Sequence[Dim]) -> Value:
+        """TVM fails on many a reshape with a size like `n//5 - 1`, unless one side is flat."""
+        if (
+            any(map(is_shifted, (*old, *new)))
+            and len(new) > 1
+            and self._ready(prod(new)) == _AT_ONCE
+        ):
+            return self._reshaped(value, [prod(new)])
+        return value
+
+    def _reshaped(self, value: Value, shape: Sequence[Dim]) -> Value:
         exact = {"allowzero": 1} if self.spelling.opset >= 14 else {}
         return self.spelling.op("onnx.Reshape", value, self.vector(shape), **exact)
+
+    def positions(self, length: Dim) -> Value:
+        counted = self.spelling.op("onnx.Range", *map(self.scalar, (0, length, 1)))
+        return self.reshaped(counted, [length])
 
     def scalar(self, size: Dim) -> Value:
         if isinstance(size, int):
@@ -144,7 +165,7 @@ class Sizes:
                 tensor, shape, axis = source
                 numbers[part] = self.spelling.sizes(tensor, axis, axis + 1, len(shape))
                 continue
-            operation, arguments = self._last_step(part)
+            operation, arguments = _last_step(part)
             if waiting := [a for a in arguments if not isinstance(a, int) and a not in numbers]:
                 stack += [part, *waiting]
             else:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from symshape import Dim, DType, Op, Program, Tensor, Value
 from symshape.passes.folding import replace_operand
 from symshape.passes.knowledge import Knowledge
-from symshape.passes.sizes import Sizes
+from symshape.passes.sizes import Sizes, is_shifted
 
 _WITH_TARGET = ("onnx.Reshape", "onnx.Expand")
 # Even a size that these keep, or that is constant, may be lost on TVM.
@@ -26,14 +26,22 @@ def spell_targets(program: Program, known: Knowledge, sizes: Sizes) -> int:
     spelled = 0
     for op in program.ops:
         y = known.tensor(op.results[0]) if op.name in _WITH_TARGET else None
-        if y is None or not y.rank or len(op.operands) != 2 or not sizes.can_compute(y.shape):
+        if y is None or not y.rank or len(op.operands) != 2:
             continue
-        if not sizes.reads_from(op.results[0], y.shape):
+        if sizes.can_compute(y.shape, op):
             program.set_operand(op, 1, sizes.vector(y.shape))
-            if op.name == "onnx.Reshape" and sizes.spelling.opset >= 14:
-                program.set_attribute(op, "allowzero", 1)
+            if op.name == "onnx.Reshape":
+                _make_exact(program, op, y, known, sizes)
             spelled += 1
     return spelled
+
+
+def _make_exact(program: Program, op: Op, y: Tensor, known: Knowledge, sizes: Sizes) -> None:
+    if sizes.spelling.opset >= 14:
+        program.set_attribute(op, "allowzero", 1)
+    data = op.operands[0]
+    if data and (x := known.tensor(data)) and x.rank > 1:
+        program.set_operand(op, 0, sizes.eased(data, x.shape, y.shape))
 
 
 def pin_shapes(program: Program, known: Knowledge, sizes: Sizes) -> int:
@@ -51,11 +59,20 @@ def pin_shapes(program: Program, known: Knowledge, sizes: Sizes) -> int:
         y = known.tensor(value)
         readers = [user for user in dict.fromkeys(value.users) if user.name != "onnx.Shape"]
         if y is not None and readers and sizes.can_compute(y.shape):
-            pin = sizes.reshaped(value, y.shape)
+            pin = _pinned(value, y.shape, sizes)
             for reader in readers:
-                replace_operand(program, reader, value, pin)
+                if reader is not pin.defining_op:
+                    replace_operand(program, reader, value, pin)
             pinned += 1
     return pinned
+
+
+def _pinned(value: Value, shape: Sequence[Dim], sizes: Sizes) -> Value:
+    """TVM cannot reshape at all from its own `n//5 - 1`, so a Gather first gives that axis ours."""
+    for axis, size in enumerate(shape):
+        if is_shifted(size) and len(shape) > 1:
+            value = sizes.spelling.op("onnx.Gather", value, sizes.positions(size), axis=axis)
+    return sizes.reshaped(value, shape)
 
 
 def _is_restated(value: Value, known: Knowledge) -> bool:
@@ -99,9 +116,7 @@ def _joined(op: Op, known: Knowledge, sizes: Sizes) -> Value | None:
         return None
     if op.attributes.get("mode", "constant") != "constant" or not _any_varies(amounts):
         return None
-    if not sizes.can_compute([*amounts, *x.shape, *y.shape]) or _any_varies(along):
-        return None
-    if sizes.reads_from(op.results[0], [*amounts, *y.shape]):
+    if not sizes.can_compute([*amounts, *x.shape, *y.shape], op) or _any_varies(along):
         return None
     if not all(known.proves(amount >= 0, op) for amount in amounts):
         return None

@@ -10,7 +10,8 @@ SKIP = """(float[n, 1, h, w] x) => (float[?, ?, ?, ?] y) <float[4] twice = {1, 1
     p = MaxPool<kernel_shape = [2, 2], strides = [2, 2]>(x)
     r = Resize<mode = "nearest">(p, , twice)  y = Concat<axis = 1>(r, x) }"""
 WINDOWS = """(float[n, 1, h, w] x) => (float[?, ?] y)
-    <int64[1] four = {4}, int64[7] zeros = {0, 0, 0, 0, 0, 0, 0}, int64[2] t = {-1, 4}, float v = {7}> {
+    <int64[1] four = {4}, int64[7] zeros = {0, 0, 0, 0, 0, 0, 0},
+     int64[2] t = {-1, 4}, float v = {7}> {
     s = Shape<start = 3>(x)  m = Neg(s)  a = Mod(m, four)  pads = Concat<axis = 0>(zeros, a)
     p = Pad(x, pads, v)  y = Reshape(p, t) }"""
 POSITIONS = """(float[n, 1, h, w] x) => (float[?, ?, ?, ?] y, int64[2] z)
@@ -19,7 +20,11 @@ POSITIONS = """(float[n, 1, h, w] x) => (float[?, ?, ?, ?] y, int64[2] z)
     hw = Shape<start = 2>(y)  z = Mul(hw, k) }"""
 RESIZE = """(float[n, 1, h, w] x) => (float[?, ?, ?, ?] y) <int64[4] more = {0, 0, 3, -1}> {
     s = Shape(x)  t = Add(s, more)  y = Resize<%s>(x, , , t) }"""
+GROUPS = """(float[n, 1, h, w] x) => (float[?, ?, ?] y)
+    <int64[4] r = {1, 4, 1, 1}, int64[3] t = {0, 2, -1}> {
+    p = MaxPool<kernel_shape = [1, 2], strides = [1, 1]>(x)  e = Tile(p, r)  y = Reshape(e, t) }"""
 MODELS = {
+    "groups": GROUPS,
     "skip": SKIP,
     "resize": RESIZE % 'mode = "nearest"',
     "windows": WINDOWS,
@@ -67,13 +72,20 @@ def test_a_resize_to_computed_sizes_is_unrolled(coordinates, way):
         np.testing.assert_allclose(got, wanted, atol=1e-4)
 
 
+def test_a_size_is_not_read_from_the_tensor_that_it_makes():
+    model = parsed("""(float[a] x) => (float[?] y) <int64[1] most = {3}> {
+        s = Shape(x)  k = Min(s, most)  c = ConstantOfShape(k)  y = Neg(c) }""")
+    assert outputs(symshape.simplify(model, target="tvm"), x=ramp(5))["y"][0] == (3,)
+
+
 def test_a_pad_by_a_computed_amount_is_unrolled():
     assert "Pad" not in kinds(symshape.simplify(parsed(WINDOWS), target="tvm"))
 
 
 def test_the_contract_outlives_the_ops_that_enforced_it():
     model = parsed(
-        "(float[a] x) => (float[a] y) <int64[1] t = {2}> { r = Reshape(x, t)  d = Abs(r)  y = Neg(x) }"
+        """(float[a] x) => (float[a] y) <int64[1] t = {2}> {
+        r = Reshape(x, t)  d = Abs(r)  y = Neg(x) }"""
     )
     simple = symshape.simplify(model, target="tvm")
     assert "Abs" not in kinds(simple)
