@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from math import inf, prod
 
 from constraints.interning import make_expr, symbol
 from constraints.nodes import Atom, Dim, DimExpr, Monomial
 from constraints.polynomial import (
     combined,
+    common_atoms,
     content,
     divided,
     product,
@@ -123,13 +126,19 @@ def is_infeasible(rows: Sequence[DimExpr]) -> bool:
     return isinstance(mix, int) and mix < 0
 
 
+@lru_cache(256)
 def factors(expr: DimExpr) -> list[Dim]:
     """The distinct irreducible factors of a polynomial, which is 0 exactly if one of them is."""
+    counts = Counter(atom for monomial, _ in expr.terms for atom in monomial)
+    atoms = list(counts)
+    too_large = (
+        max(len(expr.terms), 2 * len(atoms), 2 * len(expr.terms[0][0])) > _MAX_FACTORED_TERMS
+    )
+    # With an atom that stands just once, only a factor of every term could split off.
+    if too_large or not _columns([expr]) or (1 in counts.values() and not common_atoms(expr)):
+        return [expr]
     from sympy import Dummy, Poly
 
-    atoms = list(dict.fromkeys(atom for monomial, _ in expr.terms for atom in monomial))
-    if max(len(expr.terms), len(atoms), len(expr.terms[0][0])) > _MAX_FACTORED_TERMS:
-        return [expr]
     powers = {
         tuple(map(monomial.count, atoms)): k for monomial, k in (*expr.terms, ((), expr.const))
     }

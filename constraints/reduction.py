@@ -8,12 +8,12 @@ from itertools import islice
 from constraints.conditions import eq
 from constraints.logic import all_of, any_of, conjuncts, negate
 from constraints.nodes import AND, EQ, GE, OR, Cond, Condition, interval
-from constraints.refutation import refutes
+from constraints.refutation import Budget, refutes
 from constraints.simplifier import Simplifier
 from constraints.solver import InconsistentError, Line, Rank, Solution, by_name
 from constraints.untangling import untangled
 
-_MAX_WORK = 60_000  # the summed weight of all the proofs tried
+_MAX_SEARCHES = 3  # all the proofs together may cost as much as this many that give up
 _MAX_CONTEXT = 24  # facts that one proof may use
 _MAX_ROUNDS = 3
 
@@ -118,19 +118,19 @@ class _Search:
     def __init__(self, given: list[Condition], rank: Rank) -> None:
         self._given = {part for fact in given for part in conjuncts(fact)}
         self._rank = rank
-        self._work = 0
+        self._budget = Budget(_MAX_SEARCHES)
 
     def _affords(self, facts: list[Condition]) -> bool:
-        self._work += 20 + sum(fact.weight for fact in facts)
-        return self._work <= _MAX_WORK
+        self._budget.left -= sum(fact.weight for fact in facts)
+        return self._budget.left > 0
 
     def implies(self, facts: list[Condition], conclusion: Cond) -> bool:
-        return self._affords(facts) and refutes([*facts, negate(conclusion)])
+        return self._affords(facts) and refutes([*facts, negate(conclusion)], self._budget)
 
     def _heaviest_first(self, lines: Iterable[Condition]) -> Iterator[Condition]:
         """An equality comes last, so that what it implies goes and it stays."""
         for line in sorted(lines, key=lambda c: (c.kind is EQ, -c.weight, c.key)):
-            if self._work <= _MAX_WORK:
+            if self._budget.left > 0:
                 yield line
 
     def needed(self, lines: dict[Condition, Condition]) -> dict[Condition, Condition]:

@@ -40,6 +40,7 @@ from constraints.solver import Domain, InconsistentError, Solution
 Problem = list[Cond]
 
 _MAX_WORK = 20_000  # the summed size of all the problems tried
+_SYMPY_WORK = 400  # what a run of the simplex method counts as
 _MAX_SIMPLEX_RUNS = 12
 _MAX_ENUMERATED = 16
 _WITNESS_TRIES = 24
@@ -51,9 +52,20 @@ def inequalities(facts: Iterable[Condition]) -> list[DimExpr]:
     return rows + [scaled(fact.args[0], -1) for fact in facts if fact.kind is EQ]
 
 
-def refutes(facts: Iterable[Cond]) -> bool:
+class Budget:
+    """Work that many searches share, so that their number does not multiply the cap of each."""
+
+    def __init__(self, searches: int) -> None:
+        self.left = searches * _MAX_WORK
+
+
+def refutes(facts: Iterable[Cond], budget: Budget | None = None) -> bool:
     """True if it is proved that no integers satisfy all the facts."""
-    return _Search().refutes(list(facts))
+    budget = budget or Budget(1)
+    search = _Search(min(budget.left, _MAX_WORK))
+    refuted = search.refutes(list(facts))
+    budget.left -= search.work
+    return refuted
 
 
 def _opened(problem: Problem) -> list[Condition] | None:
@@ -131,8 +143,8 @@ def _replaced(facts: list[Condition], atom: Atom, value: Dim, *extra: Cond) -> P
 
 
 class _Search:
-    def __init__(self) -> None:
-        self._work = 0
+    def __init__(self, most: int) -> None:
+        self.work, self._most = 0, most
         self._simplex_runs = 0
         self._names = (f"#{number}_" for number in count())
 
@@ -140,8 +152,8 @@ class _Search:
         stack = [first]
         while stack:
             problem = stack.pop()
-            self._work += 20 + _size(problem)
-            if self._work > _MAX_WORK:
+            self.work += 20 + _size(problem)
+            if self.work > self._most:
                 return False
             facts = _opened(problem)
             if facts is None:
@@ -161,6 +173,7 @@ class _Search:
                 return cases
         if rows and self._simplex_runs < _MAX_SIMPLEX_RUNS:
             self._simplex_runs += 1
+            self.work += _SYMPY_WORK
             if linear.is_infeasible(rows):
                 return []
         return self._enumerated(facts)
@@ -211,6 +224,7 @@ class _Search:
     def _factored(self, facts: list[Condition]) -> list[Problem] | None:
         for fact in facts:
             if fact.kind in (EQ, NE) and len(fact.args[0].terms[0][0]) > 1:
+                self.work += 4 * len(fact.args[0].terms)
                 parts = linear.factors(fact.args[0])
                 others: Problem = [other for other in facts if other is not fact]
                 if parts == [fact.args[0]]:

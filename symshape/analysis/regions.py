@@ -73,6 +73,7 @@ class Nest:
         self._memories: dict[Op, dict[Any, Any]] = {}
 
     def run(self, op: Op, operands: Operands) -> Outcome:
+        self._give_up(op.blocks(), "it lies in a region that never runs")  # until a run says more
         return _finish(self._op(op, operands, _Scope(self._inference.guard)))
 
     # ---- ops with regions

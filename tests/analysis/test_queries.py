@@ -196,3 +196,21 @@ def test_an_assumption_that_a_requirement_rules_out_stays_in_the_report():
     report = symshape.infer(build.program).to_dict()
     assert "h >= 3" in [fact["expr"] for fact in report["assumptions"]]
     assert "rule out an assumption" in report["warnings"][0]
+
+
+def test_a_value_nested_in_an_arm_that_never_runs_still_has_an_answer():
+    build = Builder()
+    x, flag = build.input("x", ["n", 3]), build.input("flag", [], "bool")
+
+    def broken():
+        return build.op("onnx.Concat", x, x, axis=7, results=["inner"])
+
+    def nested():
+        return build.op("onnx.If", flag, then_branch=broken, else_branch=also_broken)
+
+    def also_broken():
+        return build.op("onnx.Transpose", x, perm=[0, 0])
+
+    y = build.op("onnx.If", build.constant(True), then_branch=lambda: x, else_branch=nested)
+    values = symshape.infer(build.program).to_dict()["values"]
+    assert values[y.name]["shape"] == ["n", 3] and values["inner"]["shape"] is None
