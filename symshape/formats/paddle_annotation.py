@@ -43,10 +43,10 @@ def annotate_paddle(analysis: ShapeConstraintIRAnalysis) -> None:
         for value, saved in zip(op.results, op.source["O"], strict=False):
             if value.name not in fixed:
                 correct_type(saved["TT"], answer(value))
-    _match_lists(program.source)
+    match_lists(program.source)
 
 
-def _match_lists(document: Json) -> None:
+def match_lists(document: Json) -> None:
     """A list's type repeats those of the tensors that are packed into it or unpacked from it."""
     types: dict[int, Json] = {}
     blocks = [document["program"]["regions"][0]["blocks"][0]]

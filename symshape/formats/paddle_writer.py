@@ -8,7 +8,7 @@ from typing import Any
 
 from infer_rules import ModelError, ShapeOrData, Tensor, TensorList
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.formats.paddle_annotation import ELEMENT_NAMES, _match_lists, correct_type
+from symshape.formats.paddle_annotation import ELEMENT_NAMES, correct_type, match_lists
 from symshape.formats.paddle_reader import DIALECTS
 from symshape.formats.paddle_versions import original
 from symshape.ir.graph import Block, Op, Value
@@ -41,7 +41,7 @@ def write_paddle(program: Program, inputs: Mapping[Value, ShapeOrData]) -> None:
     writer = _Writer(program, inputs)
     for block in program.block, *[inner for op in program.ops for inner in op.blocks()]:
         writer.write(block)
-    _match_lists(program.source)
+    match_lists(program.source)
 
 
 def _type(answer: ShapeOrData) -> Json:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from infer_rules.core.call import Outcome
 from symshape import (
     Condition,
     ConstraintStore,
@@ -31,14 +30,6 @@ _MAX_SEARCHED_WEIGHT = 16
 _NOT_SURE = Unknown("it rests on an assumption")
 
 
-def _outcome(analysis: ShapeConstraintIRAnalysis, op: Op) -> Outcome:
-    """What the rule says of a top-level op. One without results only hands values over."""
-    if not op.results:
-        return Outcome(())
-    analysis.get_shape_or_data(op.results[0])
-    return analysis.inference.outcomes[op]
-
-
 class Knowledge:
     """What holds on every input that meets the contract. Any op may go, since none checks it.
 
@@ -60,7 +51,7 @@ class Knowledge:
         program = analysis.program
         self._store = analysis.store
         self.answers = {value: analysis.refined(value) for value in program.values()}
-        self.copies = {op for op in program.ops if _outcome(analysis, op).copies}
+        self.copies = set(filter(analysis.is_copy, program.ops))
 
     def learn(self, op: Op) -> None:
         """Hear of the next top-level op."""
@@ -134,16 +125,16 @@ class CertainKnowledge(Knowledge):
             if value is not None and value not in self.answers:
                 self._note(value)
         self._stores[op] = self._store
-        outcome = _outcome(self._analysis, op)
-        unproved = [fact for fact in outcome.statements if not self._holds(fact.condition, op)]
+        facts = self._analysis.facts_of(op)
+        unproved = [fact for fact in facts if not self._holds(fact.condition, op)]
         if unproved or not self._is_pure(op):
             self._kept.add(op)
-        if assumed := [fact.condition for fact in unproved if fact.assumed]:
+        if assumed := [fact.condition for fact in unproved if fact.kind == "assumption"]:
             for value in op.results:
                 self._analysis.set_shape_or_data(value, self._doubted(op, value, assumed))
         else:
             self._add([fact.condition for fact in unproved])
-            if outcome.copies:
+            if self._analysis.is_copy(op):
                 self.copies.add(op)
         for value in op.results:
             self._note(value)

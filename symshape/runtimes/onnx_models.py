@@ -31,7 +31,7 @@ def _graphs_and_tensors(model: onnx.ModelProto) -> tuple[list[Any], list[onnx.Te
 
 
 @lru_cache(1)
-def _session(saved: bytes, folder: Path | None) -> Any:
+def loaded_session(saved: bytes, folder: Path | None) -> Any:
     model = onnx.load_model_from_string(saved)
     graphs, tensors = _graphs_and_tensors(model)
     for tensor in filter(uses_external_data, tensors):
@@ -48,10 +48,10 @@ def _session(saved: bytes, folder: Path | None) -> Any:
 
 
 def prepare(saved: bytes, folder: Path | None) -> None:
-    _session(saved, folder)
+    loaded_session(saved, folder)
 
 
 def run(saved: bytes, folder: Path | None, feeds: dict[str, Any]) -> dict[str, Observed]:
-    session = _session(saved, folder)
+    session = loaded_session(saved, folder)
     names = [output.name for output in session.get_outputs()]
     return dict(zip(names, run_session(session, feeds), strict=True))

@@ -24,7 +24,7 @@ class _Loaded(NamedTuple):
     unread: set[str]  # the later results of an op that nothing reads
 
 
-def _load_weights(program: Any, scope: Any, weights: Path | None) -> None:
+def load_weights(program: Any, scope: Any, weights: Path | None) -> None:
     ops = [op for op in program.global_block().ops if op.name() == "builtin.parameter"]
     values = {op.attrs()["parameter_name"]: op.result(0) for op in ops}
     place = paddle.CPUPlace()
@@ -68,7 +68,7 @@ def _loaded(saved: bytes, weights: Path | None) -> _Loaded:
     with TemporaryDirectory() as folder:
         (path := Path(folder, "model.json")).write_bytes(saved)
         core.deserialize_pir_program(str(path), program)
-    _load_weights(program, scope, weights)
+    load_weights(program, scope, weights)
     with static_program(program):
         saved_ops = json.loads(saved)["program"]["regions"][0]["blocks"][0]["ops"]
         values, unread = _watched(program, saved_ops)

@@ -9,7 +9,7 @@ from typing import Any
 import paddle
 from paddle.base import core
 
-from symshape.runtimes.paddle_models import _load_weights
+from symshape.runtimes.paddle_models import load_weights
 from symshape.runtimes.paddle_ops import static_program
 
 _OUTPUTS = {"pd_op.fetch": "name", "builtin.shadow_output": "output_name"}
@@ -20,7 +20,7 @@ def run(saved: bytes, weights: Path | None, feeds: dict[str, Any]) -> dict[str, 
     with TemporaryDirectory() as folder:
         (path := Path(folder, "model.json")).write_bytes(saved)
         core.deserialize_pir_program(str(path), program)
-    _load_weights(program, scope, weights)
+    load_weights(program, scope, weights)
     block, outputs = program.global_block(), {}
     for op in [op for op in block.ops if op.name() in _OUTPUTS]:
         outputs[op.attrs()[_OUTPUTS[op.name()]]] = op.operand_source(0)
