@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import count, islice, product
-from random import Random
 
 from constraints import domains, linear
 from constraints.conditions import eq, ge
@@ -111,6 +110,8 @@ def _symbols(facts: list[Condition]) -> list[Atom]:
 
 def _has_witness(facts: list[Condition]) -> bool:
     """Most undecided questions end here, at a few small sizes, before sympy is imported."""
+    from random import Random
+
     atoms = _symbols(facts)
     small = [
         [0, 1, -1, 2, -2] if atom.lo < 0 < atom.hi else list(domains.members(Domain(atom).wave, 4))

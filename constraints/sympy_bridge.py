@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 from functools import cache
 from math import lcm, prod
 from typing import Any
@@ -115,7 +114,7 @@ def _converted(node: Any, args: list[Any], symbols: Callable[[str], Dim]) -> Any
     if getattr(node, "is_Symbol", False):
         return symbols(node.name), 1
     if getattr(node, "is_Rational", False):
-        return Fraction(node.p, node.q).as_integer_ratio()
+        return int(node.p), int(node.q)
     if kind in _ON_INTEGERS:
         return _ON_INTEGERS[kind](*map(_whole, args)), 1
     if kind in _RELATIONS:

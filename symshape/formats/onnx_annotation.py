@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from onnx import GraphProto, TypeProto, ValueInfoProto
-
 from constraints import Dim
 from constraints.printing import Printer
 from infer_rules import ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.dtypes import ONNX_DTYPES
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.formats.onnx_messages import GraphProto, TypeProto, ValueInfoProto
 from symshape.ir.graph import Block
 
 ONNX_NUMBERS = {dtype: number for number, dtype in ONNX_DTYPES.items()}

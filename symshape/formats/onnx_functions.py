@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from onnx import AttributeProto, FunctionProto, ModelProto, NodeProto
-
 from infer_rules import ModelError
 from infer_rules.core.registry import onnx_name
+from symshape.formats.onnx_messages import AttributeProto, FunctionProto, ModelProto, NodeProto
 from symshape.formats.onnx_order import subgraphs
 
 if TYPE_CHECKING:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from onnx import GraphProto, NodeProto
-
 from infer_rules import ModelError
+from symshape.formats.onnx_messages import GraphProto, NodeProto
 
 
 def subgraphs(node: NodeProto) -> list[GraphProto]:

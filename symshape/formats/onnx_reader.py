@@ -8,12 +8,19 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from google.protobuf.message import DecodeError
-from onnx import AttributeProto, FunctionProto, GraphProto, ModelProto, NodeProto, ValueInfoProto
 
 from infer_rules import ModelError
 from infer_rules.core.call import Call
 from infer_rules.core.registry import onnx_name
 from symshape.formats.onnx_functions import CALL, Frame, Functions, is_plain_call
+from symshape.formats.onnx_messages import (
+    AttributeProto,
+    FunctionProto,
+    GraphProto,
+    ModelProto,
+    NodeProto,
+    ValueInfoProto,
+)
 from symshape.formats.onnx_order import sorted_nodes
 from symshape.formats.onnx_tensors import TensorReader
 from symshape.formats.onnx_types import claim_of, fixed_type, innermost_tensor, input_of, labels

@@ -7,12 +7,11 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from onnx import SparseTensorProto, TensorProto
-
 from infer_rules import DType, Item, ModelError, Tensor
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
 from symshape.files import beside
+from symshape.formats.onnx_messages import SparseTensorProto, TensorProto
 
 MAX_INDEX_ITEMS = 1024
 MAX_OTHER_ITEMS = 16

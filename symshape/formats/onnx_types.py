@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from onnx import TypeProto
-
 from infer_rules import ModelError, ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
 from infer_rules.core.values import ANY_SIZE, Maybe, element_with
+from symshape.formats.onnx_messages import TypeProto
 from symshape.formats.onnx_tensors import element_type
 from symshape.ir.program import Claim
 from symshape.ir.symbols import InputSymbols

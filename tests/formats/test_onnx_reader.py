@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import onnx
 import pytest
 
@@ -91,3 +94,16 @@ def test_an_external_constant_is_read_from_the_models_folder_only(tmp_path, plac
 def test_an_opset_newer_than_the_rules_gets_a_warning():
     model = onnx_model("(float[n] x) => (float[n] y) { y = Relu(x) }", opset=99)
     assert "opset 99 of onnx is newer" in report(model)["warnings"][0]
+
+
+def test_reading_needs_only_the_message_classes_and_the_package_still_works_afterwards(tmp_path):
+    onnx.save(encoder(), tmp_path / "model.onnx")
+    code = """
+import sys, symshape
+annotated = symshape.annotate("model.onnx")
+assert "numpy" not in sys.modules
+import onnx
+assert type(annotated) is onnx.ModelProto is onnx.onnx_ml_pb2.ModelProto
+onnx.checker.check_model(annotated, full_check=True)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)
