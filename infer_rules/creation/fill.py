@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from math import prod
 
-from constraints import DimExpr
+from constraints import DimExpr, negate
 from infer_rules import Context, DType, Item, ModelError, Shape, Tensor, onnx, paddle, replaced
 from infer_rules.core.contents import is_small
 from infer_rules.elementwise.cast import scalar_as
+from infer_rules.layout.fitting import is_empty
 
 _PLACE = "Place place = none"
 
@@ -90,7 +91,12 @@ def paddle_full_batch_size_like(
     input_dim_idx: int,
     output_dim_idx: int,
 ) -> Tensor:
-    return filled(ctx, batch_sized(input, shape, input_dim_idx, output_dim_idx), value, dtype)
+    shape = batch_sized(input, shape, input_dim_idx, output_dim_idx)
+    if shape != input.shape:  # Paddle gives an empty result the shape of the input
+        if (empty := is_empty(shape)) is True:
+            return requested(ctx, input.shape, dtype)
+        ctx.assume(negate(empty), "the batch is not empty")
+    return filled(ctx, shape, value, dtype)
 
 
 def _bind(name: str, value: Item) -> None:

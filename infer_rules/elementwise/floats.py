@@ -70,7 +70,7 @@ def scaled_formula(
         limit, misses = _agreement(scale, ratio, unit, up=up)
         if limit < min(LEAST_RANGE, interval(size)[1]) or (fits := size <= limit) is False:
             continue
-        ctx.assume(fits, f"{dtype} multiplies a size by {float(scale):.7g} without a rounding slip")
+        ctx.assume(fits, f"a size is small enough for {dtype} to scale it by {float(scale):.7g}")
         top, bottom = size * ratio.numerator, ratio.denominator
         if not misses:
             return ceildiv(top, bottom) if up else top // bottom

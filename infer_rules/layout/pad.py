@@ -40,7 +40,7 @@ def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) ->
     shape = tuple([size + a + b for size, (a, b) in zip(x.shape, amounts, strict=True)])
     for size, old in zip(shape, x.shape, strict=True):
         if size != old:
-            ctx.require(size >= 0, "it takes no more from an axis than the axis has")
+            ctx.require(size >= 0, "a negative pad removes no more than the axis has")
     flat = [amount for pair in amounts for amount in pair if isinstance(amount, int)]
     sizes = [size for size in x.shape if isinstance(size, int)]
     plain = len(flat) == 2 * x.rank and (mode == "constant" or min(flat) >= 0)
@@ -122,7 +122,10 @@ def _require_sources(ctx: Context, shape: Shape, amounts: Amounts, mode: str) ->
     for size, (before, after) in zip(shape, amounts, strict=True):
         if (before, after) == (0, 0):
             continue
-        ctx.require((size >= 1) | eq(before + after, 0), "an empty axis is padded with a constant")
+        ctx.require(
+            (size >= 1) | eq(before + after, 0),
+            "an axis that is padded with its own elements is not empty",
+        )
         left = size + minimum(before, 0) + minimum(after, 0)
         if left != size:
             ctx.require(implies(filled, left >= 1), "something is left of the axis to copy from")

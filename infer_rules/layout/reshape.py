@@ -16,12 +16,12 @@ from infer_rules.layout.axes import check_rank
 from infer_rules.layout.fitting import is_empty
 
 _SAME_COUNT = "the new shape holds as many elements as the old"
-_HAS_SOURCE = "no size on an added axis is 0, which would copy a size that is not there"
+_HAS_SOURCE = "the new shape has no 0 past the old rank, as 0 means the old size"
 _ONE_REST = "only one entry of the new shape is -1"
 _NO_ZERO = "no size beside -1 is 0"
-_DIVIDES = "the sizes beside -1 divide the element count"
+_DIVIDES = "the other sizes divide the element count, so that -1 is a whole size"
 _LEAST_ENTRY = "no entry of the new shape is below -1"
-_NO_COPY = "a computed size in the new shape is not 0, which would copy a size"
+_NO_COPY = "no computed size in the new shape is 0, as 0 means the old size"
 
 
 class Zero(Enum):
@@ -99,7 +99,10 @@ def _zeros_read(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> tuple[
             sizes[axis] = old
             if kept is not False:
                 filled = negate(is_empty(replaced(shape, axis)))
-                ctx.assume(filled | (old <= 0), "a 0 copies no size from an empty tensor")
+                ctx.assume(
+                    filled | (old <= 0),
+                    "the tensor is not empty, where a 0 in the new shape keeps a size",
+                )
     if as_written is False:
         return list(_zeros_chosen(ctx, shape, target, zero)), True
     return sizes, as_written
@@ -211,7 +214,7 @@ def from_target(ctx: Context, x: Unknown, target: Shape, zero: Zero) -> Tensor |
         if may_be_marker(entry) or (entry >= least) is False:
             sizes.append(ctx.fresh("size", "a size that is taken from a tensor of unknown shape"))
         else:
-            ctx.assume(entry >= least, "a computed size in the new shape stands for itself")
+            ctx.assume(entry >= least, f"each computed size in the new shape is at least {least}")
             sizes.append(entry)
     return Tensor(sizes, x.dtype)
 

@@ -6,7 +6,7 @@ from constraints import Dim, minimum
 from infer_rules import Context, DType, ModelError, Shape, Tensor, broadcast_shapes, paddle
 from infer_rules.linalg.element_types import real_of
 from infer_rules.linalg.emptiness import taken_as_empty
-from infer_rules.linalg.square import square_or_empty, square_shape
+from infer_rules.linalg.square import square_or_empty
 
 
 def matrices(x: Tensor) -> tuple[Shape, Dim, Dim, Dim]:
@@ -69,7 +69,9 @@ def paddle_svdvals(ctx: Context, x: Tensor) -> Tensor:
 
 @paddle("matrix_rank", "(Tensor x, float tol, bool use_default_tol = true, bool hermitian = false)")
 def paddle_matrix_rank(ctx: Context, x: Tensor, hermitian: bool) -> Tensor:
-    return Tensor((square_shape(ctx, x) if hermitian else x.ranked_at_least(2))[:-2], DType.INT64)
+    return Tensor(
+        (square_or_empty(ctx, x) if hermitian else x.ranked_at_least(2))[:-2], DType.INT64
+    )
 
 
 @paddle(

@@ -1,7 +1,8 @@
 """Matmul: the product of matrices or vectors, with batches that broadcast."""
 
-from constraints import Dim, broadcast, broadcastable, eq, implies
+from constraints import Cond, Dim, all_of, broadcast, broadcastable, eq, implies
 from infer_rules import Context, DType, Shape, ShapeError, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules.layout.fitting import is_empty
 
 INNER_SIZES_AGREE = "the inner sizes of the product agree"
 
@@ -28,16 +29,30 @@ def matmul_shape(
     return broadcast_shapes(ctx, batch_a, batch_b) + matrix
 
 
-def _paddle_batch_size(ctx: Context, x: Tensor, y: Tensor, a: Dim, b: Dim) -> Dim:
+def _paddle_batch_size(ctx: Context, a: Dim, b: Dim, empty: Cond) -> Dim:
     """Paddle does not compare the batches if a factor is empty."""
     if a == b or 1 in (a, b):
         return b if a == 1 else a
-    fits, empty = broadcastable(a, b), eq(x.numel, 0) | eq(y.numel, 0)
+    fits = broadcastable(a, b)
     ctx.require(fits | empty, f"the batch sizes {a} and {b} broadcast")
     if isinstance(a, int) and isinstance(b, int):
         return max(a, b) if a and b else 0
     ctx.assume(implies(empty, fits), "the batches of empty factors broadcast too")
     return broadcast(a, b)
+
+
+def _paddle_batch(ctx: Context, a: Shape, b: Shape, empty: Cond) -> Shape:
+    """If a factor is empty and the ranks differ, Paddle keeps the longer batch as it is."""
+    gap = len(a) - len(b)
+    longer = a if gap > 0 else b
+    if gap and empty is True:
+        return longer
+    pairs = zip((1,) * -gap + a, (1,) * gap + b, strict=True)
+    batch = tuple([_paddle_batch_size(ctx, *pair, empty) for pair in pairs])
+    if gap and batch != longer:
+        kept = all_of(map(eq, batch, longer))
+        ctx.assume(implies(empty, kept), "neither factor is empty, if the longer batch stretches")
+    return batch
 
 
 @paddle("matmul", "(Tensor x, Tensor y, bool transpose_x = false, bool transpose_y = false)")
@@ -49,10 +64,10 @@ def paddle_matmul(
     ctx: Context, x: Tensor, y: Tensor, transpose_x: bool, transpose_y: bool
 ) -> Tensor:
     batch, other, matrix = _factors(ctx, x.shape, y.shape, transpose_x, transpose_y)
-    if other and other != batch:
-        gap = len(batch) - len(other)
-        pairs = zip((1,) * -gap + batch, (1,) * gap + other, strict=True)
-        batch = tuple([_paddle_batch_size(ctx, x, y, a, b) for a, b in pairs])
+    if not batch:
+        batch = other
+    elif other and other != batch:
+        batch = _paddle_batch(ctx, batch, other, is_empty(x.shape + y.shape))
     return Tensor(batch + matrix, promoted(x, y))
 
 

@@ -3,6 +3,7 @@
 from constraints import ceildiv
 from infer_rules import Context, DType, Tensor, axis_of, replaced
 from infer_rules.fused.operands import microsoft, positive
+from infer_rules.layout.fitting import is_empty
 
 
 @microsoft(
@@ -40,5 +41,5 @@ def microsoft_gather_block_quantized(
 def microsoft_gather_packed(
     ctx: Context, data: Tensor, indices: Tensor, K: int, output_dtype: DType | None
 ) -> Tensor:
-    ctx.require(data.ranked(2)[0] >= 1, "the table has a row")
+    ctx.require((data.ranked(2)[0] >= 1) | is_empty(indices.shape), "the table has a row")
     return Tensor((*indices.shape, positive(K, "K")), output_dtype or DType.BFLOAT16)

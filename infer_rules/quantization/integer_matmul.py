@@ -2,6 +2,7 @@
 
 from infer_rules import Context, DType, Tensor
 from infer_rules.fused.operands import microsoft, require_any_shape, require_single
+from infer_rules.layout.fitting import is_empty, require_same
 from infer_rules.linalg.gemm import gemm_shape
 from infer_rules.linalg.matmul import matmul_shape
 
@@ -32,7 +33,7 @@ def microsoft_matmul_to_float(
     shape = matmul_shape(ctx, a.shape, b.shape)
     require_single(ctx, a_zero_point=a_zero_point)
     if bias is not None and b.rank > 1:
-        ctx.require_equal(bias.numel, b.shape[-1], "each column has a bias")
+        require_same(ctx, (bias.numel,), b.shape[-1:], "each column has a bias", is_empty(shape))
     return Tensor(shape, b_scale.dtype)
 
 

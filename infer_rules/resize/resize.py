@@ -50,7 +50,9 @@ def _in_proportion(ctx: Context, old: Shape, wanted: Shape, larger: bool) -> lis
             if other != axis:
                 no_tie = ne((2 * goal * size + n) % (2 * n), 0)
                 sure = (goal * size <= SAFE_PRODUCT) & (exact_scale | no_tie)
-                ctx.assume(sure, "float rounding does not decide a scaled size")
+                ctx.assume(
+                    sure, "no scaled size is so near a half that float32 may round it either way"
+                )
     return [(maximum if larger else minimum)(*sizes) for sizes in choices]
 
 
@@ -59,7 +61,10 @@ def _to_sizes(ctx: Context, old: Shape, wanted: Shape, policy: str) -> Sequence[
     for size, goal in zip(old, wanted, strict=True):
         if size != goal:
             both_filled = (size >= 1) & (goal >= 1)
-            ctx.require(both_filled | (eq(size, 0) & eq(goal, 0)), "no axis is emptied or filled")
+            ctx.require(
+                both_filled | (eq(size, 0) & eq(goal, 0)),
+                "a resized axis is empty only if it was empty, and then stays so",
+            )
     if policy == "stretch":
         return wanted
     if policy not in ("not_larger", "not_smaller"):

@@ -4,6 +4,7 @@ from typing import Any
 
 from constraints import Dim, ceildiv, divisible, eq
 from infer_rules import Context, DType, Shape, Tensor, onnx, paddle, same_shape
+from infer_rules.layout.fitting import is_empty, require_same
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
     Ints,
@@ -86,7 +87,8 @@ FUSED_SIGNATURE = (
 def fused_conv(ctx: Context, x: Tensor, z: Tensor | None, **arguments: Any) -> Tensor:
     shape = onnx_convolved(ctx, x, **arguments)
     if z is not None:
-        shape = same_shape(ctx, shape, z.shape, "the addend has the shape of the result")
+        reason = "the addend has the shape of the result"
+        require_same(ctx, shape, z.shape, reason, unless=is_empty(shape))
     return Tensor(shape, x.dtype)
 
 
@@ -185,7 +187,7 @@ def paddle_conv(
     if 0 in (channels, filter.shape[1]):  # Paddle answers no channels with no channels
         filters = 0
     else:
-        ctx.assume(filter.shape[1] >= 1, "the filters take some channel")
+        ctx.assume(filter.shape[1] >= 1, "the filters have at least one input channel")
     windows = paddle_windows(kernel, strides, dilations, paddings, padding_algorithm)
     places = [
         paddle_places(ctx, size, window, padding_algorithm)

@@ -10,7 +10,7 @@ _T = TypeVar("_T")
 Ints = tuple[int, ...]
 
 FITS = "the window fits its padded input"
-NEARLY_FITS = "the window is not far larger than its padded input"
+NEARLY_FITS = "the window overhangs its padded input by less than two strides"
 
 
 class Window(NamedTuple):

@@ -61,7 +61,6 @@ class Layout(NamedTuple):
     operands: list[tuple[str, str | None]]  # its own name, and the argument that reached it
     attributes: dict[str, Any]
     results: list[str]
-    writes: dict[int, int] | None  # of the in-place variant, from a result to the operand it reuses
 
 
 def observed(value: object) -> Observed:

@@ -25,7 +25,6 @@ paddle.set_flags(
 _VIEWS = ("as_strided", "tensor_unfold", "view_dtype", "view_shape", "view_slice")  # only strided
 # These entries of `_C_ops` lack a flag of their op, and take an axis of None in its place.
 _EVERY_AXIS_FLAGS = {"argmax": "flatten", "argmin": "flatten", "logsumexp": "reduce_all"}
-_OWN_IN_PLACE_SIGNATURE = ("assign_value", "full")  # the variant takes one more operand
 
 
 class Argument(NamedTuple):
@@ -204,15 +203,12 @@ def layout(name: str, fields: list[tuple[str, str, Any]]) -> Layout:
             for name in op.get_attr_names()
         }
         operands = list(zip(op.get_input_names(), sources, strict=False))
-        results = op.get_output_names()
-    return Layout(operands, plain, results, _writes(name, _arguments(name, fields)))
+        return Layout(operands, plain, op.get_output_names())
 
 
-def _writes(name: str, arguments: list[Argument]) -> dict[int, int] | None:
-    in_place = name.removesuffix("_") + "_"
-    if not hasattr(libpaddle.pir.ops, in_place) or in_place != name in _OWN_IN_PLACE_SIGNATURE:
-        return None
-    with _one_op(in_place, arguments) as (op, _, _):
+def writes(name: str, fields: list[tuple[str, str, Any]]) -> dict[int, int]:
+    """For the op's in-place variant: from the position of a result to that of its operand."""
+    with _one_op(name.removesuffix("_") + "_", _arguments(name, fields)) as (op, _, _):
         return dict(core.pir.get_op_inplace_info(op))
 
 

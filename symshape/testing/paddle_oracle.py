@@ -63,10 +63,17 @@ def signature_faults(example: Example) -> list[str] | None:
         faults.append(f"the op's operands are {names}, not {takers}")
     if len(real.results) != len(info.results):
         faults.append(f"the op's results are {real.results}")
-    elif real.writes is not None and not faults:
-        writes = {takers[x]: info.results[out].name for out, x in real.writes.items()}
-        implied = {takers[0]: info.results[0].name} if len(info.results) == 1 else {}
-        if writes != (info.inplace or implied):
-            pairs = ", ".join(f"({x} -> {out})" for x, out in writes.items())
-            faults.append(f"it must end in `inplace: {pairs}`")
-    return faults
+    return faults or _in_place_faults(example, takers)
+
+
+def _in_place_faults(example: Example, operands: list[str]) -> list[str]:
+    real: dict[int, int] | Refusal = child("paddle").call(".paddle_ops:writes", *_request(example))
+    if isinstance(real, Refusal):  # there is no in-place variant, or none for these arguments
+        return []
+    info = example.rule.info
+    writes = {operands[x]: info.results[out].name for out, x in real.items()}
+    implied = {operands[0]: info.results[0].name} if len(info.results) == 1 else {}
+    if writes == (info.inplace or implied):
+        return []
+    pairs = ", ".join(f"({x} -> {out})" for x, out in writes.items())
+    return [f"it must end in `inplace: {pairs}`"]

@@ -6,11 +6,10 @@ from tests.rules.fused.cases import (
     near_miss,
     number,
     one_of,
-    ones,
     sizes,
     tensor,
 )
-from tests.rules.harness import checks
+from tests.rules.harness import checks, ones
 
 
 @checks("com.microsoft.GroupQueryAttention")

@@ -1,5 +1,5 @@
-from tests.rules.fused.cases import maybe, near_miss, one_of, ones, sizes
-from tests.rules.harness import checks
+from tests.rules.fused.cases import maybe, near_miss, one_of, sizes
+from tests.rules.harness import checks, ones
 
 
 @checks("onnx.LinearAttention", "com.microsoft.LinearAttention")

@@ -1,5 +1,5 @@
-from tests.rules.fused.cases import filled, inferred, maybe, near_miss, one_of, ones, sizes, tensor
-from tests.rules.harness import checks
+from tests.rules.fused.cases import filled, inferred, maybe, near_miss, one_of, sizes, tensor
+from tests.rules.harness import checks, ones
 
 NAME = "com.microsoft.MultiHeadAttention"
 

@@ -2,8 +2,8 @@ from constraints import parse_condition, parse_dim
 from infer_rules import DType, Tensor
 from infer_rules.core.values import NULL
 from symshape.testing import tensors
-from tests.rules.fused.cases import inferred, near_miss, one_of, ones, outcome, sizes, tensor
-from tests.rules.harness import checks, documented
+from tests.rules.fused.cases import inferred, near_miss, one_of, outcome, sizes, tensor
+from tests.rules.harness import checks, documented, ones
 
 
 def turned(draw):

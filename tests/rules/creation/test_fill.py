@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from infer_rules import DType, Tensor
 from symshape.testing import dtypes, shapes, tensors
 from tests.rules.elementwise.drawing import QUARTERS, RARELY, n, numbers, run, vector
-from tests.rules.harness import checks
+from tests.rules.harness import agrees, checks, needs_paddle, ones
 
 VALUES = QUARTERS | st.integers(-4, 4)
 
@@ -59,3 +59,16 @@ def test_batch_size_like(draw, op):
 def test_a_large_uniform_tensor_keeps_its_value_as_extremes():
     filled = run("onnx.ConstantOfShape", vector(n, 10**12), value=vector(7))
     assert filled == Tensor([n, 10**12], DType.INT64, extremes=(7, 7))
+
+
+@needs_paddle
+def test_an_empty_batch_of_fills_has_the_shape_of_the_input():
+    assert agrees(
+        "paddle.full_batch_size_like",
+        input=ones(0, 2),
+        shape=[-1, 3],
+        dtype="float32",
+        value=0.0,
+        input_dim_idx=0,
+        output_dim_idx=0,
+    )

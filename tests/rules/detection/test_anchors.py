@@ -2,19 +2,8 @@ from hypothesis import strategies as st
 
 from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes
-from tests.rules.harness import checks, documented
-from tests.rules.window.drawing import (
-    COUNTS,
-    floats,
-    images,
-    ints,
-    n,
-    nearly,
-    ones,
-    shapes_of,
-    sizes,
-    w,
-)
+from tests.rules.harness import checks, documented, ones
+from tests.rules.window.drawing import COUNTS, floats, images, ints, n, nearly, shapes_of, sizes, w
 
 RATIOS = st.lists(st.sampled_from([1.0, 2.0, 0.5, 3.0, 1 / 3, 0.333333, 0.3333]), max_size=4)
 

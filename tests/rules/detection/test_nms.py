@@ -3,18 +3,8 @@ from hypothesis import strategies as st
 from infer_rules import DType, Tensor
 from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes, boxes_per_image
-from tests.rules.harness import checks
-from tests.rules.window.drawing import (
-    COUNTS,
-    SIZES,
-    applied,
-    floats,
-    n,
-    nearly,
-    ones,
-    stated,
-    zeros,
-)
+from tests.rules.harness import checks, ones
+from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, n, nearly, stated, zeros
 
 THRESHOLDS = st.sampled_from([0.0, 0.5, 1.0])
 

@@ -2,17 +2,8 @@ from hypothesis import strategies as st
 
 from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes, boxes_per_image
-from tests.rules.harness import checks
-from tests.rules.window.drawing import (
-    COUNTS,
-    SIZES,
-    applied,
-    floats,
-    ints,
-    n,
-    nearly,
-    ones,
-)
+from tests.rules.harness import checks, ones
+from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, ints, n, nearly
 
 
 @checks("paddle.generate_proposals")

@@ -1,7 +1,7 @@
 from hypothesis import strategies as st
 
 from symshape.testing import tensors
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, ones
 from tests.rules.window.drawing import (
     COUNTS,
     floats,
@@ -10,7 +10,6 @@ from tests.rules.window.drawing import (
     ints,
     n,
     nearly,
-    ones,
     shapes_of,
     sizes,
     w,

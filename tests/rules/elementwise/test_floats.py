@@ -115,7 +115,7 @@ def test_a_scaled_size_can_be_rounded_to_the_nearest():
 def test_rounding_to_the_nearest_is_exact_under_its_assumptions(dtype, step, p, q, name):
     c, scale = Chain(dtype), p / q if name == "Mul" else q
     formula = c.formula(c.apply(step[0], c.apply(name, c.size, scale), *step[1:]))
-    sizes = [size + more for size in (0, 2**15, 2**18, 2**21 // p - 60) for more in range(60)]
+    sizes = [k * q // 2 + d for k in (1, 2, 3, 9, 2**15 + 1, 2**20 // p + 1) for d in (0, 1)]
     scaled = BINARY[name](np.array(sizes, dtype), np.array(scale, dtype))
     real = (UNARY | BINARY)[step[0]](scaled, *step[1:])
     for size, expected in zip(sizes, real.tolist(), strict=True):

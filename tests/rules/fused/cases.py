@@ -9,10 +9,6 @@ from infer_rules.core.call import Call
 from symshape.testing import onnx_oracle
 
 
-def ones(*shape, dtype="float32"):
-    return np.ones(shape, dtype)
-
-
 def codes(*shape):
     return np.ones(shape, "uint8")
 

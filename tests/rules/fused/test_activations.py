@@ -1,6 +1,6 @@
 from symshape.testing import tensors
-from tests.rules.fused.cases import inferred, maybe, near_miss, ones, sizes, tensor
-from tests.rules.harness import checks, checks_with_defaults, documented
+from tests.rules.fused.cases import inferred, maybe, near_miss, sizes, tensor
+from tests.rules.harness import checks, checks_with_defaults, documented, ones
 
 test_gelu = checks_with_defaults("com.microsoft.Gelu", "com.microsoft.QuickGelu")
 

@@ -1,7 +1,7 @@
 from constraints import parse_condition
 from symshape.testing import EVERYTHING, RUNTIME, check_rule, tensors
-from tests.rules.fused.cases import codes, filled, maybe, near_miss, one_of, ones, outcome, sizes
-from tests.rules.harness import checks
+from tests.rules.fused.cases import codes, filled, maybe, near_miss, one_of, outcome, sizes
+from tests.rules.harness import checks, ones
 
 
 def embedded(draw, weights):

@@ -1,7 +1,7 @@
 from math import prod
 
-from tests.rules.fused.cases import codes, maybe, near_miss, one_of, ones, sizes
-from tests.rules.harness import checks
+from tests.rules.fused.cases import codes, maybe, near_miss, one_of, sizes
+from tests.rules.harness import checks, ones
 
 
 @checks("com.microsoft.MoE", "com.microsoft.QMoE")

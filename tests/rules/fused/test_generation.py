@@ -1,7 +1,7 @@
 import pytest
 
-from tests.rules.fused.cases import filled, inferred, near_miss, number, ones, sizes, tensor
-from tests.rules.harness import checks, documented
+from tests.rules.fused.cases import filled, inferred, near_miss, number, sizes, tensor
+from tests.rules.harness import checks, documented, ones
 
 SEARCHES = "com.microsoft.GreedySearch", "com.microsoft.Sampling"
 BEAMS = {"com.microsoft.BeamSearch": "b, s", "com.microsoft.WhisperBeamSearch": "b, 80, 3000"}

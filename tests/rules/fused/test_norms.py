@@ -1,8 +1,8 @@
 import pytest
 
 from infer_rules import ShapeError
-from tests.rules.fused.cases import inferred, near_miss, ones, sizes, tensor
-from tests.rules.harness import checks, documented
+from tests.rules.fused.cases import inferred, near_miss, sizes, tensor
+from tests.rules.harness import checks, documented, ones
 
 
 @checks("com.microsoft.GatedRMSNorm", exact=True)

@@ -1,5 +1,5 @@
-from tests.rules.fused.cases import inferred, maybe, near_miss, one_of, ones, sizes, tensor
-from tests.rules.harness import checks, documented
+from tests.rules.fused.cases import inferred, maybe, near_miss, one_of, sizes, tensor
+from tests.rules.harness import checks, documented, ones
 
 
 def factor(draw, name, batch, rows, columns, *, batches):

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from symshape.testing import dtypes
-from tests.rules.harness import checks
+from tests.rules.harness import agrees, checks, needs_paddle, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 
@@ -58,3 +58,8 @@ def test_matrix_rank(draw, op):
     if op.name == "paddle.matrix_rank_tol":
         return given | dict(atol=new(*batch), use_default_tol=False)
     return given | dict(atol=new(*batch), rtol=new.maybe(*batch))
+
+
+@needs_paddle
+def test_an_empty_hermitian_matrix_need_not_be_square():
+    assert agrees("paddle.matrix_rank", x=ones(2, 0, 1), tol=0.1, hermitian=True)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from infer_rules import ShapeError
 from infer_rules.core.call import Call
 from symshape.testing import dtypes
-from tests.rules.harness import checks, documented
+from tests.rules.harness import agrees, checks, documented, needs_paddle, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 _VECTOR = st.sampled_from([False, False, False, True])
@@ -111,3 +111,8 @@ def test_paddle_does_not_compare_the_batches_of_empty_factors():
 def test_gemm_of_a_vector(version, shape):
     outcome = Call("onnx.Gemm", {}, version=version).apply([tensor(5), tensor(5, 7)])
     assert outcome.results[0].shape == shape
+
+
+@needs_paddle
+def test_an_empty_product_keeps_the_longer_batch():
+    assert agrees("paddle.matmul", x=ones(2, 3, 4), y=ones(5, 1, 4, 0))

@@ -6,14 +6,15 @@ from tests.rules.harness import checks
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 
-def squares(draw, *kinds):
-    new = Operands(draw)
+def squares(draw, *kinds, misses=True):
+    new = Operands(draw, misses=misses)
     return new.regular(*new.batch(), "n", "n", dtype=dtypes(*kinds))
 
 
 @checks("onnx.Det", "com.microsoft.Inverse", "paddle.cholesky")
 def test_real(draw, op):
-    return dict(x=squares(draw, "float32"))
+    # Inverse does not check that its matrix is square, and crashes on most that are not.
+    return dict(x=squares(draw, "float32", misses=op.name != "com.microsoft.Inverse"))
 
 
 @checks(

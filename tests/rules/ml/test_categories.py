@@ -1,8 +1,8 @@
 from infer_rules import DType, Tensor, Unknown
 from infer_rules.core.call import Call
 from symshape.testing import dtypes, tensors
-from tests.rules.fused.cases import one_of, ones, sizes
-from tests.rules.harness import checks, documented
+from tests.rules.fused.cases import one_of, sizes
+from tests.rules.harness import checks, documented, ones
 
 CATEGORIES = tensors(rank=(0, 3), dtype=dtypes("int64", "object"))
 

@@ -1,6 +1,6 @@
 from symshape.testing import dtypes, tensors
-from tests.rules.fused.cases import one_of, ones, sizes
-from tests.rules.harness import checks, checks_with_defaults
+from tests.rules.fused.cases import one_of, sizes
+from tests.rules.harness import checks, checks_with_defaults, ones
 
 test_binarizer = checks_with_defaults("ai.onnx.ml.Binarizer")
 
@@ -8,12 +8,14 @@ test_binarizer = checks_with_defaults("ai.onnx.ml.Binarizer")
 @checks("ai.onnx.ml.ArrayFeatureExtractor", exact=True)
 def test_array_feature_extractor(draw, op):
     x = draw(tensors(rank=(1, 3), dtype=dtypes("float32", "int64")))
-    return dict(x=x, y=draw(tensors(rank=(0, 2), dtype="int64", elements=(0, 1))))
+    y = draw(tensors(rank=(0, 2), dtype="int64", elements=(0, 1)))
+    return dict(x=x, y=y if y.ndim < 2 else 0 * y)  # the rule is not shown a matrix's contents
 
 
 @checks("ai.onnx.ml.FeatureVectorizer", exact=True)
 def test_feature_vectorizer(draw, op):
-    rows, first, second = sizes(draw, 3)
+    (rows,) = sizes(draw, 1, least=1)  # onnxruntime aborts on several inputs with no rows
+    first, second = sizes(draw, 2)
     parts = [ones(rows, first), ones(*one_of(draw, (rows,), (rows,), (), (2,)), second)]
     return dict(x=parts, inputdimensions=sizes(draw, 2, least=1))
 

@@ -4,8 +4,8 @@ from math import comb
 
 import numpy as np
 
-from tests.rules.fused.cases import one_of, ones, sizes
-from tests.rules.harness import checks
+from tests.rules.fused.cases import one_of, sizes
+from tests.rules.harness import checks, ones
 
 FEATURES = 3
 KERNEL = dict(kernel_params=[1.0, 1.0, 1.0])

@@ -1,6 +1,6 @@
 from symshape.testing import tensors
-from tests.rules.fused.cases import near_miss, one_of, ones
-from tests.rules.harness import checks
+from tests.rules.fused.cases import near_miss, one_of
+from tests.rules.harness import checks, ones
 
 # The kernels crash when they look for the greatest of no elements.
 INPUTS = tensors(rank=(0, 4), sizes=(1, 4))

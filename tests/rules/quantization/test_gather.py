@@ -1,6 +1,6 @@
 from symshape.testing import tensors
-from tests.rules.fused.cases import codes, near_miss, one_of, ones, sizes
-from tests.rules.harness import checks
+from tests.rules.fused.cases import codes, near_miss, one_of, sizes
+from tests.rules.harness import agrees, checks, ones
 
 
 @checks("com.microsoft.GatherBlockQuantized")
@@ -24,3 +24,10 @@ def test_gather_packed(draw, op):
     # Type 2 holds 32 weights in 18 bytes.
     packing = dict(K=32 * blocks, packed_type=2, output_dtype="float32")
     return dict(data=codes(rows, 18 * blocks), indices=indices, **packing)
+
+
+def test_an_empty_packed_table_serves_no_indices():
+    empty = dict(data=ones(0, 36, dtype="uint8"), indices=ones(0, dtype="int64"))
+    assert agrees(
+        "com.microsoft.GatherPacked", **empty, K=64, packed_type=2, output_dtype="float32"
+    )

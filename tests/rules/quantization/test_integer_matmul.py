@@ -1,5 +1,5 @@
-from tests.rules.fused.cases import codes, filled, maybe, near_miss, one_of, ones, sizes
-from tests.rules.harness import checks
+from tests.rules.fused.cases import codes, filled, maybe, near_miss, one_of, sizes
+from tests.rules.harness import agrees, checks, ones
 
 
 @checks("com.microsoft.MatMulInteger16")
@@ -34,3 +34,8 @@ def test_q_gemm(draw, op):
         transB=transposed,
         **one_of(draw, {}, dict(y_scale=ones(), y_zero_point=codes())),
     )
+
+
+def test_the_bias_of_an_empty_product_is_not_checked():
+    operands = dict(a=ones(0, 2), b=ones(2, 3, dtype="uint8"), b_scale=ones(), bias=ones(1))
+    assert agrees("com.microsoft.DynamicQuantizeMatMul", **operands)

@@ -1,6 +1,6 @@
 from symshape.testing import axes, tensors
-from tests.rules.fused.cases import maybe, near_miss, one_of, ones
-from tests.rules.harness import checks, checks_with_defaults
+from tests.rules.fused.cases import maybe, near_miss, one_of
+from tests.rules.harness import checks, checks_with_defaults, ones
 
 test_dynamic_quantize_linear = checks_with_defaults("onnx.DynamicQuantizeLinear")
 

@@ -1,6 +1,6 @@
 from symshape.testing import axes, shapes
-from tests.rules.fused.cases import codes, inferred, one_of, ones, sizes, tensor
-from tests.rules.harness import checks
+from tests.rules.fused.cases import codes, inferred, one_of, sizes, tensor
+from tests.rules.harness import checks, ones
 
 # Attributes, the codes of a group, and its bits.
 CODES = (dict(bits=3), 1, 3), (dict(bits=8), 1, 8), (dict(radix=3, group_size=5), 5, 8)

@@ -1,6 +1,6 @@
 from symshape.testing import axes, broadcastable_shapes, shapes
-from tests.rules.fused.cases import codes, inferred, near_miss, ones, sizes, tensor
-from tests.rules.harness import checks, documented
+from tests.rules.fused.cases import codes, inferred, near_miss, sizes, tensor
+from tests.rules.harness import checks, documented, ones
 
 
 def settings(names):

@@ -1,5 +1,5 @@
-from tests.rules.fused.cases import inferred, one_of, ones, tensor
-from tests.rules.harness import checks, documented
+from tests.rules.fused.cases import inferred, one_of, tensor
+from tests.rules.harness import checks, documented, ones
 
 
 @checks("paddle.weight_quantize")

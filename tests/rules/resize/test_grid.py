@@ -1,13 +1,7 @@
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks
-from tests.rules.window.drawing import (
-    COUNTS,
-    images,
-    nearly,
-    ones,
-    sizes,
-)
+from tests.rules.harness import checks, ones
+from tests.rules.window.drawing import COUNTS, images, nearly, sizes
 
 
 @checks("onnx.GridSample", "com.microsoft.GridSample", "paddle.grid_sample")

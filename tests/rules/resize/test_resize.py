@@ -3,17 +3,8 @@ from hypothesis import strategies as st
 
 from infer_rules import DType, Tensor, Unknown
 from symshape.testing import tensors
-from tests.rules.harness import checks
-from tests.rules.window.drawing import (
-    floats,
-    h,
-    n,
-    nearly,
-    ones,
-    shapes_of,
-    sizes,
-    w,
-)
+from tests.rules.harness import checks, ones
+from tests.rules.window.drawing import floats, h, n, nearly, shapes_of, sizes, w
 
 SCALES = [1.0, 2.0, 1.5, 1.3, 3.0, 0.5, 0.7, 0.75, 1 / 3, 0.123456]
 

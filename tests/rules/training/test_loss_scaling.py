@@ -1,8 +1,8 @@
 from hypothesis import strategies as st
 
 from symshape.testing import tensors
-from tests.rules.fused.cases import filled, one_of, ones
-from tests.rules.harness import checks
+from tests.rules.fused.cases import filled, one_of
+from tests.rules.harness import checks, ones
 
 GRADIENTS = st.lists(tensors(rank=(0, 3), sizes=(1, 4)), min_size=1, max_size=3)
 

@@ -1,7 +1,7 @@
 from infer_rules.core.call import Call
 from symshape.testing import REFERENCE, shapes
-from tests.rules.fused.cases import one_of, ones, tensor
-from tests.rules.harness import checks, documented
+from tests.rules.fused.cases import one_of, tensor
+from tests.rules.harness import checks, documented, ones
 
 TRAINING = "ai.onnx.preview.training"
 

@@ -27,10 +27,6 @@ def nearly(draw, size):
     return size + draw(RARELY)
 
 
-def ones(*shape, dtype="float32"):
-    return np.ones(shape, dtype)
-
-
 def zeros(*shape, dtype="int64"):
     return np.zeros(shape, dtype)
 

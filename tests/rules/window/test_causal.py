@@ -3,19 +3,8 @@ from itertools import accumulate
 import numpy as np
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks
-from tests.rules.window.drawing import (
-    COUNTS,
-    SIZES,
-    floats,
-    images,
-    ints,
-    n,
-    nearly,
-    ones,
-    shapes_of,
-    w,
-)
+from tests.rules.harness import checks, ones
+from tests.rules.window.drawing import COUNTS, SIZES, floats, images, ints, n, nearly, shapes_of, w
 
 
 def filters(draw, channels):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import strategies as st
 
 from infer_rules import ModelError, ShapeError
-from tests.rules.harness import checks, documented
+from tests.rules.harness import agrees, checks, documented, ones
 from tests.rules.window.drawing import (
     COUNTS,
     applied,
@@ -13,7 +13,6 @@ from tests.rules.window.drawing import (
     ints,
     n,
     nearly,
-    ones,
     onnx_padding,
     paddle_format,
     paddle_padding,
@@ -140,3 +139,13 @@ def test_only_paddle_lets_a_window_overhang():
 def test_senseless_attributes_are_named(attributes):
     with pytest.raises(ModelError, match=next(iter(attributes))):
         applied("onnx.Conv", floats(n, 1, h, w), floats(1, 1, 3, 3), **attributes)
+
+
+def test_the_addend_of_an_empty_result_is_not_checked():
+    assert agrees(
+        "com.microsoft.FusedConv",
+        x=ones(0, 2, 1, 6),
+        w=ones(3, 2, 1, 1),
+        z=ones(0, 4, 1, 6),
+        activation="Relu",
+    )

@@ -1,7 +1,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, ones
 from tests.rules.window.drawing import (
     COUNTS,
     floats,
@@ -10,7 +10,6 @@ from tests.rules.window.drawing import (
     ints,
     n,
     nearly,
-    ones,
     onnx_padding,
     paddle_padding,
     shapes_of,

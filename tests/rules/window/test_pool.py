@@ -1,6 +1,6 @@
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks
+from tests.rules.harness import checks, ones
 from tests.rules.window.drawing import (
     COUNTS,
     RARELY,
@@ -11,7 +11,6 @@ from tests.rules.window.drawing import (
     ints,
     n,
     nearly,
-    ones,
     onnx_padding,
     paddle_format,
     paddle_padding,

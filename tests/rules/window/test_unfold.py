@@ -4,16 +4,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from symshape.testing import axes, tensors
-from tests.rules.harness import checks
-from tests.rules.window.drawing import (
-    COUNTS,
-    RARELY,
-    images,
-    ints,
-    nearly,
-    ones,
-    sizes,
-)
+from tests.rules.harness import checks, ones
+from tests.rules.window.drawing import COUNTS, RARELY, images, ints, nearly, sizes
 
 
 def drawn_window(draw, count):
