@@ -56,7 +56,7 @@ def identifier(label: str) -> str:
     if not (label.isascii() and label.isidentifier()):
         letters = unicodedata.normalize("NFKC", label)
         label = "".join(c if c.isalnum() and f"_{c}".isidentifier() else "_" for c in letters)
-        label = re.sub("_+", "_", label).strip("_")
+        label = "_".join(filter(None, label.split("_")))
         if not label.isidentifier():
             label = f"v{label}"
     return f"{label}_" if label in _RESERVED else label

@@ -46,7 +46,7 @@ class Domain:
 
     def restrict(self, wave: waves.Wave, source: Condition) -> bool:
         """Keep the members that are in the wave too. False if none was lost."""
-        joint = waves.both(self.wave, wave)
+        joint = waves.both(self.wave, wave) if self.causes else wave
         if joint == self.wave:
             return False
         if (span := domains.span(joint)) is None:

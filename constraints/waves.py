@@ -64,6 +64,8 @@ def _with_period(piece: Piece, lo: Bound, hi: Bound, period: int) -> Piece:
     """The piece on a part of its range, with a multiple of its period or the whole part as one."""
     values, step = piece.values, piece.step
     length = hi - lo + 1
+    if period == len(values) < length:
+        return piece if piece.lo == lo and piece.hi == hi else Piece(lo, hi, values, step)
     if min(length, period) > MAX_PERIOD:
         raise IrregularError
     if length <= period:

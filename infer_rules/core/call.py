@@ -13,7 +13,7 @@ from infer_rules.core.context import Context, Fresh, Statement
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
 from infer_rules.core.registry import Rule, find_rule
-from infer_rules.core.signature import Param, Role
+from infer_rules.core.signature import Param
 from infer_rules.core.values import NULL, Ratio, ShapeOrData, Tensor, TensorList, Unknown
 
 MAX_RANK = 64
@@ -73,7 +73,7 @@ class Call:
 
     def apply(self, operands: Operands, name: Namer = _plain_name) -> Outcome:
         """Run the rule. It raises ShapeError on a contradiction, ModelError on a malformed op."""
-        rule = self.rule
+        rule = self._rule or self.rule
         if rule is None:
             return self._unknown(f"{self.name} has no rule")
         ctx = Context(name, self.version, self.result_count)
@@ -124,30 +124,36 @@ class Call:
             elif spelled:
                 value = tuple(value) if type(position) is slice else value
                 arguments[spelled] = value = CONVERTERS[param.type](ctx, value, param.name)
-                if param.role is Role.OPERAND:
+                if not param.is_attribute:
                     unknown = unknown or _unknown_in(value)
         return arguments, unknown
 
     def _plan(self, operand_count: int) -> _Plan:
         rule = self.rule
         assert rule is not None
-        positions = rule.info.positions(self.attributes, operand_count)
-        plan = _Plan({}, [])
-        for param in rule.info.params:
-            spelled = rule.arguments.get(param.name)
-            position = positions.get(param.name)
-            if isinstance(position, slice) and position.start == position.stop and param.required:
-                position = None
-            if position is not None:
-                plan.operands.append((param, spelled, position))
-            elif param.role is not Role.OPERAND and param.name in self.attributes:
-                if spelled:
-                    plan.literals[spelled] = param.literal(self.attributes[param.name])
-            elif param.required and (spelled or param.role is Role.OPERAND):
-                kind = "operand" if param.role is Role.OPERAND else "attribute"
+        attributes, params, index, spelling = (
+            self.attributes,
+            rule.info.params,
+            rule.info.index,
+            rule.arguments,
+        )
+        plan = _Plan(dict(rule.defaults), [])
+        given = set()
+        for name, position in rule.info.positions(attributes, operand_count).items():
+            param = params[index[name]]
+            if not (
+                param.required and isinstance(position, slice) and position.start == position.stop
+            ):
+                plan.operands.append((param, spelling.get(name), position))
+                given.add(name)
+        for name in attributes:
+            if name in spelling and (param := params[index[name]]).is_attribute:
+                plan.literals[spelling[name]] = param.literal(attributes[name])
+                given.add(name)
+        for param in rule.needed:
+            if param.name not in given:
+                kind = "attribute" if param.is_attribute else "operand"
                 raise ModelError(f"{kind} {param.name} is missing")
-            elif spelled:
-                plan.literals[spelled] = param.default
         self._plans[operand_count] = plan
         return plan
 

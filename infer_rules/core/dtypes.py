@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from enum import StrEnum
 from functools import cached_property
+from string import ascii_lowercase
 
 
 class DType(StrEnum):
@@ -56,8 +56,8 @@ class DType(StrEnum):
     @cached_property
     def bits(self) -> int:
         """The width of one element. A string counts as a pointer."""
-        digits = re.search(r"\d+", self)
-        return int(digits[0]) if digits else 8 if self is DType.BOOL else 64
+        digits = self.partition("_")[0].lstrip(ascii_lowercase)
+        return int(digits) if digits else 8 if self is DType.BOOL else 64
 
     @cached_property
     def limits(self) -> tuple[int, int]:

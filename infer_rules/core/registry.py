@@ -22,7 +22,17 @@ INDEX_FILE = _PACKAGE / "core" / "modules.json"
 class Rule:
     """A shape function, bound to one op from one version on."""
 
-    __slots__ = ("arguments", "function", "info", "name", "random", "since", "takes_unknown")
+    __slots__ = (
+        "arguments",
+        "defaults",
+        "function",
+        "info",
+        "name",
+        "needed",
+        "random",
+        "since",
+        "takes_unknown",
+    )
 
     def __init__(
         self,
@@ -45,6 +55,15 @@ class Rule:
             if (spelled := param.name + "_" * keyword.iskeyword(param.name)) in wanted
             or code.co_flags & _TAKES_ANY_KEYWORD
         }
+        # What a call starts from: the defaults, and the parameters that it must give.
+        self.defaults = {
+            self.arguments[p.name]: p.default for p in info.params if p.name in self.arguments
+        }
+        self.needed = [
+            p
+            for p in info.params
+            if p.required and (p.name in self.arguments or not p.is_attribute)
+        ]
 
     def __repr__(self) -> str:
         return f"{self.name}-{self.since}" if self.since else self.name

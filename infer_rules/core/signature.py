@@ -35,7 +35,7 @@ class Param(NamedTuple):
 
     @property
     def is_attribute(self) -> bool:
-        return self.role is not Role.OPERAND
+        return self.type not in _OPERANDS
 
     def literal(self, value: object) -> object:
         """An attribute's value in the form that rules get."""
@@ -129,7 +129,7 @@ class OpInfo:
     number of operands or results, and otherwise for one value that holds a list.
     """
 
-    __slots__ = ("index", "inplace", "params", "results", "variadic")
+    __slots__ = ("_takers", "index", "inplace", "params", "results", "variadic")
 
     def __init__(self, signature: str, *, variadic: bool = False) -> None:
         whole = _SIGNATURE.fullmatch(signature)
@@ -139,6 +139,7 @@ class OpInfo:
         self.params = tuple(map(_param, _entries(whole[1])))
         self.results = tuple(map(_result, _entries(whole[2] or "Tensor")))
         self.index = {param.name: position for position, param in enumerate(self.params)}
+        self._takers = [(p, p.is_attribute) for p in self.having(Role.OPERAND, Role.MUTABLE)]
         self.inplace: dict[str, str] = {}
         if len(self.index) < len(self.params):
             raise ModelError(f"a name stands twice in the signature {signature[:60]!r}")
@@ -153,16 +154,11 @@ class OpInfo:
 
     def positions(self, attributes: Container[str], operand_count: int) -> dict[str, int | slice]:
         """Where among an op's operands each parameter stands that is given as one."""
-        takers = [
-            param
-            for param in self.params
-            if param.role is Role.OPERAND
-            or (param.role is Role.MUTABLE and param.name not in attributes)
-        ]
+        takers = [p for p, mutable in self._takers if not (mutable and p.name in attributes)]
         found: dict[str, int | slice] = {}
         position = 0
         for number, param in enumerate(takers, 1):
-            if param.is_list and self.variadic:
+            if self.variadic and param.is_list:
                 stop = max(position, operand_count - (len(takers) - number))
                 found[param.name], position = slice(position, stop), stop
             elif position < operand_count:

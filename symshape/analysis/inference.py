@@ -143,7 +143,7 @@ class Inference:
             except SymshapeError as error:
                 raise blamed(error, op, operands) from None
             if not outcome.fresh:  # two ops must not come to share a fresh symbol
-                results = tuple([self._interned.setdefault(r, r) for r in outcome.results])
+                results = tuple(map(self._interned.setdefault, outcome.results, outcome.results))
                 self._memo[key] = outcome = Outcome(results, *outcome[1:])
         return outcome
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -32,7 +32,8 @@ OLDEST_OPSET = 7
 
 Reading: TypeAlias = Iterator["Reading"]  # it yields the readings that it waits for
 
-_GRAPH = AttributeProto.GRAPH
+_GRAPH, _TENSOR = AttributeProto.GRAPH, AttributeProto.TENSOR
+_SPARSE_TENSOR = AttributeProto.SPARSE_TENSOR
 _MAX_LISTED_NODES = 50_000  # a list of nodes is quicker to go through, but costs memory
 _MAX_KEY_BYTES = 4096  # a longer attribute is a weight, and must not be kept twice
 
@@ -66,6 +67,17 @@ def read_onnx(model: ModelProto, path: Path | None = None, writable: bool = True
 
 def _text(raw: bytes) -> str:
     return raw.decode(errors="backslashreplace")
+
+
+_PLAIN_ATTRIBUTES: dict[int, Callable[[AttributeProto], object]] = {
+    AttributeProto.INT: lambda attribute: attribute.i,
+    AttributeProto.INTS: lambda attribute: tuple(attribute.ints[:]),
+    AttributeProto.FLOAT: lambda attribute: attribute.f,
+    AttributeProto.FLOATS: lambda attribute: tuple(attribute.floats[:]),
+    AttributeProto.STRING: lambda attribute: _text(attribute.s),
+    AttributeProto.STRINGS: lambda attribute: tuple(map(_text, attribute.strings)),
+    AttributeProto.TYPE_PROTO: lambda attribute: attribute.tp.SerializeToString(),
+}
 
 
 class _Reader:
@@ -139,7 +151,7 @@ class _Reader:
     def _nodes(self, block: Block, hidden: dict[str, Value | None]) -> Reading:
         """It pauses at each subgraph and each call, for the caller to read that first."""
         frame, functions, append = self.frame, self.functions.by_key, self.program.append
-        visible, calls = frame.visible, frame.calls
+        visible, named, calls = frame.visible, frame.visible.__getitem__, frame.calls
         nodes: Sequence[NodeProto] = block.source.node
         if len(nodes) < _MAX_LISTED_NODES:
             nodes = nodes[:]
@@ -147,7 +159,7 @@ class _Reader:
             nodes = [frame.bound(node) for node in nodes]
         for node in sorted_nodes(list(nodes)) if self.sort else nodes:
             try:
-                operands = tuple([visible[name] for name in node.input[:]])
+                operands = tuple(map(named, node.input[:]))
             except KeyError as error:
                 lost = f"{node.op_type} {node.name} reads {error.args[0]!r}, which nothing defines"
                 raise _UndefinedError(lost) from None
@@ -236,23 +248,9 @@ class _Reader:
         return self.program.call(name, attributes, len(node.output), version)
 
     def _attribute(self, attribute: AttributeProto) -> Any:
-        match attribute.type:
-            case AttributeProto.INT:
-                return attribute.i
-            case AttributeProto.INTS:
-                return tuple(attribute.ints[:])
-            case AttributeProto.FLOAT:
-                return attribute.f
-            case AttributeProto.FLOATS:
-                return tuple(attribute.floats[:])
-            case AttributeProto.STRING:
-                return _text(attribute.s)
-            case AttributeProto.STRINGS:
-                return tuple(map(_text, attribute.strings))
-            case AttributeProto.TENSOR:
-                return self.tensors.dense(attribute.t)
-            case AttributeProto.SPARSE_TENSOR:
-                return self.tensors.sparse(attribute.sparse_tensor)
-            case AttributeProto.TYPE_PROTO:
-                return attribute.tp.SerializeToString()
-        return None
+        kind = attribute.type
+        if kind == _TENSOR:
+            return self.tensors.dense(attribute.t)
+        if kind in _PLAIN_ATTRIBUTES:
+            return _PLAIN_ATTRIBUTES[kind](attribute)
+        return self.tensors.sparse(attribute.sparse_tensor) if kind == _SPARSE_TENSOR else None

@@ -74,7 +74,7 @@ class TensorReader:
     def _contents(self, proto: TensorProto, dtype: DType, count: int) -> tuple[Any, ...] | None:
         code, field, _ = _LAYOUTS[dtype]
         layout = f"<{count}{code}"
-        if proto.data_location == TensorProto.EXTERNAL:
+        if proto.data_location:  # external
             is_small = dtype.is_integer or len(proto.dims) <= 1
             raw = self._external(proto, struct.calcsize(layout)) if is_small else None
             if raw is None:
@@ -87,9 +87,9 @@ class TensorReader:
             items = struct.unpack(layout, raw) if raw else tuple(getattr(proto, field))
         except struct.error:
             return None
-        if dtype is DType.BFLOAT16:
+        if code == "H" and dtype.is_float:  # bfloat16
             return struct.unpack(f"<{count}f", struct.pack(f"<{count}I", *[i << 16 for i in items]))
-        if dtype is DType.BOOL:
+        if code == "B" and dtype is DType.BOOL:
             items = tuple([int(item != 0) for item in items])
         return items if len(items) == count else None
 

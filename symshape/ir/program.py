@@ -146,7 +146,7 @@ class Program:
         block: Block,
         call: Call,
         operands: tuple[Value | None, ...],
-        names: Iterable[str],
+        names: Sequence[str],
         label: str = "",
         source: Any = None,
         regions: tuple[Region, ...] = (),
@@ -156,7 +156,10 @@ class Program:
         op.id = op.position = self._op_count = self._op_count + 1
         op.block, op.call, op.operands = block, call, operands
         op.label, op.source, op.regions = label, source, regions
-        op.results = tuple([Value(name, block, op) for name in names])
+        if len(names) == 1:
+            op.results = (Value(names[0], block, op),)
+        else:
+            op.results = tuple([Value(name, block, op) for name in names])
         for operand in operands:
             if operand is not None:
                 operand.users.append(op)

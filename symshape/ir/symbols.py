@@ -15,6 +15,7 @@ Label = Dim | str | None  # a size as a file or a person writes it; None or -1 w
 
 _CONTENT_RANGES = {DType.INT32: (-inf, inf), DType.INT64: (-inf, inf), DType.BOOL: (0, 1)}
 _MAX_NAME_LENGTH = 200
+_NUMBER = re.compile(r" *-?[0-9]{1,18} *")
 _ARITHMETIC = re.compile(r"[+*]|//| - ")  # a lone / or - is more often part of a name
 
 
@@ -47,7 +48,7 @@ class InputSymbols:
             for atom in sorted(label.symbols, key=lambda atom: atom.name):
                 self._by_label[atom.name] = self.by_name.setdefault(atom.name, atom.expr)
             return label
-        if isinstance(label, str) and re.fullmatch(r"-?[0-9]{1,18}", label.strip()):
+        if isinstance(label, str) and _NUMBER.fullmatch(label):
             label = int(label)
         if isinstance(label, int) and label >= 0:
             return label
