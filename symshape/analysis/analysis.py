@@ -23,7 +23,7 @@ from constraints import (
     substitute,
 )
 from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, axes_of
-from symshape.analysis.facts import Fact
+from symshape.analysis.facts import BY_THE_USER, Fact
 from symshape.analysis.inference import Inference
 from symshape.analysis.refinement import Refinement
 from symshape.ir.graph import Op, Value
@@ -143,7 +143,7 @@ class ShapeConstraintIRAnalysis:
         for fact in stated:
             self._declare(substitute(fact.condition, sizes), fact.condition, fact.reason)
 
-    def _declare(self, condition: Cond, spelled: object, reason: str = "declared") -> None:
+    def _declare(self, condition: Cond, spelled: object, reason: str = BY_THE_USER) -> None:
         if isinstance(condition, Condition):
             self._declarations.append(Fact(condition, "declaration", reason))
             self.inference.extended()

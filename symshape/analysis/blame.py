@@ -7,6 +7,8 @@ from infer_rules.core.call import Operands
 from symshape.ir.graph import Op
 from symshape.text import clipped
 
+NEVER_COMPUTED = "it is never computed"  # starts the cause for a value behind an op that cannot run
+
 
 def blamed(error: SymshapeError, op: Op, operands: Operands) -> SymshapeError:
     """The error, with the op and its operands in the message."""

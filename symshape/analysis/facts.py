@@ -13,6 +13,7 @@ from symshape.text import clipped
 
 FactKind = Literal["requirement", "declaration", "assumption", "identity"]
 
+BY_THE_USER = "declared"  # a declaration's reason, unless it came with the model
 _MAX_NAMED = 4  # facts in the message for a contradiction
 
 

@@ -23,7 +23,7 @@ from infer_rules.control.protocol import (
 from infer_rules.core.call import Operands, Outcome, finished
 from infer_rules.core.context import Fresh
 from infer_rules.core.signature import Role
-from symshape.analysis.blame import blamed
+from symshape.analysis.blame import NEVER_COMPUTED, blamed
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Block, Op, Value
 
@@ -168,7 +168,7 @@ class Nest:
                     outcome = inference.outcome(op, operands, self._suffix)
                 self._note(op, outcome, operands, scope, run)
             except SymshapeError:
-                self._abandon(block.ops[number:], f"it is never computed, since {op} cannot run")
+                self._abandon(block.ops[number:], f"{NEVER_COMPUTED}, since {op} cannot run")
                 raise
             results = map(narrow, outcome.results)
             self._assign(op.results, self._flagged(op, results, run) if scope.repeats else results)

@@ -7,9 +7,8 @@ because the shapes that reach it are hidden from that check, so they must stay h
 from __future__ import annotations
 
 from symshape import Op, ShapeConstraintIRAnalysis, Unknown
+from symshape.analysis.blame import NEVER_COMPUTED
 from symshape.passes.branches import arms_of
-
-_CANNOT_RUN = "it is never computed"
 
 
 def hiding_contradictions(analysis: ShapeConstraintIRAnalysis) -> set[Op]:
@@ -24,7 +23,7 @@ def hiding_contradictions(analysis: ShapeConstraintIRAnalysis) -> set[Op]:
             continue
         inner = [value for block in op.blocks() for each in block.ops for value in each.results]
         answers = map(analysis.get_shape_or_data, inner)
-        if any(isinstance(x, Unknown) and x.cause.startswith(_CANNOT_RUN) for x in answers):
+        if any(isinstance(x, Unknown) and x.cause.startswith(NEVER_COMPUTED) for x in answers):
             faulty.append(op)
     needed: set[Op] = set()
     for op in faulty:

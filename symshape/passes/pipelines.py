@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from symshape import ShapeConstraintIRAnalysis
+from symshape.analysis.facts import BY_THE_USER
 from symshape.passes.branches import resolve_branches
 from symshape.passes.copies import bypass_copies
 from symshape.passes.dead import erase_dead
@@ -20,7 +21,7 @@ def for_runtime(analysis: ShapeConstraintIRAnalysis) -> dict[str, int]:
     # A stored contract repeats what the ops require, so it must not excuse any of them.
     declarations = analysis.refinement().of_kind("declaration")
     known = CertainKnowledge(
-        analysis, [f.condition for f in declarations if f.reason == "declared"]
+        analysis, [f.condition for f in declarations if f.reason == BY_THE_USER]
     )
     if program.dialect == "onnx":
         known.keep(hiding_contradictions(analysis))
