@@ -62,12 +62,12 @@ def require_positions(
         ctx.require(unless | fits, reason)
 
 
-def require_not_negative(ctx: Context, x: Tensor, reason: str) -> None:
+def require_not_negative(ctx: Context, x: Tensor, reason: str, unless: Cond = False) -> None:
     for item in dict.fromkeys(x.data or ()):
         if isinstance(item, int | DimExpr):
-            ctx.require(item >= 0, reason)
+            ctx.require(unless | (item >= 0), reason)
     if x.data is None and x.extremes is not None:
-        ctx.require(is_empty(x.shape) | (x.extremes[0] >= 0), reason)
+        ctx.require(unless | is_empty(x.shape) | (x.extremes[0] >= 0), reason)
 
 
 def uniform_item(x: Tensor) -> Item:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from infer_rules import Context, Tensor, paddle, same_shape
 from infer_rules.layout.elements import extremes_of
+from infer_rules.layout.fitting import is_empty
 
 
 @paddle("multiplex", "(Tensor[] inputs, Tensor index)")
@@ -17,5 +18,5 @@ def paddle_multiplex(ctx: Context, inputs: Sequence[Tensor], index: Tensor) -> T
     ctx.require(rows <= shape[0], "the candidates have a row for each index")
     if extremes := extremes_of(index):
         named = (extremes[0] >= 0) & (extremes[1] < len(inputs))
-        ctx.require(named | (rows <= 0), "each index names a candidate")
+        ctx.require(named | is_empty((rows, *shape[1:])), "each index names a candidate")
     return Tensor((rows, *shape[1:]), inputs[0].dtype)

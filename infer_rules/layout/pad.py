@@ -45,7 +45,9 @@ def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) ->
     sizes = [size for size in x.shape if isinstance(size, int)]
     plain = len(flat) == 2 * x.rank and (mode == "constant" or min(flat) >= 0)
     if x.data is None or not plain or not is_small(shape):
-        return Tensor(shape, x.dtype, None, x.extremes if plain and mode != "constant" else None)
+        # Paddle fills the padding of an empty tensor with the value, in every mode.
+        copied = x.extremes and plain and mode != "constant" and is_empty(x.shape) is False
+        return Tensor(shape, x.dtype, None, x.extremes if copied else None)
 
     def item(index: Index) -> Item:
         places = zip(index, flat[::2], sizes, strict=True)

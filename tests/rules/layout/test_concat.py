@@ -3,7 +3,7 @@ import pytest
 from hypothesis import strategies as st
 
 from symshape.testing import EVERYTHING, NOTHING, RUNTIME, axes, check_rule, dtypes, shapes, tensors
-from tests.rules.harness import checks
+from tests.rules.harness import agrees, checks, needs_paddle, ones
 from tests.rules.layout.drawing import nearly, rarely
 
 
@@ -29,7 +29,13 @@ def test_paddle_concat(draw, op):
 def test_onnx_concat(draw, op):
     shape = draw(shapes(rank=(1, 3), sizes=(0, 3)))
     axis = draw(axes(len(shape)))
-    return dict(inputs=_parts(draw, shape, axis), axis=axis)
+    # onnxruntime overlooks a misfit that is empty, against the specification. The rule does so
+    # only if the 0 is a constant, which the next test covers.
+    parts = _parts(draw, shape, axis)
+    others = {(*x.shape[: axis % len(shape)], *x.shape[axis % len(shape) + 1 :]) for x in parts}
+    if len(others) > 1:
+        parts = [x for x in parts if x.size] or parts[:1]
+    return dict(inputs=parts, axis=axis)
 
 
 @pytest.mark.parametrize(
@@ -80,3 +86,8 @@ def test_coalesce_tensor(draw, op):
         use_align=draw(st.booleans()),
         align_size=draw(st.sampled_from([-1, 16, 64])),
     )
+
+
+@needs_paddle
+def test_an_empty_multiplex_reads_no_index():
+    assert agrees("paddle.multiplex", inputs=[ones(1, 0)] * 2, index=np.array([[2]], "int32"))

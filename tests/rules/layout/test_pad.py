@@ -1,6 +1,9 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from constraints import symbol
+from infer_rules import DType, Tensor
+from infer_rules.core.call import Call
 from symshape.testing import tensors
 from tests.rules.harness import checks
 from tests.rules.layout.drawing import distinct_axes, nearly, operands
@@ -54,3 +57,9 @@ def test_center_crop_pad(draw, op):
     named = draw(distinct_axes(x.ndim))
     shape = [draw(st.integers(0, 5)) for _ in named or x.shape]
     return dict(input_data=x, shape=shape, axes=named or None)
+
+
+def test_the_padding_of_a_tensor_that_may_be_empty_has_no_known_extremes():
+    x = Tensor((1, 1, 1, 1, symbol("n")), DType.INT32, extremes=(0, 3))
+    call = Call("paddle.pad3d", dict(paddings=[0, 1, 0, 0, 0, 0], mode="reflect", pad_value=7.0))
+    assert call.apply([x]).results[0].extremes is None

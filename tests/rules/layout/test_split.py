@@ -50,4 +50,5 @@ def test_unbind(draw, op):
 def test_unstack(draw, op):
     x = draw(operands(rank=(1, 3)))
     axis = draw(axes(x.ndim))
-    return dict(x=x, axis=axis, num=x.shape[axis] + draw(rarely))
+    extra = x.shape[axis] and draw(rarely)  # for an empty axis, Paddle leaves the results unwritten
+    return dict(x=x, axis=axis, num=x.shape[axis] + extra)
