@@ -22,6 +22,7 @@ class _Loaded(NamedTuple):
     fetch: Fetcher
     names: list[str]
     unread: set[str]  # the later results of an op that nothing reads
+    yielded: list[str]  # the results of branches and loops that are no vectors
 
 
 def load_weights(program: Any, scope: Any, weights: Path | None) -> None:
@@ -62,6 +63,11 @@ def _watched(program: Any, saved_ops: list[Any]) -> tuple[dict[str, Any], set[st
     return found, unread
 
 
+def _yielded(saved_ops: list[Any], values: dict[str, Any]) -> list[str]:
+    names = [f"%{result['%']}" for op in saved_ops if op.get("regions") for result in op["O"]]
+    return [n for n in names if values[n].is_dense_tensor_type() and len(values[n].shape) != 1]
+
+
 @lru_cache(1)
 def _loaded(saved: bytes, weights: Path | None) -> _Loaded:
     program, scope = paddle.pir.Program(), core.Scope()
@@ -72,7 +78,8 @@ def _loaded(saved: bytes, weights: Path | None) -> _Loaded:
     with static_program(program):
         saved_ops = json.loads(saved)["program"]["regions"][0]["blocks"][0]["ops"]
         values, unread = _watched(program, saved_ops)
-        return _Loaded(program, Fetcher(list(values.values()), scope), list(values), unread)
+        fetch = Fetcher(list(values.values()), scope)
+        return _Loaded(program, fetch, list(values), unread, _yielded(saved_ops, values))
 
 
 def prepare(saved: bytes, weights: Path | None) -> None:
@@ -80,8 +87,12 @@ def prepare(saved: bytes, weights: Path | None) -> None:
 
 
 def run(saved: bytes, weights: Path | None, feeds: dict[str, Any]) -> dict[str, Observed]:
-    program, fetch, names, unread = _loaded(saved, weights)
+    program, fetch, names, unread, yielded = _loaded(saved, weights)
     with static_program(program):
         seen = dict(zip(names, fetch(feeds), strict=True))
+    if lost := [name for name in yielded if getattr(seen[name], "shape", ()) == (0,)]:
+        raise ValueError(
+            f"Paddle loses the shape of {lost[0]}, an empty result of a branch or loop"
+        )
     # Scratch space that a CPU kernel does not need comes back as [0], of an arbitrary type.
     return {n: x for n, x in seen.items() if n not in unread or getattr(x, "shape", ()) != (0,)}

@@ -60,7 +60,7 @@ def test_a_planted_fault_is_found(monkeypatch, function, message):
 
 
 @needs_paddle
-def test_a_run_inherits_nothing_from_the_one_before():
+def test_a_run_in_which_paddle_loses_an_empty_result_is_not_compared():
     arms = [Body((), [Step("relu", result, (0,))], result) for result in (4, 5)]
     steps = [
         Step("constant", 1, (), (2,)),
