@@ -29,6 +29,7 @@ def make_wrong(monkeypatch, name, function):
     rule = find_rule(name)
     monkeypatch.setattr(rule, "function", function)
     monkeypatch.setattr(rule, "arguments", {rule.info.params[0].name: "x"})
+    monkeypatch.setattr(rule, "defaults", {})
 
 
 def test_a_model_agrees_at_sizes_that_meet_its_constraints(tmp_path, capsys):
