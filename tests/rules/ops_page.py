@@ -9,6 +9,7 @@ from symshape.testing import REFERENCE, RUNTIME, onnx_oracle
 from tests.rules.harness import CHECKED, RUNTIME_CALLERS, import_all_tests
 
 PAGE = Path(__file__).parents[2] / "docs" / "ops.md"
+CALL = "builtin.call"  # of a function in an ONNX model
 UNCHECKED = "not checked against a runtime"
 
 INTRODUCTION = f"""\
@@ -27,13 +28,17 @@ An op that is not listed gives unknown results, unless you [register a rule](tes
 """
 
 
+def is_onnx(rule):
+    return rule.name == CALL or (rule.info.variadic and not rule.name.startswith("builtin."))
+
+
 def oracle_of(rule):
     oracle = CHECKED.get(rule.name)
     if oracle not in (RUNTIME, REFERENCE, *RUNTIME_CALLERS):
         return UNCHECKED
-    if not rule.info.variadic:
+    if not is_onnx(rule):
         return "Paddle"
-    native = oracle is not REFERENCE and onnx_oracle.runs_natively(rule)
+    native = rule.name == CALL or (oracle is not REFERENCE and onnx_oracle.runs_natively(rule))
     return "onnxruntime" if native else "ONNX reference"
 
 
@@ -54,8 +59,8 @@ def page_text():
     ours = [rule for rule in all_rules() if rule.function.__module__.startswith("infer_rules.")]
     return (
         INTRODUCTION
-        + section("ONNX", [rule for rule in ours if rule.info.variadic])
-        + section("Paddle", [rule for rule in ours if not rule.info.variadic])
+        + section("ONNX", [rule for rule in ours if is_onnx(rule)])
+        + section("Paddle", [rule for rule in ours if not is_onnx(rule)])
     )
 
 
