@@ -1,5 +1,7 @@
 from infer_rules import DType, Tensor
 from symshape.testing import dtypes, tensors
+from symshape.testing.examples import example_of
+from symshape.testing.paddle_oracle import signature_faults
 from tests.rules.elementwise.drawing import (
     NUMBERS,
     RARELY,
@@ -11,7 +13,7 @@ from tests.rules.elementwise.drawing import (
     scalar,
     vector,
 )
-from tests.rules.harness import checks
+from tests.rules.harness import checks, needs_paddle, ones
 
 
 @checks("onnx.Where")
@@ -53,3 +55,11 @@ def test_choosing_the_lesser_is_a_minimum():
 def test_paddle_passes_over_a_size_of_zero():
     empty, full = Tensor([0], DType.FLOAT32), Tensor([2], DType.FLOAT32)
     assert run("paddle.where", Tensor([2], DType.BOOL), empty, full) == empty
+
+
+@needs_paddle
+def test_the_kit_notices_a_wrong_in_place_operand(monkeypatch):
+    example = example_of("paddle.where", dict(condition=ones(dtype="bool"), x=ones(), y=ones()))
+    assert signature_faults(example) == []
+    monkeypatch.setattr(example.rule.info, "inplace", {})
+    assert signature_faults(example) == ["it must end in `inplace: (x -> out)`"]
