@@ -7,6 +7,7 @@ from typing import Any
 from infer_rules import ShapeOrData, Tensor, TensorList
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.formats.paddle_reader import ELEMENT_TYPES
+from symshape.ir.graph import Value
 
 Json = dict[str, Any]
 
@@ -24,16 +25,20 @@ def correct_type(saved: Json, answer: ShapeOrData) -> None:
             declared["D"][1] = [size if isinstance(size, int) else -1 for size in found.shape]
 
 
+def correct_input(value: Value, given: ShapeOrData) -> None:
+    """A `data` op states its shape twice: in its type, and in an attribute."""
+    if given != value.declared and isinstance(given, Tensor) and "O" in value.source:
+        correct_type(saved := value.source["O"][0]["TT"], given)
+        for attribute in value.source["A"]:
+            if attribute["N"] == "shape":
+                attribute["AT"]["D"] = saved["D"][1]
+
+
 def annotate_paddle(analysis: ShapeConstraintIRAnalysis) -> None:
     """Change the document that the analysed program was read from."""
     program, answer = analysis.program, analysis.refinement().answer
     for value in program.inputs.values():
-        given = analysis.get_shape_or_data(value)
-        if given != value.declared and isinstance(given, Tensor) and "O" in value.source:
-            correct_type(saved := value.source["O"][0]["TT"], given)
-            for attribute in value.source["A"]:
-                if attribute["N"] == "shape":
-                    attribute["AT"]["D"] = saved["D"][1]
+        correct_input(value, analysis.get_shape_or_data(value))
     ops = [op for op in program.walk() if op.source]
     # Paddle wants one type on both sides of a region's border, so those stay as they are.
     borders = [op for op in ops if op.regions]

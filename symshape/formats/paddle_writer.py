@@ -8,7 +8,11 @@ from typing import Any
 
 from infer_rules import ModelError, ShapeOrData, Tensor, TensorList
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.formats.paddle_annotation import ELEMENT_NAMES, correct_type, match_lists
+from symshape.formats.paddle_annotation import (
+    ELEMENT_NAMES,
+    correct_input,
+    match_lists,
+)
 from symshape.formats.paddle_reader import DIALECTS
 from symshape.formats.paddle_versions import original
 from symshape.ir.graph import Block, Op, Value
@@ -33,11 +37,7 @@ def write_paddle(program: Program, inputs: Mapping[Value, ShapeOrData]) -> None:
     if program.retuned:
         raise ModelError("a Paddle op whose attributes have changed cannot be written")
     for value, x in inputs.items():
-        if x != value.declared and isinstance(x, Tensor) and "O" in value.source:
-            correct_type(saved := value.source["O"][0]["TT"], x)
-            for attribute in value.source["A"]:
-                if attribute["N"] == "shape":
-                    attribute["AT"]["D"] = saved["D"][1]
+        correct_input(value, x)
     writer = _Writer(program, inputs)
     for block in program.block, *[inner for op in program.ops for inner in op.blocks()]:
         writer.write(block)
