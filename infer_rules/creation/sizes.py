@@ -53,7 +53,7 @@ def paddle_shape_broadcast(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
         for operand in (x, y)
     ]
     lengths = x.ranked(1) + y.ranked(1)
-    if lengths != tuple(map(len, shapes)):
+    if lengths != tuple(map(len, shapes)) or not x.dtype.is_integer:
         return Tensor([maximum(*lengths)], x.dtype)
     sizes = broadcast_shapes(ctx, *shapes)
     return Tensor([len(sizes)], x.dtype, sizes)

@@ -13,7 +13,7 @@ Every function gives None where it cannot vouch for the result.
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import ceil, floor, gcd, isfinite, trunc
+from math import ceil, floor, gcd, isfinite, isnan, trunc
 from typing import TypeAlias
 
 from constraints import Cond, Dim, DimExpr, ceildiv, divisible, select
@@ -199,9 +199,9 @@ def divide(ctx: Context, dtype: DType, a: Real, b: Real) -> Real | None:
 
 
 def comparable(ctx: Context, dtype: DType, a: Real, b: Real) -> tuple[Dim, Dim] | None:
-    """Two integers that compare as the floats do."""
+    """Two integers that compare as the floats do. None do for a NaN."""
     if not isinstance(a, Ratio) and not isinstance(b, Ratio):
-        return int(a > b), int(b > a)
+        return None if isnan(a) or isnan(b) else (int(a > b), int(b > a))
     if not isinstance(a, Ratio) and abs(a) > _BEYOND_SIZES:
         return int(a > 0), int(a < 0)
     if not isinstance(b, Ratio) and abs(b) > _BEYOND_SIZES:

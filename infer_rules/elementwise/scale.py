@@ -26,7 +26,7 @@ def paddle_scale(
         ctx.preserves_contents()
         return x
     if x.data is None and x.extremes is None:
-        return x
+        return x.like()
     factor, term = _operand(ctx, x, scale), _operand(ctx, x, bias)
     if not bias_after_scale:
         return applied(ctx, MULTIPLY, applied(ctx, ADD, x, term), factor)

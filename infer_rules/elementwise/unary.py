@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from math import sqrt
+from math import isnan, sqrt
 
 from constraints import Dim, maximum, minimum
 from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle
@@ -23,8 +23,9 @@ def _sign(x: Dim) -> Dim:
 
 
 def _float_sign(ctx: Context, dtype: DType, x: Real) -> Item:
-    sign = _sign(x.numerator) if isinstance(x, Ratio) else (x > 0) - (x < 0)
-    return ratios.quotient(ctx, dtype, sign)
+    if isinstance(x, Ratio):
+        return ratios.quotient(ctx, dtype, _sign(x.numerator))
+    return None if isnan(x) else ratios.quotient(ctx, dtype, (x > 0) - (x < 0))
 
 
 def _absolute_span(x: Span) -> Span | None:

@@ -14,7 +14,7 @@ def _longest(ctx: Context, lengths: Tensor) -> Dim:
 
 
 @paddle("sequence_mask", "(Tensor x, Scalar(int) max_len, DataType out_dtype) -> Tensor(y)")
-def paddle_sequence_mask(ctx: Context, x: Tensor, max_len: Dim, out_dtype: DType) -> Tensor:
+def paddle_sequence_mask(ctx: Context, x: Tensor, max_len: Dim, out_dtype: DType | None) -> Tensor:
     ctx.require(ne(max_len, 0), "max_len is not 0")
     width = max_len
     if (derived := max_len < 0) is not False:

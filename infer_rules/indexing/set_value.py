@@ -6,6 +6,7 @@ from math import prod
 from constraints import Cond, Dim, eq
 from infer_rules import Context, Item, Shape, Tensor, paddle
 from infer_rules.core.contents import indices, is_small, stretched
+from infer_rules.elementwise.cast import scalar_as
 from infer_rules.indexing.positions import offset_of
 from infer_rules.indexing.slice import paddle_spans, span_shape
 from infer_rules.indexing.spans import Span
@@ -60,7 +61,8 @@ def paddle_set_value_with_tensor(
     target += [1 for axis in none_axes if axis >= x.rank]
     require_fit(ctx, values.shape, tuple(target), empty)
     shape = (1,) * values.rank + tuple(target)
-    if not (is_small(x.shape) and is_small(shape) and (x.data or values.data)):
+    followed = (x.data or values.data) and values.dtype is x.dtype
+    if not (followed and is_small(x.shape) and is_small(shape)):
         return x.like()
     return _written(ctx, x, spans, stretched(values, shape))
 
@@ -80,8 +82,6 @@ def paddle_set_value(
 ) -> Tensor:
     given = Tensor(shape, x.dtype)
     if x.dtype.is_integer and given.numel == len(values):
-        low, high = x.dtype.limits
-        exact = [v if isinstance(v, int | float) and low <= v <= high else None for v in values]
-        given = Tensor(shape, x.dtype, [None if v is None else int(v) for v in exact])
+        given = Tensor(shape, x.dtype, [scalar_as(ctx, value, x.dtype) for value in values])
     bounds = (starts, ends, steps, axes, decrease_axes, none_axes)
     return paddle_set_value_with_tensor(ctx, x, given, *bounds)

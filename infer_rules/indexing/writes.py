@@ -17,7 +17,7 @@ def overwritten(
     if places is None or not is_small(x.shape) or not is_small(updates.shape):
         return x.like()
     items = stretched(updates, updates.shape)
-    if len(items) != len(places):
+    if len(items) != len(places) or updates.dtype is not x.dtype:
         return x.like()
     written: dict[int, Item] = {}
     for place, item in zip(places, items, strict=True):

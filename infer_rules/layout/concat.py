@@ -50,6 +50,8 @@ def _joined_shape(ctx: Context, shapes: Sequence[Shape], axis: int) -> Shape:
 def _joined(parts: Sequence[Tensor], shape: Shape, axis: int) -> Tensor:
     """The result, with what is known of its elements."""
     dtype = parts[0].dtype
+    if any(part.dtype is not dtype for part in parts):
+        return Tensor(shape, dtype)
     if not is_small(shape) or all(part.data is None for part in parts):
         extremes = _joined_extremes(parts, axis)
         if dtype.is_integer and 0 < axis == len(shape) - 1 and len(parts) <= _MAX_COMPARED:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 from constraints import Dim, eq, implies, minimum, negate, select
 from infer_rules import Context, Item, ModelError, Shape, Tensor, axes_of, onnx, paddle
 from infer_rules.core.contents import Index, indices, is_small, item_at
+from infer_rules.elementwise.cast import scalar_as
 from infer_rules.layout.axes import are_constant, are_distinct, marked
 from infer_rules.layout.fitting import is_empty
 
@@ -58,14 +59,9 @@ def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) ->
     return Tensor(shape, x.dtype, map(item, indices(shape)))
 
 
-def _as_element(value: Item, x: Tensor) -> Item:
-    """A Paddle pad value as an element of x."""
-    if x.dtype.is_float:
-        return float(value) if isinstance(value, int) else value
-    if isinstance(value, float) and value.is_integer() and x.dtype.is_integer:
-        least, most = x.dtype.limits
-        return int(value) if least <= value <= most else None
-    return None
+def _as_element(ctx: Context, value: Item, x: Tensor) -> Item:
+    """A pad value in x's type. It matters only beside known contents."""
+    return None if x.data is None else scalar_as(ctx, value, x.dtype)
 
 
 @paddle("pad", "(Tensor x, int[] paddings, Scalar(float) pad_value)")
@@ -73,7 +69,7 @@ def paddle_pad(ctx: Context, x: Tensor, paddings: tuple[int, ...], pad_value: It
     ctx.require_equal(len(paddings), 2 * x.rank, "there are two amounts for each axis")
     ctx.require(min(paddings, default=0) >= 0, "no amount is negative")
     amounts = list(zip(paddings[::2], paddings[1::2], strict=True))
-    return padded(ctx, x, amounts, "constant", _as_element(pad_value, x))
+    return padded(ctx, x, amounts, "constant", _as_element(ctx, pad_value, x))
 
 
 @paddle(
@@ -96,7 +92,7 @@ def paddle_pad3d(
         for size, pair in zip(shape, amounts, strict=True):
             for amount in pair:
                 ctx.require(amount == 0 or (amount < size) | empty, _REFLECTS)
-    return padded(ctx, x, amounts, _PADDLE_MODES[mode], _as_element(pad_value, x))
+    return padded(ctx, x, amounts, _PADDLE_MODES[mode], _as_element(ctx, pad_value, x))
 
 
 def _onnx_amounts(ctx: Context, pads: Shape, axes: Shape | None, rank: int) -> Amounts:
@@ -137,7 +133,7 @@ def _require_sources(ctx: Context, shape: Shape, amounts: Amounts, mode: str) ->
 
 @onnx("Pad", '(Tensor data, int[] pads, str mode = "constant", float value = 0.0)', since=2)
 def onnx_pad_2(ctx: Context, data: Tensor, pads: Shape, mode: str, value: float) -> Tensor:
-    return _onnx_padded(ctx, data, pads, None, mode, value)
+    return _onnx_padded(ctx, data, pads, None, mode, _as_element(ctx, value, data))
 
 
 @onnx(
@@ -157,7 +153,8 @@ def onnx_pad(
     value: Item = 0.0 if data.dtype.is_float else 0
     if constant_value is not None:
         ctx.require_equal(constant_value.numel, 1, "the pad value is one number")
-        value = constant_value.data[0] if constant_value.data else None
+        same_type = constant_value.dtype is data.dtype
+        value = constant_value.data[0] if constant_value.data and same_type else None
     return _onnx_padded(ctx, data, pads, axes, mode, value)
 
 

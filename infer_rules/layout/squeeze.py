@@ -1,6 +1,7 @@
 """Squeeze and unsqueeze: drop and add axes of size 1."""
 
 from collections.abc import Container, Sequence
+from math import prod
 
 from constraints import Dim, UndecidedError, eq
 from infer_rules import Context, Shape, Tensor, axes_of, onnx, paddle
@@ -12,6 +13,7 @@ from infer_rules.layout.axes import (
     with_ones,
     without_marked,
 )
+from infer_rules.layout.elements import any_order
 
 
 def _ones_dropped(shape: Sequence[Dim], axes: Container[int]) -> Shape:
@@ -53,9 +55,11 @@ def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
         for size, mark in zip(shape, marks, strict=True):
             if mark:
                 ctx.require_equal(size, 1, reason)
-    else:
-        require_where(ctx, marks, [eq(size, 1) for size in shape], reason)
-    return data.reshaped(without_marked(ctx, shape, axes, marks))
+        return data.reshaped(without_marked(ctx, shape, axes, marks))
+    require_where(ctx, marks, [eq(size, 1) for size in shape], reason)
+    kept = without_marked(ctx, shape, axes, marks)
+    # If no axis that may be named has size 1, the contents do not fit.
+    return data.reshaped(kept) if prod(kept) == data.numel else any_order(data, kept)
 
 
 def unsqueezed(ctx: Context, shape: Shape, axes: Shape) -> Shape:

@@ -29,7 +29,7 @@ def paddle_multinomial(ctx: Context, x: Tensor, num_samples: Dim, replacement: b
     since=7,
     random=True,
 )
-def onnx_multinomial(ctx: Context, x: Tensor, sample_size: int, dtype: DType) -> Tensor:
+def onnx_multinomial(ctx: Context, x: Tensor, sample_size: int, dtype: DType | None) -> Tensor:
     batch, classes = x.ranked(2)
     ctx.require(batch >= 1, "the batch is not empty")
-    return Tensor(sampled(ctx, (batch, classes), sample_size, replace=True), dtype)
+    return Tensor(sampled(ctx, (batch, classes), sample_size, replace=True), dtype or DType.INT32)

@@ -1,8 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
+from infer_rules import DType
 from symshape.testing import dtypes, tensors
-from tests.rules.elementwise.drawing import NUMBERS, RARELY, numbers, operands
+from tests.rules.elementwise.drawing import NUMBERS, RARELY, numbers, operands, run, scalar
 from tests.rules.harness import agrees, checks, needs_paddle, ones
 
 
@@ -41,3 +43,14 @@ def test_is_empty(draw, op):
 @needs_paddle
 def test_allclose_does_not_compare_the_shape_of_an_empty_operand():
     assert agrees("paddle.allclose", x=ones(2), y=ones(3, 0))
+
+
+@pytest.mark.parametrize("name", ["Equal", "LessOrEqual", "GreaterOrEqual", "Max", "Min"])
+def test_a_nan_does_not_count_as_equal_to_everything(name):
+    one, nan = (scalar(item, DType.FLOAT32) for item in (1.0, float("nan")))
+    assert run(f"onnx.{name}", one, nan).data is None
+    assert run(f"onnx.{name}", nan, one).data is None
+
+
+def test_a_nan_has_no_sign():
+    assert run("onnx.Sign", scalar(float("nan"), DType.FLOAT32)).data is None

@@ -1,6 +1,7 @@
 from hypothesis import strategies as st
 
-from infer_rules import DType
+from infer_rules import DType, Tensor, TensorList
+from infer_rules.core.call import Call
 from symshape.testing import dtypes
 from tests.rules.elementwise.drawing import NUMBERS, QUARTERS, RARELY, n, numbers, run, scalar
 from tests.rules.harness import checks, checks_with_defaults
@@ -45,3 +46,11 @@ def test_the_factor_takes_the_type_of_an_integer_operand():
 def test_a_bound_that_stands_for_none_stays_out_of_the_formula():
     most = scalar(2**63 - 1 - 2**39)  # what paddle.clip passes when it is given no maximum
     assert str(run("paddle.clip", scalar(n - 8), scalar(0), most).data[0]) == "max(0, n - 8)"
+
+
+def test_shifted_coordinates_do_not_keep_the_old_extremes():
+    rows = Tensor([n], DType.INT64, extremes=(1, n))
+    pairs = run("paddle.stack", TensorList([rows, rows.like()]), axis=1)
+    shifted = run("paddle.scale", pairs, scale=1.0, bias=-1.0)
+    outcome = Call("paddle.gather_nd", {}).apply([Tensor([n, 4], DType.FLOAT32), shifted])
+    assert not outcome.statements

@@ -3,7 +3,7 @@
 import pytest
 
 from constraints import minimum, symbol
-from infer_rules import DType, ModelError, ShapeError, Tensor, Unknown
+from infer_rules import DType, ModelError, Ratio, ShapeError, Tensor, Unknown
 from infer_rules.core.call import Call
 
 b, s, h, w, past = map(symbol, ["b", "s", "h", "w", "past"])
@@ -118,3 +118,16 @@ def test_split_into_a_number_of_outputs_leaves_the_rest_to_the_last():
 
 def test_unbind_refuses_to_list_a_huge_number_of_pieces():
     assert "the limit is" in result("paddle.unbind", floats(10**12)).cause
+
+
+def test_contents_of_another_type_do_not_enter_a_tensor():
+    half = Tensor((1,), DType.FLOAT32, [0.5])
+    assert result("onnx.Concat", half, ints(s), axis=0).data is None
+    assert result("onnx.ScatterElements", half, ints(0), ints(s)).data is None
+    assert result("onnx.Pad", half, ints(0, 1), ints(s)).data == (0.5, None)
+    assert result("paddle.pad", half, ints(s), paddings=[0, 1]).data == (0.5, Ratio(s))
+
+
+def test_a_squeeze_that_cannot_work_keeps_no_contents():
+    three = Tensor((3,), DType.FLOAT32, [1.0, 2.0, 3.0])
+    assert result("onnx.Squeeze", three, ints(s)) == floats()

@@ -1,5 +1,7 @@
 from hypothesis import strategies as st
 
+from infer_rules import DType, Tensor
+from infer_rules.core.call import Call
 from symshape.testing import dtypes, tensors
 from tests.rules.harness import checks
 
@@ -21,3 +23,8 @@ def test_onnx_multinomial(draw, op):
         "sample_size": draw(st.none() | st.integers(0, 6)),
         "dtype": draw(st.none() | dtypes("int32", "int64")),
     }
+
+
+def test_an_undefined_type_is_the_default_one():
+    outcome = Call("onnx.Multinomial", {"dtype": 0}).apply([Tensor([2, 3], DType.FLOAT32)])
+    assert outcome.results == (Tensor([2, 1], DType.INT32),)
