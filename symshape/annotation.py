@@ -13,7 +13,6 @@ from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.setup import Shapes, analyse
 from symshape.formats.metadata import write_metadata
-from symshape.formats.paddle_annotation import annotate_paddle
 from symshape.ir.program import Program
 from symshape.memory import collector_paused
 
@@ -44,6 +43,8 @@ def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     program, refinement = analysis.program, analysis.refinement()
     printer = Printer(analysis.symbol_names())
     if program.dialect == "paddle":
+        from symshape.formats.paddle_annotation import annotate_paddle
+
         annotate_paddle(analysis)
     else:
         from symshape.formats.onnx_annotation import Annotator

@@ -10,8 +10,6 @@ from typing import Any
 
 from infer_rules import ModelError
 from symshape.formats.metadata import read_metadata
-from symshape.formats.paddle_reader import read_paddle
-from symshape.formats.paddle_stream import streamed
 from symshape.ir.program import Program
 from symshape.memory import collector_paused
 from symshape.progress import stage
@@ -79,13 +77,9 @@ def _from_bytes(content: bytes, path: Path | None, writable: bool = True) -> Pro
         from symshape.formats.onnx_reader import parse_onnx, read_onnx
 
         return read_onnx(parse_onnx(content), path, writable)
-    try:
-        document = (None if writable else streamed(content)) or json.loads(content)
-        return read_paddle(document, path, writable)
-    except RecursionError:
-        raise ModelError("its JSON nests too deeply") from None
-    except ValueError as error:
-        raise ModelError(f"its JSON is damaged or cut short ({error})") from None
+    from symshape.formats.paddle_reader import read_paddle
+
+    return read_paddle(content, path, writable)
 
 
 def _from_memory(model: Any) -> Program:

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
-from json import JSONDecodeError
+from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+
+import msgspec
 
 from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown
-from infer_rules.core.call import MAX_RANK
+from infer_rules.core.call import MAX_RANK, Call
+from symshape.formats.metadata import KEY
+from symshape.formats.paddle_schema import (
+    Declared,
+    SavedBlock,
+    Tagged,
+    decode_document,
+    decode_op,
+    decode_typed_op,
+)
 from symshape.formats.paddle_versions import version_writes
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Program
 
-Json = dict[str, Any]
+Reading: TypeAlias = Iterator["Reading"]  # it yields the readings that it waits for
 
 DIALECTS = {"0": "builtin", "1": "paddle", "2": "cf"}
 ELEMENT_TYPES = {
@@ -38,48 +50,57 @@ _COMPLEX = ("0.a_c64", "0.a_c128")
 _INPUTS = ("1.data", "1.feed")
 _WEIGHTS = ("0.parameter", "0.constant_tensor")
 _OUTPUTS = {"1.fetch": "name", "0.shadow_output": "output_name"}
+_NO_LABEL = Tagged(data="")
 
 
-def read_paddle(document: Any, path: Path | None = None, writable: bool = True) -> Program:
-    if not isinstance(document, dict) or "base_code" not in document or "program" not in document:
-        raise ModelError("this JSON is no Paddle PIR program: it lacks `base_code` and `program`")
+def read_paddle(content: bytes, path: Path | None = None, writable: bool = True) -> Program:
+    """A writable program keeps all of the JSON as its source, and another only the metadata."""
     try:
-        return _Reader(Program("paddle", document, path), writable).read()
-    except JSONDecodeError:
-        raise
+        text = content.decode(json.detect_encoding(content))
+        document = decode_document(text) if text.lstrip().startswith("{") else None
+        if document is None or document.base_code is None or document.program is None:
+            raise ModelError(
+                "this JSON is no Paddle PIR program: it lacks `base_code` and `program`"
+            )
+        source = msgspec.json.decode(text) if writable else {KEY: document.symshape}
+        reader = _Reader(Program("paddle", source, path), writable)
+        return reader.read(document.program.regions[0].blocks[0])
+    except RecursionError:
+        raise ModelError("its JSON nests too deeply") from None
+    except msgspec.ValidationError as error:
+        raise ModelError(f"the PIR program is damaged ({error})") from None
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise ModelError(f"its JSON is damaged or cut short ({error})") from None
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         found = f"{type(error).__name__}: {error}"
         raise ModelError(f"the PIR program is damaged ({found})") from None
 
 
-def _attribute(saved: Json) -> Any:
-    if "D" not in saved:
-        return float(saved["VD"]) if "VD" in saved else None
-    value = saved["D"]
-    if type(value) is not list:
-        return value
-    kind = saved["#"]
-    if kind == "1.a_scalar":
+def _attribute(saved: Tagged) -> Any:
+    value: Any = saved.data
+    if type(value) is not tuple:
+        return value if saved.spelled is None else float(saved.spelled)
+    if saved.kind == "0.a_array":
+        return tuple(map(_array_item, value))
+    if saved.kind == "1.a_scalar":
         return value[1] if len(value) == 2 else complex(*map(float, value[1:]))
-    if kind != "0.a_array":
-        return complex(*map(float, value)) if kind in _COMPLEX else tuple(value)
-    items: list[Any] = [item["D"] if "D" in item else float(item["VD"]) for item in value]
-    if not items or type(items[0]) is not list:
-        return tuple(items)
-    if value[0]["#"] in ("1.a_scalar", *_COMPLEX):
-        return tuple(map(_attribute, value))
-    return tuple(map(repr, items))
+    return complex(*map(float, value)) if saved.kind in _COMPLEX else value
 
 
-def _declared(saved: Json, name: str) -> tuple[list[int], DType] | None:
-    if saved["#"] != "0.t_dtensor" or saved["D"][0]["#"] not in ELEMENT_TYPES:
+def _array_item(saved: Tagged) -> Any:
+    return saved.data if saved.kind == "0.a_array" else _attribute(saved)
+
+
+def _declared(saved: Tagged, name: str) -> tuple[tuple[int, ...], DType] | None:
+    parts: Any = saved.data
+    if saved.kind != "0.t_dtensor" or parts[0].kind not in ELEMENT_TYPES:
         return None
-    dims = saved["D"][1]
+    dims = parts[1]
     if len(dims) > MAX_RANK:
         raise ModelError(f"{name} has rank {len(dims)}, and the limit is {MAX_RANK}")
-    if type(dims) is not list or not all(type(dim) is int and dim < 2**63 for dim in dims):
+    if type(dims) is not tuple or not all([type(dim) is int and dim < 2**63 for dim in dims]):
         raise ModelError(f"the sizes of {name} are not 64-bit integers")
-    return dims, ELEMENT_TYPES[saved["D"][0]["#"]]
+    return dims, ELEMENT_TYPES[parts[0].kind]
 
 
 class _Reader:
@@ -88,80 +109,100 @@ class _Reader:
         self.visible: dict[int, Value | None] = {0: None}  # id 0 is an operand left out
         self.closed: set[int] = set()  # the ids of blocks that have ended
         self.outputs: list[Value] = []
+        self.calls: dict[tuple[object, ...], Call] = {}
+        self.weights: dict[Tagged, Tensor] = {}
 
-    def read(self) -> Program:
+    def read(self, saved: SavedBlock) -> Program:
         program = self.program
-        program.block.source = program.source["program"]["regions"][0]["blocks"][0]
-        stack = [self._fill(program.block)]
+        if self.writable:
+            program.block.source = program.source["program"]["regions"][0]["blocks"][0]
+        stack = [self._fill(program.block, saved)]
         while stack:
             if (inner := next(stack[-1], None)) is None:
                 stack.pop()
             elif len(stack) > MAX_NESTING:
                 raise ModelError(f"regions nest deeper than the limit of {MAX_NESTING}")
             else:
-                stack.append(self._fill(inner))
+                stack.append(inner)
         program.block.set_results(self.outputs)
         version_writes(program)
         return program
 
-    def _define(self, number: int, value: Value) -> None:
+    def _define(self, number: int, value: Value) -> Value:
         if number in self.visible or number in self.closed:
             raise ModelError(f"%{number} is defined twice")
         self.visible[number] = value
+        return value
 
-    def _fill(self, block: Block) -> Iterator[Block]:
-        """Read a block's ops. It pauses at each inner block, for the caller to fill."""
-        program, visible = self.program, self.visible
-        outer_count = len(visible)
-        for saved in block.source["args"]:
-            number = saved["#"] if "#" in saved else saved["%"]
-            block.arguments.append(Value(f"%{number}", block, source=saved))
-            self._define(number, block.arguments[-1])
-            if block is program.block:
-                self._input(block.arguments[-1], f"%{number}", saved["TT"])
-        for saved in block.source["ops"]:
-            kind = saved["#"]
+    def _sources(self, block: Block, part: str) -> Any:
+        return block.source[part] if self.writable else repeat(None)
+
+    def _fill(self, block: Block, saved: SavedBlock) -> Reading:
+        outer_count = len(self.visible)
+        for argument, source in zip(saved.args, self._sources(block, "args"), strict=False):
+            number = argument.keyword_number if argument.number is None else argument.number
+            value = self._define(number, Value(f"%{number}", block, source=source))
+            block.arguments.append(value)
+            if block is self.program.block:
+                self._input(value, value.name, argument.type)
+        yield from self._ops(block, saved.ops)
+        while len(self.visible) > outer_count and block is not self.program.block:
+            self.closed.add(self.visible.popitem()[0])
+
+    def _ops(self, block: Block, texts: list[msgspec.Raw]) -> Reading:
+        """It pauses at each inner block, for the caller to read that first."""
+        program, visible, calls = self.program, self.visible, self.calls
+        decode: Any = decode_typed_op if self.writable else decode_op
+        for text, source in zip(texts, self._sources(block, "ops"), strict=False):
+            saved = decode(text)
+            kind, results = saved.kind, saved.results
             if kind == "p":
-                self._weight(block, saved, saved["O"])
+                self._weight(block, results, source)
                 continue
-            attributes = {entry["N"]: _attribute(entry["AT"]) for entry in saved["A"]}
-            label = attributes.pop("struct_name", "")
+            attributes = {entry.name: entry.value for entry in saved.attributes}
+            label = attributes.pop("struct_name", _NO_LABEL).data
             attributes.pop("op_callstack", None)
             try:
-                operands = tuple([visible[entry["%"]] for entry in saved["I"]])
-            except KeyError:
-                lost = next(entry["%"] for entry in saved["I"] if entry["%"] not in visible)
+                operands = tuple([visible[each.number] for each in saved.operands])
+            except KeyError as lost:
                 raise ModelError(f"{kind[2:]} reads %{lost}, which no earlier op defines") from None
-            results = saved["O"]
             if kind == "2.yield":
-                block.set_results([value for value in operands if value is not None])
+                block.set_results(filter(None, operands))
             elif kind in _INPUTS and block is program.block:
-                value = Value(f"%{results[0]['%']}", block, source=saved)
-                self._define(results[0]["%"], value)
+                result = _first_result(text)
+                value = self._define(
+                    result.number, Value(f"%{result.number}", block, source=source)
+                )
                 block.arguments.append(value)
-                self._input(value, str(attributes["name"]), results[0]["TT"])
+                self._input(value, str(attributes["name"].data), result.type)
             elif kind in _WEIGHTS:
-                self._weight(block, saved, results[0])
+                self._weight(block, _first_result(text), source)
             else:
                 regions: tuple[Region, ...] = ()
-                for region in saved.get("regions", ()):
-                    regions += (Region("", Block(region["blocks"][0])),)
-                    yield regions[-1].block
-                dialect, _, rest = kind.partition(".")
-                name = f"{DIALECTS.get(dialect, dialect)}.{rest}"
-                call = program.call(name, attributes, len(results))
-                names = [f"%{result['%']}" for result in results]
-                source = saved if self.writable else None
+                for number, region in enumerate(saved.regions) if saved.regions else ():
+                    inner = Block(source and source["regions"][number]["blocks"][0])
+                    regions += (Region("", inner),)
+                    yield self._fill(inner, region.blocks[0])
+                key = (kind, len(results), *attributes, *attributes.values())
+                call = calls.get(key)
+                if call is None:
+                    call = calls[key] = self._call(kind, attributes, len(results))
+                names = [f"%{result.number}" for result in results]
                 op = program.append(block, call, operands, names, str(label), source, regions)
                 for result, value in zip(results, op.results, strict=True):
-                    self._define(result["%"], value)
+                    self._define(result.number, value)
                 if kind in _OUTPUTS and (output := (op.results or operands)[0]):
-                    program.output_names.append(str(attributes[_OUTPUTS[kind]]))
+                    program.output_names.append(str(attributes[_OUTPUTS[kind]].data))
                     self.outputs.append(output)
-        while len(visible) > outer_count and block is not program.block:
-            self.closed.add(visible.popitem()[0])
 
-    def _input(self, value: Value, name: str, saved_type: Json) -> None:
+    def _call(self, kind: str, saved: dict[str, Tagged], result_count: int) -> Call:
+        dialect, _, rest = kind.partition(".")
+        attributes = dict(zip(saved, map(_attribute, saved.values()), strict=True))
+        return self.program.call(
+            f"{DIALECTS.get(dialect, dialect)}.{rest}", attributes, result_count
+        )
+
+    def _input(self, value: Value, name: str, saved_type: Tagged) -> None:
         if name in self.program.inputs:
             raise ModelError(f"the input {name} is defined twice")
         self.program.inputs[name] = value
@@ -170,13 +211,20 @@ class _Reader:
         else:
             value.declared = Unknown(f"input {name} is no dense tensor")
 
-    def _weight(self, block: Block, saved: Json, result: Json) -> None:
-        name = f"%{result['%']}"
-        declared = _declared(result["TT"], name)
-        answer: ShapeOrData
-        if declared and min(declared[0], default=0) >= 0:
-            answer = Tensor(*declared)
-        else:
-            answer = Unknown(f"the file gives the weight {name} no fixed shape")
-        block.constants.append(Value(name, block, None, answer, saved))
-        self._define(result["%"], block.constants[-1])
+    def _weight(self, block: Block, result: Declared, source: Any) -> None:
+        name = f"%{result.number}"
+        answer: ShapeOrData | None = self.weights.get(result.type)
+        if answer is None:
+            declared = _declared(result.type, name)
+            if declared and min(declared[0], default=0) >= 0:
+                answer = self.weights[result.type] = Tensor(*declared)
+            else:
+                answer = Unknown(f"the file gives the weight {name} no fixed shape")
+        block.constants.append(
+            self._define(result.number, Value(name, block, None, answer, source))
+        )
+
+
+def _first_result(text: msgspec.Raw) -> Declared:
+    results = decode_typed_op(text).results
+    return results[0] if isinstance(results, list) else results

@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from infer_rules import ModelError
+from infer_rules.core.call import Call
 from symshape.ir.graph import Block, Op, Value
 from symshape.ir.program import Program
 
@@ -23,24 +24,43 @@ def original(value: Value) -> Value:
     return value.source if isinstance(value.source, Value) else value
 
 
-def _writes(op: Op) -> list[tuple[Value, Value]]:
-    """Each operand that the op overwrites, with the result that it becomes."""
+def _overwritten(op: Op) -> list[tuple[int, int]]:
+    """The place of each operand that the op overwrites, and that of the result that it becomes."""
     if not op.operands or not op.results:
         return []
     rule = op.call.rule
-    pairs: list[tuple[object, int]] = [(0, 0)] if len(op.results) == 1 else []
-    if rule is not None and rule.info.inplace:
-        try:
-            positions = rule.info.positions(op.attributes, len(op.operands))
-        except ModelError:
-            return []  # inference names the fault
-        results = [result.name for result in rule.info.results]
-        pairs = [(positions.get(x), results.index(out)) for x, out in rule.info.inplace.items()]
+    if rule is None or not rule.info.inplace:
+        return [(0, 0)] if len(op.results) == 1 else []
+    try:
+        positions = rule.info.positions(op.attributes, len(op.operands))
+    except ModelError:
+        return []  # inference names the fault
+    results = [result.name for result in rule.info.results[: len(op.results)]]
     return [
-        (operand, op.results[out])
-        for place, out in pairs
-        if isinstance(place, int) and (operand := op.operands[place]) and out < len(op.results)
+        (place, results.index(out))
+        for name, out in rule.info.inplace.items()
+        if isinstance(place := positions.get(name), int) and out in results
     ]
+
+
+def _writes(program: Program) -> list[tuple[Op, Value, Value]]:
+    """Each op that overwrites an operand, with the operand and the result that it becomes."""
+    calls = {call for call in program.calls() if call.name.endswith("_") or call.name == _POP}
+    places: dict[tuple[Call, int], list[tuple[int, int]]] = {}
+    found = []
+    for op in [op for op in program.walk() if op.call in calls] if calls else ():
+        if (key := (op.call, len(op.operands))) not in places:
+            places[key] = _overwritten(op)
+        for place, out in places[key]:
+            if operand := op.operands[place]:
+                found.append((op, operand, op.results[out]))
+    return found
+
+
+def _is_seen(op: Op, overwritten: Value) -> bool:
+    """Whether anything could read the value after the write. Most, as in batch norm, go unseen."""
+    is_shared = len(overwritten.users) > 1 or bool(overwritten.yielded_by)
+    return is_shared or overwritten.block is not op.block
 
 
 class _Versions:
@@ -51,16 +71,13 @@ class _Versions:
         self.outer_writes: dict[Op, dict[Value, None]] = {}
         self.current: dict[Value, Value] = {}
 
-    def find_writes(self) -> None:
-        calls = {c for c in self.program.calls() if c.name.endswith("_") or c.name == _POP}
-        for op in self.program.walk() if calls else ():
-            for operand, result in _writes(op) if op.call in calls else ():
-                buffer = self.buffers[result] = self.buffers.get(operand, operand)
-                self.written.setdefault(op, []).append((buffer, result))
-                block = op.block
-                while block is not buffer.block and block.parent is not None:
-                    self.outer_writes.setdefault(block.parent, {})[buffer] = None
-                    block = block.parent.block
+    def note(self, op: Op, operand: Value, result: Value) -> None:
+        buffer = self.buffers[result] = self.buffers.get(operand, operand)
+        self.written.setdefault(op, []).append((buffer, result))
+        block = op.block
+        while block is not buffer.block and block.parent is not None:
+            self.outer_writes.setdefault(block.parent, {})[buffer] = None
+            block = block.parent.block
 
     def latest(self, value: Value) -> Value:
         buffer = self.buffers.get(value, value)
@@ -89,10 +106,12 @@ class _Versions:
 
 
 def version_writes(program: Program) -> None:
-    versions = _Versions(program)
-    versions.find_writes()
-    if not versions.written:
+    writes = _writes(program)
+    if not any(_is_seen(op, operand) for op, operand, _ in writes):
         return
+    versions = _Versions(program)
+    for write in writes:
+        versions.note(*write)
     stack = [versions.rewire(program.block)]
     while stack:
         if (inner := next(stack[-1], None)) is None:

@@ -6,7 +6,6 @@ import pytest
 
 import symshape
 from symshape.cli import main
-from symshape.formats import paddle_stream
 from tests.formats.models import paddle_document
 
 
@@ -47,13 +46,13 @@ def test_a_real_export_is_read_annotated_and_still_runs(tmp_path):
         assert layers(x).shape in [entry.get("shape") for entry in outputs["values"].values()]
 
 
-def test_a_large_program_is_streamed_to_the_same_report(tmp_path, monkeypatch):
+def test_a_program_reads_the_same_whether_or_not_it_is_to_be_written(tmp_path):
     content = (Path(__file__).parents[2] / "examples/sampler.json").read_bytes().strip()
     content = content[:-1] + b',"symshape":{"format_version":1,"contract":["logits_1 == 9"]}}'
     (path := tmp_path / "model.json").write_bytes(content)
-    whole = symshape.infer(path).to_dict()
-    monkeypatch.setattr(paddle_stream, "MIN_STREAMED_BYTES", 0)
-    assert paddle_stream.streamed(content) and symshape.infer(path).to_dict() == whole
+    report = symshape.infer(path).to_dict()
+    assert report["constraints"][0]["expr"] == "logits_1 == 9"
+    assert symshape.infer(symshape.load(path)).to_dict() == report
     for cut in 1000, -3:
         path.write_bytes(content[:cut])
         with pytest.raises(symshape.ModelError, match="cut short"):
