@@ -22,8 +22,7 @@ def _require_mask(ctx: Context, mask: Tensor, query: Heads, keys: Dim) -> None:
         keys, covered = mask.shape[-1], keys
         ctx.require(keys <= covered, "the mask is no longer than the keys")
     scores = (query.batch, query.number, query.length, keys)
-    if mask is not None:
-        require_stretches(ctx, mask.shape, scores, "the mask broadcasts to the attention scores")
+    require_stretches(ctx, mask.shape, scores, "the mask broadcasts to the attention scores")
 
 
 _OPERANDS = (

@@ -65,15 +65,15 @@ def require_score_bias(ctx: Context, bias: Tensor | None, query: Heads, keys: Di
         _, _, rows, columns = bias.ranked(4)
         ctx.require_equal(rows, query.length, "the attention bias has a row for each query")
         ctx.require_equal(columns, keys, "the attention bias has a column for each key")
-        require_stretches(
-            ctx, bias.shape, scores, "the attention bias fits the batch and the heads"
-        )
+        require_stretches(ctx, bias.shape, scores, "the attention bias fits the batch and heads")
 
 
 def require_padding_mask(
     ctx: Context, mask: Tensor | None, query: Heads, keys: Dim, *others: Shape
 ) -> None:
     """A mask as lengths, as offsets into packed tokens, by key, or by query and key."""
+    if mask is None:
+        return
     batch = query.batch
     forms = [(batch,), (3 * batch + 2,), (batch, keys), (batch, query.length, keys), *others]
     require_any_shape(ctx, mask, forms, "the mask fits the batch and the keys")

@@ -149,10 +149,10 @@ def microsoft_gated_delta_net(
     if cu_seqlens is not None:
         batch = cu_seqlens.ranked(1)[0] - 1
         ctx.require(batch >= 0, "the sequences have a start")
+    elif len(tokens) == 2:
+        batch = tokens[0]
     else:
-        batch = (
-            tokens[0] if len(tokens) == 2 else given(initial_state, "initial_state").ranked(4)[0]
-        )
+        batch = given(initial_state, "initial_state").ranked(4)[0]
     state = (batch, heads, value_size, size)
     require_shape(ctx, initial_state, state, "the initial state has a matrix for each head")
     by_head = (*tokens, heads)

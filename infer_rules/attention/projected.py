@@ -63,8 +63,8 @@ def _self_attention(
             require_shape(ctx, mask, (heads.batch, 1, longest, longest), "the mask is square")
             ctx.require(longest >= present, "the mask covers the keys")
         else:
-            starts_too, unmasked = (2 * heads.batch,), [(heads.batch, 1), (1, 1)]
-            require_padding_mask(ctx, mask, heads, present, starts_too, *unmasked)
+            ends_and_starts, unmasked = (2 * heads.batch,), [(heads.batch, 1), (1, 1)]
+            require_padding_mask(ctx, mask, heads, present, ends_and_starts, *unmasked)
     return Tensor(heads.merged, dtype), Tensor((2, *heads._replace(length=present)), dtype)
 
 

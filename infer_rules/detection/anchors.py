@@ -1,6 +1,7 @@
 """Anchor boxes: laying them over a feature map, and coding boxes relative to them."""
 
 from bisect import bisect_left, insort
+from math import inf
 
 from infer_rules import Context, DType, ModelError, Tensor, paddle, same_shape
 from infer_rules.detection.regions import box_count
@@ -18,7 +19,7 @@ def _ratio_count(aspect_ratios: Floats, flip: bool) -> int:
         if nearest == len(kept) or not abs(kept[nearest] - ratio) < _SAME_RATIO:
             insort(kept, ratio)
             if flip:
-                insort(kept, 1 / ratio)
+                insort(kept, 1 / ratio if ratio else inf)
     return len(kept)
 
 

@@ -2,6 +2,7 @@
 
 from constraints import Dim, any_of, eq, maximum, minimum
 from infer_rules import Context, DType, Tensor, onnx, paddle
+from infer_rules.detection.regions import box_count
 
 
 def _capped(count: Dim, top_k: int) -> Dim:
@@ -38,8 +39,7 @@ def non_max_suppression(
 
 @paddle("nms", "(Tensor x, float threshold = 1.0)")
 def nms(ctx: Context, x: Tensor) -> Tensor:
-    count, corners = x.ranked(2)
-    ctx.require_equal(corners, 4, "a box has 4 numbers")
+    count = box_count(ctx, x)
     return Tensor((_kept(ctx, count, minimum(count, 1)),), DType.INT64)
 
 
@@ -52,11 +52,14 @@ def _detections(
     return rows, Tensor((kept, 1), DType.INT32), counts_by_image(batch, kept)
 
 
-def _dense(ctx: Context, bboxes: Tensor, scores: Tensor) -> tuple[Dim, Dim, Dim]:
-    """The batch, the classes and the boxes of each image, where all classes share the boxes."""
+def _batch_and_most(
+    ctx: Context, bboxes: Tensor, scores: Tensor, nms_top_k: int, keep_top_k: int
+) -> tuple[Dim, Dim]:
+    """The batch, and the most detections in it, where all classes share an image's boxes."""
     batch, classes, scored = scores.ranked(3)
     ctx.require(bboxes.shape[0] >= batch, "each scored image has boxes")
-    return batch, classes, ctx.require_equal(bboxes.shape[1], scored, "each box has a score")
+    count = ctx.require_equal(bboxes.shape[1], scored, "each box has a score")
+    return batch, batch * _capped(classes * _capped(count, nms_top_k), keep_top_k)
 
 
 @paddle(
@@ -77,8 +80,7 @@ def multiclass_nms(
     if len(scores.ranked(2, 3)) == 3:
         polygon = any_of(eq(corners, n) for n in (4, 8, 16, 24, 32))
         ctx.require(polygon, "a box has 4, 8, 16, 24 or 32 numbers")
-        batch, classes, count = _dense(ctx, bboxes, scores)
-        most = batch * _capped(classes * _capped(count, nms_top_k), keep_top_k)
+        batch, most = _batch_and_most(ctx, bboxes, scores, nms_top_k, keep_top_k)
     else:  # the boxes of all images in one list, with a box for each class
         corners = ctx.require_equal(corners, 4, "a box has 4 numbers")
         classes = ctx.require_equal(bboxes.shape[1], scores.shape[1], "each class has a score")
@@ -105,6 +107,5 @@ def matrix_nms(
     ctx: Context, bboxes: Tensor, scores: Tensor, nms_top_k: int, keep_top_k: int
 ) -> tuple[Tensor, ...]:
     corners = ctx.require_equal(bboxes.ranked(3)[2], 4, "a box has 4 numbers")
-    batch, classes, count = _dense(ctx, bboxes, scores)
-    most = batch * _capped(classes * _capped(count, nms_top_k), keep_top_k)
+    batch, most = _batch_and_most(ctx, bboxes, scores, nms_top_k, keep_top_k)
     return _detections(ctx, most, batch, corners, bboxes.dtype)

@@ -31,8 +31,10 @@ def generate_proposals(
         described = (bbox_deltas.ranked(4)[0] >= batch) & (im_shape.ranked(2)[0] >= batch)
         ctx.require(described, "each scored image has deltas and a shape")
         most = per_place * height * width
-        for limit in pre_nms_top_n, post_nms_top_n if nms_thresh > 0 else 0:
-            most = minimum(most, limit) if limit > 0 else most
+        if pre_nms_top_n > 0:
+            most = minimum(most, pre_nms_top_n)
+        if post_nms_top_n > 0 and nms_thresh > 0:
+            most = minimum(most, post_nms_top_n)
         # An image with no proposal gets a box of zeros.
         count = ctx.fresh("proposals", "the number of proposals", batch, batch * most)
         by_image = counts_by_image(batch, count)

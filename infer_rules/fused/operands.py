@@ -6,8 +6,7 @@ from functools import partial
 from constraints import Cond, Dim, all_of, any_of, divisible, eq
 from infer_rules import Context, ModelError, ShapeError, Tensor, onnx, same_shape
 
-MICROSOFT = "com.microsoft"
-microsoft = partial(onnx, domain=MICROSOFT)
+microsoft = partial(onnx, domain="com.microsoft")
 
 
 def has_shape(x: Tensor, shape: Sequence[Dim]) -> Cond:

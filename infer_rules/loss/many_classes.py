@@ -37,7 +37,8 @@ def paddle_nce(
     num_neg_samples: int,
     is_test: bool,
 ) -> tuple[Tensor, Tensor | None, Tensor | None]:
-    labels, true_classes = (*label.ranked(1, 2), 1)[:2]
+    labels = label.ranked(1, 2)[0]
+    true_classes = label.shape[1] if label.rank == 2 else 1
     batch = ctx.require_equal(input.ranked(2)[0], labels, "each sample has its labels")
     ctx.require_equal(weight.ranked(2)[0], num_total_classes, "each class has its weights")
     if bias is not None:

@@ -2,7 +2,7 @@
 
 from infer_rules import Context, ModelError, Shape, Tensor, paddle, same_shape
 
-KEEPS_ELEMENTS = 2  # the `reduction` of identity_loss, after 0 for a sum and 1 for a mean
+_KEEPS_ELEMENTS = 2  # the `reduction` of identity_loss, after 0 for a sum and 1 for a mean
 
 
 def _compared(ctx: Context, input: Tensor, label: Tensor) -> Shape:
@@ -51,6 +51,6 @@ def paddle_kldiv_loss(ctx: Context, x: Tensor, label: Tensor, reduction: str) ->
 
 @paddle("identity_loss", "(Tensor x, int reduction = 1)")
 def paddle_identity_loss(ctx: Context, x: Tensor, reduction: int) -> Tensor:
-    if not 0 <= reduction <= KEEPS_ELEMENTS:
+    if not 0 <= reduction <= _KEEPS_ELEMENTS:
         raise ModelError(f"reduction must be 0, 1 or 2, not {reduction}")
-    return Tensor(x.shape if reduction == KEEPS_ELEMENTS else (), x.dtype)
+    return Tensor(x.shape if reduction == _KEEPS_ELEMENTS else (), x.dtype)

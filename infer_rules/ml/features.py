@@ -1,6 +1,5 @@
 """Preparing numeric features: picking, joining, filling in and scaling them."""
 
-from constraints import eq
 from infer_rules import Context, DType, ModelError, Tensor, onnx
 from infer_rules.indexing.positions import chosen, require_indices
 from infer_rules.ml.rows import ML
@@ -51,7 +50,8 @@ def onnx_normalizer(ctx: Context, x: Tensor) -> Tensor:
 
 @onnx("Scaler", "(Tensor x, float[] scale = {}, float[] offset = {})", domain=ML)
 def onnx_scaler(ctx: Context, x: Tensor, scale: tuple[float, ...]) -> Tensor:
-    features = x.ranked_at_least(1)[:2][-1]
+    shape = x.ranked_at_least(1)
+    features = shape[1] if x.rank > 1 else shape[0]
     if len(scale) > 1:
-        ctx.require(eq(features, len(scale)), "each feature has a scale")
+        ctx.require_equal(features, len(scale), "each feature has a scale")
     return x.like(DType.FLOAT32)

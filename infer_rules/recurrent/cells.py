@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from constraints import Dim, eq
 from infer_rules import Context, ModelError, Shape, Tensor, onnx, same_shape
-from infer_rules.sequence.elements import require_within
+from infer_rules.fused.operands import require_shape
+from infer_rules.indexing.positions import require_indices
 
 _DIRECTIONS = {"forward": 1, "reverse": 1, "bidirectional": 2}
 _OPERANDS = (
@@ -27,11 +28,6 @@ class _Sizes(NamedTuple):
     hidden: Dim
 
 
-def _require_shape(ctx: Context, x: Tensor | None, shape: Shape, name: str, form: str) -> None:
-    if x is not None and x.shape != shape:
-        same_shape(ctx, x.shape, shape, f"{name} has the shape [{form}]")
-
-
 def _sizes(ctx: Context, given: dict[str, Any], gates: int, w: Shape, r: Shape) -> _Sizes:
     """Check what all cells share. `w` and `r` are [directions, gates*hidden, width]."""
     directions = _DIRECTIONS.get(given["direction"])
@@ -45,8 +41,8 @@ def _sizes(ctx: Context, given: dict[str, Any], gates: int, w: Shape, r: Shape) 
         steps, batch = batch, steps
     same_shape(ctx, w, (directions, gates * hidden, width), "W fits the input and the gates")
     same_shape(ctx, r, (directions, gates * hidden, hidden), "R fits the state and the gates")
-    _require_shape(ctx, given["b"], (directions, 2 * gates * hidden), "B", "directions, biases")
-    _require_shape(ctx, given.get("p"), (directions, 3 * hidden), "P", "directions, 3*hidden")
+    require_shape(ctx, given["b"], (directions, 2 * gates * hidden), "B fits the gates")
+    require_shape(ctx, given.get("p"), (directions, 3 * hidden), "P has three peepholes")
     for name in "initial_h", "initial_c":
         if (state := given.get(name)) is not None:
             first, second, size = state.ranked(3)
@@ -56,7 +52,7 @@ def _sizes(ctx: Context, given: dict[str, Any], gates: int, w: Shape, r: Shape) 
             batch = ctx.require_equal(batch, rows, f"{name} has the input's batch")
     if (lengths := given["sequence_lens"]) is not None:
         batch = ctx.require_equal(batch, lengths.ranked(1)[0], "each sequence has a length")
-        require_within(ctx, lengths, 0, steps, "each length is within the input's steps")
+        require_indices(ctx, lengths, steps + 1, "each length is within the input's steps", least=0)
     return _Sizes(steps, batch, directions, hidden)
 
 
@@ -134,13 +130,13 @@ def onnx_attn_lstm(ctx: Context, **given: Any) -> tuple[Tensor, ...]:
     _, batch, directions, hidden = sizes
     batch = ctx.require_equal(batch, rows, "the memory has the input's batch")
     size = given["mw"].ranked(3)[2]
-    _require_shape(ctx, given["mw"], (directions, depth, size), "MW", "directions, depth, size")
-    _require_shape(ctx, given["qw"], (directions, hidden, size), "QW", "directions, hidden, size")
-    _require_shape(ctx, given["v"], (directions, size), "V", "directions, size")
+    require_shape(ctx, given["mw"], (directions, depth, size), "MW fits the memory")
+    require_shape(ctx, given["qw"], (directions, hidden, size), "QW fits the state and MW")
+    require_shape(ctx, given["v"], (directions, size), "V fits MW")
     joined = (directions, depth + hidden, attended)
-    _require_shape(ctx, layer, joined, "AW", "directions, depth + hidden, output")
+    require_shape(ctx, layer, joined, "AW fits the memory and the state")
     if (lengths := given["memory_seq_lens"]) is not None:
-        _require_shape(ctx, lengths, (batch,), "memory_seq_lens", "batch")
-        require_within(ctx, lengths, 1, slots, "each memory length is within the memory")
+        require_shape(ctx, lengths, (batch,), "each memory has a length")
+        require_indices(ctx, lengths, slots + 1, "each memory length is within the memory", least=1)
     ctx.require(eq(batch, 0) | (slots >= 1), "the memory is not empty")
     return _results(sizes._replace(batch=batch), given)

@@ -1,6 +1,6 @@
 """Paddle's stack of recurrent layers over a padded batch, steps first."""
 
-from constraints import Dim, eq
+from constraints import Dim
 from infer_rules import Context, DType, ModelError, ShapeError, Tensor, paddle, same_shape
 
 _GATES = {"RNN_TANH": 1, "RNN_RELU": 1, "GRU": 3, "LSTM": 4}
@@ -54,8 +54,8 @@ def paddle_rnn(
     if not weight_list:
         raise ModelError("it has no weights")
     steps, _, width = x.shape
-    fits = eq(width, weight_list[0].ranked(2)[1])
-    ctx.require(fits, f"the input's width {width} is that of the first layer's weights")
+    taken = weight_list[0].ranked(2)[1]
+    ctx.require_equal(width, taken, "the input is as wide as the first layer's weights")
     out = Tensor((steps, batch, directions * hidden_size), x.dtype)
     states = [Tensor((s.shape[0], batch, s.shape[2]), x.dtype) for s in pre_state]
     if is_test:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import floor
 
-from constraints import Dim, UndecidedError, eq, maximum, minimum, ne
+from constraints import Cond, Dim, UndecidedError, eq, maximum, minimum, ne
 from infer_rules import (
     Context,
     DType,
@@ -19,6 +19,8 @@ from infer_rules import (
 )
 from infer_rules.elementwise.floats import rounded
 from infer_rules.resize.scaling import SAFE_PRODUCT, scaled_size
+
+_EXACT_DENOMINATOR = 2**12  # float32 holds a scale of so many parts without rounding
 
 
 def _one_for_each(values: Sequence[object], axes: Sequence[object], name: str) -> None:
@@ -43,8 +45,8 @@ def _in_proportion(ctx: Context, old: Shape, wanted: Shape, larger: bool) -> lis
         return _rounded_in_floats(numbers[: len(old)], numbers[len(old) :], larger)
     choices: list[list[Dim]] = [[] for _ in old]
     for axis, (n, goal) in enumerate(zip(old, wanted, strict=True)):
-        ctx.assume(goal >= 1, "an image that keeps its aspect ratio is not empty")
-        exact_scale = eq(goal * 2**12 % n, 0)
+        ctx.assume(n != 0 and goal >= 1, "an image that keeps its aspect ratio is not empty")
+        exact_scale = eq(goal * _EXACT_DENOMINATOR % n, 0)
         for other, size in enumerate(old):
             choices[other].append(goal if other == axis else (2 * goal * size + n) // (2 * n))
             if other != axis:
@@ -56,15 +58,18 @@ def _in_proportion(ctx: Context, old: Shape, wanted: Shape, larger: bool) -> lis
     return [(maximum if larger else minimum)(*sizes) for sizes in choices]
 
 
+def _is_resizable(size: Dim, goal: Dim) -> Cond:
+    if (filled := goal >= 1) is True:
+        return size >= 1
+    return ((size >= 1) & filled) | (eq(size, 0) & eq(goal, 0))
+
+
 def _to_sizes(ctx: Context, old: Shape, wanted: Shape, policy: str) -> Sequence[Dim]:
     _one_for_each(wanted, old, "sizes")
     for size, goal in zip(old, wanted, strict=True):
         if size != goal:
-            both_filled = (size >= 1) & (goal >= 1)
-            ctx.require(
-                both_filled | (eq(size, 0) & eq(goal, 0)),
-                "a resized axis is empty only if it was empty, and then stays so",
-            )
+            reason = "a resized axis is empty only if it was empty, and then stays so"
+            ctx.require(_is_resizable(size, goal), reason)
     if policy == "stretch":
         return wanted
     if policy not in ("not_larger", "not_smaller"):

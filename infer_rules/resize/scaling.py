@@ -7,11 +7,11 @@ from math import isfinite
 
 from constraints import Dim, ceildiv, maximum
 from infer_rules import Context, DType, Item, Ratio, ShapeError
-from infer_rules.elementwise.floats import floor_scaled
+from infer_rules.elementwise.floats import PRECISION, floor_scaled
 
 # Up to this product of a size and a numerator, float32 rounding matters only at a whole quotient.
 SAFE_PRODUCT = 2**22
-_EXACT_IN_FLOAT64 = 256  # such a numerator is rounded only on an axis of over 2**45 elements
+_SMALL_NUMERATOR = 256  # float64 rounds its product only on an axis of over 2**45 elements
 
 
 def _by_ratio(ctx: Context, size: Dim, scale: Ratio) -> Dim:
@@ -38,6 +38,10 @@ def scaled_size(ctx: Context, size: Dim, scale: Item, arithmetic: DType) -> Dim:
     if not (isfinite(scale) and scale > 0):
         raise ShapeError(f"it requires that each scale is positive, but one is {scale}")
     top, bottom = scale.as_integer_ratio()
-    if arithmetic is DType.FLOAT64 and top <= _EXACT_IN_FLOAT64:
-        return size * top // bottom
+    if top <= _SMALL_NUMERATOR:
+        if arithmetic is DType.FLOAT64:
+            return size * top // bottom
+        if bottom == 1 and (exact := size <= 2 ** PRECISION[arithmetic] // top) is not False:
+            ctx.assume(exact, f"a size is small enough for {arithmetic} to scale it by {top}")
+            return size * top
     return floor_scaled(ctx, size, float(scale), arithmetic)

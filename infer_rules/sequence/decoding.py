@@ -1,18 +1,10 @@
 """From the scores or classes of each step to a sequence of tags."""
 
-from constraints import Dim, DimExpr, maximum
+from constraints import maximum
 from infer_rules import Context, DType, Tensor, paddle, same_shape
+from infer_rules.indexing.positions import greatest
 
-CRF_BORDER_ROWS = 2  # the transitions from the start and to the end
-
-
-def _longest(ctx: Context, lengths: Tensor, steps: Dim) -> Dim:
-    items = [item for item in lengths.data or () if isinstance(item, int | DimExpr)]
-    if lengths.data and len(items) == len(lengths.data):
-        return maximum(*items)
-    if lengths.extremes:
-        return lengths.extremes[1]
-    return ctx.fresh("longest", "the greatest of the lengths", 0, steps)
+_CRF_BORDER_ROWS = 2  # the transitions from the start and to the end
 
 
 @paddle(
@@ -28,7 +20,8 @@ def paddle_viterbi_decode(
     ctx.require_equal(tags, transition_params.ranked(2)[0], "each tag has its transitions")
     ctx.require(steps >= 1, "there is a step to decode")
     ctx.require(tags >= 2, "there are at least two tags")
-    longest = _longest(ctx, lengths, steps)
+    if (longest := greatest(lengths)) is None:
+        longest = ctx.fresh("longest", "the greatest of the lengths", 0, steps)
     ctx.require(longest <= steps, "each length is within the input's steps")
     return Tensor((batch,), potentials.dtype), Tensor((batch, longest), DType.INT64)
 
@@ -42,12 +35,12 @@ def paddle_crf_decoding(
     ctx: Context, emission: Tensor, transition: Tensor, label: Tensor | None, length: Tensor | None
 ) -> Tensor:
     *places, tags = emission.ranked(2 if length is None else 3)
-    wanted = (tags + CRF_BORDER_ROWS, tags)
+    wanted = (tags + _CRF_BORDER_ROWS, tags)
     same_shape(ctx, transition.shape, wanted, "the transitions join every two tags and both ends")
     if label is not None:
         found = label.ranked(len(places), len(places) + 1)
         ctx.require_equal(found[0], places[0], "the labels have the emissions' first size")
-    return Tensor((*places, 1)[:2], DType.INT64)
+    return Tensor((places[0], 1) if length is None else places, DType.INT64)
 
 
 @paddle(

@@ -72,8 +72,8 @@ def onnx_dft(
     ctx.require(any_of(chosen), f"axis {axis} is one of the signal's {len(sizes)} axes")
     shape = []
     for index, (size, is_chosen) in enumerate(zip(sizes, chosen, strict=True)):
-        length = dft_length if dft_length is not None else 2 * (size - 1) if to_real else size
-        count = bin_count(length, onesided and not inverse)
+        whole = 2 * (size - 1) if to_real else size
+        count = bin_count(whole if dft_length is None else dft_length, onesided and not inverse)
         if is_chosen is not False and count != size:
             no_signals = eq(prod(sizes[:index] + sizes[index + 1 :]), 0) & (count >= 0)
             ctx.require(implies(is_chosen, (size >= 1) | no_signals), "the signal is not empty")

@@ -82,7 +82,7 @@ def onnxruntime_causal_conv(
         batch, *features, _ = output
     channels, history = _history(ctx, prod(features), weight, bias, dilation)
     history = state_length or history
-    if channels_last if state_channels_last < 0 else state_channels_last:
+    if state_channels_last > 0 or (state_channels_last < 0 and channels_last):
         slot = (batch, history, *features)
     else:
         slot = (batch, channels, history)

@@ -1,9 +1,9 @@
-"""Convolution, in floats and in integers."""
+"""Convolution."""
 
 from typing import Any
 
-from constraints import Dim, ceildiv, divisible, eq
-from infer_rules import Context, DType, Shape, Tensor, onnx, paddle, same_shape
+from constraints import Dim, ceildiv, divisible
+from infer_rules import Context, Shape, Tensor, onnx, paddle, same_shape
 from infer_rules.layout.fitting import is_empty, require_same
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
@@ -19,7 +19,7 @@ ONNX_ATTRIBUTES = (
     'str auto_pad = "NOTSET", int[] dilations = {}, int group = 1, int[] kernel_shape = {},'
     " int[] pads = {}, int[] strides = {}"
 )
-ONNX_ACTIVATION = 'str activation = "", float[] activation_params = {}'
+_ACTIVATION = 'str activation = "", float[] activation_params = {}'
 
 
 def filter_bank(ctx: Context, channels: Dim, weights: Shape, groups: int) -> tuple[Dim, Shape]:
@@ -79,7 +79,7 @@ def onnx_conv(ctx: Context, x: Tensor, **arguments: Any) -> Tensor:
 
 
 FUSED_SIGNATURE = (
-    f"(Tensor x, Tensor w, Tensor b = none, Tensor z = none, {ONNX_ATTRIBUTES}, {ONNX_ACTIVATION})"
+    f"(Tensor x, Tensor w, Tensor b = none, Tensor z = none, {ONNX_ATTRIBUTES}, {_ACTIVATION})"
 )
 
 
@@ -106,62 +106,13 @@ def nhwc_conv(ctx: Context, w: Tensor, **arguments: Any) -> Tensor:
     return onnx_conv(ctx, w=weights, channels_last=True, **arguments)
 
 
-def require_per_tensor(ctx: Context, operands: dict[str, Any]) -> None:
-    """The input and the result of a quantized op each have one scale and one zero point."""
-    for name in "x_scale", "x_zero_point", "y_scale", "y_zero_point":
-        operand = operands.get(name)
-        if operand is not None and operand.ranked(0, 1):
-            ctx.require_equal(operand.shape[0], 1, f"{name} is one number")
-
-
-def _require_one_or_one_per_filter(ctx: Context, w: Tensor, **operands: Tensor | None) -> None:
-    for name, operand in operands.items():
-        if operand is not None and operand.ranked(0, 1):
-            fits = eq(operand.shape[0], 1) | eq(operand.shape[0], w.shape[0])
-            ctx.require(fits, f"{name} is one number, or one for each filter")
-
-
-@onnx(
-    "ConvInteger",
-    "(Tensor x, Tensor w, Tensor x_zero_point = none, Tensor w_zero_point = none,"
-    f" {ONNX_ATTRIBUTES})",
-    since=10,
-)
-def conv_integer(
-    ctx: Context,
-    w: Tensor,
-    w_zero_point: Tensor | None,
-    **arguments: Any,
-) -> Tensor:
-    shape = onnx_convolved(ctx, w=w, **arguments)
-    require_per_tensor(ctx, arguments)
-    _require_one_or_one_per_filter(ctx, w, w_zero_point=w_zero_point)
-    return Tensor(shape, DType.INT32)
-
-
-_QUANTIZED = (
-    "Tensor x, Tensor x_scale, Tensor x_zero_point, Tensor w, Tensor w_scale, Tensor w_zero_point,"
-    f" Tensor y_scale, Tensor y_zero_point, Tensor b = none, {ONNX_ATTRIBUTES}"
-)
-
-
-@onnx("QLinearConv", f"({_QUANTIZED})", since=10)
-@onnx("QLinearConv", f"({_QUANTIZED}, bool channels_last = false)", domain="com.microsoft")
-def qlinear_conv(
-    ctx: Context, w: Tensor, w_scale: Tensor, w_zero_point: Tensor, **arguments: Any
-) -> Tensor:
-    shape = onnx_convolved(ctx, w=w, **arguments)
-    require_per_tensor(ctx, arguments)
-    _require_one_or_one_per_filter(ctx, w, w_scale=w_scale, w_zero_point=w_zero_point)
-    return Tensor(shape, arguments["y_zero_point"].dtype)
-
-
 def _paddle_signature(count: int, operands: str = "", *, groups_first: bool = True) -> str:
     ones, zeros = ", ".join("1" * count), ", ".join("0" * count)
-    middle = ["int groups = 1", f"int[] dilations = {{{ones}}}"][:: 1 if groups_first else -1]
+    groups, dilations = "int groups = 1", f"int[] dilations = {{{ones}}}"
+    middle = f"{groups}, {dilations}" if groups_first else f"{dilations}, {groups}"
     return (
         f"(Tensor input, Tensor filter, {operands}int[] strides = {{{ones}}},"
-        f' int[] paddings = {{{zeros}}}, str padding_algorithm = "EXPLICIT", {", ".join(middle)},'
+        f' int[] paddings = {{{zeros}}}, str padding_algorithm = "EXPLICIT", {middle},'
         f' str data_format = "{"NCHW" if count == 2 else "NCDHW"}")'
     )
 

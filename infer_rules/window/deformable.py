@@ -70,7 +70,7 @@ def onnx_deform_conv(
     for size in filters, channels, *sizes:
         ctx.require(size >= 1, "the image and the filters are not empty")
     ctx.require(divisible(channels, offset_group), "the channels divide into the offset groups")
-    for operand in (offset, mask) if mask else (offset,):
+    for operand in filter(None, (offset, mask)):
         batch = ctx.require_equal(batch, operand.shape[0], "each image has offsets and masks")
     return Tensor((batch, filters, *places), x.dtype)
 

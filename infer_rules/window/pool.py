@@ -4,7 +4,6 @@ from typing import Any
 
 from constraints import Dim, all_of, ceildiv, eq, maximum, minimum
 from infer_rules import Context, DType, Shape, Tensor, onnx, paddle, same_shape
-from infer_rules.window.conv import require_per_tensor
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
     NEARLY_FITS,
@@ -22,10 +21,6 @@ from infer_rules.window.sliding import (
 ONNX_ATTRIBUTES = (
     'int[] kernel_shape, str auto_pad = "NOTSET", int[] pads = {}, int[] strides = {},'
     " int[] dilations = {}, bool ceil_mode = false"
-)
-_QUANTIZED = (
-    "Tensor x, Tensor x_scale, Tensor x_zero_point = none, Tensor y_scale,"
-    " Tensor y_zero_point = none, bool channels_last = false"
 )
 
 
@@ -86,9 +81,9 @@ def onnx_pool(
     "MaxPool",
     f"(Tensor x, {ONNX_ATTRIBUTES}, int storage_order = 0) -> Tensor(y), Tensor(indices)",
 )
-def onnx_max_pool(ctx: Context, **arguments: Any) -> tuple[Tensor, Tensor]:
+def onnx_max_pool(ctx: Context, **arguments: Any) -> Tensor | tuple[Tensor, Tensor]:
     pooled = onnx_pool(ctx, **arguments)
-    return pooled, pooled.like(DType.INT64)
+    return pooled if ctx.result_count == 1 else (pooled, pooled.like(DType.INT64))
 
 
 @onnx(
@@ -107,18 +102,7 @@ def nhwc_max_pool(ctx: Context, **arguments: Any) -> Tensor:
     return onnx_pool(ctx, channels_last=True, **arguments)
 
 
-@onnx(
-    "QLinearAveragePool",
-    f'({_QUANTIZED}, int[] kernel_shape, str auto_pad = "NOTSET", int[] pads = {{}},'
-    " int[] strides = {}, bool ceil_mode = false, bool count_include_pad = false)",
-    domain="com.microsoft",
-)
-def qlinear_average_pool(ctx: Context, **arguments: Any) -> Tensor:
-    require_per_tensor(ctx, arguments)
-    return onnx_pool(ctx, **arguments)
-
-
-def _pooled_whole(x: Tensor, channels_last: bool) -> Tensor:
+def pooled_whole(x: Tensor, channels_last: bool) -> Tensor:
     batch, channels, sizes = parts(x.ranked_at_least(3), channels_last)
     return Tensor(image(batch, channels, (1,) * len(sizes), channels_last), x.dtype)
 
@@ -128,15 +112,7 @@ def _pooled_whole(x: Tensor, channels_last: bool) -> Tensor:
 @onnx("GlobalMaxPool", "(Tensor x)")
 def onnx_global_pool(ctx: Context, x: Tensor) -> Tensor:
     _require_filled(ctx, x)
-    return _pooled_whole(x, channels_last=False)
-
-
-@onnx("QLinearGlobalAveragePool", f"({_QUANTIZED})", domain="com.microsoft")
-def qlinear_global_average_pool(
-    ctx: Context, x: Tensor, channels_last: bool, **arguments: Any
-) -> Tensor:
-    require_per_tensor(ctx, arguments)
-    return _pooled_whole(x, channels_last)
+    return pooled_whole(x, channels_last=False)
 
 
 def _paddle_signature(kernel_type: str, more: str = "") -> str:

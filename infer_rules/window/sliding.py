@@ -35,7 +35,7 @@ class Window(NamedTuple):
         """The number of places, for an op that refuses a window that does not fit."""
         room = self.room(size)
         ctx.require(room >= 0, FITS)
-        return (room + self.stride) // self.stride
+        return room + 1 if self.stride == 1 else (room + self.stride) // self.stride
 
     def covered(self, places: Dim) -> Dim:
         """The inverse of `places`: the least size on which the window takes so many."""
@@ -46,7 +46,7 @@ def truncated_places(ctx: Context, room: Dim, stride: int) -> Dim:
     """`room/stride + 1` as C divides, which lets a window overhang by less than two strides."""
     ctx.require(room > -2 * stride, NEARLY_FITS)
     if isinstance(room, int):
-        return (room // stride if room >= 0 else -(-room // stride)) + 1
+        return (room // stride if room >= 0 else ceildiv(room, stride)) + 1
     if stride == 1:
         return room + 1
     ctx.assume(room >= 0, FITS)

@@ -109,7 +109,6 @@ def unfold_tensor(ctx: Context, input: Tensor, dim: int, size: int, step: int) -
 @paddle("tensor_unfold", "(Tensor input, int64_t axis, int64_t size, int64_t step)")
 def tensor_unfold(ctx: Context, input: Tensor, axis: int, size: int, step: int) -> Tensor:
     if not input.rank:  # a scalar counts as a vector of one, and gives its only window
-        return Tensor(
-            _windows_on_axis(ctx, input.reshaped([1]), axis, size, step).shape[1:], input.dtype
-        )
+        windows = _windows_on_axis(ctx, input.reshaped([1]), axis, size, step)
+        return Tensor(windows.shape[1:], input.dtype)
     return _windows_on_axis(ctx, input, axis, size, step)

@@ -2,7 +2,7 @@ from hypothesis import strategies as st
 
 from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes
-from tests.rules.harness import checks, documented, ones
+from tests.rules.harness import agrees, checks, documented, ones
 from tests.rules.window.drawing import COUNTS, floats, images, ints, n, nearly, shapes_of, sizes, w
 
 RATIOS = st.lists(st.sampled_from([1.0, 2.0, 0.5, 3.0, 1 / 3, 0.333333, 0.3333]), max_size=4)
@@ -55,3 +55,9 @@ def test_bipartite_match(draw, op):
 @documented("paddle.box_clip")  # its kernel crashes on a tensor without LoD
 def test_box_clip():
     assert shapes_of("paddle.box_clip", floats(n, w, 4), floats(n, 3)) == [(n, w, 4)]
+
+
+def test_an_aspect_ratio_of_zero_flips_to_infinity():
+    x = ones(1, 1, 2, 2)
+    settings = dict(min_sizes=[1.0], aspect_ratios=[0.0, 2.0], variances=[0.5] * 4)
+    assert agrees("paddle.prior_box", input=x, image=x, **settings)

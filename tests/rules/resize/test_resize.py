@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from infer_rules import DType, Tensor, Unknown
 from symshape.testing import tensors
 from tests.rules.harness import checks, ones
-from tests.rules.window.drawing import floats, h, n, nearly, shapes_of, sizes, w
+from tests.rules.window.drawing import applied, floats, h, n, nearly, shapes_of, sizes, w
 
 SCALES = [1.0, 2.0, 1.5, 1.3, 3.0, 0.5, 0.7, 0.75, 1 / 3, 0.123456]
 
@@ -50,3 +50,10 @@ def test_scales_give_plain_formulas():
 def test_sizes_settle_an_unknown_rank():
     wanted = Tensor([2], DType.INT64, [h, 7])
     assert shapes_of("onnx.Resize", Unknown("lost", DType.FLOAT32), None, None, wanted) == [(h, 7)]
+
+
+def test_an_empty_axis_in_proportion_is_no_contradiction():
+    wanted = Tensor([2], DType.INT64, [h, 2])
+    operands = floats(0, w), None, None, wanted
+    outcome = applied("onnx.Resize", *operands, keep_aspect_ratio_policy="not_larger")
+    assert "keeps its aspect ratio is not empty" in outcome.cause

@@ -1,4 +1,4 @@
-"""Steps of a loss's backward pass. Each gradient has the shape of what it is taken for."""
+"""Steps of the backward pass. Each gradient has the shape of what it is taken for."""
 
 from infer_rules import Context, Tensor, paddle
 
