@@ -21,9 +21,7 @@ _TOLERANCE = 1e-5  # the same kernels get the same operands, but may sum in anot
 class OutputRunner(Runner):
     """Its `run` gives the outputs alone, with all their elements."""
 
-    def _call(self, function: str, *more: object) -> Any:
-        module = self._module.replace("_models", "_outputs")
-        return self._child.call(f"{module}:{function}", *self._model, *more, **self._limits)
+    function = "outputs"
 
 
 class Trial:

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from constraints import Dim, evaluate
-from infer_rules import DType, ModelError, ShapeOrData, Tensor
+from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown
 from symshape.ir.program import Program
-from symshape.runtimes.answers import Observed, Refusal
+from symshape.runtimes.answers import Observed, Refusal, is_in_numpy
 from symshape.runtimes.child import child
 
 MAX_INPUT_ITEMS = 1 << 27
@@ -23,6 +23,8 @@ _INDEX_FILLS = (1, 0)  # a mask of ones is the usual input, but 0 is an index in
 
 class Runner:
     """Runs a model as its file has it. `seconds` and `memory` limit each run, unless they are 0."""
+
+    function = "run"  # what `run` calls in the runtime's module
 
     def __init__(self, program: Program, seconds: int = 0, memory: int = 0) -> None:
         path, source = program.path, program.source
@@ -34,10 +36,8 @@ class Runner:
         else:
             self.name, self._module = "Paddle", ".paddle_models"
             weights = path and path.with_suffix(".pdiparams").resolve()
-            self._model = (
-                json.dumps(source).encode(),
-                weights if weights and weights.is_file() else None,
-            )
+            found = weights if weights and weights.is_file() else None
+            self._model = (json.dumps(source).encode(), found)
         self._child = child(self.name.lower())
         self._limits = {"seconds": seconds, "memory": memory}
 
@@ -55,7 +55,7 @@ class Runner:
                 feeds = {name: _feed(x, sizes, fill) for name, x in inputs.items()}
             except ValueError as error:
                 return Refusal(str(error))
-            reply: dict[str, Observed] | Refusal = self._call("run", feeds)
+            reply: dict[str, Observed] | Refusal = self._call(self.function, feeds)
             if not isinstance(reply, Refusal):
                 break
         return reply
@@ -65,11 +65,11 @@ class Runner:
 
 
 def feedable(name: str, declared: ShapeOrData) -> Tensor:
-    if isinstance(declared, Tensor):
-        return declared
-    if getattr(declared, "shape", ()) is None:
+    if isinstance(declared, Unknown):
         raise ModelError(f"input {name} has no known rank: give it one with --shape")
-    raise ModelError(f"input {name} is {declared}, and only tensors can be made up")
+    if not (isinstance(declared, Tensor) and is_in_numpy(declared.dtype)):
+        raise ModelError(f"input {name} is {declared}, and only NumPy's tensors can be made up")
+    return declared
 
 
 def _number(formula: Dim, sizes: Mapping[str, int]) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 MAX_ITEMS = 4096  # the elements of a larger tensor stay in the child process
 
+_NOT_IN_NUMPY = ("bfloat", "float8", "float6e", "float6_", "float4", "int4", "int2")
 _MAX_MESSAGE = 240
 _BOILERPLATE = re.compile(r"(?s)^.*Status Message:|\(at [^)]*\)|/\S+\.(?:cc|h):\d+")
 
@@ -61,6 +62,11 @@ class Layout(NamedTuple):
     operands: list[tuple[str, str | None]]  # its own name, and the argument that reached it
     attributes: dict[str, Any]
     results: list[str]
+
+
+def is_in_numpy(type_name: str) -> bool:
+    """Whether NumPy itself has the element type, by our name for it or by onnxruntime's."""
+    return not any(word in type_name for word in _NOT_IN_NUMPY)
 
 
 def observed(value: object) -> Observed:

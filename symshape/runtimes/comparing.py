@@ -7,7 +7,18 @@ from math import isclose, isnan
 from typing import Any
 
 from constraints import Condition, DimExpr, evaluate
-from infer_rules import Item, Null, Ratio, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
+from constraints.nodes import SYMBOL
+from infer_rules import (
+    Item,
+    Maybe,
+    Null,
+    Ratio,
+    ShapeOrData,
+    Tensor,
+    TensorArray,
+    TensorList,
+    Unknown,
+)
 from infer_rules.core.context import Fresh
 from symshape.runtimes.answers import Observed, Seen
 
@@ -39,7 +50,7 @@ class Comparison:
     def bind(self, inferred: ShapeOrData, actual: Observed, *, contents: bool = True) -> None:
         """Give each unbound symbol that stands alone the number that the oracle has there."""
         for formula, number in _places(inferred, actual, contents):
-            if isinstance(formula, DimExpr) and formula.atom and not formula.atom.kind:
+            if isinstance(formula, DimExpr) and formula.atom and formula.atom.kind is SYMBOL:
                 self.values.setdefault(formula.atom.name, int(number))
 
     def check_bounds(self, symbols: Iterable[Fresh]) -> None:
@@ -52,6 +63,10 @@ class Comparison:
     def check(self, what: str, inferred: ShapeOrData, actual: Observed) -> None:
         if actual is None or isinstance(inferred, Null):
             return
+        if isinstance(inferred, Maybe):
+            if self.value(inferred.present) == 0:
+                raise RuleError(f"{what} is inferred to be an empty optional, and is {actual}")
+            inferred = inferred.content
         if isinstance(inferred, Unknown):
             if isinstance(actual, Seen) and inferred.dtype:
                 self._check_dtype(what, inferred.dtype, actual)
@@ -142,14 +157,15 @@ def _paired(
 
 def _places(inferred: ShapeOrData, actual: Observed, contents: bool) -> Iterator[tuple[Any, Any]]:
     """Each formula of a value, with the number that it should have."""
+    if isinstance(inferred, Maybe):
+        inferred = inferred.content
     if isinstance(inferred, Tensor) and isinstance(actual, Seen):
         yield from zip(inferred.shape, actual.shape, strict=False)
         if actual.items and contents:
             yield from zip(inferred.data or (), actual.items, strict=False)
             if inferred.extremes:
-                yield from zip(
-                    inferred.extremes, (min(actual.items), max(actual.items)), strict=True
-                )
+                ends = min(actual.items), max(actual.items)
+                yield from zip(inferred.extremes, ends, strict=True)
     elif isinstance(inferred, TensorList | TensorArray) and isinstance(actual, list):
         if isinstance(inferred, TensorArray):
             yield inferred.length, len(actual)

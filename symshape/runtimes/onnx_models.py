@@ -1,4 +1,4 @@
-"""A whole ONNX model, run so that every top-level value is seen. This runs in the child."""
+"""Running a whole ONNX model. This runs in the child."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def _graphs_and_tensors(model: onnx.ModelProto) -> tuple[list[Any], list[onnx.Te
 
 
 @lru_cache(1)
-def loaded_session(saved: bytes, folder: Path | None) -> Any:
+def _session(saved: bytes, folder: Path | None) -> Any:
     model = onnx.load_model_from_string(saved)
     graphs, tensors = _graphs_and_tensors(model)
     for tensor in filter(uses_external_data, tensors):
@@ -48,10 +48,20 @@ def loaded_session(saved: bytes, folder: Path | None) -> Any:
 
 
 def prepare(saved: bytes, folder: Path | None) -> None:
-    loaded_session(saved, folder)
+    _session(saved, folder)
 
 
 def run(saved: bytes, folder: Path | None, feeds: dict[str, Any]) -> dict[str, Observed]:
-    session = loaded_session(saved, folder)
+    """Every top-level value."""
+    session = _session(saved, folder)
     names = [output.name for output in session.get_outputs()]
     return dict(zip(names, run_session(session, feeds), strict=True))
+
+
+def outputs(saved: bytes, folder: Path | None, feeds: dict[str, Any]) -> dict[str, Any]:
+    """The model's outputs alone, with all their elements."""
+    session = _session(saved, folder)
+    computed = {output.name for output in session.get_outputs()}
+    declared = onnx.load_model_from_string(saved).graph.output
+    names = [output.name for output in declared if output.name in computed]
+    return dict(zip(names, session.run(names, feeds), strict=False))

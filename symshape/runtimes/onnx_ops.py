@@ -13,7 +13,7 @@ from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import RuntimeImplementationError
 from onnxruntime.capi import onnxruntime_pybind11_state as native
 
-from symshape.runtimes.answers import Answer, Observed, Refusal, Schema, Seen, observed
+from symshape.runtimes.answers import Answer, Observed, Refusal, Schema, Seen, is_in_numpy, observed
 
 IR_VERSION = 10
 USUAL_OPSET = 21  # of the default domain, beside an op of another
@@ -91,18 +91,16 @@ _remembered_session = lru_cache(256)(session_for)
 
 
 def run_session(session: Any, feeds: dict[str, Any]) -> list[Observed]:
-    types = [output.type for output in session.get_outputs()]
-    if not any(word in kind for kind in types for word in _NOT_IN_NUMPY):
+    if all(is_in_numpy(output.type) for output in session.get_outputs()):
         return [observed(value) for value in session.run(None, feeds)]
     wrapped = {name: onnxruntime.OrtValue.ortvalue_from_numpy(x) for name, x in feeds.items()}
     return [_wrapped_result(value) for value in session.run_with_ort_values(None, wrapped)]
 
 
-_NOT_IN_NUMPY = ("bfloat", "float8", "float6e", "float4", "int4", "int2")
-
-
 def _wrapped_result(value: Any) -> Observed:
-    if not any(word in value.data_type() for word in _NOT_IN_NUMPY):
+    if not (value.has_value() and value.is_tensor()):
+        return None
+    if is_in_numpy(value.data_type()):
         return observed(value.numpy())
     return Seen(tuple(value.shape()), helper.tensor_dtype_to_np_dtype(value.element_type()).name)
 

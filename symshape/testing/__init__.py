@@ -1,8 +1,8 @@
 """Property tests for shape rules, against the real runtimes. Install `symshape[testing]`."""
 
 from symshape.runtimes.comparing import RuleError
-from symshape.testing.checks import Verdict, check_rule
-from symshape.testing.fuzzing import Summary, fuzz_rule
+from symshape.testing.checks import check_rule
+from symshape.testing.fuzzing import fuzz_rule
 from symshape.testing.hiding import EVERYTHING, NOTHING, Hiding, hidings
 from symshape.testing.oracles import REFERENCE, RUNTIME
 from symshape.testing.programs.checking import check_program
@@ -23,8 +23,6 @@ __all__ = [
     "RUNTIME",
     "Hiding",
     "RuleError",
-    "Summary",
-    "Verdict",
     "axes",
     "broadcastable_shapes",
     "check_program",

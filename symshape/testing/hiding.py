@@ -161,9 +161,8 @@ class _Hider:
         """A mutable attribute as a tensor, or a list of them."""
         if not holds_arrays(value):
             whole = param.type in ("IntArray", "Scalar(int)")
-            value = np.array(
-                value, "int64" if whole else "float64" if "float" in param.type else None
-            )
+            dtype = "int64" if whole else "float64" if "float" in param.type else None
+            value = np.array(value, dtype)
             if may_be_list and value.ndim and value.size and self._sometimes(0.4):
                 value = [np.array(item) for item in value]
         if isinstance(value, list):

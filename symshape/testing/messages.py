@@ -42,12 +42,11 @@ def _source(value: Any) -> str:
 
 
 def _number_source(value: Any) -> str:
-    return (
-        f'float("{value}")' if isinstance(value, float) and not np.isfinite(value) else repr(value)
-    )
+    has_no_literal = isinstance(value, float) and not np.isfinite(value)
+    return f'float("{value}")' if has_no_literal else repr(value)
 
 
-def snippet(example: Example, oracle: Oracle, hide: Hiding) -> str:
+def _snippet(example: Example, oracle: Oracle, hide: Hiding) -> str:
     arguments = example.arguments
     if example.result_count != len(example.rule.info.results):
         arguments = arguments | {"result_count": example.result_count}
@@ -76,5 +75,5 @@ def explained(
     said = f"{reply.oracle} gives {reply.results}" if isinstance(reply, Answer) else "a refusal"
     lines = [f"{example.label}: {fault}", f"  op:        {described(example)}"]
     lines += [f"  rule saw:  {seen}", f"  where:     {values}"] if values else []
-    lines += [f"  truth:     {said}", "To reproduce:", snippet(example, oracle, hide)]
+    lines += [f"  truth:     {said}", "To reproduce:", _snippet(example, oracle, hide)]
     return "\n".join(lines)

@@ -66,11 +66,11 @@ def fitted(example: Example) -> Example:
         for param, value in example.given()
         if param.role is not Role.ATTRIBUTE or param.name in schema.attributes
     }
+    named_results = min(len(example.rule.info.results), schema.max_results)
     return example._replace(
         version=example.version if example.version != NEWEST else _newest(example.name),
         arguments=arguments,
-        result_count=example.result_count
-        or min(len(example.rule.info.results), schema.max_results),
+        result_count=example.result_count or named_results,
         literals=frozenset(schema.attributes),
     )
 

@@ -78,11 +78,28 @@ def test_an_input_with_a_default_keeps_it(tmp_path):
     assert main(["check", saved(tmp_path, text)]) == 0
 
 
+@pytest.mark.parametrize("beside", ["", "narrow = Cast<to = 16>(x)"])
+def test_optionals_and_sequences_agree_beside_any_element_type(tmp_path, capsys, beside):
+    text = """g (float[n] x) => (bool y) <int64 three = {3}> {
+        size = Size(x)
+        short = Less(size, three)
+        held = If(short) <
+            then_branch = filled () => (optional(float[n]) a) { a = Optional(x) },
+            else_branch = empty () => (optional(float[n]) b) { b = Optional<type = float[n]>() }
+        >
+        pair = SequenceConstruct(x, x)
+        y = OptionalHasElement(held)
+    """
+    assert main(["check", saved(tmp_path, f"{text} {beside} }}")]) == 0
+    assert "Runs compared: 4 of 4" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("g (float[n] x) => (float[n] y) { y = my.Op(x) }", "onnxruntime cannot load the model"),
         ("g (float[] x) => (float[] y) { y = Relu(x) }", "give it one with --shape"),
+        ("g (bfloat16[n] x) => (float[n] y) { y = Cast<to = 1>(x) }", "x is bfloat16[n]"),
         ("g (int64[n] x) => (int64[n] y) { z = Sub(x, x) y = Div(x, z) }", "nothing was checked"),
     ],
 )

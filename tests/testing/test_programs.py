@@ -70,3 +70,21 @@ def test_a_run_in_which_paddle_loses_an_empty_result_is_not_compared():
     ]
     # With this seed, an empty input follows one that is not.
     assert check_program(_as_paddle(Recipe({0: ("a", "a")}, Body((0,), steps, 6))), seed=0)
+
+
+@needs_paddle
+def test_a_fault_is_found_beside_a_branch_that_would_yield_an_empty_result(monkeypatch):
+    rule = find_rule("paddle.relu")
+    monkeypatch.setattr(rule, "function", lambda ctx, x: Tensor((*x.shape, 1), x.dtype))
+    monkeypatch.setattr(rule, "arguments", {rule.info.params[0].name: "x"})
+    untaken = Body((), [Step("constant", 4, (), (0,)), Step("ones", 5, (4,))], 5)
+    taken = Body((), [Step("concat", 6, (0, 0), (0,))], 6)
+    steps = [
+        Step("constant", 1, (), (0,)),
+        Step("size", 2, (0,), (0,)),
+        Step("less", 3, (2, 1)),
+        Step("branch", 7, (3,), (untaken, taken)),
+        Step("relu", 8, (7,)),
+    ]
+    with pytest.raises(RuleError, match="relu.* differs"):
+        check_program(_as_paddle(Recipe({0: ("a",)}, Body((0,), steps, 8))))

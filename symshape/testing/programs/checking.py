@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping
-from itertools import chain, islice, repeat
+from itertools import chain, islice
 from random import Random
 from typing import Any
 
-from constraints import evaluate
-from infer_rules import ShapeError, Tensor
+from infer_rules import ShapeError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner, feedable
@@ -28,8 +25,8 @@ def check_program(model: Any, seed: int = 0) -> int:
     """Run a small model at sizes that meet its constraints, and at some that the seed picks.
 
     It raises RuleError where a formula or a requirement differs from a run that succeeds, and
-    otherwise gives the number of values that it compared. A difference is let pass where a
-    Paddle branch or loop may have yielded an empty tensor.
+    otherwise gives the number of values that it compared. A difference is let pass in a run in
+    which a Paddle branch or loop yields an empty tensor.
     """
     program = load(model)
     runner, random = Runner(program, OP_SECONDS, OP_BYTES), Random(seed)
@@ -38,7 +35,7 @@ def check_program(model: Any, seed: int = 0) -> int:
         for _ in range(_ANY_RUNS)
     ]
     try:
-        formulas = Formulas(analysis := ShapeConstraintIRAnalysis(program))
+        formulas = Formulas(ShapeConstraintIRAnalysis(program))
     except ShapeError as error:
         _check_that_none_runs(program, runner, any_sizes, error)
         return 0
@@ -48,22 +45,19 @@ def check_program(model: Any, seed: int = 0) -> int:
         try:
             compared += 0 if isinstance(seen, Refusal) else formulas.compare(sizes, seen).compared
         except RuleError as error:
-            if not (program.dialect == "paddle" and _may_yield_empty(analysis, sizes)):
+            if not (program.dialect == "paddle" and _yields_empty(program, formulas, sizes)):
                 raise RuleError(f"at {sizes}: {error}") from None
     return compared
 
 
-def _may_yield_empty(analysis: ShapeConstraintIRAnalysis, sizes: Mapping[str, int]) -> bool:
+class _GuardedRunner(Runner):
+    function = "outputs_unless_empty_yield"
+
+
+def _yields_empty(program: Program, formulas: Formulas, sizes: dict[str, int]) -> bool:
     """Paddle's executor drops an empty tensor that a region yields, and keeps an older value."""
-    blocks = [block for op in analysis.program.ops for block in op.blocks()]
-    yielded = [analysis.get_shape_or_data(value) for block in blocks for value in block.results]
-    return any(
-        evaluate(size, defaultdict(repeat(trip).__next__, sizes)) == 0
-        for x in yielded
-        if isinstance(x, Tensor)
-        for size in x.shape
-        for trip in range(max(_ANY_SIZES) + 1)
-    )
+    reply = _GuardedRunner(program, OP_SECONDS, OP_BYTES).run(formulas.inputs, sizes)
+    return isinstance(reply, Refusal) and "AssertOp" in reply.message
 
 
 def _check_that_none_runs(

@@ -211,7 +211,15 @@ def _loop(scope: _Scope, x: int) -> int:
 
 _Drawer = Callable[[_Scope, int], int]
 _KEEPING_RANK: list[_Drawer] = [
-    *(_relu, _transpose, _slice, _concat, _broadcast, _sum, _tile, _reordered, _matmul)
+    _relu,
+    _transpose,
+    _slice,
+    _concat,
+    _broadcast,
+    _sum,
+    _tile,
+    _reordered,
+    _matmul,
 ]
 _CHANGING_RANK: list[_Drawer] = [_merge_axes, _split_axis, _merge_axes, _arange, _nonzero]
 _REGIONS: list[_Drawer] = [_branch, _loop] * 2
