@@ -2,27 +2,16 @@
 
 from __future__ import annotations
 
-from constraints import Dim, DimExpr, ceildiv, eq, maximum, ne, select, truncdiv
+from constraints import Dim, DimExpr, ceildiv, eq, maximum, ne, truncdiv
 from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle
 from infer_rules.core.contents import is_small
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.cast import cast_item, scalar_as
 from infer_rules.elementwise.floats import PRECISION
+from infer_rules.indexing.progression import integer_range
 
 _RANGE = "(Scalar start, Scalar end, Scalar step, DataType dtype = float64, Place place = none)"
 _LENGTH = "the length of a range with run-time ends"
-
-
-def integer_range(start: Dim, step: Dim, count: Dim, dtype: DType) -> Tensor:
-    shape, ends = (count,), (start, start + (count - 1) * step)
-    if is_small(shape):
-        items = [start + i * step for i in range(shape[0])]
-        return Tensor(shape, dtype, items, _ordered(*ends, step) if items else None)
-    return Tensor(shape, dtype, None, _ordered(*ends, step))
-
-
-def _ordered(first: Dim, last: Dim, step: Dim) -> tuple[Dim, Dim]:
-    return select(step >= 0, first, last), select(step >= 0, last, first)
 
 
 def _float_steps(ctx: Context, dtype: DType, start: Item, stop: Item, step: Item) -> Item:
@@ -57,16 +46,13 @@ def stepped(
     _require_step(ctx, step)
     if isinstance(start, Dim) and isinstance(stop, Dim) and isinstance(step, Dim):
         reach = ceildiv(stop - start, step)
-        count = maximum(reach, 0)
-        if isinstance(count, int):
-            return integer_range(start, step, count, dtype)
-        # Extremes speak only of a range that is not empty, so they need no `max`.
-        return Tensor([count], dtype, None, _ordered(start, start + (reach - 1) * step, step))
-    ends = [
-        cast_item(ctx, x, dtype, working) if dtype is not working else x
-        for x in (start, stop, step)
-    ]
-    steps = _float_steps(ctx, working, *ends) if dtype.is_float else None
+        return integer_range(start, step, maximum(reach, 0), dtype, start + (reach - 1) * step)
+    steps = None
+    if dtype.is_float:
+        ends = [start, stop, step]
+        if dtype is not working:
+            ends = [cast_item(ctx, end, dtype, working) for end in ends]
+        steps = _float_steps(ctx, working, *ends)
     whole = ratios.round_up(ctx, working, steps) if isinstance(steps, float | Ratio) else None
     if whole is None:
         return Tensor([ctx.fresh("steps", _LENGTH)], dtype)
@@ -110,7 +96,7 @@ def paddle_range(ctx: Context, start: Item, end: Item, step: Item, dtype: DType 
     return Tensor([whole], dtype)
 
 
-def _single(ctx: Context, *operands: Tensor) -> None:
+def _require_single(ctx: Context, *operands: Tensor) -> None:
     for x in operands:
         ctx.require(eq(x.numel, 1), "each end is one number")
 
@@ -122,7 +108,7 @@ def _single(ctx: Context, *operands: Tensor) -> None:
 def paddle_linspace(
     ctx: Context, start: Tensor, stop: Tensor, number: Dim, dtype: DType | None
 ) -> Tensor:
-    _single(ctx, start, stop)
+    _require_single(ctx, start, stop)
     ctx.require(number >= 0, "the number of points is not negative")
     return Tensor([number], dtype or DType.FLOAT32)
 
@@ -134,6 +120,6 @@ def paddle_linspace(
 def paddle_logspace(
     ctx: Context, start: Tensor, stop: Tensor, num: Dim, base: Tensor, dtype: DType | None
 ) -> Tensor:
-    _single(ctx, start, stop, base)
+    _require_single(ctx, start, stop, base)
     ctx.require(num >= 1, "there is at least one point")
     return Tensor([num], dtype or DType.FLOAT32)

@@ -3,9 +3,20 @@
 from collections.abc import Mapping, Sequence
 
 from constraints import Dim, eq, ne, select
-from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, axes_of, onnx, paddle
+from infer_rules import (
+    Context,
+    ModelError,
+    Shape,
+    ShapeError,
+    Tensor,
+    axes_of,
+    onnx,
+    paddle,
+    replaced,
+)
 from infer_rules.core.contents import indices, is_small
 from infer_rules.indexing.positions import drawn_from, element, require_positions
+from infer_rules.indexing.progression import Progression, integer_range
 from infer_rules.indexing.spans import INT32_MAX, Span
 from infer_rules.layout.fitting import is_empty
 
@@ -20,9 +31,9 @@ def sliced(ctx: Context, x: Tensor, spans: Mapping[int, Span], shape: Shape) -> 
         if shape == x.shape:
             return x
     if x.data is None or not is_small(shape):
-        return (
-            Tensor(shape, x.dtype, None, x.extremes) if shape == x.shape else drawn_from(x, shape)
-        )
+        if shape == x.shape:
+            return Tensor(shape, x.dtype, None, x.extremes)
+        return _subrange(x, spans, shape) if isinstance(x, Progression) else drawn_from(x, shape)
     if len(shape) == 1 and spans and spans[0].step == 1 and isinstance(spans[0].start, int):
         run = x.data[spans[0].start :][: shape[0]]
         return Tensor(shape, x.dtype, run if len(run) == shape[0] else None)
@@ -35,6 +46,15 @@ def sliced(ctx: Context, x: Tensor, spans: Mapping[int, Span], shape: Shape) -> 
         for index in indices(shape)
     ]
     return Tensor(shape, x.dtype, data)
+
+
+def _subrange(x: Progression, spans: Mapping[int, Span], shape: Shape) -> Tensor:
+    """A slice along the only axis that is not 1 is evenly spaced too."""
+    for axis, span in spans.items():
+        if all(size == 1 for size in replaced(x.shape, axis) + replaced(shape, axis)):
+            first = x.first + span.position(0) * x.step
+            return integer_range(first, x.step * span.step, shape[axis], x.dtype).reshaped(shape)
+    return drawn_from(x, shape)
 
 
 def _check_counts(axes: Sequence[Dim], *bounds: Sequence[Dim]) -> None:

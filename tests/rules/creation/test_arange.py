@@ -1,7 +1,7 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from infer_rules import DType, Ratio, Tensor
+from infer_rules import DType, Ratio
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import NUMBERS, QUARTERS, m, n, run, scalar
 from tests.rules.harness import checks
@@ -42,7 +42,7 @@ def test_spaces(draw, op):
 
 def test_positions_after_a_cache():
     positions = run("onnx.Range", scalar(m), scalar(m + n), scalar(1))
-    assert positions == Tensor([n], DType.INT64, extremes=(m, m + n - 1))
+    assert (positions.shape, positions.extremes) == ((n,), (m, m + n - 1))
 
 
 def test_a_range_over_floats_has_the_length_of_the_size():

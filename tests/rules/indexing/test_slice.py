@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from constraints import evaluate, parse_dim, symbol
 from infer_rules import DType, Tensor
 from infer_rules.core.call import Call
+from tests.rules.elementwise.drawing import run, scalar, vector
 from tests.rules.harness import checks
 from tests.rules.indexing.drawing import rarely, tables
 
@@ -117,3 +118,35 @@ def test_reversed_rows_keep_their_contents():
     pads = Tensor([2, 2], DType.INT64, [1, n, 3, 4])
     call = Call("onnx.Slice", dict(starts=[-1], ends=[-END], axes=[0], steps=[-1]))
     assert call.apply([pads]).results[0].data == (3, 4, 1, n)
+
+
+@pytest.mark.parametrize("name", ["onnx.Slice", "paddle.strided_slice"])
+@pytest.mark.parametrize(("stride", "step"), list(product([1, 3, -2], [1, 2, -1, -2])))
+def test_a_slice_of_a_range_has_its_extremes(name, stride, step):
+    numbers = run("onnx.Range", scalar(5), scalar(5 + stride * n), scalar(stride))
+    row = run("onnx.Unsqueeze", numbers, axes=[0])
+    for start, end in product([-7, -2, 0, 1, 3, k], [-7, -1, 0, 2, 7, k]):
+        part = run(name, row, vector(start), vector(end), vector(step), axes=[1])
+        for size, bound in product(range(6), range(3)):
+            values = dict(n=size, k=bound)
+            first, stop = evaluate(start, values), evaluate(end, values)
+            first = max(first, -size) if name == "onnx.Slice" else first
+            if items := range(5, 5 + stride * size, stride)[first:stop:step]:
+                assert [evaluate(x, values) for x in part.extremes] == [min(items), max(items)]
+
+
+def test_a_table_limits_a_slice_of_a_range():
+    numbers = run("onnx.Range", scalar(0), scalar(k + n), scalar(1))
+    positions = run("onnx.Slice", numbers, vector(k), vector(END))
+    outcome = Call("onnx.Gather", {}).apply([Tensor([512, 8], DType.FLOAT32), positions])
+    assert [s.condition for s in outcome.statements] == [(n <= 0) | (k + n <= 512)]
+
+
+def test_extremes_alone_do_not_tell_where_an_element_stands():
+    shuffled = Tensor([n], DType.INT64, extremes=(0, n - 1))
+    assert run("onnx.Slice", shuffled, vector(1), vector(END)).extremes is None
+
+
+def test_a_slice_of_a_folded_range_has_no_extremes():
+    grid = run("onnx.Range", scalar(0), scalar(2 * n), scalar(1)).reshaped([n, 2])
+    assert run("onnx.Slice", grid, vector(1), vector(END)).extremes is None
