@@ -86,5 +86,5 @@ def test_a_fault_is_found_beside_a_branch_that_would_yield_an_empty_result(monke
         Step("branch", 7, (3,), (untaken, taken)),
         Step("relu", 8, (7,)),
     ]
-    with pytest.raises(RuleError, match="relu.* differs"):
+    with pytest.raises(RuleError, match=r"relu.* differs"):
         check_program(_as_paddle(Recipe({0: ("a",)}, Body((0,), steps, 8))))
