@@ -115,7 +115,10 @@ def array_to_tensor(
         shape = items[0].shape
         for item in items:
             shape = same_shape(ctx, shape, item.shape, _ALIKE)
-        joined = (stacked if use_stack else concatenated)(ctx, items, axis)
+        if use_stack:
+            joined = stacked(ctx, items, axis)
+        else:
+            joined = concatenated(ctx, items, axis_of(axis, len(shape)))
     else:
         sizes, shape = _first_item(ctx, x, None)
         for size, first in zip(sizes, shape, strict=True):

@@ -15,7 +15,7 @@ from constraints import Dim, DimExpr, symbol
 from infer_rules import DType, Item, Null, ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.array.items import element_of, sizes_of
 from infer_rules.control.escaping import mentions
-from infer_rules.control.joining import tensor_type
+from infer_rules.control.joining import unknown_among
 from infer_rules.control.protocol import RegionContext, Run
 from infer_rules.core.call import MAX_NAMED_ITEMS
 from infer_rules.core.values import ITEM_MARK, Maybe, element_with
@@ -144,7 +144,7 @@ class Carried:
                 content = new.content if isinstance(new, Maybe) else new
                 self._compare((*place, "content"), held.content, content)
             return None
-        if new != held and (lost := tensor_type(held, new)) != held:
+        if new != held and (lost := unknown_among(held, new)) != held:
             self._loose[*place, "kind"] = lost
         return None
 
@@ -189,7 +189,7 @@ class Carried:
         if element is None:
             element = loose[*place, "first items"] = after
         sizes, next_sizes = sizes_of(element), sizes_of(after)
-        lost = tensor_type(element, after)
+        lost = unknown_among(element, after)
         if sizes is None or next_sizes is None or len(sizes) != len(next_sizes) or not lost.dtype:
             if lost != element:
                 loose[*place, "element kind"] = lost

@@ -16,7 +16,7 @@ from infer_rules.core.values import ANY_SIZE, Maybe, maybe
 Agreement = Callable[[Dim, Dim], Dim | None]  # one formula that is right in both cases, if any
 
 
-def tensor_type(*values: ShapeOrData) -> Unknown:
+def unknown_among(*values: ShapeOrData) -> Unknown:
     """What is left to say of a value that may be any of these."""
     shown = " or ".join(dict.fromkeys(_kind(value) for value in values))
     unknown = [value for value in values if isinstance(value, Unknown)]
@@ -59,8 +59,8 @@ class Join:
             return self._arrays(a, b)
         elif isinstance(a, TensorList) and isinstance(b, TensorList):
             same_length = len(a.items) == len(b.items)
-            return TensorList(map(self, a.items, b.items)) if same_length else tensor_type(a, b)
-        return tensor_type(a, b)
+            return TensorList(map(self, a.items, b.items)) if same_length else unknown_among(a, b)
+        return unknown_among(a, b)
 
     def _tensors(self, a: Tensor, b: Tensor) -> Tensor:
         shape = list(map(self._number, a.shape, b.shape))
@@ -95,7 +95,7 @@ class Join:
 
     def _optionals(self, a: ShapeOrData, b: ShapeOrData) -> ShapeOrData:
         if isinstance(a, Unknown) or isinstance(b, Unknown):
-            return tensor_type(a, b)
+            return unknown_among(a, b)
         flags = [v.present if isinstance(v, Maybe) else int(type(v) is not Null) for v in (a, b)]
         contents = [v.content if isinstance(v, Maybe) else v for v in (a, b) if type(v) is not Null]
         return maybe(self._number(flags[0], flags[1]), self(contents[0], contents[-1]))

@@ -43,12 +43,13 @@ def onnx_loop(ctx: RegionContext) -> Results:
     if count is not None and limit is None and enters is not False:
         limit = ctx.fresh("limit", "the trip count that a loop is given", None)
     # The body chooses between a scalar and a vector of one element.
-    shapes = [
-        (1,) if isinstance(x, Tensor) and x.rank else () for x in [*body.declared, None, None]
+    trip_shape, flag_shape = [
+        (1,) if isinstance(x, Tensor) and x.rank else () for x in [*body.declared, None, None][:2]
     ]
 
     def arguments(trip: Dim, values: list[ShapeOrData]) -> list[ShapeOrData]:
-        return [Tensor(shapes[0], DType.INT64, [trip]), Tensor(shapes[1], DType.BOOL, [1]), *values]
+        goes_on = Tensor(flag_shape, DType.BOOL, [1])
+        return [Tensor(trip_shape, DType.INT64, [trip]), goes_on, *values]
 
     loop = Repetition(ctx, initial, enters, limit, arguments)
     yield from loop.solve()

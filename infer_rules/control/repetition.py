@@ -82,7 +82,8 @@ class Repetition:
         again = truth(only_item(run.results[0]))
         trips = count_trips(ctx, self._entered, self._limit, again, recurrence, self._forms)
         final = self._request(trips.most, trial=False)
-        if not ctx.trial and (final[:3] != trial[:3] or ctx.regions[0].nests):
+        sharper = (final.arguments, final.condition) != (trial.arguments, trial.condition)
+        if not ctx.trial and (sharper or ctx.regions[0].nests):
             # With the closed forms in place of free symbols, the body's answers are sharper.
             run = yield final
             if run.results is None:
@@ -122,8 +123,8 @@ class Repetition:
         carried, solved = self._carried, Rewriter(self._forms)
         carried.note_steps(completed(run)[1 : len(self.finals) + 1], run)
         steps = {**recurrence.steps, **carried.steps}
-        open_ = {name: solved(step) for name, step in steps.items() if name not in self._forms}
-        recurrence = Recurrence(self.trip, carried.starts, open_, self._inner)
+        unsolved = {name: solved(step) for name, step in steps.items() if name not in self._forms}
+        recurrence = Recurrence(self.trip, carried.starts, unsolved, self._inner)
         self._forms |= recurrence.closed_forms()
         return recurrence
 
@@ -189,9 +190,9 @@ class Repetition:
 
     def _final(self, form: Dim, at_end: Rewriter) -> Dim:
         """The shorter of two spellings: in the count of trips, or by whether there is a trip."""
-        plain, trips = at_end(form), self.on_trip
-        cases = select(self._entered, trips(self._last + 1)(form), trips(0)(form))
-        return min(plain, cases, key=weight_of)
+        after_last, at_start = self.on_trip(self._last + 1), self.on_trip(0)
+        cases = select(self._entered, after_last(form), at_start(form))
+        return min(at_end(form), cases, key=weight_of)
 
     def _widened(self, own: DimExpr, start: Dim, stride: Dim | None) -> Dim:
         """A fresh symbol for a final number, as bounded as its stride allows."""

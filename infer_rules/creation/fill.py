@@ -13,11 +13,15 @@ from infer_rules.layout.fitting import is_empty
 _PLACE = "Place place = none"
 
 
-def requested(ctx: Context, shape: Shape, dtype: DType | None) -> Tensor:
-    """A tensor of sizes that were given as numbers, with unknown contents."""
+def require_sizes(ctx: Context, shape: Shape) -> None:
     for dim in shape:
         if not isinstance(dim, int) or dim < 0:
             ctx.require(dim >= 0, "no size is negative")
+
+
+def requested(ctx: Context, shape: Shape, dtype: DType | None) -> Tensor:
+    """A tensor of sizes that were given as numbers, with unknown contents."""
+    require_sizes(ctx, shape)
     return Tensor(shape, dtype or DType.FLOAT32)
 
 
@@ -30,7 +34,8 @@ def uniform(shape: Shape, dtype: DType, item: Item) -> Tensor:
 
 
 def filled(ctx: Context, shape: Shape, value: Item, dtype: DType | None) -> Tensor:
-    dtype = requested(ctx, shape, dtype).dtype
+    require_sizes(ctx, shape)
+    dtype = dtype or DType.FLOAT32
     followed = dtype.is_integer or is_small(shape)
     return uniform(shape, dtype, scalar_as(ctx, value, dtype) if followed else None)
 
@@ -48,7 +53,7 @@ def onnx_constant_of_shape(ctx: Context, shape: Shape, value: Tensor | None) -> 
         return filled(ctx, shape, 0, DType.FLOAT32)
     if value.numel != 1:
         raise ModelError(f"value must hold one number, and has shape {list(value.shape)}")
-    requested(ctx, shape, value.dtype)
+    require_sizes(ctx, shape)
     return uniform(shape, value.dtype, value.data[0] if value.data else None)
 
 

@@ -7,7 +7,7 @@ from math import prod
 from constraints import Dim, eq, select
 from infer_rules import Context, DType, ModelError, Shape, Tensor, onnx, paddle
 from infer_rules.core.contents import indices, is_small, picked
-from infer_rules.creation.fill import requested
+from infer_rules.creation.fill import requested, require_sizes
 from infer_rules.elementwise.cast import scalar_as
 
 
@@ -46,7 +46,7 @@ def _below(rows: int, columns: int, offset: int) -> int:
 def paddle_tril_indices(
     ctx: Context, rows: int, cols: int, offset: int, dtype: DType | None
 ) -> Tensor:
-    requested(ctx, (rows, cols), dtype)
+    require_sizes(ctx, (rows, cols))
     if offset >= cols:  # Paddle counts a full first row even where there is none
         rows = max(rows, 1)
     return Tensor((2, _below(rows, cols, offset)), dtype or DType.INT64)
@@ -56,7 +56,7 @@ def paddle_tril_indices(
 def paddle_triu_indices(
     ctx: Context, row: int, col: int, offset: int, dtype: DType | None
 ) -> Tensor:
-    requested(ctx, (row, col), dtype)
+    require_sizes(ctx, (row, col))
     return Tensor((2, row * col - _below(row, col, offset - 1)), dtype or DType.INT64)
 
 

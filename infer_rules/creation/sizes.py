@@ -39,10 +39,10 @@ def paddle_shape(ctx: Context, input: Tensor | Unknown) -> Tensor:
 @onnx("Size", "(Tensor x)", takes_unknown=True)
 def size(ctx: Context, x: Tensor | Unknown) -> Tensor:
     if isinstance(x, Unknown):
-        return Tensor(
-            (), DType.INT64, [ctx.fresh("size", "a number of elements that is not known")]
-        )
-    return Tensor((), DType.INT64, [x.numel])
+        count = ctx.fresh("size", "a number of elements that is not known")
+    else:
+        count = x.numel
+    return Tensor((), DType.INT64, [count])
 
 
 @paddle("shape_broadcast", "(Tensor x, Tensor y)")

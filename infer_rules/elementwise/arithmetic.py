@@ -12,6 +12,7 @@ from infer_rules.elementwise import ratios
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied, folded
 from infer_rules.elementwise.promotion import promoted
 from infer_rules.elementwise.ratios import Real
+from infer_rules.layout.fitting import are_same
 
 
 def _endwise(function: Callable[[Dim, Dim], Dim]) -> Callable[[Span, Span], Span]:
@@ -20,10 +21,12 @@ def _endwise(function: Callable[[Dim, Dim], Dim]) -> Callable[[Span, Span], Span
 
 
 def _product_span(a: Span, b: Span) -> Span | None:
-    for (lo, hi), (factor, same) in (a, b), (b, a):
-        if factor == same and (factor >= 0) is True:
+    for (lo, hi), (factor, greatest_factor) in (a, b), (b, a):
+        if factor != greatest_factor:
+            continue
+        if (factor >= 0) is True:
             return lo * factor, hi * factor
-        if factor == same and (factor <= 0) is True:
+        if (factor <= 0) is True:
             return hi * factor, lo * factor
     return (a[0] * b[0], a[1] * b[1]) if ((a[0] >= 0) & (b[0] >= 0)) is True else None
 
@@ -143,7 +146,7 @@ def paddle_add_n(ctx: Context, inputs: tuple[Tensor, ...]) -> Tensor:
     shape = terms[0].shape
     for x in terms[1:]:
         if x.shape != shape:
-            agree = x.rank == len(shape) and all_of(map(eq, shape, x.shape))
+            agree = are_same(shape, x.shape)
             ctx.require(agree | eq(terms[0].numel, 0), "the operands have one shape")
             ctx.assume(agree, "empty operands of a sum have the shape of the others")
     if any(x.shape != shape for x in inputs):

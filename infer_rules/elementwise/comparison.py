@@ -14,7 +14,7 @@ from infer_rules.elementwise.integers import flag
 from infer_rules.elementwise.operation import Operation, applied
 from infer_rules.elementwise.promotion import promoted
 from infer_rules.elementwise.ratios import Real
-from infer_rules.layout.fitting import is_empty, require_same
+from infer_rules.layout.fitting import are_same, is_empty, require_same
 
 
 def _comparing(test: Callable[[Dim, Dim], Cond]) -> Operation:
@@ -97,7 +97,7 @@ def paddle_allclose(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
 
 @paddle("equal_all", "(Tensor x, Tensor y)")
 def paddle_equal_all(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    alike = x.rank == y.rank and all_of(map(eq, x.shape, y.shape))
+    alike = are_same(x.shape, y.shape)
     if alike is not True:
         return Tensor((), DType.BOOL, [0] if alike is False else None)
     flags = applied(ctx, _comparing(eq), *promoted(ctx, x, y), dtype=DType.BOOL).data

@@ -1,7 +1,8 @@
 """Activations that combine several elements into one: gated units and maxout."""
 
-from constraints import all_of, divisible, eq
+from constraints import divisible, eq
 from infer_rules import Context, ModelError, Tensor, onnx, paddle, replaced, same_shape
+from infer_rules.layout.fitting import are_same
 
 
 @onnx("SwiGLU", "(Tensor gate, Tensor value, float alpha = 1.0)", since=28)
@@ -18,7 +19,7 @@ def paddle_swiglu(ctx: Context, x: Tensor, y: Tensor | None) -> Tensor:
         ctx.require(divisible(both, 2), "the last axis splits into a gate and a value")
         return Tensor((*rows, both // 2), x.dtype)
     if x.shape != y.shape:
-        agree = x.rank == y.rank and all_of(map(eq, x.shape, y.shape))
+        agree = are_same(x.shape, y.shape)
         empty = eq(x.numel, 0) | eq(y.numel, 0)
         ctx.require(agree | empty, "the gate and the value have one shape")
         ctx.assume(agree, "an empty gate and its value have one shape")

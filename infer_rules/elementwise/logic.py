@@ -21,22 +21,22 @@ def _differ(a: Cond, b: Cond) -> Cond:
     return (a & negate(b)) | (negate(a) & b)
 
 
+def _truths(ctx: Context, x: Tensor, shape: tuple[int, ...]) -> list[list[Cond]]:
+    """What each element may be. One that is not known may be false or true."""
+    items = stretched(cast(ctx, x, DType.BOOL), shape)
+    return [[ne(item, 0)] if isinstance(item, int | DimExpr) else [False, True] for item in items]
+
+
 def connected(ctx: Context, connective: Connective, x: Tensor, y: Tensor) -> Tensor:
     """One operand may settle the result, as false does for `and`, though the other is unknown."""
     shape = broadcast_shapes(ctx, x.shape, y.shape)
     if not (x.data or y.data) or not is_small(shape):
         return Tensor(shape, DType.BOOL)
-    truths = [
-        [
-            [ne(item, 0)] if isinstance(item, int | DimExpr) else [False, True]
-            for item in stretched(cast(ctx, operand, DType.BOOL), shape)
-        ]
-        for operand in (x, y)
-    ]
-    outcomes = [
-        {connective(a, b) for a in left for b in right} for left, right in zip(*truths, strict=True)
-    ]
-    return Tensor(shape, DType.BOOL, [flag(o.pop()) if len(o) == 1 else None for o in outcomes])
+    data = []
+    for left, right in zip(_truths(ctx, x, shape), _truths(ctx, y, shape), strict=True):
+        outcomes = {connective(a, b) for a in left for b in right}
+        data.append(flag(outcomes.pop()) if len(outcomes) == 1 else None)
+    return Tensor(shape, DType.BOOL, data)
 
 
 def _bitwise(function: Callable[[int, int], int], connective: Connective) -> Operation:

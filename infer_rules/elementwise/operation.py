@@ -29,10 +29,11 @@ def applied(
 ) -> Tensor:
     """The result over broadcast operands, by default of the first one's type."""
     first = operands[0]
-    shape, followed = first.shape, operation is not OPAQUE
+    shape, followed, stretches = first.shape, operation is not OPAQUE, False
     for x in operands:
         followed = followed and x.dtype is first.dtype and bool(x.data or x.extremes)
-    if any(x.shape != shape for x in operands):
+        stretches = stretches or (x.shape != shape and x.shape != ())
+    if stretches:
         shape = broadcast_shapes(ctx, *[x.shape for x in operands])
     if not followed:
         return first.like(dtype) if shape == first.shape else Tensor(shape, dtype or first.dtype)
@@ -70,10 +71,8 @@ def span_of(x: Tensor) -> Span | None:
     """The least and greatest element of an integer tensor."""
     if x.extremes or not x.dtype.is_integer or not x.data or None in x.data:
         return x.extremes
-    items: Any = set(x.data)
-    if len(items) == 1:
-        return (items.pop(),) * 2
-    return minimum(*x.data), maximum(*x.data)  # type: ignore[arg-type]
+    items: list[Any] = list(dict.fromkeys(x.data))
+    return (items[0], items[0]) if len(items) == 1 else (minimum(*items), maximum(*items))
 
 
 def fitted_span(ctx: Context, span: Span | None, dtype: DType) -> Span | None:

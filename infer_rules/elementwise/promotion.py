@@ -7,7 +7,8 @@ from infer_rules.elementwise.cast import cast
 
 
 def _kind(dtype: DType) -> int:
-    return 3 if dtype.is_complex else 2 if dtype.is_float else int(dtype.is_integer)
+    """Booleans, integers, floats and complex numbers, of which a later kind holds an earlier."""
+    return dtype.is_integer + 2 * dtype.is_float + 3 * dtype.is_complex
 
 
 def _common(a: DType, b: DType) -> DType:

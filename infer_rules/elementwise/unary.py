@@ -8,10 +8,10 @@ from math import isnan, sqrt
 from constraints import Dim, maximum, minimum
 from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle
 from infer_rules.elementwise import ratios
-from infer_rules.elementwise.complex_numbers import real_type
 from infer_rules.elementwise.floats import rounded
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied
 from infer_rules.elementwise.ratios import Real, Rounding
+from infer_rules.linalg.element_types import real_of
 
 
 def _same(x: Dim) -> Dim:
@@ -28,8 +28,11 @@ def _float_sign(ctx: Context, dtype: DType, x: Real) -> Item:
     return None if isnan(x) else ratios.quotient(ctx, dtype, (x > 0) - (x < 0))
 
 
-def _absolute_span(x: Span) -> Span | None:
-    return x if (x[0] >= 0) is True else (-x[1], -x[0]) if (x[1] <= 0) is True else None
+def _absolute_span(span: Span) -> Span | None:
+    lo, hi = span
+    if (lo >= 0) is True:
+        return span
+    return (-hi, -lo) if (hi <= 0) is True else None
 
 
 def _root(ctx: Context, dtype: DType, x: Real) -> Item:
@@ -86,7 +89,7 @@ _bind("relu", "Relu", RELU)
 
 @paddle("abs", "(Tensor x)")
 def paddle_abs(ctx: Context, x: Tensor) -> Tensor:
-    return applied(ctx, ABSOLUTE, x, dtype=real_type(x.dtype))
+    return applied(ctx, ABSOLUTE, x, dtype=real_of(x.dtype))
 
 
 @paddle("round", "(Tensor x, int decimals = 0)")

@@ -2,6 +2,7 @@
 
 from constraints import Dim, eq, negate, select
 from infer_rules import Context, DType, Shape, Tensor, broadcast_shapes, paddle
+from infer_rules.indexing.positions import column_length
 from infer_rules.layout.fitting import is_empty
 
 _EDGES = "Tensor src_index, Tensor dst_index"
@@ -9,10 +10,7 @@ _RECEIVE = 'str reduce_op = "SUM", IntArray out_size = {0}) -> Tensor(out), Tens
 
 
 def _edge_count(ctx: Context, src_index: Tensor, dst_index: Tensor) -> Dim:
-    for index in src_index, dst_index:
-        if len(index.ranked(1, 2)) == 2:
-            ctx.require_equal(index.shape[1], 1, "an index of rank 2 is one column")
-    sources, targets = src_index.shape[0], dst_index.shape[0]
+    sources, targets = column_length(ctx, src_index), column_length(ctx, dst_index)
     paired = eq(sources, targets) | eq(sources, 0) | eq(targets, 0)
     ctx.require(paired, "each edge has a source and a destination")
     return sources

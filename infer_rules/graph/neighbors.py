@@ -3,22 +3,15 @@
 A graph comes in compressed columns: `row[colptr[n]:colptr[n + 1]]` are the neighbours of node n.
 """
 
-from constraints import Dim
 from infer_rules import Context, DType, Tensor, paddle
-
-
-def _length(ctx: Context, vector: Tensor) -> Dim:
-    count, *width = vector.ranked(1, 2)
-    for size in width:
-        ctx.require_equal(size, 1, "an index of rank 2 is one column")
-    return count
+from infer_rules.indexing.positions import column_length
 
 
 def _sampled(
     ctx: Context, row: Tensor, colptr: Tensor, nodes: Tensor, sample_size: int, return_eids: bool
 ) -> tuple[Tensor, Tensor, Tensor | None]:
-    _length(ctx, colptr)
-    edges, count = _length(ctx, row), _length(ctx, nodes)
+    column_length(ctx, colptr)
+    edges, count = column_length(ctx, row), column_length(ctx, nodes)
     most = count * (edges if sample_size < 0 else sample_size)
     found = Tensor([ctx.fresh("neighbors", "the number of sampled neighbours", 0, most)], row.dtype)
     return found, Tensor([count], DType.INT32), found if return_eids else None
@@ -53,7 +46,7 @@ def paddle_weighted_sample_neighbors(
     sample_size: int,
     return_eids: bool,
 ) -> tuple[Tensor, Tensor, Tensor | None]:
-    _length(ctx, edge_weight)
+    column_length(ctx, edge_weight)
     return _sampled(ctx, row, colptr, input_nodes, sample_size, return_eids)
 
 
@@ -74,8 +67,8 @@ def paddle_graph_khop_sampler(
 ) -> tuple[Tensor | None, ...]:
     ctx.require(len(sample_sizes) >= 1, "there is at least one hop")
     for vector in row, colptr:
-        ctx.require(_length(ctx, vector) >= 1, "the graph is not empty")
-    seeds = _length(ctx, x)
+        ctx.require(column_length(ctx, vector) >= 1, "the graph is not empty")
+    seeds = column_length(ctx, x)
     ctx.require(seeds >= 1, "there is a node to start from")
     edges = ctx.fresh("edges", "the number of sampled edges", 1)
     nodes = ctx.fresh("nodes", "the number of nodes in the sample", 1, seeds + edges)
@@ -93,8 +86,8 @@ def paddle_graph_khop_sampler(
 def paddle_reindex_graph(
     ctx: Context, x: Tensor, neighbors: Tensor, count: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
-    _length(ctx, count)
-    seeds, edges = _length(ctx, x), _length(ctx, neighbors)
+    column_length(ctx, count)
+    seeds, edges = column_length(ctx, x), column_length(ctx, neighbors)
     ctx.require(seeds >= 1, "there is a node to start from")
     nodes = ctx.fresh("nodes", "the number of nodes in the subgraph", seeds, seeds + edges)
     ends = Tensor([edges], x.dtype)

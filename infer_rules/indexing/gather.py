@@ -5,7 +5,8 @@ from math import prod
 from constraints import Dim
 from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
-from infer_rules.indexing.positions import chosen, drawn_from, require_indices
+from infer_rules.indexing.positions import chosen, column_length, require_indices
+from infer_rules.layout.elements import drawn_from
 from infer_rules.layout.fitting import is_empty
 
 
@@ -49,9 +50,7 @@ def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
 @paddle("index_select", "(Tensor x, Tensor index, int axis = 0)")
 def paddle_index_select(ctx: Context, x: Tensor, index: Tensor, axis: int) -> Tensor:
     axis = axis_of(axis, x.rank)
-    count, *width = index.ranked(1, 2)
-    for size in width:
-        ctx.require_equal(size, 1, "an index of rank 2 is one column")
+    count = column_length(ctx, index)
     require_indices(ctx, index, x.shape[axis], unless=is_empty(replaced(x.shape, axis)))
     return gathered(x, index.reshaped([count]), axis)
 

@@ -6,7 +6,8 @@ from constraints import Cond, Dim, divisible, eq, maximum
 from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, known, onnx, paddle
 from infer_rules.core.contents import indices, is_small
 from infer_rules.indexing.coordinates import Coordinates
-from infer_rules.indexing.positions import drawn_from, element, require_indices
+from infer_rules.indexing.positions import element, require_indices
+from infer_rules.layout.elements import drawn_from
 from infer_rules.layout.fitting import is_empty
 
 

@@ -1,4 +1,4 @@
-"""What index tensors must hold, and following contents through them."""
+"""Positions along an axis: those that an index may name, and the elements that stand there."""
 
 from collections.abc import Sequence
 
@@ -62,6 +62,14 @@ def require_positions(
         ctx.require(unless | fits, reason)
 
 
+def column_length(ctx: Context, index: Tensor) -> Dim:
+    """The length of a vector, which may come as a matrix of one column."""
+    count, *width = index.ranked(1, 2)
+    for size in width:
+        ctx.require_equal(size, 1, "an index of rank 2 is one column")
+    return count
+
+
 def require_not_negative(ctx: Context, x: Tensor, reason: str, unless: Cond = False) -> None:
     for item in dict.fromkeys(x.data or ()):
         if isinstance(item, int | DimExpr):
@@ -70,27 +78,12 @@ def require_not_negative(ctx: Context, x: Tensor, reason: str, unless: Cond = Fa
         ctx.require(unless | is_empty(x.shape) | (x.extremes[0] >= 0), reason)
 
 
-def uniform_item(x: Tensor) -> Item:
-    """The value that all elements are known to have."""
-    if x.extremes is not None and x.extremes[0] == x.extremes[1]:
-        return x.extremes[0]
-    if x.data and x.data.count(x.data[0]) == len(x.data):
-        return x.data[0]
-    return None
-
-
 def greatest(x: Tensor) -> Dim | None:
     """The greatest element, if it is known. It has no meaning for an empty tensor."""
     dims = [item for item in x.data or () if isinstance(item, int | DimExpr)]
     if x.data and len(dims) == len(x.data):
         return maximum(*dims)
     return None if x.extremes is None else x.extremes[1]
-
-
-def drawn_from(x: Tensor, shape: Shape, data: Sequence[Item] | None = None) -> Tensor:
-    """A tensor of some of x's elements. Only equal extremes are sure to be among them."""
-    uniform = data is None and x.extremes is not None and x.extremes[0] == x.extremes[1]
-    return Tensor(shape, x.dtype, data, x.extremes if uniform else None)
 
 
 def chosen(items: Sequence[Item], position: Item) -> Item:

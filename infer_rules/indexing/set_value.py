@@ -57,7 +57,9 @@ def paddle_set_value_with_tensor(
     part = span_shape(ctx, x, {a: s for a, s in spans.items() if a not in decrease_axes})
     target: list[Dim] = []
     for axis, size in enumerate(part):
-        target += [1] * none_axes.count(axis) + [size] * (axis not in decrease_axes)
+        target += [1] * none_axes.count(axis)
+        if axis not in decrease_axes:
+            target.append(size)
     target += [1 for axis in none_axes if axis >= x.rank]
     require_fit(ctx, values.shape, tuple(target), empty)
     shape = (1,) * values.rank + tuple(target)

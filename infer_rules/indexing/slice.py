@@ -15,9 +15,10 @@ from infer_rules import (
     replaced,
 )
 from infer_rules.core.contents import indices, is_small
-from infer_rules.indexing.positions import drawn_from, element, require_positions
+from infer_rules.indexing.positions import element, require_positions
 from infer_rules.indexing.progression import Progression, integer_range
 from infer_rules.indexing.spans import INT32_MAX, Span
+from infer_rules.layout.elements import drawn_from
 from infer_rules.layout.fitting import is_empty
 
 INT64_MAX = 2**63 - 1
@@ -111,9 +112,11 @@ def paddle_slice(
             ctx.require_equal(shape[axis], 1, "a dropped axis has size 1")
         shape[axis] = 1
     kept = tuple([dim for axis, dim in enumerate(shape) if axis not in decrease_axis])
-    for size, start, end, _, _ in [spans[axis] for axis in sorted(picks)]:
-        if end - start == 1:  # out of range, the result has no memory, and its first reader fails
-            require_positions(ctx, [start], size, unless=is_empty(kept))
+    for axis in sorted(picks):
+        span = spans[axis]
+        if span.end - span.start == 1:
+            # Out of range, the result has no memory, and its first reader fails.
+            require_positions(ctx, [span.start], span.size, unless=is_empty(kept))
     return sliced(ctx, input, spans, tuple(shape)).reshaped(kept)
 
 

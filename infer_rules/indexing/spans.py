@@ -23,16 +23,19 @@ class Span(NamedTuple):
 
     def length(self, ctx: Context) -> Dim:
         size, start, end, step, sticky = self
-        if isinstance(size, int) and isinstance(start, int) and isinstance(end, int) and step == 1:
+        if step != 1:
+            ctx.require(ne(step, 0), "the step is not 0")
+        elif isinstance(size, int) and isinstance(start, int) and isinstance(end, int):
             first, stop, _ = slice(start, end).indices(size)
             return max(stop - first, 0)
-        ctx.require(ne(step, 0), "the step is not 0")
         start, end = _opened(ctx, size, start), _opened(ctx, size, end)
+        if step == 1:
+            return _covered(size, start, end, False)
         forward = step > 0
         ahead = 0 if forward is False else _covered(size, start, end, False)
         # Going backward is going forward on the reversed axis, where i stands at -1 - i.
         behind = 0 if forward is True else _covered(size, -1 - start, -1 - end, sticky)
-        return ahead if step == 1 else ceildiv(select(forward, ahead, behind), abs(step))
+        return ceildiv(select(forward, ahead, behind), abs(step))
 
     def position(self, i: int) -> Dim:
         """Where the i-th selected element stands, counted from the front."""
@@ -61,12 +64,14 @@ def _covered(size: Dim, start: Dim, end: Dim, sticky: bool) -> Dim:
         return 0
     if isinstance(start, int) and start >= ENDLESS:
         start = size
+    endless = isinstance(end, int) and end >= ENDLESS
+    if start == 0 and (endless or end == size):
+        return size
     start_ahead: Cond = start >= 0
     end_ahead: Cond = end >= 0
 
     def between(start_ahead: bool, end_ahead: bool) -> Dim:
         # One flat minimum over all pairs of limits keeps repeated slices flat.
-        endless = isinstance(end, int) and end >= ENDLESS
         uppers = [size] if endless else [size, end] if end_ahead else [size + end]
         lowers = [start] if start_ahead else [0, size + start]
         if sticky and start_ahead and start != 0:

@@ -21,7 +21,7 @@ from infer_rules.core.contents import is_small
 from infer_rules.indexing.coordinates import Coordinates
 from infer_rules.layout.axes import marked
 from infer_rules.layout.elements import extremes_of
-from infer_rules.layout.fitting import is_empty
+from infer_rules.layout.fitting import are_same, is_empty
 
 _AGREE = "the joined tensors have the same size on every other axis"
 _MAX_COMPARED = 4
@@ -38,13 +38,14 @@ def common_rank(parts: Sequence[Tensor]) -> int:
 
 
 def _joined_shape(ctx: Context, shapes: Sequence[Shape], axis: int) -> Shape:
-    sizes = list(shapes[0])
-    for other in range(len(sizes)):
-        if other != axis:
-            for size in dict.fromkeys([shape[other] for shape in shapes]):
-                sizes[other] = ctx.require_equal(sizes[other], size, _AGREE)
-    sizes[axis] = total([shape[axis] for shape in shapes])
-    return tuple(sizes)
+    joined = list(shapes[0])
+    for position, sizes in enumerate(zip(*shapes, strict=True)):
+        if position == axis:
+            joined[axis] = total(sizes)
+        elif sizes.count(sizes[0]) < len(sizes):
+            for size in dict.fromkeys(sizes):
+                joined[position] = ctx.require_equal(joined[position], size, _AGREE)
+    return tuple(joined)
 
 
 def _joined(parts: Sequence[Tensor], shape: Shape, axis: int) -> Tensor:
@@ -88,7 +89,7 @@ def _joined_extremes(parts: Sequence[Tensor], axis: int) -> tuple[Dim, Dim] | No
 
 
 def concatenated(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
-    axis = axis_of(axis, common_rank(parts))
+    """The parts have one rank, and the axis counts from the front."""
     if len(parts) == 1:
         return parts[0]
     return _joined(parts, _joined_shape(ctx, [part.shape for part in parts], axis), axis)
@@ -107,7 +108,7 @@ def stacked(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
 @paddle("concat", "(Tensor[] x, Scalar(int) axis = 0)")
 def paddle_concat(ctx: Context, x: Sequence[Tensor], axis: Dim) -> Tensor:
     if isinstance(axis, int):
-        return concatenated(ctx, x, axis)
+        return concatenated(ctx, x, axis_of(axis, common_rank(x)))
     shape = []
     for position, joins in enumerate(marked(ctx, (axis,), common_rank(x))):
         sizes = [part.shape[position] for part in x]
@@ -135,7 +136,7 @@ def onnx_concat(ctx: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     shape = _joined_shape(ctx, [part.shape for part in filled], axis)
 
     def fits(part: Tensor) -> Cond:
-        return all_of(map(eq, replaced(part.shape, axis), replaced(shape, axis)))
+        return are_same(replaced(part.shape, axis), replaced(shape, axis))
 
     has_elements = [negate(is_empty(part.shape)) for part in filled]
     ctx.assume(all_of(map(fits, filled)) | all_of(has_elements), f"{_AGREE}, even if one is empty")

@@ -1,9 +1,9 @@
-"""What is known of the elements after an op that only moves them."""
+"""What is known of a tensor's elements, and what stays known when an op only moves them."""
 
 from collections.abc import Callable, Sequence
 
 from constraints import Dim, DimExpr, maximum, minimum
-from infer_rules import Shape, Tensor
+from infer_rules import Item, Shape, Tensor
 from infer_rules.core.contents import MAX_CONTENTS, Index, picked
 
 Source = Callable[[Index], Sequence[int]]
@@ -24,6 +24,21 @@ def extremes_of(x: Tensor) -> tuple[Dim, Dim] | None:
     return minimum(*ends, *formulas), maximum(*ends, *formulas)
 
 
+def uniform_item(x: Tensor) -> Item:
+    """The value that all elements are known to have."""
+    if x.extremes is not None and x.extremes[0] == x.extremes[1]:
+        return x.extremes[0]
+    if x.data and x.data.count(x.data[0]) == len(x.data):
+        return x.data[0]
+    return None
+
+
+def drawn_from(x: Tensor, shape: Shape, data: Sequence[Item] | None = None) -> Tensor:
+    """A tensor of some of x's elements. Only equal extremes are sure to be among them."""
+    uniform = data is None and x.extremes is not None and x.extremes[0] == x.extremes[1]
+    return Tensor(shape, x.dtype, data, x.extremes if uniform else None)
+
+
 def all_moved(x: Tensor, shape: Shape, source: Source) -> Tensor:
     """A result that holds every element of x, unless it is empty, and nothing else."""
     if x.data is None:
@@ -36,9 +51,7 @@ def some_moved(x: Tensor, shape: Shape, source: Source) -> Tensor:
     """A result that holds some of the elements of x, and nothing else."""
     if shape == x.shape:
         return all_moved(x, shape, source)
-    if x.extremes and x.extremes[0] == x.extremes[1] and x.data is None:
-        return Tensor(shape, x.dtype, None, x.extremes)
-    return picked(x, shape, source)
+    return drawn_from(x, shape) if x.data is None else picked(x, shape, source)
 
 
 def any_order(x: Tensor, shape: Shape) -> Tensor:

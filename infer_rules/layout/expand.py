@@ -8,12 +8,11 @@ from infer_rules.layout.elements import all_moved
 from infer_rules.layout.fitting import is_empty, require_stretches, stretches
 from infer_rules.layout.reshape import Zero, from_target, may_be_marker
 
+_STRETCHES = "each size is 1 or the size that it expands to"
+
 
 def expanded(x: Tensor, shape: Shape) -> Tensor:
     return x if shape == x.shape else all_moved(x, shape, lambda index: index)
-
-
-_STRETCHES = "each size is 1 or the size that it expands to"
 
 
 @paddle("expand", "(Tensor x, IntArray shape = {})", takes_unknown=True)

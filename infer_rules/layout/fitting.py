@@ -10,12 +10,16 @@ def is_empty(shape: Sequence[Dim]) -> Cond:
     return 0 in shape or any_of([dim <= 0 for dim in shape if not isinstance(dim, int)])
 
 
+def are_same(a: Sequence[Dim], b: Sequence[Dim]) -> Cond:
+    return len(a) == len(b) and all_of(map(eq, a, b))
+
+
 def require_same(ctx: Context, a: Shape, b: Shape, reason: str, unless: Cond) -> None:
     """Require two shapes to be equal. Paddle skips many such checks on an empty tensor."""
     if unless is False:
         same_shape(ctx, a, b, reason)
     elif a != b:
-        ctx.require(unless | (len(a) == len(b) and all_of(map(eq, a, b))), reason)
+        ctx.require(unless | are_same(a, b), reason)
 
 
 def stretches(shape: Sequence[Dim], target: Sequence[Dim]) -> Cond:

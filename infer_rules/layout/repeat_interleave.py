@@ -46,13 +46,11 @@ def paddle_repeat_interleave_with_tensor_index(
         size = ctx.fresh("repeated", "the sum of the counts of repeats")
     shape = replaced(x.shape, axis, size)
     counts = [count for count in repeats.data or () if isinstance(count, int)]
-    if len(counts) != length:
+    if not x.data or len(counts) != length or sum(counts) != size:
         return Tensor(shape, x.dtype)
 
     def source(at: tuple[int, ...]) -> tuple[int, ...]:
         layers = [layer for layer, count in enumerate(counts) for _ in range(count)]
         return (*at[:axis], layers[at[axis]], *at[axis + 1 :])
 
-    return (
-        some_moved(x, shape, source) if x.data and sum(counts) == size else Tensor(shape, x.dtype)
-    )
+    return some_moved(x, shape, source)

@@ -146,13 +146,18 @@ def _rest(ctx: Context, shape: Shape, others: list[Dim], zero: Zero, as_written:
     shared, old_only, new_only = _cancelled(shape, others)
     if zero is Zero.COPIES:
         for size in others:
-            ctx.require(implies(as_written, size >= 1), _NO_ZERO)
+            if (filled := size >= 1) is not True:
+                ctx.require(implies(as_written, filled), _NO_ZERO)
     else:
-        plain = negate(is_empty(new_only) | (is_empty(shared) & is_empty(old_only)))
+        old_empty = is_empty(old_only)
+        both_empty = old_empty is not False and old_empty & is_empty(shared)
+        plain = negate(is_empty(new_only) | both_empty)
         if plain is False:
             return _rest_among_zeros(ctx, shape, others, zero)
         ctx.assume(plain, _NO_ZERO)
     count, divisor = prod(old_only), prod(new_only)
+    if divisor == 1:
+        return count
     rest = count // divisor
     if rest * divisor != count:
         divides = eq(divisor, 0) | eq(count % divisor, 0)

@@ -67,11 +67,14 @@ def paddle_svdvals(ctx: Context, x: Tensor) -> Tensor:
     return Tensor((*batch, diagonal), real_of(x.dtype))
 
 
+def _rank_batch(ctx: Context, x: Tensor, hermitian: bool) -> Shape:
+    shape = square_or_empty(ctx, x) if hermitian else x.ranked_at_least(2)
+    return shape[:-2]
+
+
 @paddle("matrix_rank", "(Tensor x, float tol, bool use_default_tol = true, bool hermitian = false)")
 def paddle_matrix_rank(ctx: Context, x: Tensor, hermitian: bool) -> Tensor:
-    return Tensor(
-        (square_or_empty(ctx, x) if hermitian else x.ranked_at_least(2))[:-2], DType.INT64
-    )
+    return Tensor(_rank_batch(ctx, x, hermitian), DType.INT64)
 
 
 @paddle(
@@ -82,7 +85,7 @@ def paddle_matrix_rank(ctx: Context, x: Tensor, hermitian: bool) -> Tensor:
     "matrix_rank_atol_rtol", "(Tensor x, Tensor atol, Tensor rtol = none, bool hermitian = false)"
 )
 def paddle_matrix_rank_tol(ctx: Context, x: Tensor, atol: Tensor, hermitian: bool) -> Tensor:
-    batch = (square_or_empty(ctx, x) if hermitian else x.ranked_at_least(2))[:-2]
+    batch = _rank_batch(ctx, x, hermitian)
     if atol.shape not in ((), batch) and not taken_as_empty(ctx, x.numel):
         batch = broadcast_shapes(ctx, batch, atol.shape)
     return Tensor(batch, DType.INT64)

@@ -5,14 +5,17 @@ from infer_rules.layout.fitting import require_stretches
 from infer_rules.linalg.matmul import matmul_shape
 
 
+def _plus_bias(ctx: Context, shape: Shape, c: Tensor | None) -> Shape:
+    if c is not None:
+        require_stretches(ctx, c.shape, shape, "the bias broadcasts to the product")
+    return shape
+
+
 def gemm_shape(
     ctx: Context, a: Tensor, b: Tensor, c: Tensor | None, transpose_a: bool, transpose_b: bool
 ) -> Shape:
     left = (1, *a.shape) if a.rank == 1 else a.ranked(2)  # onnxruntime takes a vector as one row
-    shape = matmul_shape(ctx, left, b.ranked(2), transpose_a, transpose_b)
-    if c is not None:
-        require_stretches(ctx, c.shape, shape, "the bias broadcasts to the product")
-    return shape
+    return _plus_bias(ctx, matmul_shape(ctx, left, b.ranked(2), transpose_a, transpose_b), c)
 
 
 _GEMM = (
@@ -33,6 +36,4 @@ def onnx_gemm_of_any_rank(
     ctx: Context, a: Tensor, b: Tensor, c: Tensor | None, transA: bool, transB: bool
 ) -> Tensor:
     shape = matmul_shape(ctx, a.shape, b.ranked(2), transA, transB)
-    if c is not None:
-        require_stretches(ctx, c.shape, shape, "the bias broadcasts to the product")
-    return Tensor(shape, a.dtype)
+    return Tensor(_plus_bias(ctx, shape, c), a.dtype)

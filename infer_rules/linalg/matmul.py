@@ -1,7 +1,7 @@
 """Matmul: the product of matrices or vectors, with batches that broadcast."""
 
 from constraints import Cond, Dim, all_of, broadcast, broadcastable, eq, implies
-from infer_rules import Context, DType, Shape, ShapeError, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules import Context, Shape, ShapeError, Tensor, broadcast_shapes, onnx, paddle
 from infer_rules.layout.fitting import is_empty
 
 INNER_SIZES_AGREE = "the inner sizes of the product agree"
@@ -13,8 +13,8 @@ def _factors(
     """Each operand's batch, and the rest of the result. A vector is never transposed."""
     if not a or not b:
         raise ShapeError("it requires that neither factor is a scalar")
-    left = a[:-3:-1] if transpose_a else a[-2:]
-    right = b[:-3:-1] if transpose_b else b[-2:]
+    left = a[-2:][::-1] if transpose_a else a[-2:]
+    right = b[-2:][::-1] if transpose_b else b[-2:]
     ctx.require_equal(left[-1], right[0], INNER_SIZES_AGREE)
     return a[:-2], b[:-2], left[:-1] + right[1:]
 
@@ -68,12 +68,8 @@ def paddle_matmul(
         batch = other
     elif other and other != batch:
         batch = _paddle_batch(ctx, batch, other, is_empty(x.shape + y.shape))
-    return Tensor(batch + matrix, promoted(x, y))
-
-
-def promoted(x: Tensor, y: Tensor) -> DType:
-    """Paddle makes a real factor complex if the other one is."""
-    return y.dtype if y.dtype.is_complex else x.dtype
+    dtype = y.dtype if y.dtype.is_complex else x.dtype  # a real factor yields to a complex one
+    return Tensor(batch + matrix, dtype)
 
 
 @onnx("MatMul", "(Tensor a, Tensor b)")

@@ -76,6 +76,5 @@ def paddle_eigvals(ctx: Context, x: Tensor) -> Tensor:
 def paddle_eigh(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
     shape = square_shape(ctx, x)
     stays_complex = x.dtype.is_complex and taken_as_empty(ctx, x.numel)
-    return Tensor(shape[:-1], x.dtype if stays_complex else real_of(x.dtype)), Tensor(
-        shape, x.dtype
-    )
+    eigenvalues = Tensor(shape[:-1], x.dtype if stays_complex else real_of(x.dtype))
+    return eigenvalues, Tensor(shape, x.dtype)

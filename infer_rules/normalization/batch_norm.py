@@ -3,6 +3,7 @@
 from infer_rules import Context, DType, Tensor, onnx, paddle, replaced, same_shape
 from infer_rules.normalization.channels import per_channel, statistics_type
 
+_NO_SCRATCH = Tensor((0,), DType.UINT8)  # only cuDNN uses reserve_space
 _PADDLE = (
     "(Tensor x, Tensor mean, Tensor variance, Tensor scale = none, Tensor bias = none,"
     " bool is_test, float momentum, float epsilon, str data_format, bool use_global_stats,"
@@ -34,9 +35,6 @@ def paddle_batch_norm(
     out = x.like() if channels == shape[axis] else Tensor(replaced(shape, axis, channels), x.dtype)
     statistic = Tensor((channels,), statistics_type(x.dtype))
     return out, statistic, statistic, statistic, statistic, _NO_SCRATCH
-
-
-_NO_SCRATCH = Tensor((0,), DType.UINT8)  # only cuDNN uses reserve_space
 
 
 @onnx(

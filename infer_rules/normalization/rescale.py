@@ -2,14 +2,7 @@
 
 from math import prod
 
-from infer_rules import (
-    Context,
-    Tensor,
-    axis_of,
-    onnx,
-    paddle,
-    replaced,
-)
+from infer_rules import Context, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.normalization.channels import per_channel
 
 

@@ -6,12 +6,13 @@ from math import prod
 
 from constraints import maximum, minimum
 from infer_rules import Context, DType, ModelError, Tensor, paddle
-from infer_rules.creation.fill import requested
+from infer_rules.creation.fill import require_sizes
 
 
 @paddle("randperm", "(int n, DataType dtype, Place place = none)", random=True)
 def paddle_randperm(ctx: Context, n: int, dtype: DType | None) -> Tensor:
-    dtype = requested(ctx, (n,), dtype or DType.INT64).dtype
+    require_sizes(ctx, (n,))
+    dtype = dtype or DType.INT64
     return Tensor([n], dtype, extremes=(0, n - 1) if n and dtype.is_integer else None)
 
 

@@ -1,8 +1,8 @@
 """Norms and other reductions of Paddle that name their axes in a way of their own."""
 
-from constraints import all_of, broadcastable, eq, negate
+from constraints import all_of, broadcastable, negate
 from infer_rules import Context, Shape, Tensor, paddle
-from infer_rules.layout.fitting import is_empty, require_stretches
+from infer_rules.layout.fitting import are_same, is_empty, require_stretches
 from infer_rules.reduction.reduce import reduction, summed_type
 
 
@@ -44,7 +44,7 @@ def paddle_dist(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
 def paddle_reduce_as(ctx: Context, x: Tensor, target: Tensor) -> Tensor:
     require_stretches(ctx, target.shape, x.shape, "the target broadcasts to x")
     # With nothing to sum, Paddle copies x and so does not widen its type.
-    copies = x.rank == target.rank and all_of(map(eq, x.shape, target.shape))
+    copies = are_same(x.shape, target.shape)
     dtype = x.dtype if copies is True else summed_type(x.dtype)
     if dtype is not x.dtype:
         ctx.assume(negate(copies), "x differs in shape from the target")

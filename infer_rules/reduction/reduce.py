@@ -134,14 +134,17 @@ def summed_type(dtype: DType) -> DType:
     return DType.INT64 if dtype in (DType.BOOL, DType.INT32) else dtype
 
 
-_SUM = "(Tensor x, IntArray axis = {}, DataType dtype = none, bool keepdim = false)"
+_SUM_OPTIONS = "DataType dtype = none, bool keepdim = false"
 _PLAIN = "(Tensor x, IntArray axis = {}, bool keepdim = false)"
 _FIXED = "(Tensor x, int64_t[] axis = {}, bool keepdim = false)"
-_SPREAD = _FIXED[:-1] + ", bool unbiased = true, double correction = 1)"
+_SPREAD = (
+    "(Tensor x, int64_t[] axis = {}, bool keepdim = false, bool unbiased = true,"
+    " double correction = 1)"
+)
 
 
-@paddle("sum", _SUM)
-@paddle("nansum", _SUM.replace("IntArray", "int64_t[]"))
+@paddle("sum", f"(Tensor x, IntArray axis = {{}}, {_SUM_OPTIONS})")
+@paddle("nansum", f"(Tensor x, int64_t[] axis = {{}}, {_SUM_OPTIONS})")
 def paddle_sum(ctx: Context, x: Tensor, axis: Shape, dtype: DType | None, keepdim: bool) -> Tensor:
     fold = None if dtype is DType.BOOL else total
     return reduction(ctx, x, axis, keepdim, dtype or summed_type(x.dtype), fold)

@@ -19,7 +19,8 @@ from infer_rules import (
 )
 from infer_rules.core.contents import MAX_CONTENTS, indices, is_small, stretched
 from infer_rules.indexing.gather import gathered
-from infer_rules.indexing.positions import MAX_CHOICES, drawn_from, uniform_item
+from infer_rules.indexing.positions import MAX_CHOICES
+from infer_rules.layout.elements import drawn_from, uniform_item
 
 
 def _is_set(item: Item) -> Cond | None:

@@ -5,7 +5,7 @@ from itertools import groupby
 from constraints import Dim, minimum
 from infer_rules import Context, DType, Shape, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import indices, is_small
-from infer_rules.indexing.positions import uniform_item
+from infer_rules.layout.elements import uniform_item
 
 
 def _count(ctx: Context, x: Tensor, axis: int, consecutive: bool) -> Dim:
