@@ -7,14 +7,14 @@ from functools import lru_cache
 
 from constraints import choices, division, extrema
 from constraints.nodes import CACHE_SIZE, FLOOR, MAX, MIN, SELECT, Dim
-from constraints.polynomial import MAX_WEIGHT, combined, linear_atoms, product, summed
+from constraints.polynomial import MAX_WEIGHT, combined, product, summed
 
 
 def settled(dim: Dim) -> Dim:
     """Apply the identities that relate a polynomial's atoms to each other."""
     if isinstance(dim, int) or not dim.depth or dim.atom or dim.weight > MAX_WEIGHT:
         return dim
-    kinds = {atom.kind for atom, _ in linear_atoms(dim)}
+    kinds = [monomial[0].kind for monomial, _ in dim.terms if len(monomial) == 1]
     if (MIN in kinds or MAX in kinds) and (simpler := extrema.absorbed(dim)) is not dim:
         return simpler
     if SELECT in kinds and (simpler := choices.merged_selects(dim)) is not dim:

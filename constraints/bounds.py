@@ -19,7 +19,7 @@ from constraints.nodes import (
     DimExpr,
     interval,
 )
-from constraints.polynomial import combined, product, scaled, shifted, split
+from constraints.polynomial import combined, is_linear, product, scaled, shifted, split
 
 _MAX_STEPS = 5  # atoms eliminated in one proof
 _MAX_WEIGHT = 80
@@ -44,8 +44,7 @@ def _proves(dim: Dim, steps: int) -> bool:
         return dim >= 0
     if dim.lo >= 0:
         return True
-    linear = not dim.depth and len(dim.terms[0][0]) == 1  # so its interval is exact
-    if linear or dim.hi < 0 or not steps or dim.weight > _MAX_WEIGHT:
+    if is_linear(dim) or dim.hi < 0 or not steps or dim.weight > _MAX_WEIGHT:
         return False
     samples = samples_of(dim)
     return not (samples and min(samples) < 0) and _search(dim, steps)

@@ -4,16 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from math import inf
 
 from constraints import arithmetic, bounds, division, logic
 from constraints.interning import make_condition
-from constraints.nodes import CACHE_SIZE, EQ, GE, MAX, MIN, SELECT, Cond, Dim, DimExpr
+from constraints.nodes import (
+    CACHE_SIZE,
+    EQ,
+    GE,
+    MAX,
+    MIN,
+    SELECT,
+    Atom,
+    Bound,
+    Cond,
+    Condition,
+    Dim,
+    DimExpr,
+)
 from constraints.polynomial import (
     cancelled,
     combined,
     common_atoms,
     content,
     divided,
+    is_linear,
     linear_atoms,
     lone_atom,
     scaled,
@@ -58,6 +73,15 @@ def divisible(x: Dim, divisor: Dim) -> Cond:
     return (empty & eq(x, 0)) | (logic.negate(empty) & eq(remainder, 0))
 
 
+def as_limit(condition: Condition) -> tuple[Atom, Bound, Bound] | None:
+    """(symbol, lo, hi) if the condition is just a limit on one symbol, as most are."""
+    expr = condition.args[0]
+    if condition.kind is not GE or len(expr.terms) > 1 or not is_linear(expr):
+        return None
+    (atom,), k = expr.terms[0]
+    return (atom, -expr.const, inf) if k > 0 else (atom, -inf, expr.const)
+
+
 @lru_cache(CACHE_SIZE)
 def _compare(test: Callable[[Dim], Cond], a: Dim, b: Dim) -> Cond:
     return test(arithmetic.settled(combined(a, b, -1)))
@@ -85,6 +109,8 @@ def _nonnegative(expr: Dim) -> Cond:
         return expr.lo >= 0
     if (g := content(expr)) > 1:  # g*x >= k iff x >= ceil(k/g)
         expr = divided(expr, g)
+    if is_linear(expr):
+        return make_condition(GE, (expr,))
     if len(expr.terms) == 1 and (inverted := _inverted(expr)) is not None:
         return inverted
     if bounds.is_nonnegative(expr):
@@ -139,7 +165,8 @@ def _zero(expr: Dim) -> Cond:
         return False
     if g > 1 or expr.terms[0][1] < 0:
         expr = divided(expr, g if expr.terms[0][1] > 0 else -g)
-    if expr.atom is None and (shared := common_atoms(expr)):  # b*x == b*y iff b == 0 or x == y
+    # b*x == b*y iff b == 0 or x == y
+    if not expr.const and len(expr.terms[0][0]) > 1 and (shared := common_atoms(expr)):
         factors = [cancelled(expr, shared), *[atom.expr for atom in shared]]
         return logic.any_of(eq(factor, 0) for factor in factors)
     monomial = expr.terms[0][0]

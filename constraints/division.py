@@ -166,6 +166,8 @@ def _as_remainder(expr: DimExpr, variable: Atom, values: list[int]) -> Dim:
 
 def refitted(expr: DimExpr) -> Dim:
     """Rewrite a linear-plus-periodic formula as `m*((a*h + b)//c) + k`, if it is one."""
+    if expr.depth == 1 and len(expr.terms) == 1:
+        return expr
     variable = _only_variable(expr)
     table = variable and waves.one_period(expr, variable)
     if variable is None or not table:

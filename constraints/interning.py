@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from math import inf
-from operator import floordiv
+from operator import attrgetter, floordiv
 from threading import Lock
 from typing import Any, TypeVar
 from weakref import ref
@@ -31,6 +32,7 @@ from constraints.nodes import (
 )
 
 _HUGE = 10**150  # past this an int no longer mixes with an infinity
+_KEY = attrgetter("key")
 _N = TypeVar("_N", bound=Node)
 _MIN_SWEPT = 4096
 _table: dict[object, ref[Any]] = {}
@@ -39,13 +41,15 @@ _sweep_at = _MIN_SWEPT
 
 
 def _register(identity: object, node: _N) -> _N:
-    with _table_lock:
-        entry = ref(node)
+    entry = ref(node)
+    if _table.setdefault(identity, entry) is entry:
+        if len(_table) > _sweep_at:
+            sweep()
+        return node
+    with _table_lock:  # the entry is a dead node's, or another thread was quicker
         kept: _N | None = _table.setdefault(identity, entry)()
         if kept is None:
             _table[identity], kept = entry, node
-    if len(_table) > _sweep_at:
-        sweep()
     return kept
 
 
@@ -133,24 +137,19 @@ def samples_of(dim: Dim) -> Samples:
 def _sampled(kind: Kind, args: tuple[Any, ...]) -> Samples:
     if kind in (SELECT, NAMED, BROADCAST):
         return None
-    columns = [samples for arg in args if (samples := samples_of(arg))]
-    if len(columns) < len(args) or (kind is FLOOR and 0 in columns[1]):
+    columns: list[Any] = list(map(samples_of, args))
+    if None in columns or (kind is FLOOR and 0 in columns[1]):
         return None
     a, b, c = map(floordiv if kind is FLOOR else min if kind is MIN else max, *columns)
     return a, b, c
 
 
-def _new_atom(kind: Kind, args: tuple[Any, ...], key: str, lo: Bound, hi: Bound) -> Atom:
-    atom = Atom()
-    atom.kind, atom.args, atom.key, atom.lo, atom.hi = kind, args, key, lo, hi
-    atom.name, atom.weight, atom.depth, atom.partial, atom.branching = "", 1, 0, False, False
-    atom._symbols = atom.text = None
-    return atom
-
-
 def _finish(identity: object, atom: Atom) -> DimExpr:
-    atom.expr = _new_expr((((atom,), 1),), 0)
-    atom.expr.atom = atom
+    expr = atom.expr = DimExpr()
+    expr.terms, expr.const, expr.atom = (((atom,), 1),), 0, atom
+    expr.lo, expr.hi, expr.weight, expr.depth = atom.lo, atom.hi, atom.weight, atom.depth
+    expr.partial, expr.branching, expr._symbols = atom.partial, atom.branching, atom._symbols
+    expr._key = expr.text = None
     return _register(identity, atom).expr
 
 
@@ -161,7 +160,10 @@ def symbol(name: str, lo: Bound = 0, hi: Bound = inf) -> DimExpr:
     atom: Atom | None = entry() if entry else None
     if atom is not None:
         return atom.expr
-    atom = _new_atom(SYMBOL, (), f"${name} {lo} {hi}", lo, hi)
+    atom = Atom()
+    atom.kind, atom.args, atom.inner, atom.lo, atom.hi = SYMBOL, (), (), lo, hi
+    atom.weight, atom.depth, atom.partial, atom.branching = 1, 0, False, False
+    atom.key = f"${name} {lo} {hi}"
     atom.name = atom.text = name
     atom._symbols = frozenset((atom,))
     mixed = crc32(name.encode(errors="replace"))
@@ -179,25 +181,33 @@ def make_atom(kind: Kind, args: tuple[Any, ...], lo: Bound, hi: Bound) -> Dim:
     atom: Atom | None = entry() if entry else None
     if atom is not None:
         return atom.expr
-    inner = [arg for arg in args if type(arg) is not int]
-    key = f"{kind:d}({','.join([key_of(arg) for arg in args])})"
-    atom = _new_atom(kind, args, key, lo, hi)
-    atom.samples = _sampled(kind, args)
-    atom.branching = kind is not FLOOR or type(args[1]) is not int or args[0].branching
-    atom.partial = (
-        kind is BROADCAST
-        or (kind is FLOOR and type(args[1]) is not int)
-        or any(arg.partial for arg in inner)
-    )
+    atom = Atom()
+    atom.kind, atom.args, atom.lo, atom.hi = kind, args, lo, hi
+    atom.inner = [arg for arg in args if type(arg) is not int]
+    atom.name, atom.key = "", f"{kind:d}({','.join(map(key_of, args))})"
+    atom.samples, atom._symbols, atom.text = _sampled(kind, args), None, None
+    _measure(atom, atom.inner)
+    atom.weight += len(args) - len(atom.inner)
+    atom.depth += 1
+    by_formula = kind is FLOOR and type(args[1]) is not int
+    atom.branching = kind is not FLOOR or by_formula or args[0].branching
+    atom.partial |= kind is BROADCAST or by_formula
     if kind is NAMED:
         from hashlib import blake2b
 
-        atom.name = blake2b(key.encode(), digest_size=12).hexdigest()
-        atom.key, atom.depth = f"1({atom.name})", 1
-    else:
-        atom.weight = 1 + len(args) - len(inner) + sum([arg.weight for arg in inner])
-        atom.depth = 1 + max([arg.depth for arg in inner])
+        atom.name = blake2b(atom.key.encode(), digest_size=12).hexdigest()
+        atom.key, atom.weight, atom.depth = f"1({atom.name})", 1, 1
     return _finish(identity, atom)
+
+
+def _measure(node: Node, parts: Sequence[Node]) -> None:
+    weight, depth, partial = 1, 0, False
+    for part in parts:
+        weight += part.weight
+        partial |= part.partial
+        if part.depth > depth:
+            depth = part.depth
+    node.weight, node.depth, node.partial = weight, depth, partial
 
 
 def make_condition(kind: Kind, args: tuple[Any, ...]) -> Condition:
@@ -207,16 +217,9 @@ def make_condition(kind: Kind, args: tuple[Any, ...]) -> Condition:
     if node is not None:
         return node
     node = Condition()
-    node.kind, node.args = kind, args
-    node.key = f"({','.join([arg.key for arg in args])}){kind:d}"
-    weight, depth, partial = 1, 0, False
-    for arg in args:
-        weight, depth, partial = weight + arg.weight, max(depth, arg.depth), partial or arg.partial
-    node.weight, node.depth, node.partial, node.branching = (
-        weight,
-        depth + (kind >= AND),
-        partial,
-        True,
-    )
+    node.kind, node.args, node.branching = kind, args, True
+    node.key = f"({','.join(map(_KEY, args))}){kind:d}"
+    _measure(node, args)
+    node.depth += kind >= AND
     node._symbols = node.text = None
     return _register(identity, node)

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import lru_cache
+from operator import attrgetter
 
 from constraints import conditions
 from constraints.interning import make_condition
-from constraints.nodes import AND, CACHE_SIZE, EQ, GE, NE, OR, Cond, Condition, Kind, Terms
+from constraints.nodes import AND, CACHE_SIZE, EQ, GE, NE, OR, Cond, Condition, DimExpr, Kind, Terms
+
+# Printed in this order, `d == 0 or x % d == 0` never divides by zero.
+_guards_first = attrgetter("partial", "weight", "key")
 
 
 def all_of(parts: Iterable[Cond]) -> Cond:
@@ -48,11 +52,6 @@ def _negated(root: Condition) -> Cond:
     return done[root]
 
 
-def _guards_first(part: Condition) -> tuple[bool, int, str]:
-    """Printed in this order, `d == 0 or x % d == 0` never divides by zero."""
-    return part.partial, part.weight, part.key
-
-
 def _joined(kind: Kind, parts: Iterable[Cond]) -> Cond:
     decisive = kind is OR
     kept: set[Condition] = set()
@@ -74,7 +73,8 @@ def _joined(kind: Kind, parts: Iterable[Cond]) -> Cond:
 def _prune(parts: set[Condition], either: bool) -> bool:
     """Drop the parts that others make idle. False if two parts decide the whole."""
     limits: dict[Terms, Condition] = {}
-    tested = {part.args[0] for part in parts if part.kind is EQ}
+    tested: set[DimExpr] = set()
+    compound = []
     for part in list(parts):
         if part.kind is GE:
             rival = limits.setdefault(part.args[0].terms, part)
@@ -82,8 +82,12 @@ def _prune(parts: set[Condition], either: bool) -> bool:
                 wins = (part.args[0].const > rival.args[0].const) is either
                 limits[part.args[0].terms] = part if wins else rival
                 parts.remove(rival if wins else part)
-        elif part.kind is NE and part.args[0] in tested:
+        elif part.kind >= AND:
+            compound.append(part)
+        elif part.args[0] in tested:  # once with == and once with !=
             return False
+        else:
+            tested.add(part.args[0])
     for terms, part in limits.items():
         if terms[0][1] > 0 and len(limits) > 1:
             opposite = limits.get(tuple([(monomial, -k) for monomial, k in terms]))
@@ -91,6 +95,6 @@ def _prune(parts: set[Condition], either: bool) -> bool:
                 room = part.args[0].const + opposite.args[0].const
                 if room >= -1 if either else room < 0:
                     return False
-    # a or (a and b) is a
-    parts -= {part for part in parts if part.kind >= AND and not parts.isdisjoint(part.args)}
+    if compound:  # a or (a and b) is a
+        parts -= {part for part in compound if not parts.isdisjoint(part.args)}
     return True

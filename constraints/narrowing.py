@@ -9,30 +9,56 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import reduce
 from math import gcd
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from constraints.arithmetic import settled
 from constraints.domains import Span
 from constraints.interning import symbol
-from constraints.nodes import Bound, Cond, Dim, DimExpr, Node
+from constraints.nodes import Atom, Bound, Cond, Dim, DimExpr, Node
 from constraints.polynomial import product, scaled, summed
 from constraints.rewriting import Rewriter
 
 Formula = TypeVar("Formula", Dim, Cond)
 
-_FAR = 2**20
+_Spans: TypeAlias = Mapping[str, tuple[DimExpr, Span]]
+
+FAR = 2**20  # a limit beyond this only says that a size fits some number type
+_STEPS_MARK = "'"  # h' counts the steps of h's modulus
 
 
 def _steps(bound: Bound, span: Span) -> Bound:
     return (bound - span.residue) // span.modulus if isinstance(bound, int) else bound
 
 
-class _Widening(Rewriter):
+class _Narrower(Rewriter):
+    def __init__(self, spans: _Spans) -> None:
+        super().__init__({})
+        self._spans = spans
+
+    def _replaced(self, atom: Atom) -> Dim:
+        if atom.name not in self._spans:
+            return atom.expr
+        _, span = self._spans[atom.name]
+        if span.modulus == 1:
+            return symbol(atom.name, span.lo, span.hi)
+        steps = symbol(atom.name + _STEPS_MARK, _steps(span.lo, span), _steps(span.hi, span))
+        return span.modulus * steps + span.residue
+
+
+class _Widener(Rewriter):
     """The way back. `8*q` becomes `h//4`, not `8*(h//32)`."""
 
-    def __init__(self, values: Mapping[str, Dim], strided: Mapping[str, tuple[Dim, int]]) -> None:
-        super().__init__(values)
-        self._strided = strided
+    def __init__(self, spans: _Spans) -> None:
+        super().__init__({name: x for name, (x, span) in spans.items() if span.modulus == 1})
+        self._strided = {
+            name + _STEPS_MARK: (x, span) for name, (x, span) in spans.items() if span.modulus > 1
+        }
+
+    def _replaced(self, atom: Atom) -> Dim:
+        if atom.name not in self._strided:
+            return super()._replaced(atom)
+        x, span = self._strided[atom.name]
+        return x // span.modulus
 
     def _rebuilt(self, node: Node) -> Any:
         if not self._strided or not isinstance(node, DimExpr) or node.atom:
@@ -42,9 +68,9 @@ class _Widening(Rewriter):
             factors: list[Dim] = []
             for atom in monomial:
                 if atom.name in self._strided:
-                    multiple, modulus = self._strided[atom.name]
-                    g = gcd(k, modulus)
-                    factors.append(multiple // (modulus // g))
+                    x, span = self._strided[atom.name]
+                    g = gcd(k, span.modulus)
+                    factors.append((x - span.residue) // (span.modulus // g))
                     k //= g
                 else:
                     factors.append(self._done[atom])
@@ -53,34 +79,23 @@ class _Widening(Rewriter):
 
 
 class Narrowing:
+    """`narrow` swaps the symbols and `widen` swaps them back. A call does both."""
+
     def __init__(self, spans: Mapping[DimExpr, Span]) -> None:
-        narrow: dict[str, Dim] = {}
-        wide: dict[str, Dim] = {}
-        strided: dict[str, tuple[Dim, int]] = {}
-        for x, span in spans.items():
-            assert x.atom is not None
-            name = x.atom.name
-            if span.modulus == 1:
-                narrow[name], wide[name] = symbol(name, span.lo, span.hi), x
-                continue
-            steps = symbol(f"{name}'", _steps(span.lo, span), _steps(span.hi, span))
-            narrow[name] = span.modulus * steps + span.residue
-            wide[f"{name}'"] = x // span.modulus
-            strided[f"{name}'"] = x - span.residue, span.modulus
-        self._names = set(narrow)
+        self._spans = {str(x): (x, span) for x, span in spans.items()}
         # A lower bound alone simplifies no division, and nor does a far upper one.
         self._tight = {
-            str(x) for x, span in spans.items() if span.modulus > 1 or span.hi - span.lo < _FAR
+            str(x) for x, span in spans.items() if span.modulus > 1 or span.hi - span.lo < FAR
         }
-        self.narrow = Rewriter(narrow)
-        self.widen = _Widening(wide, strided)
+        self.narrow: Rewriter = _Narrower(self._spans)
+        self.widen: Rewriter = _Widener(self._spans)
 
     def __call__(self, formula: Formula) -> Formula:
-        if not isinstance(formula, Node) or not self._names:
+        if not isinstance(formula, Node) or not self._spans:
             return formula
         if not formula.branching and not (formula.depth and self._tight):
             return formula
-        names = self._names if formula.branching else self._tight
+        names = self._spans if formula.branching else self._tight
         if not any(atom.name in names for atom in formula.symbols):
             return formula
         narrowed = self.narrow(formula)

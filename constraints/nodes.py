@@ -6,7 +6,7 @@ which depends on structure alone. Only `interning` makes nodes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, TypeAlias
 
@@ -46,7 +46,7 @@ class Node:
     text: str | None
     _symbols: frozenset[Atom] | None
 
-    def children(self) -> list[Node]:
+    def children(self) -> Sequence[Node]:
         raise NotImplementedError
 
     @property
@@ -54,16 +54,14 @@ class Node:
         """The symbols that the formula depends on."""
         if self._symbols is None:
             found: set[Atom] = set()
-            seen, stack = {self}, [self]
+            seen, stack = {self}, [*self.children()]
             while stack:
                 node = stack.pop()
                 if node._symbols is not None:
                     found |= node._symbols
-                    continue
-                for child in node.children():
-                    if child not in seen:
-                        seen.add(child)
-                        stack.append(child)
+                elif node not in seen:
+                    seen.add(node)
+                    stack += node.children()
             self._symbols = frozenset(found)
         return self._symbols
 
@@ -80,9 +78,10 @@ class Node:
 class Atom(Node):
     """A factor of a polynomial: a symbol, or an operation that polynomials cannot express."""
 
-    __slots__ = ("args", "expr", "hi", "key", "kind", "lo", "name", "samples")
+    __slots__ = ("args", "expr", "hi", "inner", "key", "kind", "lo", "name", "samples")
     kind: Kind
     args: tuple[Any, ...]  # Dims; a select's first is a Condition
+    inner: Sequence[Node]  # the arguments that are no constants
     name: str
     key: str
     lo: Bound
@@ -90,8 +89,8 @@ class Atom(Node):
     expr: DimExpr  # the atom as a polynomial
     samples: Samples
 
-    def children(self) -> list[Node]:
-        return [arg for arg in self.args if type(arg) is not int]
+    def children(self) -> Sequence[Node]:
+        return self.inner
 
 
 class DimExpr(Node):
@@ -108,14 +107,20 @@ class DimExpr(Node):
     hi: Bound
     _key: str | None
 
-    def children(self) -> list[Node]:
+    def children(self) -> Sequence[Atom]:
+        if len(self.terms) == 1:
+            return self.terms[0][0]
         return [atom for monomial, _ in self.terms for atom in monomial]
 
     @property
     def key(self) -> str:
         if self._key is None:
-            parts = [f"{'*'.join([atom.key for atom in atoms])}*{k}" for atoms, k in self.terms]
-            self._key = f"{'+'.join(parts)}+{self.const}"
+            key = ""
+            for monomial, k in self.terms:
+                for atom in monomial:
+                    key += f"{atom.key}*"
+                key += f"{k}+"
+            self._key = f"{key}{self.const}"
         return self._key
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -182,8 +187,8 @@ class Condition(Node):
     args: tuple[Any, ...]  # one DimExpr, or several Conditions
     key: str
 
-    def children(self) -> list[Node]:
-        return list(self.args)
+    def children(self) -> Sequence[Node]:
+        return self.args
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _pickled(self)
@@ -238,12 +243,14 @@ def postorder(root: Node, done: Container[Node]) -> Iterator[Node]:
     """Children before parents, leaving out what is in `done`. The caller adds each node to it."""
     stack = [root]
     while stack:
-        node = stack[-1]
+        node = stack.pop()
         if node in done:
-            stack.pop()
-        elif waiting := [child for child in node.children() if child not in done]:
-            stack += waiting
-        else:
+            continue
+        stack.append(node)
+        for child in node.children():
+            if child not in done:
+                stack.append(child)
+        if stack[-1] is node:
             yield stack.pop()
 
 

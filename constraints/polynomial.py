@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from math import gcd
+from operator import attrgetter, itemgetter
 
 from constraints.interning import make_atom, make_expr
 from constraints.nodes import NAMED, Atom, Dim, DimExpr, Monomial
@@ -11,6 +12,8 @@ from constraints.nodes import NAMED, Atom, Dim, DimExpr, Monomial
 MAX_WEIGHT = 200  # a heavier formula is named
 MAX_DEPTH = 12  # and so is one that nests deeper, which bounds the simplifier's call depth
 _MAX_PRODUCT_TERMS = 256
+_by_key = attrgetter("key")
+_coefficient = itemgetter(1)
 
 
 def _graded(term: tuple[Monomial, int]) -> tuple[object, ...]:
@@ -19,10 +22,6 @@ def _graded(term: tuple[Monomial, int]) -> tuple[object, ...]:
     if len(monomial) == 1:
         return -1, monomial[0].key
     return -len(monomial), *[atom.key for atom in monomial]
-
-
-def _by_key(atom: Atom) -> str:
-    return atom.key
 
 
 def _named(expr: DimExpr) -> Dim:
@@ -38,7 +37,7 @@ def capped(dim: Dim) -> Dim:
 
 def from_terms(terms: Iterable[tuple[Monomial, int]], const: int = 0) -> Dim:
     """The polynomial with these terms, whose monomials are distinct."""
-    kept = [term for term in terms if term[1]]
+    kept = list(filter(_coefficient, terms))
     if not kept:
         return const
     if len(kept) > 1:
@@ -65,7 +64,9 @@ def combined(a: Dim, b: Dim, factor: int = 1) -> Dim:
     if isinstance(b, int):
         return shifted(a, factor * b)
     if isinstance(a, int):
-        return shifted(scaled(b, factor), a)
+        if factor in (0, 1):
+            return shifted(b, a) if factor else a
+        return make_expr(tuple([(m, k * factor) for m, k in b.terms]), a + b.const * factor)
     terms = dict(a.terms)
     for monomial, k in b.terms:
         terms[monomial] = terms.get(monomial, 0) + factor * k
@@ -105,6 +106,9 @@ def product(a: Dim, b: Dim) -> Dim:
         return scaled(b, a)
     if isinstance(b, int):
         return scaled(a, b)
+    if len(a.terms) == len(b.terms) == 1 and not (a.const or b.const):
+        (first, j), (second, k) = a.terms[0], b.terms[0]
+        return make_expr(((_joined(first, second), j * k),), 0)
     left, right = all_terms(a), all_terms(b)
     if min(len(left), len(right)) > 1 and len(left) * len(right) > _MAX_PRODUCT_TERMS:
         left, right = all_terms(_named(a)), all_terms(_named(b))
@@ -147,7 +151,7 @@ def quotient(dividend: Dim, divisor: Dim) -> Dim | None:
 
 def content(expr: DimExpr) -> int:
     """The greatest common divisor of the coefficients, the constant aside."""
-    return gcd(*[k for _, k in expr.terms])
+    return gcd(*map(_coefficient, expr.terms))
 
 
 def divided(expr: DimExpr, factor: int) -> DimExpr:
@@ -187,6 +191,11 @@ def split(expr: DimExpr, atom: Atom) -> tuple[Dim, Dim]:
         else:
             rest.append((monomial, k))
     return _from_all_terms(inside), make_expr(tuple(rest), expr.const) if rest else expr.const
+
+
+def is_linear(expr: DimExpr) -> bool:
+    """Whether it is a sum of symbols times constants. Then its interval is exact."""
+    return not expr.depth and len(expr.terms[0][0]) == 1
 
 
 def linear_atoms(expr: DimExpr) -> list[tuple[Atom, int]]:

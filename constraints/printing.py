@@ -132,7 +132,6 @@ class Printer:
         remainders: list[_Summand] = []
         rest: Dim = expr
         for atom in dict.fromkeys(expr.children()) if expr.depth else ():
-            assert isinstance(atom, Atom)
             if atom.kind is FLOOR and isinstance(rest, DimExpr) and len(rest.terms) > 1:
                 x, divisor = atom.args
                 k = quotient(split(rest, atom)[0], divisor)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from math import prod
+from operator import is_
 from typing import Any, overload
 
 from constraints import arithmetic, choices, conditions, division, extrema, logic
@@ -30,10 +31,10 @@ from constraints.nodes import (
     Node,
     postorder,
 )
-from constraints.polynomial import capped, product, scaled, summed
+from constraints.polynomial import capped, combined, product, scaled, summed
 
 
-def operation(kind: Kind, args: list[Any]) -> Any:
+def operation(kind: Kind, args: Sequence[Any]) -> Any:
     """Build an atom or a condition from new arguments, in normal form."""
     if kind is FLOOR:
         # A zero divisor sits behind a guard or in an arm not taken, where any value will do.
@@ -77,18 +78,28 @@ class Rewriter:
         if isinstance(node, DimExpr):
             if node.atom:
                 return done[node.atom]
-            if all(done[atom] is atom.expr for atoms, _ in node.terms for atom in atoms):
-                return node
-            terms = [scaled(reduce(product, [done[a] for a in m]), k) for m, k in node.terms]
-            return arithmetic.settled(summed([*terms, node.const]))
-        assert isinstance(node, Atom | Condition)
-        same = node.expr if isinstance(node, Atom) else node
+            for atom in node.children():
+                if done[atom] is not atom.expr:
+                    return arithmetic.settled(self._polynomial(node))
+            return node
+        assert isinstance(node, (Atom, Condition))
         if isinstance(node, Atom) and node.kind is SYMBOL:
-            return self._values.get(node.name, same)
-        args = [arg if type(arg) is int else done[arg] for arg in node.args]
-        if all(new is old for new, old in zip(args, node.args, strict=True)):
-            return same
-        return operation(node.kind, args)
+            return self._replaced(node)
+        args = tuple(map(done.get, node.args, node.args))  # a constant stands for itself
+        if not all(map(is_, args, node.args)):
+            return operation(node.kind, args)
+        return node.expr if isinstance(node, Atom) else node
+
+    def _replaced(self, atom: Atom) -> Dim:
+        return self._values.get(atom.name, atom.expr)
+
+    def _polynomial(self, expr: DimExpr) -> Dim:
+        new = self._done.__getitem__
+        if len(expr.terms) == 1:
+            monomial, k = expr.terms[0]
+            return combined(expr.const, reduce(product, map(new, monomial)), k)
+        terms = [scaled(reduce(product, map(new, monomial)), k) for monomial, k in expr.terms]
+        return summed([*terms, expr.const])
 
 
 @overload

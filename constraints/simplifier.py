@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from constraints import bounds, waves
-from constraints.conditions import ge
+from constraints.conditions import as_limit, ge
 from constraints.extrema import extremum
 from constraints.logic import negate
 from constraints.narrowing import Formula
@@ -37,6 +37,8 @@ class Simplifier(Rewriter):
         super().__init__({})
         self._solution = solution
         self._facts = {line.condition for line in solution.rest}
+        stated = [*self._facts, *[domain.symbol for domain in solution.domains.values()]]
+        self._stated_on = {each.symbols for each in stated}
         self._inequalities: dict[Atom, list[DimExpr]] = {}
         self._simplified: dict[Node, Any] = {}
         for condition, _ in solution.rest:
@@ -57,20 +59,37 @@ class Simplifier(Rewriter):
         if not isinstance(formula, Node):
             return formula
         if formula not in self._simplified:
-            solution = self._solution
-            simpler = solution.narrowing(solution.bind(formula) if solution.bindings else formula)
-            if isinstance(simpler, Node) and (simpler.branching or self._replaces_atoms):
-                simpler = self(simpler)
-            self._simplified[formula] = simpler
+            self._simplified[formula] = self._simpler(formula)
         result: Formula = self._simplified[formula]
         return result
+
+    def _simpler(self, formula: Any) -> Any:
+        solution = self._solution
+        if solution.bindings:
+            formula = solution.bind(formula)
+        if isinstance(formula, Condition) and (decided := self._limit(formula)) is not None:
+            return decided
+        simpler = solution.narrowing(formula)
+        if isinstance(simpler, Node) and (simpler.branching or self._replaces_atoms):
+            return self(simpler)
+        return simpler
+
+    def _limit(self, condition: Condition) -> Cond | None:
+        """A limit on one symbol is held against the symbol's range, unless it has residues."""
+        if (limit := as_limit(condition)) is None:
+            return None
+        atom, lo, hi = limit
+        domain = self._solution.domains.get(atom.name)
+        if domain is None or domain.symbol is not atom.expr or domain.span.modulus > 1:
+            return None
+        if hi < domain.span.lo or domain.span.hi < lo:
+            return False
+        return (lo <= domain.span.lo and domain.span.hi <= hi) or condition
 
     def _rebuilt(self, node: Node) -> Any:
         rebuilt = super()._rebuilt(node)
         if isinstance(rebuilt, Condition):
-            return (
-                True if self._holds(rebuilt) else False if self._holds(negate(rebuilt)) else rebuilt
-            )
+            return self._decided(rebuilt)
         atom = rebuilt.atom if isinstance(node, Atom) and isinstance(rebuilt, DimExpr) else None
         if atom is None or len(atom.args) > _MAX_ARMS:
             return rebuilt
@@ -84,6 +103,16 @@ class Simplifier(Rewriter):
                     arms.remove(arm)
             return extremum(atom.kind, tuple(arms))
         return rebuilt
+
+    def _decided(self, condition: Condition) -> Cond:
+        if (decided := self._limit(condition)) is not None:
+            return decided
+        symbols = condition.symbols
+        if symbols not in self._stated_on and self._inequalities.keys().isdisjoint(symbols):
+            return condition
+        if self._holds(condition):
+            return True
+        return False if self._holds(negate(condition)) else condition
 
     def _holds(self, condition: Cond) -> bool:
         if not isinstance(condition, Condition):

@@ -8,12 +8,13 @@ wave holds 0 and 1.
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, reduce
-from itertools import groupby
+from itertools import groupby, starmap
 from math import gcd, inf, lcm
 from typing import NamedTuple, TypeAlias
 
+from constraints import conditions
 from constraints.nodes import (
     AND,
     BROADCAST,
@@ -77,18 +78,27 @@ def _with_period(piece: Piece, lo: Bound, hi: Bound, period: int) -> Piece:
     return Piece(lo, hi, values, step * turns)
 
 
-def _aligned(*waves: Wave) -> Iterator[list[Piece]]:
+def _overlaps(a: Wave, b: Wave) -> Iterator[tuple[Bound, Bound, Piece, Piece]]:
+    """Each range in which neither wave has a breakpoint, with their pieces there."""
+    i = j = 0
+    while i < len(a):
+        p, q = a[i], b[j]
+        hi = p.hi if p.hi < q.hi else q.hi
+        yield p.lo if p.lo > q.lo else q.lo, hi, p, q
+        i, j = i + (p.hi == hi), j + (q.hi == hi)
+
+
+def _paired(lo: Bound, hi: Bound, p: Piece, q: Piece) -> tuple[Piece, Piece]:
+    period = lcm(len(p.values), len(q.values))
+    return _with_period(p, lo, hi, period), _with_period(q, lo, hi, period)
+
+
+def _aligned(a: Wave, b: Wave) -> Iterator[tuple[Piece, Piece]]:
     """The waves side by side, cut to the same ranges and periods."""
-    places = [0] * len(waves)
-    while places[0] < len(waves[0]):
-        pieces = [wave[place] for wave, place in zip(waves, places, strict=True)]
-        lo, hi = max([p.lo for p in pieces]), min([p.hi for p in pieces])
-        period = lcm(*[len(p.values) for p in pieces])
-        yield [_with_period(piece, lo, hi, period) for piece in pieces]
-        places = [place + (p.hi == hi) for place, p in zip(places, pieces, strict=True)]
+    return starmap(_paired, _overlaps(a, b))
 
 
-def _listed(pieces: list[Piece]) -> list[Piece]:
+def _listed(pieces: Iterable[Piece]) -> list[Piece]:
     """Aligned pieces with every value written out, for operations that are not linear."""
     return [_with_period(p, p.lo, p.hi, MAX_PERIOD + 1) for p in pieces]
 
@@ -133,7 +143,7 @@ def _tidy(pieces: Wave) -> Wave:
     """A condition's wave with the shortest periods, and equal neighbours joined."""
     wave: Wave = []
     for piece in pieces:
-        for part in _simplest(piece):
+        for part in _simplest(piece) if len(piece.values) > 1 else (piece,):
             if wave and wave[-1].values == part.values:
                 wave[-1] = Piece(wave[-1].lo, part.hi, part.values)
             else:
@@ -145,8 +155,6 @@ def _tidy(pieces: Wave) -> Wave:
 
 def _simplest(piece: Piece) -> Wave:
     lo, hi, values, _ = piece
-    if len(values) == 1:
-        return [piece]
     if hi - lo < len(values):
         run = [values[h % len(values)] for h in range(int(lo), int(hi) + 1)]
         runs = [(value, len(list(group))) for value, group in groupby(run)]
@@ -180,7 +188,12 @@ def _sign(wave: Wave) -> Wave:
 
 
 def _logical(join: Callable[[int, int], int], a: Wave, b: Wave) -> Wave:
-    return _tidy([Piece(p.lo, p.hi, list(map(join, p[2], q[2]))) for p, q in _aligned(a, b)])
+    pieces = []
+    for lo, hi, p, q in _overlaps(a, b):
+        if len(p.values) > 1 or len(q.values) > 1:
+            p, q = _paired(lo, hi, p, q)
+        pieces.append(Piece(lo, hi, list(map(join, p.values, q.values))))
+    return _tidy(pieces)
 
 
 def both(a: Wave, b: Wave) -> Wave:
@@ -195,7 +208,8 @@ def _zeros(wave: Wave) -> Wave:
 
 def _chosen(condition: Wave, then: Wave, otherwise: Wave) -> Wave:
     pieces = []
-    for c, p, q in _aligned(condition, then, otherwise):
+    flags, firsts = map(list, zip(*_aligned(condition, then), strict=True))
+    for (c, _), (p, q) in zip(_aligned(flags, otherwise), _aligned(firsts, otherwise), strict=True):
         if all(c.values) or not any(c.values):
             pieces.append(p if c.values[0] else q)
             continue
@@ -249,10 +263,18 @@ def _wave(root: Node, variable: Atom, lo: Bound, hi: Bound) -> Wave | None:
     return done[root]
 
 
+def _limited(variable: Atom, lo: Bound, hi: Bound) -> Wave:
+    if isinstance(lo, int):
+        return [Piece(variable.lo, lo - 1, [0]), Piece(lo, variable.hi, [1])]
+    return [Piece(variable.lo, hi, [1]), Piece(hi + 1, variable.hi, [0])]
+
+
 def wave_of(node: Node) -> Wave | None:
     """The wave over the range of the formula's only symbol, if it has one."""
     if len(node.symbols) != 1:
         return None
+    if isinstance(node, Condition) and (limit := conditions.as_limit(node)):
+        return _limited(*limit)
     (variable,) = node.symbols
     return _wave(node, variable, variable.lo, variable.hi)
 
@@ -290,6 +312,11 @@ def always(condition: Cond) -> bool:
 def is_subset(a: Wave, b: Wave) -> bool:
     """Whether a table proves that one condition's wave implies another's."""
     try:
-        return all(_least(piece) == 1 for piece in _logical(operator.le, a, b))
+        for lo, hi, p, q in _overlaps(a, b):
+            if any(p.values) and not all(q.values):
+                inner, outer = _paired(lo, hi, p, q)
+                if any(map(operator.gt, inner.values, outer.values)):
+                    return False
     except IrregularError:
         return False
+    return True

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from constraints import Condition
 from constraints.logic import conjuncts
+from constraints.narrowing import FAR
 from constraints.nodes import GE
 from infer_rules import ShapeError, ShapeOrData, Unknown
 from infer_rules.core.call import Outcome
@@ -19,11 +20,10 @@ from symshape.ir.graph import Op, Value
 from symshape.progress import stage
 
 _MAX_ROUNDS = 4
-_FAR = 2**20
 
 
 def _is_far_limit(condition: Condition) -> bool:
-    return all(part.kind is GE and part.args[0].const > _FAR for part in conjuncts(condition))
+    return all(part.kind is GE and part.args[0].const > FAR for part in conjuncts(condition))
 
 
 class Refinement:
@@ -114,7 +114,7 @@ class Refinement:
         if all(condition is not False for condition, _ in left):
             with suppress(ShapeError):
                 open_ = [f._replace(condition=c) for c, f in left if isinstance(c, Condition)]
-                return Solved(open_, self.rank).reduced()
+                return Solved(open_, self.rank, self.solved).reduced()
         self.assumptions_hold = False
         return assumed
 

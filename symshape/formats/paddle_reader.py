@@ -98,7 +98,7 @@ def _declared(saved: Tagged, name: str) -> tuple[tuple[int, ...], DType] | None:
     dims = parts[1]
     if len(dims) > MAX_RANK:
         raise ModelError(f"{name} has rank {len(dims)}, and the limit is {MAX_RANK}")
-    if type(dims) is not tuple or not all([type(dim) is int and dim < 2**63 for dim in dims]):
+    if type(dims) is not tuple or not all(type(dim) is int and dim < 2**63 for dim in dims):
         raise ModelError(f"the sizes of {name} are not 64-bit integers")
     return dims, ELEMENT_TYPES[parts[0].kind]
 
