@@ -49,7 +49,9 @@ class Entries:
         """Most values share their answer with others, so each answer is refined only once."""
         answers = refinement.unrefined(values.values())
         distinct = dict(zip(map(id, answers), answers, strict=True))
-        entries = {key: self.value(refinement.refine(answer)) for key, answer in distinct.items()}
+        entries = {
+            key: self.value(refinement.solved.refine(answer)) for key, answer in distinct.items()
+        }
         return dict(zip(values, map(entries.__getitem__, map(id, answers)), strict=True))
 
     def _entry(self, answer: ShapeOrData) -> Json:

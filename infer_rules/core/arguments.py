@@ -12,6 +12,8 @@ from infer_rules.core.values import Item, ShapeOrData, Tensor, TensorArray, Tens
 
 MAX_ATTRIBUTE_ITEMS = 65_536
 
+_DIM_TYPES = frozenset({int, DimExpr})
+
 
 def _expect(value: Any, kind: type, name: str) -> Any:
     if not isinstance(value, (kind, Unknown)):
@@ -30,9 +32,9 @@ def _items(value: ShapeOrData, name: str) -> Sequence[Item]:
     """The elements of a tensor, or of a list of tensors."""
     found: list[Item] = []
     for part in value.items if isinstance(value, TensorList) else (value,):
-        if isinstance(_expect(part, Tensor, name), Unknown):
+        if not isinstance(part, Tensor):
+            _expect(part, Tensor, name)
             raise UndecidedError(f"the length of {name} is not known")
-        assert isinstance(part, Tensor)
         if part.data is not None:
             found += part.data
         elif (count := known(part.numel, f"the length of {name}")) <= MAX_ATTRIBUTE_ITEMS:
@@ -43,9 +45,9 @@ def _items(value: ShapeOrData, name: str) -> Sequence[Item]:
 
 
 def _scalar(ctx: Context, value: ShapeOrData, name: str) -> Item:
-    if isinstance(_expect(value, Tensor, name), Unknown):
+    if not isinstance(value, Tensor):
+        _expect(value, Tensor, name)
         return None
-    assert isinstance(value, Tensor)
     if value.data is None:
         ctx.require(value.numel >= 1, f"{name} holds a number")
         ctx.assume(eq(value.numel, 1), f"{name} holds just one number")
@@ -65,6 +67,13 @@ def _as_dim(ctx: Context, item: Item, name: str) -> Dim:
     return ctx.fresh(name, f"the run-time value of {name}", lo=None)
 
 
+def _dims(ctx: Context, value: ShapeOrData, name: str) -> tuple[Any, ...]:
+    items = _items(value, name)
+    if _DIM_TYPES.issuperset(map(type, items)):
+        return tuple(items)
+    return tuple([_as_dim(ctx, item, name) for item in items])
+
+
 CONVERTERS: dict[str, Callable[[Context, Any, str], object]] = {
     "Tensor": lambda ctx, value, name: _expect(value, Tensor, name),
     "Tensor[]": lambda ctx, value, name: value if type(value) is Unknown else _tensors(value, name),
@@ -75,7 +84,5 @@ CONVERTERS: dict[str, Callable[[Context, Any, str], object]] = {
     "Scalar(float)": _scalar,
     "Scalar(int)": lambda ctx, value, name: _as_dim(ctx, _scalar(ctx, value, name), name),
     "Scalar[]": lambda ctx, value, name: tuple(_items(value, name)),
-    "IntArray": lambda ctx, value, name: tuple(
-        [_as_dim(ctx, i, name) for i in _items(value, name)]
-    ),
+    "IntArray": _dims,
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from constraints import DimExpr, UndecidedError, symbol
@@ -36,11 +37,31 @@ class Outcome(NamedTuple):
     cause: str = ""  # why the results are unknown, if that began at this op
 
 
-class _Plan(NamedTuple):
-    """Where each of the rule's arguments comes from."""
+_Taken: TypeAlias = tuple[Param, str | None, int | slice]  # with the rule's name for it, if any
+_Plan: TypeAlias = tuple[dict[str, object], list[_Taken]]  # the literal arguments, and the others
 
-    literals: dict[str, object]
-    operands: list[tuple[Param, str | None, int | slice]]
+
+@lru_cache(1024)
+def _layout(
+    rule: Rule, attributes: tuple[str, ...], operand_count: int
+) -> tuple[list[tuple[Param, str]], list[_Taken]]:
+    """The rule's parameters that are given as attributes, and those that are given as operands."""
+    params, index, spelling = rule.info.params, rule.info.index, rule.arguments
+    literals, operands, given = [], [], set()
+    for name, position in rule.info.positions(attributes, operand_count).items():
+        param = params[index[name]]
+        if not (param.required and type(position) is slice and position.start == position.stop):
+            operands.append((param, spelling.get(name), position))
+            given.add(name)
+    for name in attributes:
+        if name in spelling and (param := params[index[name]]).is_attribute:
+            literals.append((param, spelling[name]))
+            given.add(name)
+    for param in rule.needed:
+        if param.name not in given:
+            kind = "attribute" if param.is_attribute else "operand"
+            raise ModelError(f"{kind} {param.name} is missing")
+    return literals, operands
 
 
 def _plain_name(hint: str, slot: int) -> str:
@@ -108,10 +129,10 @@ class Call:
 
     def arguments(self, ctx: Context, operands: Operands) -> tuple[dict[str, Any], Unknown | None]:
         """The rule's keyword arguments, and an unknown operand among them if there is one."""
-        plan = self._plans.get(len(operands)) or self._plan(len(operands))
-        arguments = dict(plan.literals)
+        literals, taken = self._plans.get(len(operands)) or self._plan(len(operands))
+        arguments = literals.copy()
         unknown = None
-        for param, spelled, position in plan.operands:
+        for param, spelled, position in taken:
             value: Any = operands[position]
             if type(value) is Tensor and param.type == "Tensor":
                 if spelled:
@@ -129,33 +150,14 @@ class Call:
         return arguments, unknown
 
     def _plan(self, operand_count: int) -> _Plan:
-        rule = self.rule
+        rule = self._rule or self.rule
         assert rule is not None
-        attributes, params, index, spelling = (
-            self.attributes,
-            rule.info.params,
-            rule.info.index,
-            rule.arguments,
-        )
-        plan = _Plan(dict(rule.defaults), [])
-        given = set()
-        for name, position in rule.info.positions(attributes, operand_count).items():
-            param = params[index[name]]
-            if not (
-                param.required and isinstance(position, slice) and position.start == position.stop
-            ):
-                plan.operands.append((param, spelling.get(name), position))
-                given.add(name)
-        for name in attributes:
-            if name in spelling and (param := params[index[name]]).is_attribute:
-                plan.literals[spelling[name]] = param.literal(attributes[name])
-                given.add(name)
-        for param in rule.needed:
-            if param.name not in given:
-                kind = "attribute" if param.is_attribute else "operand"
-                raise ModelError(f"{kind} {param.name} is missing")
-        self._plans[operand_count] = plan
-        return plan
+        given, operands = _layout(rule, tuple(self.attributes), operand_count)
+        literals = dict(rule.defaults)
+        for param, spelled in given:
+            literals[spelled] = param.literal(self.attributes[param.name])
+        self._plans[operand_count] = literals, operands
+        return literals, operands
 
     def _results(self, returned: Any) -> list[ShapeOrData]:
         """A tuple is several results, a list is a `Tensor[]`, and None a result left out."""
@@ -196,13 +198,13 @@ def _stand_in(x: ShapeOrData, rank: int, size: int) -> ShapeOrData:
 def _unknown_in(value: object) -> Unknown | None:
     items = value.items if isinstance(value, TensorList) else value
     if isinstance(items, tuple):
-        return next((item for item in items if type(item) is Unknown), None)
+        return items[kinds.index(Unknown)] if Unknown in (kinds := [*map(type, items)]) else None
     return value if type(value) is Unknown else None
 
 
 def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
     """Hold a result to the limits, and give unknown index contents symbols that readers share."""
-    if type(result) is not Tensor:
+    if not isinstance(result, Tensor):
         if isinstance(result, TensorList):
             return TensorList([finished(ctx, item) for item in result.items])
         return result.mapped(capped)
@@ -223,10 +225,14 @@ def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
             oversized = True
     if oversized:
         result = result.mapped(capped)
-    count = shape[0] if shape else 1
-    if len(shape) > 1 or result.dtype not in _INDEX_TYPES or not isinstance(count, int):
+    if len(shape) > 1 or result.dtype not in _INDEX_TYPES:
         return result
-    if count > MAX_NAMED_ITEMS or (result.data is not None and None not in result.data):
+    return result if result.data and None not in result.data else _with_symbols(ctx, result)
+
+
+def _with_symbols(ctx: Context, result: Tensor) -> Tensor:
+    count = result.numel
+    if not isinstance(count, int) or count > MAX_NAMED_ITEMS:
         return result
     lo, hi = result.extremes or (None, None)
     data = [
@@ -235,4 +241,4 @@ def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
         else item
         for item in result.data or [None] * count
     ]
-    return Tensor(shape, result.dtype, data, result.extremes)
+    return Tensor(result.shape, result.dtype, data, result.extremes)

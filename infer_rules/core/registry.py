@@ -161,14 +161,20 @@ def _load(name: str) -> None:
 
 def find_rule(name: str, version: int | None = None) -> Rule | None:
     """The rule for an op such as `paddle.relu_` or `onnx.Relu`, by default at its last version."""
+    versions = _rules.get(name) or _loaded(name)  # one module holds all of an op's versions
+    for since in sorted(versions, reverse=True):
+        if version is None or since <= version:
+            return versions[since]
+    return None
+
+
+def _loaded(name: str) -> dict[int, Rule]:
     plain = name.removesuffix("_") if name.startswith("paddle.") else name
-    if name not in _rules:  # one module holds all of an op's versions
+    if name in _index() or plain not in _rules:
         _load(name if name in _index() else plain)
     if name not in _rules and plain not in _rules:
         _load_plugins()  # only now, since listing the installed packages is slow
-    versions = _rules.get(name) or _rules.get(plain, {})
-    fitting = [since for since in versions if version is None or since <= version]
-    return versions[max(fitting)] if fitting else None
+    return _rules.get(name) or _rules.get(plain, {})
 
 
 def all_rules() -> list[Rule]:

@@ -28,17 +28,13 @@ class Param(NamedTuple):
     role: Role
     required: bool
     default: object
-
-    @property
-    def is_list(self) -> bool:
-        return self.type in ("Tensor[]", "Value[]")
-
-    @property
-    def is_attribute(self) -> bool:
-        return self.type not in _OPERANDS
+    is_list: bool
+    is_attribute: bool
 
     def literal(self, value: object) -> object:
         """An attribute's value in the form that rules get."""
+        if type(value) is _AS_THEY_ARE.get(self.type):
+            return value
         try:
             return _LITERALS[self.type](value)
         except (TypeError, ValueError, KeyError, OverflowError):
@@ -61,9 +57,12 @@ def _exactly(*types: type) -> Callable[[Any], Any]:
 
 
 _number = _exactly(int, float)
+_sequence = _exactly(list, tuple)
 
 
 def _integer(value: Any) -> int:
+    if type(value) is int:
+        return value
     if _number(value) != int(value):
         raise ValueError
     return int(value)
@@ -88,7 +87,10 @@ def _dtype(value: Any) -> DType | None:
 
 
 def _list_of(item: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    return lambda value: tuple(map(item, _exactly(list, tuple)(value)))
+    return lambda value: tuple(map(item, _sequence(value)))
+
+
+_integers = _list_of(_integer)
 
 
 _LITERALS: dict[str, Callable[[Any], Any]] = {
@@ -96,7 +98,7 @@ _LITERALS: dict[str, Callable[[Any], Any]] = {
     "float": _float,
     "bool": _boolean,
     "str": _exactly(str),
-    "int[]": _list_of(_integer),
+    "int[]": _integers,
     "float[]": _list_of(_float),
     "bool[]": _list_of(_boolean),
     "str[]": _list_of(_exactly(str)),
@@ -108,8 +110,9 @@ _LITERALS: dict[str, Callable[[Any], Any]] = {
     "Scalar(int)": _integer,
     "Scalar(float)": _float,
     "Scalar[]": _list_of(_any_number),
-    "IntArray": lambda value: _list_of(_integer)([value] if isinstance(value, int) else value),
+    "IntArray": lambda value: _integers([value] if isinstance(value, int) else value),
 }
+_AS_THEY_ARE = {"int": int, "float": float, "bool": bool, "str": str, "Scalar": float}
 _OPERANDS = ("Tensor", "Tensor[]", "TensorArray", "Value", "Value[]")
 _MUTABLE = ("Scalar", "Scalar(int)", "Scalar(float)", "Scalar[]", "IntArray")
 _WORDS = {"true": True, "false": False, "none": None}
@@ -139,7 +142,7 @@ class OpInfo:
         self.params = tuple(map(_param, _entries(whole[1])))
         self.results = tuple(map(_result, _entries(whole[2] or "Tensor")))
         self.index = {param.name: position for position, param in enumerate(self.params)}
-        self._takers = [(p, p.is_attribute) for p in self.having(Role.OPERAND, Role.MUTABLE)]
+        self._takers = self.having(Role.OPERAND, Role.MUTABLE)
         self.inplace: dict[str, str] = {}
         if len(self.index) < len(self.params):
             raise ModelError(f"a name stands twice in the signature {signature[:60]!r}")
@@ -154,7 +157,7 @@ class OpInfo:
 
     def positions(self, attributes: Container[str], operand_count: int) -> dict[str, int | slice]:
         """Where among an op's operands each parameter stands that is given as one."""
-        takers = [p for p, mutable in self._takers if not (mutable and p.name in attributes)]
+        takers = [p for p in self._takers if not (p.is_attribute and p.name in attributes)]
         found: dict[str, int | slice] = {}
         position = 0
         for number, param in enumerate(takers, 1):
@@ -170,7 +173,7 @@ class OpInfo:
     def operands(self, given: Mapping[str, Any], attributes: Container[str]) -> list[Any]:
         """The inverse of `positions`: operands by name in their order, None for one left out."""
         found: list[Any] = []
-        for param in self.having(Role.OPERAND, Role.MUTABLE):
+        for param in self._takers:
             if param.is_list and self.variadic:
                 found += given.get(param.name, ())
             elif param.name not in attributes:
@@ -192,7 +195,8 @@ def _param(text: str) -> Param:
     role = (
         Role.OPERAND if kind in _OPERANDS else Role.MUTABLE if kind in _MUTABLE else Role.ATTRIBUTE
     )
-    param = Param(found[2], kind, role, found[3] is None, None)
+    is_list, is_attribute = kind in ("Tensor[]", "Value[]"), role is not Role.OPERAND
+    param = Param(found[2], kind, role, found[3] is None, None, is_list, is_attribute)
     default = None if found[3] is None else _default(found[3])
     return param if default is None else param._replace(default=param.literal(default))
 

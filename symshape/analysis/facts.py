@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Literal, NamedTuple
 
 from constraints import Condition, ConstraintStore, ContradictionError
 from constraints.solver import Rank
-from infer_rules import ShapeError
+from infer_rules import ShapeError, ShapeOrData
 from symshape.ir.graph import Op
 from symshape.text import clipped
 
@@ -46,6 +47,16 @@ class Solved:
             self.store.solution()
         except ContradictionError as error:
             raise self.clash(error) from None
+        self._simplify = cache(self.store.simplify)
+        self._refined: dict[ShapeOrData, ShapeOrData] = {}
+
+    def refine(self, answer: ShapeOrData) -> ShapeOrData:
+        if not self.facts:
+            return answer
+        found = self._refined.get(answer)
+        if found is None:
+            found = self._refined[answer] = answer.mapped(self._simplify)
+        return found
 
     def clash(self, error: ContradictionError) -> ShapeError:
         facts = sorted((self.facts[c] for c in error.facts), key=lambda f: f.op.id if f.op else 0)

@@ -26,10 +26,11 @@ class Inference:
         self.revision = 0  # counts the edits
         self.runs = 0  # counts the ops that were inferred
         inputs = program.symbols.by_name
-        self.guard = Guard(
-            lambda name: (name not in inputs, 0)
-        )  # of equal symbols an input's stays
+        # Of equal symbols an input's stays.
+        self.guard = Guard(lambda name: (name not in inputs, 0))
+        # Operands stand in the memo's keys by id, which hashes far quicker than their contents.
         self._memo: dict[tuple[object, ...], Outcome] = {}
+        self._in_memo: list[ShapeOrData | None] = []  # kept alive, so that no id is used again
         self._interned: dict[ShapeOrData, ShapeOrData] = {}
         self._stale: set[Op] = set()
         self._in_doubt: set[Op] | None = None
@@ -71,18 +72,18 @@ class Inference:
         for value in *block.arguments, *block.constants:
             if value not in answers:
                 answers[value] = self.given(value)
-        memo, run = self._memo, self._run
         answer_of: Callable[[Any], ShapeOrData | None] = answers.get
         for op in block.ops:
             if op in outcomes:
                 continue
-            # The common case of `_run`, spelled out for speed: one result, and a memo hit.
-            outcome = memo.get((op.call, *map(answer_of, op.operands)))
-            if outcome is None or len(op.results) != 1 or op.regions or self.pinned:
-                run(op)
-            else:
-                outcomes[op], answers[op.results[0]] = outcome, outcome.results[0]
-                self.runs += 1
+            if len(op.results) != 1 or op.regions or self.pinned:
+                self._run(op)
+                continue
+            # The common case of `_run`, spelled out for speed.
+            operands = [*map(answer_of, op.operands)]
+            outcome = self._memo.get((op.call, *map(id, operands))) or self._apply(op, operands, "")
+            outcomes[op], answers[op.results[0]] = outcome, outcome.results[0]
+            self.runs += 1
 
     def given(self, value: Value) -> ShapeOrData:
         """The answer for an input or a constant."""
@@ -135,16 +136,21 @@ class Inference:
 
     def outcome(self, op: Op, operands: Operands, suffix: str = "") -> Outcome:
         """Apply an op's rule, or recall what it gave on these operands."""
-        key = (op.call, *operands)
-        outcome = self._memo.get(key)
+        outcome = self._memo.get((op.call, *map(id, operands)))
         if outcome is None:
-            try:
-                outcome = op.call.apply(operands, self.namer(op, suffix))
-            except SymshapeError as error:
-                raise blamed(error, op, operands) from None
-            if not outcome.fresh:  # two ops must not come to share a fresh symbol
-                results = tuple(map(self._interned.setdefault, outcome.results, outcome.results))
-                self._memo[key] = outcome = Outcome(results, *outcome[1:])
+            operands = [x and self._interned.setdefault(x, x) for x in operands]
+            outcome = self._memo.get((op.call, *map(id, operands)))
+        return outcome or self._apply(op, operands, suffix)
+
+    def _apply(self, op: Op, operands: Operands, suffix: str) -> Outcome:
+        try:
+            outcome = op.call.apply(operands, self.namer(op, suffix))
+        except SymshapeError as error:
+            raise blamed(error, op, operands) from None
+        if not outcome.fresh:  # two ops must not come to share a fresh symbol
+            results = tuple(map(self._interned.setdefault, outcome.results, outcome.results))
+            self._memo[op.call, *map(id, operands)] = outcome = Outcome(results, *outcome[1:])
+            self._in_memo += operands
         return outcome
 
     def rerun(

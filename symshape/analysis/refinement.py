@@ -42,7 +42,6 @@ class Refinement:
         names = dict.fromkeys([*shown, *program.symbols.by_name])
         self._inputs = {name: number for number, name in enumerate(names)}
         self._retried: dict[Value, ShapeOrData] = {}
-        self._refined: dict[ShapeOrData, ShapeOrData] = {}
         self.outcomes = dict(inference.outcomes)
         self.facts: list[Fact] = list(declarations)
         self.fresh: dict[str, tuple[Fresh, Op]] = {}
@@ -63,7 +62,7 @@ class Refinement:
             self.solved = self._solve()
 
     def answer(self, value: Value) -> ShapeOrData:
-        return self.refine(self._retried.get(value) or self._inference.answers[value])
+        return self.solved.refine(self._retried.get(value) or self._inference.answers[value])
 
     def covers(self, value: Value) -> bool:
         """False for a value that has been erased."""
@@ -74,14 +73,6 @@ class Refinement:
         return list(
             map((answers | self._retried if self._retried else answers).__getitem__, values)
         )
-
-    def refine(self, answer: ShapeOrData) -> ShapeOrData:
-        if not self.solved.facts:
-            return answer
-        found = self._refined.get(answer)
-        if found is None:
-            found = self._refined[answer] = answer.mapped(self.solved.store.simplify)
-        return found
 
     def has_unknown(self) -> bool:
         return Unknown in map(type, self._inference.answers.values())
@@ -131,7 +122,6 @@ class Refinement:
             self._made[str(fresh.symbol)] = len(self._made)
 
     def _solve(self, earlier: Solved | None = None) -> Solved:
-        self._refined.clear()
         with suppress(ShapeError):
             return Solved(self._useful_facts(), self.rank, earlier)
         if self.of_kind("assumption") and (declared := self.of_kind("declaration")):
@@ -159,7 +149,6 @@ class Refinement:
         self.solved = Solved(declared, self.rank)
         for op in self._inference.program.ops:
             self._retry(op, "r0", op.results)
-        self._refined.clear()
 
     def _retry_unknown(self, suffix: str) -> None:
         """Ops that could not decide get another try."""
