@@ -8,6 +8,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Callable, Mapping
+from threading import Lock
 from typing import Any
 
 from constraints.arithmetic import settled
@@ -22,6 +23,7 @@ from constraints.polynomial import capped, combined, product, scaled
 
 MAX_FORMULA_LENGTH = 100_000
 _MAX_MAGNITUDE = 2**256
+_parsing = Lock()  # the filters of warnings belong to the whole process
 
 _FUNCTIONS: dict[str, Callable[..., Dim]] = {
     "min": minimum,
@@ -116,7 +118,7 @@ def _parse(text: str, symbols: Mapping[str, Dim] | Callable[[str], Dim]) -> Any:
     if len(text) > MAX_FORMULA_LENGTH:
         raise _refuse(text, f"it is longer than {MAX_FORMULA_LENGTH} characters")
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with _parsing, warnings.catch_warnings(action="ignore"):
             root = ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError):
         hint = "; equality is written ==" if re.search(r"(?<![=!<>])=(?!=)", text) else ""

@@ -15,7 +15,8 @@ class collector_paused:
 
     def __enter__(self) -> None:
         self._was_enabled = gc.isenabled()
-        gc.disable()
+        if self._was_enabled:  # another thread's pause may end just now, and must not be renewed
+            gc.disable()
 
     def __exit__(self, *error: object) -> None:
         if self._was_enabled:

@@ -2,6 +2,8 @@
 
 import gc
 import json
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -202,3 +204,22 @@ def test_long_work_shows_a_line_and_clears_it(monkeypatch, capsys):
     with progress.stage(lambda: asked.set() or "working"):
         asked.wait()
     assert capsys.readouterr().err.startswith("\rworking (")
+
+
+FINDING_AT_ONCE = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from infer_rules.core import registry
+
+def found(name):
+    return repr(registry.find_rule(name))
+
+sys.setswitchinterval(1e-6)
+names = [name for name in registry._index() if name.startswith("onnx.") for _ in range(4)]
+with ThreadPoolExecutor(8) as pool:
+    assert list(pool.map(found, names)) == list(map(found, names))
+"""
+
+
+def test_a_thread_never_takes_a_rule_from_a_module_that_is_still_loading():
+    subprocess.run([sys.executable, "-c", FINDING_AT_ONCE], check=True)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from threading import RLock
 from typing import Any, TypeVar
 
 from infer_rules.core.errors import ModelError
@@ -70,6 +71,7 @@ class Rule:
 
 
 _rules: dict[str, dict[int, Rule]] = {}
+_loading = RLock()  # or another thread could see only the first of an op's versions
 duplicates: list[Rule] = []  # built-in rules for an op that had one already; a test keeps it empty
 
 
@@ -161,7 +163,8 @@ def _load(name: str) -> None:
 
 def find_rule(name: str, version: int | None = None) -> Rule | None:
     """The rule for an op such as `paddle.relu_` or `onnx.Relu`, by default at its last version."""
-    versions = _rules.get(name) or _loaded(name)  # one module holds all of an op's versions
+    with _loading:
+        versions = _rules.get(name) or _loaded(name)  # one module holds all of an op's versions
     for since in sorted(versions, reverse=True):
         if version is None or since <= version:
             return versions[since]
@@ -179,8 +182,9 @@ def _loaded(name: str) -> dict[int, Rule]:
 
 def all_rules() -> list[Rule]:
     """Every rule, by name and version."""
-    _load_all()
-    _load_plugins()
+    with _loading:
+        _load_all()
+        _load_plugins()
     return [_rules[name][since] for name in sorted(_rules) for since in sorted(_rules[name])]
 
 
