@@ -1,62 +1,70 @@
-"""Symbolic shape inference for ONNX and Paddle programs. The names in `__all__` are public."""
+"""Symbolic shape inference for ONNX and Paddle programs.
 
-from constraints import (
-    Condition,
-    ConstraintStore,
-    ContradictionError,
-    Dim,
-    DimExpr,
-    FormulaError,
-    UndecidedError,
-    all_of,
-    any_of,
-    broadcast,
-    ceildiv,
-    divisible,
-    eq,
-    evaluate,
-    from_sympy,
-    maximum,
-    minimum,
-    ne,
-    negate,
-    parse_condition,
-    parse_dim,
-    select,
-    substitute,
-    symbol,
-    to_sympy,
-)
-from infer_rules import (
-    Context,
-    DType,
-    Maybe,
-    ModelError,
-    Null,
-    OpInfo,
-    ShapeError,
-    ShapeOrData,
-    SymshapeError,
-    Tensor,
-    TensorArray,
-    TensorList,
-    Unknown,
-    axis_of,
-    broadcast_shapes,
-    onnx,
-    paddle,
-)
-from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.annotation import annotate
-from symshape.contracts import contract, evaluate_model
-from symshape.explanation import Explanation, explain
-from symshape.formats.loading import load
-from symshape.generation import codegen, upper_bounds
-from symshape.ir.builder import Builder
-from symshape.ir.graph import Block, Op, Region, Value
-from symshape.ir.program import Program
-from symshape.report import Report, infer
-from symshape.simplification import simplify
+The names in `__all__` are public. Each is imported on first use, so a program pays only for what
+it calls.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from constraints import (
+        Condition,
+        ConstraintStore,
+        ContradictionError,
+        Dim,
+        DimExpr,
+        FormulaError,
+        UndecidedError,
+        all_of,
+        any_of,
+        broadcast,
+        ceildiv,
+        divisible,
+        eq,
+        evaluate,
+        from_sympy,
+        maximum,
+        minimum,
+        ne,
+        negate,
+        parse_condition,
+        parse_dim,
+        select,
+        substitute,
+        symbol,
+        to_sympy,
+    )
+    from infer_rules import (
+        Context,
+        DType,
+        Maybe,
+        ModelError,
+        Null,
+        OpInfo,
+        ShapeError,
+        ShapeOrData,
+        SymshapeError,
+        Tensor,
+        TensorArray,
+        TensorList,
+        Unknown,
+        axis_of,
+        broadcast_shapes,
+        onnx,
+        paddle,
+    )
+    from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+    from symshape.annotation import annotate
+    from symshape.contracts import contract, evaluate_model
+    from symshape.explanation import Explanation, explain
+    from symshape.formats.loading import load
+    from symshape.generation import codegen, upper_bounds
+    from symshape.ir.builder import Builder
+    from symshape.ir.graph import Block, Op, Region, Value
+    from symshape.ir.program import Program
+    from symshape.report import Report, infer
+    from symshape.simplification import simplify
 
 __version__ = "0.1.0"
 
@@ -122,3 +130,39 @@ __all__ = [
     "to_sympy",
     "upper_bounds",
 ]
+
+# The other public names come from `infer_rules` and `constraints`.
+_HOMES = {
+    "Block": "ir.graph",
+    "Builder": "ir.builder",
+    "Explanation": "explanation",
+    "Op": "ir.graph",
+    "Program": "ir.program",
+    "Region": "ir.graph",
+    "Report": "report",
+    "ShapeConstraintIRAnalysis": "analysis.analysis",
+    "Value": "ir.graph",
+    "annotate": "annotation",
+    "codegen": "generation",
+    "contract": "contracts",
+    "evaluate_model": "contracts",
+    "explain": "explanation",
+    "infer": "report",
+    "load": "formats.loading",
+    "simplify": "simplification",
+    "upper_bounds": "generation",
+}
+
+if not TYPE_CHECKING:  # or a type checker would take any name for a member
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'symshape' has no attribute {name!r}")
+        homes = [f"symshape.{_HOMES[name]}"] if name in _HOMES else ["constraints", "infer_rules"]
+        home = next(module for module in map(import_module, homes) if hasattr(module, name))
+        globals()[name] = getattr(home, name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

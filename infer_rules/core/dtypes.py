@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from enum import StrEnum
 from functools import cached_property
-from string import ascii_lowercase
 
 
 class DType(StrEnum):
@@ -56,7 +55,7 @@ class DType(StrEnum):
     @cached_property
     def bits(self) -> int:
         """The width of one element. A string counts as a pointer."""
-        digits = self.partition("_")[0].lstrip(ascii_lowercase)
+        digits = "".join(filter(str.isdigit, self.partition("_")[0]))
         return int(digits) if digits else 8 if self is DType.BOOL else 64
 
     @cached_property

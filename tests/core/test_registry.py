@@ -39,7 +39,18 @@ import sys, symshape
 build = symshape.Builder()
 build.op("paddle.nanmedian", build.input("x", ["n", 3]))
 symshape.infer(build.program).to_json()
-heavy = {"sympy", "networkx", "numpy", "onnx", "rich", "infer_rules.random.multinomial"}
+heavy = {"sympy", "networkx", "numpy", "onnx", "msgspec", "rich", "infer_rules.random.multinomial"}
 assert not heavy & set(sys.modules), heavy & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_importing_loads_nothing_and_every_public_name_is_found():
+    code = """
+import sys, symshape
+assert not {"constraints", "infer_rules"} & set(sys.modules)
+from symshape import *
+assert all(name in dir(symshape) and name in globals() for name in symshape.__all__)
+assert not hasattr(symshape, "broadcastable")
 """
     subprocess.run([sys.executable, "-c", code], check=True)
