@@ -32,7 +32,7 @@ from constraints.nodes import (
     Node,
     postorder,
 )
-from constraints.polynomial import scaled
+from constraints.polynomial import is_linear, scaled
 from constraints.rewriting import Rewriter, evaluate
 from constraints.solver import Domain, InconsistentError, Solution
 
@@ -49,6 +49,11 @@ def inequalities(facts: Iterable[Condition]) -> list[DimExpr]:
     """The formulas that the plain comparisons among the facts make non-negative."""
     rows = [fact.args[0] for fact in facts if fact.kind in (GE, EQ)]
     return rows + [scaled(fact.args[0], -1) for fact in facts if fact.kind is EQ]
+
+
+def linear_equalities(facts: Iterable[Condition]) -> list[DimExpr]:
+    """The linear formulas that the facts make zero."""
+    return [fact.args[0] for fact in facts if fact.kind is EQ and is_linear(fact.args[0])]
 
 
 class Budget:
@@ -212,8 +217,7 @@ class _Search:
         return [_replaced(facts, atom, a, *[ge(sign * a, sign * b) for b in args]) for a in args]
 
     def _parametrised(self, facts: list[Condition]) -> list[Problem] | None:
-        equalities = [fact.args[0] for fact in facts if fact.kind is EQ]
-        zeros = [zero for zero in equalities if not zero.depth and len(zero.terms[0][0]) == 1]
+        zeros = linear_equalities(facts)
         solved = linear.integer_solutions(zeros, next(self._names)) if zeros else True
         if isinstance(solved, bool):
             return None if solved else []

@@ -10,7 +10,7 @@ from constraints.choices import broadcastable
 from constraints.conditions import divisible, eq, ge, gt
 from constraints.interning import symbol
 from constraints.logic import conjuncts, negate
-from constraints.nodes import EQ, Bound, Cond, Condition, Dim, DimExpr, Node, interval
+from constraints.nodes import Bound, Cond, Condition, Dim, DimExpr, Node, interval
 from constraints.parsing import FormulaError, parse_condition, parse_dim
 from constraints.simplifier import Simplifier
 from constraints.solver import InconsistentError, Line, Rank, Solution, by_name
@@ -242,9 +242,10 @@ class ConstraintStore:
 def _solved(facts: Iterable[Condition], rank: Rank) -> Solution:
     """Solve natively, and call on sympy only for a linear system that this leaves open."""
     solution = Solution(facts, rank)
+    if not solution.rest:
+        return solution
     rest = [line.condition for line in solution.rest]
-    zeros = [fact.args[0] for fact in rest if fact.kind is EQ and not fact.depth]
-    zeros = [zero for zero in zeros if len(zero.terms[0][0]) == 1]
+    zeros = refutation.linear_equalities(rest)
     if sum(len(zero.terms) for zero in zeros) > len({a for z in zeros for a in z.symbols}):
         values = linear.integer_solutions(zeros, "#")
         if values is False:

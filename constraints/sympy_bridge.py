@@ -68,12 +68,12 @@ def to_sympy(formula: Dim | Cond) -> Any:
 
 def from_sympy(expr: Any, symbols: Callable[[str], Dim] = symbol) -> Dim | Cond:
     """The size or condition that a sympy object states. `symbols` gives each name its meaning."""
-    order = [expr]
-    for node in order:
-        order += node.args
     done: dict[Any, Any] = {}
-    for node in reversed(order):
-        if node not in done:
+    stack = [expr]
+    while stack:
+        if waiting := [arg for arg in stack[-1].args if arg not in done]:
+            stack += waiting
+        elif (node := stack.pop()) not in done:
             done[node] = _converted(node, [done[arg] for arg in node.args], symbols)
     found = done[expr]
     return _whole(found) if isinstance(found, tuple) else found

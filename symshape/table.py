@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -26,6 +28,9 @@ def _cut(texts: list[str]) -> list[str]:
 
 def describe(entry: Json) -> str:
     """A value's entry in one line."""
+    if "present" in entry:
+        content = {key: part for key, part in entry.items() if key != "present"}
+        return f"{describe(content)}, or empty where {entry['present']} is 0"
     if "items" in entry:
         return f"({_listed(_cut([describe(item) for item in entry['items']]))})"
     if "length" in entry:
@@ -67,10 +72,10 @@ def sections(report: Json, everything: bool = False) -> list[Section]:
         ("Constraints", facts("constraints")),
         ("Assumptions", facts("assumptions")),
     ]
-    shown = "\n".join(cell for _, rows in found for row in rows for cell in row[:2])
-    shown += "\n".join(report["definitions"].values())
+    cells = [cell for _, rows in found for row in rows for cell in row[:2]]
+    words = set(re.findall(r"\w+", " ".join([*cells, *report["definitions"].values()])))
     symbols = [
-        [name, *_symbol(entry)] for name, entry in report["symbols"].items() if name in shown
+        [name, *_symbol(entry)] for name, entry in report["symbols"].items() if name in words
     ]
     unknown = [
         [entry["first"], f"and {entry['count'] - 1} more" * (entry["count"] > 1), entry["cause"]]
@@ -110,8 +115,6 @@ def plain_table(report: Json, everything: bool = False) -> str:
 
 def show(parts: Sequence[Section]) -> None:
     """Print sections: in colour on a terminal, and otherwise plainly."""
-    import sys
-
     if not sys.stdout.isatty():
         print(plain(parts))
         return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import repeat
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -16,6 +16,7 @@ from symshape.formats.metadata import KEY
 from symshape.formats.paddle_schema import (
     Declared,
     SavedBlock,
+    SavedRegion,
     Tagged,
     decode_document,
     decode_op,
@@ -142,9 +143,10 @@ class _Reader:
         for argument, source in zip(saved.args, self._sources(block, "args"), strict=False):
             number = argument.keyword_number if argument.number is None else argument.number
             value = self._define(number, Value(f"%{number}", block, source=source))
-            block.arguments.append(value)
             if block is self.program.block:
                 self._input(value, value.name, argument.type)
+            else:
+                block.arguments.append(value)
         yield from self._ops(block, saved.ops)
         while len(self.visible) > outer_count and block is not self.program.block:
             self.closed.add(self.visible.popitem()[0])
@@ -169,43 +171,48 @@ class _Reader:
             if kind == "2.yield":
                 block.set_results(filter(None, operands))
             elif kind in _INPUTS and block is program.block:
-                result = _first_result(text)
-                value = self._define(
-                    result.number, Value(f"%{result.number}", block, source=source)
-                )
-                block.arguments.append(value)
-                self._input(value, str(attributes["name"].data), result.type)
+                self._data(str(attributes["name"].data), _first_result(text), source)
             elif kind in _WEIGHTS:
                 self._weight(block, _first_result(text), source)
             else:
-                regions: tuple[Region, ...] = ()
-                for number, region in enumerate(saved.regions) if saved.regions else ():
-                    inner = Block(source and source["regions"][number]["blocks"][0])
-                    regions += (Region("", inner),)
-                    yield self._fill(inner, region.blocks[0])
+                regions = (yield from self._regions(saved.regions, source)) if saved.regions else ()
                 key = (kind, len(results), *attributes, *attributes.values())
                 call = calls.get(key)
                 if call is None:
                     call = calls[key] = self._call(kind, attributes, len(results))
                 names = [f"%{result.number}" for result in results]
                 op = program.append(block, call, operands, names, str(label), source, regions)
-                for result, value in zip(results, op.results, strict=True):
-                    self._define(result.number, value)
+                for index, value in enumerate(op.results):
+                    self._define(results[index].number, value)
                 if kind in _OUTPUTS and (output := (op.results or operands)[0]):
                     program.output_names.append(str(attributes[_OUTPUTS[kind]].data))
                     self.outputs.append(output)
 
+    def _regions(
+        self, saved: tuple[SavedRegion, ...], source: Any
+    ) -> Generator[Reading, None, tuple[Region, ...]]:
+        regions = []
+        for index, region in enumerate(saved):
+            regions.append(Region("", Block(source and source["regions"][index]["blocks"][0])))
+            yield self._fill(regions[-1].block, region.blocks[0])
+        return tuple(regions)
+
     def _call(self, kind: str, saved: dict[str, Tagged], result_count: int) -> Call:
         dialect, _, rest = kind.partition(".")
-        attributes = dict(zip(saved, map(_attribute, saved.values()), strict=True))
+        attributes = {name: _attribute(value) for name, value in saved.items()}
         return self.program.call(
             f"{DIALECTS.get(dialect, dialect)}.{rest}", attributes, result_count
         )
+
+    def _data(self, name: str, result: Declared, source: Any) -> None:
+        value = Value(f"%{result.number}", self.program.block, source=source)
+        self._input(self._define(result.number, value), name, result.type)
 
     def _input(self, value: Value, name: str, saved_type: Tagged) -> None:
         if name in self.program.inputs:
             raise ModelError(f"the input {name} is defined twice")
         self.program.inputs[name] = value
+        self.program.block.arguments.append(value)
         if declared := _declared(saved_type, name):
             value.declared = self.program.symbols.tensor(name, *declared)
         else:
