@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from constraints import Condition, DimExpr, eq
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.analysis.facts import BY_THE_USER
 from symshape.analysis.setup import Shapes, analyse
 from symshape.annotation import stored_conditions
 from symshape.formats.metadata import write_metadata
@@ -19,13 +20,12 @@ from symshape.text import no_such
 
 TARGETS = ("onnxruntime", "tvm")
 
-_CONSTANTS = ("onnx.Constant",)
-
 
 class Simplified(NamedTuple):
     model: Any
     changes: dict[str, int]  # how often each thing was done
-    op_counts: tuple[int, int]  # before and after
+    ops_before: int
+    ops_after: int
     contract: list[str]
 
 
@@ -69,7 +69,7 @@ def simplify_source(
         conditions += _name_formulas(program, inputs)
     contract = stored_conditions(analysis, conditions)
     before = _op_count(program)
-    changes = (for_tvm if target == "tvm" else for_runtime)(analysis)
+    changes = for_tvm(analysis) if target == "tvm" else for_runtime(analysis, _declared(analysis))
     if program.dialect == "paddle":
         from symshape.formats.paddle_writer import write_paddle
 
@@ -79,11 +79,17 @@ def simplify_source(
 
         write_onnx(program, inputs, frozen, name_sizes=target == "tvm")
     write_metadata(program.source, contract, {})
-    return Simplified(program.source, changes, (before, _op_count(program)), contract)
+    return Simplified(program.source, changes, before, _op_count(program), contract)
 
 
 def _op_count(program: Program) -> int:
-    return sum(op.name not in _CONSTANTS for op in program.walk())
+    return sum(op.name != "onnx.Constant" for op in program.walk())
+
+
+def _declared(analysis: ShapeConstraintIRAnalysis) -> list[Condition]:
+    """A stored contract repeats what the ops require, so it must not excuse any of them."""
+    declarations = analysis.refinement().of_kind("declaration")
+    return [fact.condition for fact in declarations if fact.reason == BY_THE_USER]
 
 
 def _contract(

@@ -50,7 +50,7 @@ def run(args: Namespace) -> int:
             return 1
         lines.append(f"runs with equal outputs: {runs}")
     warn(save(done.model, args.output, program.path))
-    print(printable("{}: {} ops, from {}".format(args.output, *reversed(done.op_counts))))
+    print(printable(f"{args.output}: {done.ops_after} ops, from {done.ops_before}"))
     for line in lines:
         print(printable(f"  {line}"))
     return 0

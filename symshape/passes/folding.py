@@ -38,9 +38,9 @@ def fold_sizes(program: Program, known: Knowledge, sizes: Sizes, *, shorten: boo
             continue
         for operand in dict.fromkeys(op.operands):
             if operand in folded:
-                is_target = shorten and op.operands.index(operand) == 1
                 items = folded[operand]
-                items = shortest_target(op, items, known) if is_target else items
+                if shorten and operand is not op.operands[0]:
+                    items = shortest_target(op, items, known)
                 uses.append(remade(operand, items, op))
         offer(op.results, known, sizes)
     if shorten:  # the model's own way may be as short
@@ -60,11 +60,13 @@ def _needed(program: Program, known: Knowledge, uses: Sequence[_Use]) -> set[Op]
     """The ops that would be left after these replacements, except ONNX's constants."""
     replaced = {(use.old, use.op): use.new for use in uses}
     needed: set[Op] = set()
-    waiting: list[Op | None] = [None, *[op for op in program.ops if not known.is_removable(op)]]
+    waiting: list[Op | None] = [op for op in program.ops if not known.is_removable(op)]
+    waiting.append(None)  # stands for whoever reads the outputs
     while waiting:
         if (op := waiting.pop()) in needed:
             continue
-        needed.update(filter(None, [op]))
+        if op is not None:
+            needed.add(op)
         for value in filter(None, op.reads() if op else program.block.results):
             read = replaced.get((value, op)) or replaced.get((value, None), value)
             if read.defining_op and read.defining_op.name != "onnx.Constant":
@@ -73,9 +75,10 @@ def _needed(program: Program, known: Knowledge, uses: Sequence[_Use]) -> set[Op]
 
 
 def replace_operand(program: Program, op: Op, old: Value, new: Value) -> None:
-    for index, operand in enumerate(op.operands):
-        if operand is old:
-            program.set_operand(op, index, new)
+    index = -1
+    for _ in range(op.operands.count(old)):  # quicker than a loop over thousands of operands
+        index = op.operands.index(old, index + 1)
+        program.set_operand(op, index, new)
 
 
 def offer(values: Iterable[Value], known: Knowledge, sizes: Sizes) -> None:

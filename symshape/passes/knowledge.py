@@ -26,6 +26,7 @@ _MAX_STORED = 48
 _MAX_SEARCHES = 300
 _MAX_FAILED_SEARCHES = 8
 _MAX_SEARCHED_WEIGHT = 16
+_MAX_DOUBTS = 6  # doubted sizes in one formula
 
 _NOT_SURE = Unknown("it rests on an assumption")
 
@@ -82,9 +83,7 @@ class Knowledge:
         store = self._stores.get(before, self._store)
         try:
             left = store.simplify_condition(condition)
-            if isinstance(left, bool):
-                return left
-            return self._search(left, store)
+            return left if isinstance(left, bool) else self._search(left, store)
         except ContradictionError:
             return False
 
@@ -111,7 +110,7 @@ class CertainKnowledge(Knowledge):
         self._store = ConstraintStore(self._stored)
         self._open: set[Condition] = set()  # what the present store does not prove
         self._simplified: dict[ShapeOrData, ShapeOrData] = {}
-        self._doubts = 0
+        self._doubts: set[Dim] = set()
         super().__init__(analysis)
 
     def _ask(self, analysis: ShapeConstraintIRAnalysis) -> None:
@@ -138,12 +137,27 @@ class CertainKnowledge(Knowledge):
                 self.copies.add(op)
         for value in op.results:
             self._note(value)
+            if len(self._doubts) > _MAX_DOUBTS:
+                self._shorten(value)
 
     def _note(self, value: Value) -> None:
         answer = self._analysis.get_shape_or_data(value)
         if answer not in self._simplified:
             self._simplified[answer] = answer.mapped(self._store.simplify)
         self.answers[value] = self._simplified[answer]
+
+    def _shorten(self, value: Value) -> None:
+        """Each residual block would broadcast in one more doubt, so a long size starts afresh."""
+        x = self.tensor(value)
+        if x is not None and any(map(self._is_tangled, x.shape)):
+            shape = [self._new() if self._is_tangled(size) else size for size in x.shape]
+            self._analysis.set_shape_or_data(value, Tensor(shape, x.dtype))
+            self._note(value)
+
+    def _is_tangled(self, size: Dim) -> bool:
+        if isinstance(size, int) or len(size.symbols) <= _MAX_DOUBTS:
+            return False
+        return sum(atom.expr in self._doubts for atom in size.symbols) > _MAX_DOUBTS
 
     def _holds(self, condition: Condition, op: Op) -> bool:
         if condition not in self._stated and condition not in self._open:
@@ -182,14 +196,16 @@ class CertainKnowledge(Knowledge):
             return Unknown(_NOT_SURE.cause, x.dtype)
         sure = [False] * x.rank
         if op.name in WINDOWS:
-            at_stake = {name for condition in assumed for name in condition.symbols}
+            at_stake = {atom for condition in assumed for atom in condition.symbols}
             sure = [isinstance(size, int) or at_stake.isdisjoint(size.symbols) for size in x.shape]
         elif op.name in RESHAPES and (target := self.contents(op.operands[-1])):
             old = getattr(self.tensor(op.operands[0]), "shape", ())
+            # An entry is taken at its word if it is no 0 or -1, or if a 0 would copy the same size.
             sure = [old[i : i + 1] == (n,) or self.proves(n >= 1, op) for i, n in enumerate(target)]
         shape = [size if kept else self._new() for size, kept in zip(x.shape, sure, strict=False)]
         return Tensor(shape, x.dtype) if len(sure) == x.rank else Unknown(_NOT_SURE.cause, x.dtype)
 
     def _new(self) -> Dim:
-        self._doubts += 1
-        return symbol(f"~{self._doubts}")  # no name in a model starts so, and it sorts last
+        doubt = symbol(f"~{len(self._doubts) + 1}")  # no model's name starts so, and it sorts last
+        self._doubts.add(doubt)
+        return doubt

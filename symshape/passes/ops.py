@@ -37,6 +37,7 @@ WINDOWS = _named(
 )
 BRANCHES = _named("If", "if")
 RESHAPES = _named("Reshape", "reshape")
+WITH_TARGET = _named("Reshape Expand", "")
 SQUEEZES = _named("Squeeze", "squeeze squeeze_")
 
 _TAKE_MEMORY = _named("", "array_pop while")

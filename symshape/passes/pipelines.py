@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from symshape import ShapeConstraintIRAnalysis
-from symshape.analysis.facts import BY_THE_USER
+from collections.abc import Iterable
+
+from symshape import Condition, ShapeConstraintIRAnalysis
 from symshape.passes.branches import resolve_branches
 from symshape.passes.copies import bypass_copies
 from symshape.passes.dead import erase_dead
@@ -12,17 +13,16 @@ from symshape.passes.hazards import hiding_contradictions
 from symshape.passes.knowledge import CertainKnowledge, Knowledge
 from symshape.passes.resizing import unroll_resizes
 from symshape.passes.sizes import Sizes
-from symshape.passes.spelling import PaddleSpelling, Spelling, TvmSpelling
+from symshape.passes.spelling import PaddleSpelling, Spelling
 from symshape.passes.tvm import cast_sizes, pin_shapes, spell_targets, unroll_pads
+from symshape.passes.tvm_sizes import TvmSizes
 
 
-def for_runtime(analysis: ShapeConstraintIRAnalysis) -> dict[str, int]:
-    program = analysis.program
-    # A stored contract repeats what the ops require, so it must not excuse any of them.
-    declarations = analysis.refinement().of_kind("declaration")
-    known = CertainKnowledge(
-        analysis, [f.condition for f in declarations if f.reason == BY_THE_USER]
-    )
+def for_runtime(
+    analysis: ShapeConstraintIRAnalysis, declared: Iterable[Condition]
+) -> dict[str, int]:
+    """The model keeps its behaviour on every input that meets what is declared."""
+    program, known = analysis.program, CertainKnowledge(analysis, declared)
     if program.dialect == "onnx":
         known.keep(hiding_contradictions(analysis))
     sizes = Sizes(Spelling(program) if program.dialect == "onnx" else PaddleSpelling(program))
@@ -36,8 +36,9 @@ def for_runtime(analysis: ShapeConstraintIRAnalysis) -> dict[str, int]:
 
 
 def for_tvm(analysis: ShapeConstraintIRAnalysis) -> dict[str, int]:
+    """The model keeps its behaviour on every input that meets the contract."""
     program, known = analysis.program, Knowledge(analysis)
-    sizes = Sizes(TvmSpelling(program), for_tvm=True)
+    sizes = TvmSizes(program)
     changes = {
         "branches resolved": resolve_branches(program, known),
         "ops that change nothing removed": bypass_copies(program, known),

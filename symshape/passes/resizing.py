@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symshape import Dim, DType, Op, Program, Value
 from symshape.passes.knowledge import Knowledge
-from symshape.passes.sizes import Sizes
+from symshape.passes.tvm_sizes import TvmSizes
 
 _COORDINATES = ("asymmetric", "half_pixel", "pytorch_half_pixel", "align_corners")
 # Each way of rounding, as an offset and the op that follows it.
@@ -16,7 +16,7 @@ _ROUNDINGS = {
 }
 
 
-def unroll_resizes(program: Program, known: Knowledge, sizes: Sizes) -> int:
+def unroll_resizes(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
     unrolled = 0
     for op in program.ops:
         if op.name != "onnx.Resize" or len(op.operands) != 4 or not _is_plain(op):
@@ -39,7 +39,8 @@ def _is_plain(op: Op) -> bool:
     return (
         setting("mode", "nearest") in ("nearest", "linear")
         and setting("coordinate_transformation_mode", "half_pixel") in _COORDINATES
-        and setting("nearest_mode", "floor") in _ROUNDINGS
+        and setting("nearest_mode", "round_prefer_floor") in _ROUNDINGS
+        and setting("keep_aspect_ratio_policy", "stretch") == "stretch"  # so the scale is new/old
         and not setting("antialias")
     )
 
@@ -47,7 +48,7 @@ def _is_plain(op: Op) -> bool:
 class _Axis:
     """Positions are worked out in float32, in the order of ONNX's formulas."""
 
-    def __init__(self, op: Op, sizes: Sizes, old: Dim, new: Dim) -> None:
+    def __init__(self, op: Op, sizes: TvmSizes, old: Dim, new: Dim) -> None:
         self._setting, self._sizes, self._old, self._new = op.attributes.get, sizes, old, new
 
     def _op(self, kind: str, *operands: Value | float, **attributes: int) -> Value:

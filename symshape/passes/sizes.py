@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial, reduce
-from math import gcd, inf, prod
+from itertools import takewhile
+from math import gcd, inf
 from typing import NamedTuple
 
 from constraints.interning import make_expr
@@ -15,7 +16,7 @@ from symshape.passes.spelling import Number, Spelling
 
 Position = float | Fraction
 
-_AT_ONCE: Position = -inf
+AT_ONCE: Position = -inf  # of a size that needs only the inputs
 _MAX_STEPS = 64  # for one size; a longer formula is better left as the model computes it
 
 
@@ -48,31 +49,24 @@ def _last_step(size: DimExpr) -> tuple[str, Sequence[Dim]]:
     return "mul", [atom.expr for atom in added[0][0]]
 
 
-def is_shifted(size: Dim) -> bool:
-    """Whether the size is a formula plus a constant."""
-    return isinstance(size, DimExpr) and size.const != 0
-
-
 class Sizes:
     """Makes the ops for a formula, from the tensors that it has been offered."""
 
-    def __init__(self, spelling: Spelling, *, for_tvm: bool = False) -> None:
-        self.spelling, self._for_tvm = spelling, for_tvm
-        self.vectors: dict[Value, None] = {}  # all that were made
+    def __init__(self, spelling: Spelling) -> None:
+        self.spelling = spelling
         self._sources: dict[Dim, _Source] = {}
         self._positions: dict[Dim, Position] = {}
         self._numbers: dict[Dim, Value] = {}
 
     def offer(self, value: Value, x: Tensor) -> None:
+        position = value.defining_op.position if value.defining_op else AT_ONCE
         for axis, size in enumerate(x.shape):
-            if isinstance(size, int) or size in self._sources:
-                continue
-            # TVM has formulas of its own for computed tensors, so ours start from the inputs.
-            if not (self._for_tvm and self.can_compute([size])):
+            if self._wants_source(size):
                 self._sources[size] = _Source(value, x.shape, axis)
-                self._positions[size] = (
-                    value.defining_op.position if value.defining_op else _AT_ONCE
-                )
+                self._positions[size] = position
+
+    def _wants_source(self, size: Dim) -> bool:
+        return not isinstance(size, int) and size not in self._sources
 
     def can_compute(self, sizes: Sequence[Dim], before: Op | None = None) -> bool:
         """Whether there are ops for these sizes, that can run before that op if one is given."""
@@ -80,7 +74,7 @@ class Sizes:
 
     def _ready(self, size: Dim) -> Position:
         """The position of the last op that the size is read from; infinite if it cannot be made."""
-        needed, ready = [size], _AT_ONCE
+        needed, ready = [size], AT_ONCE
         for part in needed:
             if isinstance(part, int):
                 if not -(2**63) <= part < 2**63:
@@ -109,27 +103,6 @@ class Sizes:
         made = self.vector(items) if x.rank else self.scalar(items[0])
         return made if x.dtype is DType.INT64 else self.spelling.cast(made, x.dtype)
 
-    def reshaped(self, value: Value, shape: Sequence[Dim]) -> Value:
-        return self._reshaped(self.eased(value, shape, shape), shape)
-
-    def eased(self, value: Value, old: Sequence[Dim], new: Sequence[Dim]) -> Value:
-        """TVM fails on many a reshape with a size like `n//5 - 1`, unless one side is flat."""
-        if (
-            any(map(is_shifted, (*old, *new)))
-            and len(new) > 1
-            and self._ready(prod(new)) == _AT_ONCE
-        ):
-            return self._reshaped(value, [prod(new)])
-        return value
-
-    def _reshaped(self, value: Value, shape: Sequence[Dim]) -> Value:
-        exact = {"allowzero": 1} if self.spelling.opset >= 14 else {}
-        return self.spelling.op("onnx.Reshape", value, self.vector(shape), **exact)
-
-    def positions(self, length: Dim) -> Value:
-        counted = self.spelling.op("onnx.Range", *map(self.scalar, (0, length, 1)))
-        return self.reshaped(counted, [length])
-
     def scalar(self, size: Dim) -> Value:
         if isinstance(size, int):
             return self.spelling.constant([size], [], DType.INT64)
@@ -137,23 +110,32 @@ class Sizes:
 
     def vector(self, items: Sequence[Dim]) -> Value:
         pieces: list[Number] = []
-        position = 0
-        while position < len(items):
-            item, length = items[position], 1
-            if (source := self._sources.get(item)) and self.spelling.reads_runs:
-                tensor, shape, axis = source
-                pairs = zip(shape[axis:], items[position : position + len(shape)], strict=False)
-                length = [*[a == b for a, b in pairs], False].index(False)
-                if length < len(items):  # a constant at the end is free, and the rest is shared
-                    while isinstance(items[position + length - 1], int):
-                        length -= 1
+        start = 0
+        while start < len(items):
+            item, length = items[start], self._run_length(items, start)
             if length > 1:
-                pieces.append(self.spelling.sizes(tensor, axis, axis + length, len(shape)))
+                pieces.append(self._read(item, length))
             else:
                 pieces.append(item if isinstance(item, int) else self._computed(item))
-            position += length
-        self.vectors[made := self.spelling.vector(pieces)] = None
-        return made
+            start += length
+        return self.spelling.vector(pieces)
+
+    def _run_length(self, items: Sequence[Dim], start: int) -> int:
+        """How many of the items from `start` on are read at once, as axes of one tensor."""
+        source = self._sources.get(items[start])
+        if source is None or not self.spelling.reads_runs:
+            return 1
+        axes = source.shape[source.axis :]
+        matches = [a == b for a, b in zip(axes, items[start : start + len(axes)], strict=False)]
+        length = len(list(takewhile(bool, matches)))
+        if length < len(items):  # a constant at the end is free, and the rest is shared
+            while isinstance(items[start + length - 1], int):
+                length -= 1
+        return length
+
+    def _read(self, first: Dim, length: int) -> Value:
+        tensor, shape, axis = self._sources[first]
+        return self.spelling.sizes(tensor, axis, axis + length, len(shape))
 
     def _computed(self, size: Dim) -> Value:
         numbers, stack = self._numbers, [size]
@@ -161,9 +143,8 @@ class Sizes:
             part = stack.pop()
             if isinstance(part, int) or part in numbers:
                 continue
-            if source := self._sources.get(part):
-                tensor, shape, axis = source
-                numbers[part] = self.spelling.sizes(tensor, axis, axis + 1, len(shape))
+            if part in self._sources:
+                numbers[part] = self._read(part, 1)
                 continue
             operation, arguments = _last_step(part)
             if waiting := [a for a in arguments if not isinstance(a, int) and a not in numbers]:

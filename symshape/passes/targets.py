@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from symshape import Dim, Op
 from symshape.passes.knowledge import Knowledge
+from symshape.passes.ops import WITH_TARGET
 
 
 def shortest_target(op: Op, target: Sequence[Dim], known: Knowledge) -> Sequence[Dim]:
     """A target with more constants, that the op reads in the same way on every input."""
     x = known.tensor(op.operands[0])
-    if x is None or op.name not in ("onnx.Reshape", "onnx.Expand"):
+    if x is None or op.name not in WITH_TARGET:
         return target
     entries = list(target)
     if op.name == "onnx.Expand":

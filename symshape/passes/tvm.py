@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from symshape import Dim, DType, Op, Program, Tensor, Value
 from symshape.passes.folding import replace_operand
 from symshape.passes.knowledge import Knowledge
-from symshape.passes.sizes import Sizes, is_shifted
+from symshape.passes.ops import WITH_TARGET
+from symshape.passes.tvm_sizes import TvmSizes, is_shifted
 
-_WITH_TARGET = ("onnx.Reshape", "onnx.Expand")
 # Even a size that these keep, or that is constant, may be lost on TVM.
 _SIZED_BY_CONTENTS = ("onnx.Range", "onnx.Resize", "onnx.Slice", "onnx.Tile", "onnx.TopK")
 # The operands that the importer takes as a list of sizes. Anywhere else it needs a tensor.
@@ -21,11 +21,11 @@ _TAKE_SIZES = {
 }
 
 
-def spell_targets(program: Program, known: Knowledge, sizes: Sizes) -> int:
+def spell_targets(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
     """Give each Reshape and Expand its whole result's shape, with no 0 or -1 to work out."""
     spelled = 0
     for op in program.ops:
-        y = known.tensor(op.results[0]) if op.name in _WITH_TARGET else None
+        y = known.tensor(op.results[0]) if op.name in WITH_TARGET else None
         if y is None or not y.rank or len(op.operands) != 2:
             continue
         if sizes.can_compute(y.shape, op):
@@ -36,7 +36,7 @@ def spell_targets(program: Program, known: Knowledge, sizes: Sizes) -> int:
     return spelled
 
 
-def _make_exact(program: Program, op: Op, y: Tensor, known: Knowledge, sizes: Sizes) -> None:
+def _make_exact(program: Program, op: Op, y: Tensor, known: Knowledge, sizes: TvmSizes) -> None:
     if sizes.spelling.opset >= 14:
         program.set_attribute(op, "allowzero", 1)
     data = op.operands[0]
@@ -44,7 +44,7 @@ def _make_exact(program: Program, op: Op, y: Tensor, known: Knowledge, sizes: Si
         program.set_operand(op, 0, sizes.eased(data, x.shape, y.shape))
 
 
-def pin_shapes(program: Program, known: Knowledge, sizes: Sizes) -> int:
+def pin_shapes(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
     """Follow each op that makes a new size by a Reshape to our formula for it.
 
     TVM would name that size with a fresh symbol or a formula of its own, and then be unable to
@@ -52,7 +52,7 @@ def pin_shapes(program: Program, known: Knowledge, sizes: Sizes) -> int:
     """
     loose = [x for x in program.inputs.values() if _is_restated(x, known)]
     for op in program.ops:
-        if op.name not in (*_WITH_TARGET, "onnx.ConstantOfShape"):
+        if op.name not in (*WITH_TARGET, "onnx.ConstantOfShape"):
             loose += [value for value in op.results if _makes_size(op, value, known)]
     pinned = 0
     for value in loose:
@@ -67,7 +67,7 @@ def pin_shapes(program: Program, known: Knowledge, sizes: Sizes) -> int:
     return pinned
 
 
-def _pinned(value: Value, shape: Sequence[Dim], sizes: Sizes) -> Value:
+def _pinned(value: Value, shape: Sequence[Dim], sizes: TvmSizes) -> Value:
     """TVM cannot reshape at all from its own `n//5 - 1`, so a Gather first gives that axis ours."""
     for axis, size in enumerate(shape):
         if is_shifted(size) and len(shape) > 1:
@@ -95,7 +95,7 @@ def _makes_size(op: Op, value: Value, known: Knowledge) -> bool:
     return _any_varies(new) or (bool(new) and _any_varies(gone))  # the facts may fix a size
 
 
-def unroll_pads(program: Program, known: Knowledge, sizes: Sizes) -> int:
+def unroll_pads(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
     """TVM pads only by constants, so join blocks of the filling on instead."""
     unrolled = 0
     for op in program.ops:
@@ -105,7 +105,7 @@ def unroll_pads(program: Program, known: Knowledge, sizes: Sizes) -> int:
     return unrolled
 
 
-def _joined(op: Op, known: Knowledge, sizes: Sizes) -> Value | None:
+def _joined(op: Op, known: Knowledge, sizes: TvmSizes) -> Value | None:
     data, pads, filling, axes = (*op.operands, None, None, None)[:4]
     x, y, amounts = known.tensor(data), known.tensor(op.results[0]), known.contents(pads)
     if data is None or x is None or y is None or amounts is None:
@@ -140,7 +140,7 @@ def _any_varies(sizes: Iterable[Dim]) -> bool:
     return not all(isinstance(size, int) for size in sizes)
 
 
-def cast_sizes(program: Program, sizes: Sizes) -> None:
+def cast_sizes(program: Program, sizes: TvmSizes) -> None:
     """A Cast turns a list of sizes into a tensor, where an op or an output takes it as data."""
     spelling = sizes.spelling
     own = set(spelling.made)

@@ -42,6 +42,19 @@ def test_a_size_that_rests_on_an_assumption_is_read_from_its_tensor():
     assert "Reshape" in kinds(simplified(model))
 
 
+def test_a_long_stack_of_doubted_reshapes_keeps_its_behaviour():
+    blocks = [
+        f"""s{i} = Shape(x{i})  t{i} = Gather(s{i}, swap)  r{i} = Reshape(x{i}, t{i})
+        u{i} = Transpose(r{i})  x{i + 1} = Add(x{i}, u{i})"""
+        for i in range(12)
+    ]
+    head = "(float[a, b] x0) => (float[?, ?] x12) <int64[2] swap = {1, 0}>"
+    model = parsed(f"{head} {{ {' '.join(blocks)} }}")
+    simple = symshape.simplify(model)
+    for shape in (2, 3), (1, 4), (0, 0), (0, 3), (1, 0):
+        assert outputs(simple, x0=ramp(*shape)) == outputs(model, x0=ramp(*shape))
+
+
 def test_ops_that_change_nothing_go():
     model = parsed("""(float[a, b] x) => (float[a, b] y)
         <int64[1] zero = {0}, int64[1] end = {9223372036854775807}> {

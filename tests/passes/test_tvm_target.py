@@ -72,6 +72,14 @@ def test_a_resize_to_computed_sizes_is_unrolled(coordinates, way):
         np.testing.assert_allclose(got, wanted, atol=1e-4)
 
 
+def test_a_resize_that_keeps_its_aspect_ratio_has_other_scales_and_stays():
+    model = parsed("""(float[1, 1, 4, 6] x, float[n] z) => (float[?, ?, ?, ?] y) {
+        n = Shape(z)  sizes = Concat<axis = 0>(n, n)
+        y = Resize<axes = [2, 3], mode = "linear", keep_aspect_ratio_policy = "not_smaller">(
+            x, "", "", sizes) }""")
+    assert "Resize" in kinds(symshape.simplify(model, target="tvm"))
+
+
 def test_a_size_is_not_read_from_the_tensor_that_it_makes():
     model = parsed("""(float[a] x) => (float[?] y) <int64[1] most = {3}> {
         s = Shape(x)  k = Min(s, most)  c = ConstantOfShape(k)  y = Neg(c) }""")
