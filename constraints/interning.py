@@ -135,11 +135,12 @@ def samples_of(dim: Dim) -> Samples:
 
 
 def _sampled(kind: Kind, args: tuple[Any, ...]) -> Samples:
-    if kind in (SELECT, NAMED, BROADCAST):
+    if kind in (SELECT, NAMED):
         return None
     columns: list[Any] = list(map(samples_of, args))
     if None in columns or (kind is FLOOR and 0 in columns[1]):
         return None
+    # A proof about a broadcast holds for its greatest arm too, even where the arms do not fit.
     a, b, c = map(floordiv if kind is FLOOR else min if kind is MIN else max, *columns)
     return a, b, c
 

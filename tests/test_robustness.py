@@ -181,6 +181,7 @@ def test_analyses_in_separate_threads_agree_with_those_in_one():
 
 def test_nothing_outlives_its_model_but_the_bounded_caches():
     def live_formulas():
+        gc.collect()
         for item in gc.get_objects():
             if type(item).__name__ == "_lru_cache_wrapper" and "constraints" in item.__module__:
                 assert item.cache_info().maxsize or not item.cache_info().currsize > 1

@@ -24,7 +24,6 @@ NEWEST = 2**31  # the version of an op that states none
 Operands: TypeAlias = Sequence[ShapeOrData | None]
 Namer: TypeAlias = Callable[[str, int], str]  # from a hint and a slot to a fresh symbol's name
 
-_TOO_LARGE = 2**63
 _INDEX_TYPES = (DType.INT32, DType.INT64)
 _STAND_INS = ((2, 1), (4, 1), (3, 1), (1, 0), (0, 2), (5, 0))  # a rank, and a size for symbols
 
@@ -214,7 +213,7 @@ def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
     oversized = False
     for dim in shape:
         if isinstance(dim, int):
-            if not 0 <= dim < _TOO_LARGE:
+            if dim >> 63:  # negative, or past int64
                 raise ShapeError(f"its result would have the impossible size {dim}")
         elif dim.hi < 0:
             raise ShapeError(f"its result would have the negative size {dim}")

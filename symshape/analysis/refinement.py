@@ -48,9 +48,10 @@ class Refinement:
         self.assumptions_hold = True  # False if the other facts rule them out
         self._stated: set[object] = set()
         self._made: dict[str, int] = {}
+        self._undecided: list[Op] = []
         for op in inference.program.ops:
             outcome = self.outcomes[op]
-            if outcome.statements or outcome.fresh:
+            if outcome.statements or outcome.fresh or outcome.cause:
                 self._record(op, outcome)
         self.solved: Solved = self._solve(earlier.solved if earlier else None)
         for number in range(1, _MAX_ROUNDS):
@@ -110,6 +111,8 @@ class Refinement:
         return assumed
 
     def _record(self, op: Op, outcome: Outcome) -> None:
+        if outcome.cause and op.call.rule:
+            self._undecided.append(op)
         for statement in outcome.statements:
             if (key := (statement.condition, statement.assumed)) not in self._stated:
                 self._stated.add(key)
@@ -152,7 +155,7 @@ class Refinement:
 
     def _retry_unknown(self, suffix: str) -> None:
         """Ops that could not decide get another try."""
-        if self.facts and any(o.cause and op.call.rule for op, o in self.outcomes.items()):
+        if self.facts and any(self.outcomes[op].cause for op in self._undecided):
             for op in self._inference.program.ops:
                 if lost := [v for v in op.results if isinstance(self.answer(v), Unknown)]:
                     self._retry(op, suffix, lost)

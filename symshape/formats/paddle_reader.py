@@ -15,6 +15,7 @@ from infer_rules.core.call import MAX_RANK, Call
 from symshape.formats.metadata import KEY
 from symshape.formats.paddle_schema import (
     Declared,
+    Document,
     SavedBlock,
     SavedRegion,
     Tagged,
@@ -58,7 +59,7 @@ def read_paddle(content: bytes, path: Path | None = None, writable: bool = True)
     """A writable program keeps all of the JSON as its source, and another only the metadata."""
     try:
         text = content.decode(json.detect_encoding(content))
-        document = decode_document(text) if text.lstrip().startswith("{") else None
+        document = _document(text)
         if document is None or document.base_code is None or document.program is None:
             raise ModelError(
                 "this JSON is no Paddle PIR program: it lacks `base_code` and `program`"
@@ -75,6 +76,17 @@ def read_paddle(content: bytes, path: Path | None = None, writable: bool = True)
     except (KeyError, IndexError, TypeError, ValueError, AttributeError) as error:
         found = f"{type(error).__name__}: {error}"
         raise ModelError(f"the PIR program is damaged ({found})") from None
+
+
+def _document(text: str) -> Document | None:
+    try:
+        return decode_document(text)
+    except msgspec.ValidationError:
+        # A fault in the JSON itself is the better message, and so is being some other JSON.
+        whole = msgspec.json.decode(text)
+        if isinstance(whole, dict) and "base_code" in whole:
+            raise
+        return None
 
 
 def _attribute(saved: Tagged) -> Any:
