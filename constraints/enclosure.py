@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from functools import reduce
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial, reduce
 from typing import TypeAlias
 
 from constraints.arithmetic import total
@@ -37,6 +37,7 @@ class Enclosure:
         self._done: dict[Node, Range | None] = {}  # None where no loose symbol is involved
 
     def is_exact(self, formula: Dim | Condition) -> bool:
+        """Whether no loose symbol is involved. It finds the ranges of all the parts on the way."""
         if isinstance(formula, int):
             return True
         done = self._done
@@ -72,36 +73,45 @@ class Enclosure:
 
     def _of_atom(self, atom: Atom) -> Range:
         kind = atom.kind
-        ranges = [self._known(arg) for arg in atom.args[kind is SELECT :]]
-        los, his = [lo for lo, _ in ranges], [hi for _, hi in ranges]
         if kind is NAMED:
-            return ranges[0]
+            return self._known(atom.args[0])
         if kind is FLOOR:
-            divisor = atom.args[1]
-            if los[1] == his[1] == divisor and interval(divisor)[0] >= 0:
-                lo, hi = (None if end is None else end // divisor for end in ranges[0])
-                return lo, hi
-            return None, his[0] if atom.lo >= 0 else None
-        least = [lo for lo in los if lo is not None] if kind is MAX else _complete(los)
-        most = [hi for hi in his if hi is not None] if kind is MIN else _complete(his)
-        if kind is SELECT and self._done[condition := atom.args[0]] is None:
-            return select(condition, *least) if least else None, (
-                select(condition, *most) if most else None
-            )
-        return (
-            (maximum if kind is MAX else minimum)(*least) if least else None,
-            (minimum if kind is MIN else maximum)(*most) if most else None,
-        )
+            return self._of_quotient(atom)
+        # The others take the value of one of their arms.
+        arms = atom.args[1:] if kind is SELECT else atom.args
+        los, his = zip(*map(self._known, arms), strict=True)
+        least = _closed(los) if kind is MAX else _complete(los)
+        most = _closed(his) if kind is MIN else _complete(his)
+        lower: Callable[..., Dim] = maximum if kind is MAX else minimum
+        upper: Callable[..., Dim] = minimum if kind is MIN else maximum
+        if kind is SELECT and self._done[atom.args[0]] is None:
+            lower = upper = partial(select, atom.args[0])
+        return lower(*least) if least else None, upper(*most) if most else None
+
+    def _of_quotient(self, atom: Atom) -> Range:
+        dividend, divisor = atom.args
+        lo, hi = self._known(dividend)
+        if interval(divisor)[0] < 0:
+            return None, hi if interval(dividend)[0] >= 0 else None
+        if self._known(divisor) != (divisor, divisor):
+            return None, hi if atom.lo >= 0 else None
+        return None if lo is None else lo // divisor, None if hi is None else hi // divisor
 
 
 def _end(found: Dim | None, own: float) -> Dim | None:
-    return capped(found) if found is not None else own if isinstance(own, int) else None
+    """An end that was left open falls back on the node's own interval."""
+    if found is not None:
+        return capped(found)
+    return own if isinstance(own, int) else None
 
 
-def _complete(ends: list[Dim | None]) -> list[Dim]:
+def _closed(ends: Sequence[Dim | None]) -> list[Dim]:
+    return [end for end in ends if end is not None]
+
+
+def _complete(ends: Sequence[Dim | None]) -> list[Dim]:
     """All the ends, or none if one is open."""
-    closed = [end for end in ends if end is not None]
-    return closed if len(closed) == len(ends) else []
+    return [] if None in ends else _closed(ends)
 
 
 def _times(a: Dim | None, b: Dim | None) -> Dim | None:

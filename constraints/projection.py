@@ -53,7 +53,10 @@ def _ends(atom: Atom, facts: Iterable[Condition]) -> tuple[Dim | None, Dim | Non
         for row in inequalities([fact]):
             k, rest = split(row, atom)
             if isinstance(k, int) and k and (isinstance(rest, int) or atom not in rest.symbols):
-                (his if k < 0 else los).append(rest // -k if k < 0 else ceildiv(-rest, k))
+                if k < 0:
+                    his.append(rest // -k)
+                else:
+                    los.append(ceildiv(-rest, k))
     return (
         maximum(*los[:_MAX_ENDS]) if los else None,
         minimum(*his[:_MAX_ENDS]) if his else None,

@@ -1,21 +1,31 @@
-"""Numbers that meet facts, as near as possible to the numbers wished for."""
+"""Numbers that meet facts: the nearest to a wish, and the greatest. Each call has one budget."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from heapq import merge
 from itertools import count, islice
 
 from constraints import waves
-from constraints.logic import conjuncts
-from constraints.nodes import Atom, Cond, Condition
+from constraints.logic import all_of, conjuncts
+from constraints.nodes import Atom, Cond, Condition, Dim
 from constraints.projection import projected
-from constraints.refutation import refutes
-from constraints.rewriting import evaluate, substitute
+from constraints.refutation import Budget, refutes
+from constraints.rewriting import Rewriter, evaluate
 from constraints.solver import InconsistentError, Solution
+from constraints.store import ConstraintStore, _groups
 
 _MAX_SCANNED = 4096  # numbers held against a fact that has no table
 _MAX_TRIES = 256  # numbers held against the facts on other symbols
+_MAX_SEARCHES = 4  # all the tries together may cost as much as this many searches that give up
+_WORK_PER_SYMBOL = 200  # more, so that many easy choices do not use up the budget
+_MAX_SYMBOLS = 24  # of a fact that is searched, unless it is a polynomial
+_WORK_PER_WIDTH = 10  # for each symbol of a wider fact, when it is rewritten
+_LARGEST = 2**62
+
+Groups = dict[Atom, list[Condition]]  # for each symbol, the facts that bear on it
 
 
 def nearest(facts: Iterable[Cond], symbol: Atom, start: int, step: int) -> int | None:
@@ -23,49 +33,135 @@ def nearest(facts: Iterable[Cond], symbol: Atom, start: int, step: int) -> int |
 
     None if there is none, or if a capped search finds none.
     """
-    facts = list(facts)
-    for number in islice(_candidates(facts, symbol, start, step), _MAX_TRIES):
-        if not refutes(_fixed(facts, symbol, number)):
+    budget, solved = Budget(_MAX_SEARCHES), _solved(facts, [symbol])
+    if solved is None or refutes(_searched(solved), budget):
+        return None
+    group = _grouped(solved).get(symbol, [])
+    for number in islice(_candidates(group, symbol, start, step), _MAX_TRIES):
+        if budget.left <= 0:
+            break
+        if _fixed(group, symbol, number, budget) is not None:
             return number
     return None
 
 
 def closest(facts: Iterable[Cond], wishes: Mapping[Atom, int]) -> dict[str, int] | None:
-    """A number for each symbol that has a wish. An earlier symbol comes nearer to its wish."""
-    order = list(wishes)
-    left: list[Cond] = list(facts)
-    stack: list[tuple[Iterator[int], list[Cond]]] = []
+    """A number for each symbol that has a wish. An earlier symbol comes nearer to its wish.
+
+    None if there are none, or if a capped search finds none.
+    """
+    order, budget = list(wishes), Budget(_MAX_SEARCHES)
+    budget.left += _WORK_PER_SYMBOL * len(order)
+    if (solved := _solved(facts, order)) is None or refutes(_searched(solved), budget):
+        return None
+    groups = _grouped(solved)
     chosen: dict[str, int] = {}
-    tries = _MAX_TRIES + len(order)
-    while len(stack) < len(order):
-        symbol = order[len(stack)]
-        stack.append((_outward(left, symbol, wishes[symbol]), left))
-        while True:
-            if not stack or (tries := tries - 1) < 0:
-                return None
-            symbol, (numbers, before) = order[len(stack) - 1], stack[-1]
-            if (number := next(numbers, None)) is None:
-                stack.pop()
-            elif not refutes(left := _fixed(before, symbol, number)):
+
+    def tries(symbol: Atom) -> Iterator[bool]:
+        """Whether each candidate fits. While one does, `groups` holds what is left under it."""
+        group = groups.get(symbol, [])
+        involved = {atom for fact in group for atom in fact.symbols}
+        for number in _outward(group, symbol, wishes[symbol]):
+            if (left := _fixed(group, symbol, number, budget)) is not None:
                 chosen[symbol.name] = number
-                break
-    return chosen if order or not refutes(left) else None
+                groups.update({atom: [] for atom in involved} | _grouped(left))
+            yield left is not None
+        groups.update(dict.fromkeys(involved, group))
+
+    if not order:
+        return chosen
+    stack = [tries(order[0])]
+    for _ in range(_MAX_TRIES + len(order)):
+        if not stack or budget.left <= 0:
+            break
+        if (fits := next(stack[-1], None)) is None:
+            stack.pop()
+        elif fits and len(stack) == len(order):
+            return chosen
+        elif fits:
+            stack.append(tries(order[len(stack)]))
+    return None
 
 
-def _fixed(facts: list[Cond], symbol: Atom, number: int) -> list[Cond]:
-    return [substitute(fact, {symbol.name: number}) for fact in facts]
+def greatest_values(store: ConstraintStore, sizes: Iterable[Dim]) -> dict[Dim, int | None]:
+    """The least bounds that are proved, also through other sizes: past + seq <= 64 bounds seq."""
+    solution, budget = store.solution(), Budget(2 * _MAX_SEARCHES)
+    lines = [line for domain in solution.domains.values() for line in domain.lines()]
+    rest = _searched(line.condition for line in solution.rest)
+    groups = _grouped([*[line.condition for line in lines], *rest])
+    joined = {atom for fact in rest for atom in fact.symbols}
+
+    @cache
+    def greatest(size: Dim) -> int | None:
+        own = store.bounds(size)[1]
+        most = own if isinstance(own, int) else None
+        if isinstance(size, int) or joined.isdisjoint(size.symbols) or budget.left <= 0:
+            return most
+        facts = {fact: None for atom in size.symbols for fact in groups.get(atom, ())}
+        return _tightened(most, lambda number: refutes([*facts, size > number], budget))
+
+    return {size: greatest(store.simplify(size)) for size in sizes}
 
 
-def _outward(facts: list[Cond], symbol: Atom, wish: int) -> Iterator[int]:
+def _tightened(most: int | None, is_bound: Callable[[int], bool]) -> int | None:
+    """Double, then bisect: most bounds are small, and each question is a search."""
+    ceiling = _LARGEST if most is None else min(most, _LARGEST)
+    if not is_bound(ceiling - 1):
+        return most
+    above = 1
+    while above < ceiling and not is_bound(above):
+        above *= 2
+    proved = min(above, ceiling - 1)
+    found = bisect_left(range(proved), True, lo=min(above // 2, max(proved, 0)), key=is_bound)
+    return found if found < _LARGEST - 1 else most
+
+
+def _solved(facts: Iterable[Cond], order: Sequence[Atom]) -> list[Condition] | None:
+    """In solved form, a symbol that is fixed leaves those that only follow it in groups of one."""
+    whole = all_of(facts)
+    if not isinstance(whole, Condition):
+        return [] if whole else None
+    places = {atom.name: place for place, atom in enumerate(order)}
+    try:
+        solution = Solution(conjuncts(whole), lambda name: (0, places.get(name, len(places))))
+    except InconsistentError:
+        return None
+    return [line.condition for line in solution.lines()]
+
+
+def _grouped(facts: list[Condition]) -> Groups:
+    return {atom: group for group in _groups(facts) for fact in group for atom in fact.symbols}
+
+
+def _fixed(
+    facts: list[Condition], symbol: Atom, number: int, budget: Budget
+) -> list[Condition] | None:
+    """What is left of the facts at this number; None if that is refuted."""
+    left = all_of(map(Rewriter({symbol.name: number}), facts))
+    if not isinstance(left, Condition):
+        return [] if left else None
+    parts = list(conjuncts(left))
+    budget.left -= _WORK_PER_WIDTH * sum(len(part.symbols) for part in parts if _is_wide(part))
+    return None if refutes(_searched(parts), budget) else parts
+
+
+def _is_wide(fact: Condition) -> bool:
+    return fact.depth > 0 and len(fact.symbols) > _MAX_SYMBOLS
+
+
+def _searched(facts: Iterable[Condition]) -> list[Condition]:
+    """A wide fact would use up any search, so it waits until most of its symbols are fixed."""
+    return [fact for fact in facts if not _is_wide(fact)]
+
+
+def _outward(facts: list[Condition], symbol: Atom, wish: int) -> Iterator[int]:
     above, below = _candidates(facts, symbol, wish, 1), _candidates(facts, symbol, wish - 1, -1)
     return iter(merge(above, below, key=lambda number: abs(number - wish)))
 
 
-def _candidates(facts: list[Cond], symbol: Atom, start: int, step: int) -> Iterator[int]:
+def _candidates(facts: list[Condition], symbol: Atom, start: int, step: int) -> Iterator[int]:
     """The numbers that meet what the facts imply of this symbol alone."""
-    if False in facts:
-        return
-    parts = [part for fact in facts if isinstance(fact, Condition) for part in conjuncts(fact)]
+    parts = _searched(facts)
     others = sorted({a for part in parts for a in part.symbols} - {symbol}, key=lambda a: a.key)
     try:
         lines = Solution(parts, lambda name: (name != symbol.name, 0)).lines()

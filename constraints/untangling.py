@@ -9,7 +9,19 @@ from math import prod
 from constraints.conditions import eq, ne
 from constraints.extrema import arms_of
 from constraints.logic import all_of, any_of, conjuncts, negate
-from constraints.nodes import AND, BROADCAST, EQ, NE, OR, Atom, Cond, Condition, Node, postorder
+from constraints.nodes import (
+    AND,
+    BROADCAST,
+    EQ,
+    NE,
+    OR,
+    Atom,
+    Cond,
+    Condition,
+    Dim,
+    Node,
+    postorder,
+)
 from constraints.polynomial import combined, linear_atoms, scaled
 from constraints.rewriting import Rewriter
 
@@ -70,15 +82,19 @@ def _opened(comparison: Condition) -> Cond:
     expr = comparison.args[0]
     for atom, k in linear_atoms(expr) if comparison.kind in (EQ, NE) else ():
         if atom in atoms and abs(k) == 1:
-            # Two broadcasts are equal if each side's sizes are 1 or stand on the other side too.
-            ours, theirs = atom.args, arms_of(scaled(combined(expr, atom.expr, -k), -k), BROADCAST)
-            same = all_of(
-                any_of(eq(size, other) for other in (1, *others))
-                for sizes, others in ((ours, theirs), (theirs, ours))
-                for size in sizes
-            )
+            other_side = scaled(combined(expr, atom.expr, -k), -k)
+            same = _broadcast_alike(atom.args, arms_of(other_side, BROADCAST))
             return same if comparison.kind is EQ else negate(same)
     atom = atoms[-1]
     cases = [eq(arm, 1) | Rewriter({}, {atom: arm})(comparison) for arm in atom.args]
     all_ones = any_of([*[ne(arm, 1) for arm in atom.args], Rewriter({}, {atom: 1})(comparison)])
     return all_of([*cases, all_ones])
+
+
+def _broadcast_alike(ours: Sequence[Dim], theirs: Sequence[Dim]) -> Cond:
+    """Two broadcasts are equal if each side's sizes are 1 or stand on the other side too."""
+    return all_of(
+        any_of(eq(size, other) for other in (1, *others))
+        for sizes, others in ((ours, theirs), (theirs, ours))
+        for size in sizes
+    )

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from constraints import Cond, ConstraintStore, evaluate
 from constraints.nodes import Atom
-from constraints.search import closest
+from constraints.search import closest, greatest_values
 from infer_rules import ModelError, ShapeError, Tensor
 from symshape.analysis.setup import input_named
 from symshape.contracts.terms import Terms
 from symshape.contracts.violations import judge
 from symshape.contracts.writing import Writer
-from symshape.generation.limits import greatest_value
 from symshape.report import Json
 from symshape.text import clipped, no_such
 
@@ -34,7 +33,8 @@ class _Range(NamedTuple):
 
 
 def profile_entry(terms: Terms, text: str, writer: Writer) -> Json:
-    profile = _read(terms, text) if "Shapes" in text else _proposed(terms, _ranges(terms, text))
+    is_given = re.search(r"--\w*Shapes", text)
+    profile = _read(terms, text) if is_given else _proposed(terms, _ranges(terms, text))
     violations = [
         violation | {"point": point}
         for point, shapes in profile.items()
@@ -54,11 +54,13 @@ def _spelled(name: str, shape: list[int]) -> str:
 
 
 def _dynamic(terms: Terms) -> dict[str, Tensor]:
+    found = {}
     for name, x in terms.inputs.items():
         if not isinstance(x, Tensor):
             raise ModelError(f"a profile needs the rank of input {name}: give it with --shape")
-    tensors = {name: x for name, x in terms.inputs.items() if isinstance(x, Tensor)}
-    return {n: x for n, x in tensors.items() if not all(isinstance(s, int) for s in x.shape)}
+        if not all(isinstance(size, int) for size in x.shape):
+            found[name] = x
+    return found
 
 
 # ---- checking
@@ -139,22 +141,23 @@ def _proposed(terms: Terms, given: Mapping[Atom, _Range]) -> Profile:
     inputs = _dynamic(terms)
     facts: list[Cond] = [fact.condition for fact in terms.binding()]
     facts += [(atom.expr >= lo) & (atom.expr <= hi) for atom, (lo, _, hi) in given.items()]
-    nothing = ShapeError("no sizes within these ranges meet the contract")
     store = ConstraintStore(facts)
     if store.conflict():
-        raise nothing
+        raise ShapeError("no sizes within these ranges meet the contract")
     ranges = dict(given)
-    for name, atom in _symbols(terms).items():
-        if atom not in ranges:
-            if (most := greatest_value(store, atom.expr)) is None:
-                raise ModelError(f"{name} has no upper limit: give it a range, as in {name}=1..8")
-            ranges[atom] = _Range(1, None, most)
+    unranged = [atom for atom in _symbols(terms).values() if atom not in given]
+    greatest = greatest_values(store, [atom.expr for atom in unranged])
+    for atom in unranged:
+        if (most := greatest[atom.expr]) is None:
+            name = atom.name
+            raise ModelError(f"{name} has no upper limit: give it a range, as in {name}=1..8")
+        ranges[atom] = _Range(1, None, most)
     facts += [f.condition for f in terms.assumptions if f.condition.symbols <= ranges.keys()]
 
     def point(wishes: Mapping[Atom, int], floor: Mapping[str, int]) -> dict[str, int]:
         limits = [atom.expr >= floor[atom.name] for atom in ranges if floor]
         if (found := closest([*facts, *limits], wishes)) is None:
-            raise nothing
+            raise ShapeError("no sizes within these ranges were found to meet the contract")
         return found
 
     least = point({atom: span.lo for atom, span in ranges.items()}, {})

@@ -6,8 +6,13 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from infer_rules import ModelError
+from constraints import ConstraintStore
+from infer_rules import ModelError, Tensor
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.setup import Shapes, analyse
+from symshape.memory import collector_paused
+
+LANGUAGES = ("python", "c")
 
 
 def codegen(
@@ -22,17 +27,24 @@ def codegen(
 ) -> str:
     """A file in `python` or `c` that gives the outputs' shapes, or all values', from the inputs'.
 
-    `prefix` starts every name in the C file. The other choices are those of `infer`.
+    `prefix` starts every name that the C file exports. The other choices are those of `infer`.
     """
+    with collector_paused():
+        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        return source_of(analysis, lang, all_values=all_values, prefix=prefix)
+
+
+def source_of(
+    analysis: ShapeConstraintIRAnalysis, lang: str, *, all_values: bool, prefix: str
+) -> str:
     from symshape.generation.c_source import c_source
     from symshape.generation.plan import Plan
     from symshape.generation.python_source import python_source
 
-    if lang not in ("python", "c"):
+    if lang not in LANGUAGES:
         raise ModelError(f"the language is python or c, not {lang!r}")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
         raise ModelError(f"the prefix must be a C name, not {prefix!r}")
-    analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
     plan = Plan(analysis, all_values)
     return c_source(plan, prefix) if lang == "c" else python_source(plan)
 
@@ -44,19 +56,16 @@ def upper_bounds(
 
     The keys are the names in the file. Assumptions bound nothing here: only the contract does.
     """
-    from constraints import ConstraintStore
-    from symshape.generation.limits import greatest_value
+    from constraints.search import greatest_values
+    from symshape.contracts.writing import is_symbol
 
-    analysis = analyse(model, shapes=shapes, assume=assume)
-    refinement, program = analysis.refinement(), analysis.program
-    facts = refinement.of_kind("requirement", "identity", "declaration")
-    store = ConstraintStore([fact.condition for fact in facts], rank=refinement.rank)
-    answers = [analysis.get_shape_or_data(value) for value in program.inputs.values()]
-    sizes = {str(d): d for x in answers for d in getattr(x, "shape", None) or () if _is_symbol(d)}
-    found = {name: greatest_value(store, size) for name, size in sizes.items()}
-    labels = program.symbols.labels
-    return {labels.get(name, name): most for name, most in found.items() if most is not None}
-
-
-def _is_symbol(size: Any) -> bool:
-    return not isinstance(size, int) and size.atom is not None and not size.depth
+    with collector_paused():
+        analysis = analyse(model, shapes=shapes, assume=assume)
+        refinement, program = analysis.refinement(), analysis.program
+        facts = refinement.of_kind("requirement", "identity", "declaration")
+        store = ConstraintStore([fact.condition for fact in facts], rank=refinement.rank)
+        inputs = map(analysis.get_shape_or_data, program.inputs.values())
+        sizes = dict.fromkeys(size for x in inputs if isinstance(x, Tensor) for size in x.shape)
+        found = greatest_values(store, filter(is_symbol, sizes))
+    bounds = {str(size): most for size, most in found.items() if most is not None}
+    return {program.symbols.labels.get(name, name): most for name, most in bounds.items()}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 
-from symshape.generation.plan import Plan, Step
+from symshape.generation.plan import Input, Plan, Step
 
 _PLAIN = frozenset(b" !#%&'()*+,-./:;<=>[]^_{|}~")
 
@@ -21,7 +21,7 @@ def _integer(number: int) -> str:
     return "INT64_MIN" if number == -(2**63) else f"INT64_C({number})"
 
 
-def _row(step: Step, constants: list[int]) -> str:
+def _step_row(step: Step, constants: list[int]) -> str:
     operation, arguments = step
     if operation == "number" and not -(2**63) <= arguments[0] < 2**63:
         operation, arguments = "too_large", ()
@@ -31,6 +31,19 @@ def _row(step: Step, constants: list[int]) -> str:
     return f"{{DO_{operation.upper()}, {', '.join(map(str, (*arguments, 0, 0, 0)[:3]))}}}"
 
 
+def _input_row(x: Input, constants: list[int]) -> str:
+    shape_at = items_at = -1  # where the default stands among the constants
+    if x.default is not None:
+        shape_at = len(constants)
+        constants += [size for size in x.default.shape if isinstance(size, int)]
+        if x.item_count and x.default.data:
+            items_at = len(constants)
+            constants += [item for item in x.default.data if isinstance(item, int)]
+    misfit = _text(f"{x.name} must have {x.rank} sizes, from 0 up")
+    lack = _text(f"the contents of {x.name} are missing") if x.needs_contents else "NULL"
+    return f"{{{x.rank}, {x.item_count}, {shape_at}, {items_at}, {misfit}, {lack}}}"
+
+
 def _table(rows: Iterable[object], last: str = "0") -> str:
     """C has no empty array, so each table ends in a row that is never read."""
     return "".join(f"\n    {row}," for row in rows) + f"\n    {last}\n"
@@ -38,19 +51,8 @@ def _table(rows: Iterable[object], last: str = "0") -> str:
 
 def c_source(plan: Plan, prefix: str) -> str:
     constants: list[int] = []
-    steps = [_row(step, constants) for step in plan.steps]
-    inputs = []
-    for x in plan.inputs:
-        shape_at = items_at = -1
-        if x.default is not None:
-            shape_at = len(constants)
-            constants += [size for size in x.default.shape if isinstance(size, int)]
-            if x.item_count and x.default.data:
-                items_at = len(constants)
-                constants += [item for item in x.default.data if isinstance(item, int)]
-        misfit = _text(f"{x.name} must have {x.rank} sizes, from 0 up")
-        lack = _text(f"the contents of {x.name} are missing") if x.needs_contents else "NULL"
-        inputs.append(f"{{{x.rank}, {x.item_count}, {shape_at}, {items_at}, {misfit}, {lack}}}")
+    steps = [_step_row(step, constants) for step in plan.steps]
+    inputs = [_input_row(x, constants) for x in plan.inputs]
     results, sizes = [], list[str]()
     for shape in plan.results.values():
         results.append(f"{{{-1 if shape is None else len(shape)}, {len(sizes)}}}")

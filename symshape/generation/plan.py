@@ -8,16 +8,21 @@ from typing import NamedTuple
 
 from constraints import Condition, Dim, DimExpr
 from constraints.nodes import Atom, Kind, Node, postorder
+from constraints.polynomial import all_terms
 from constraints.printing import Printer
 from infer_rules import Maybe, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.core.values import Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
 from symshape.analysis.ranges import content_ranges
+from symshape.contracts.writing import is_symbol
 from symshape.report import place
 from symshape.text import clipped
 
 Sizes = Sequence[Dim | None] | None  # of one tensor, as far as they are known
+
+# The kinds that take all their arguments in one step. The others go pair by pair.
+_WHOLE = {Kind.SELECT: "select", Kind.GE: "is_size", Kind.EQ: "is_zero", Kind.NE: "is_nonzero"}
 
 
 class Step(NamedTuple):
@@ -44,6 +49,13 @@ class Check(NamedTuple):
 class Size(NamedTuple):
     step: int | None  # None if nothing bounds it
     exact: bool
+
+
+class _Axis(NamedTuple):
+    input: str
+    number: int
+    size: Dim
+    step: Step  # reads it
 
 
 def _tensors(name: str, answer: ShapeOrData) -> Iterator[tuple[str, Sizes]]:
@@ -90,25 +102,27 @@ class Plan:
                 self._check(fact.condition, self._message(fact))
 
     def _read_inputs(self, analysis: ShapeConstraintIRAnalysis) -> None:
-        stated: list[tuple[str, int, Dim, Step]] = []
+        stated: list[_Axis] = []
         for name, value in analysis.program.inputs.items():
-            answer, default = (
-                analysis.get_shape_or_data(value),
-                analysis.program.defaults.get(value),
-            )
-            data = answer.data or () if isinstance(answer, Tensor) else ()
+            answer = analysis.get_shape_or_data(value)
+            stored = analysis.program.defaults.get(value)
+            default = stored if isinstance(stored, Tensor) else None
+            data = (answer.data or ()) if isinstance(answer, Tensor) else ()
             items = {i: str(item) for i, item in enumerate(data) if isinstance(item, DimExpr)}
             for part, sizes in _tensors(name, answer):
                 number = len(self.inputs)
                 rank = -1 if sizes is None else len(sizes)
-                known = default if isinstance(default, Tensor) else None
-                self.inputs.append(Input(part, rank, len(data) if items else 0, False, known))
+                self.inputs.append(Input(part, rank, len(data) if items else 0, False, default))
                 self._sources |= {text: Step("item", (number, i)) for i, text in items.items()}
                 for axis, size in enumerate(sizes or ()):
                     if size is not None:
-                        stated.append((part, axis, size, Step("size", (number, axis))))
+                        stated.append(_Axis(part, axis, size, Step("size", (number, axis))))
+        self._bind(stated)
+
+    def _bind(self, stated: list[_Axis]) -> None:
+        """A symbol is read from the first axis that has it. Every other axis is checked."""
         for _, _, size, step in stated:
-            if isinstance(size, DimExpr) and size.atom and not size.depth:
+            if is_symbol(size):
                 self._sources.setdefault(str(size), step)
         for name, axis, size, step in stated:
             if self._sources.get(str(size)) != step and self._is_decided(size):
@@ -162,24 +176,19 @@ class Plan:
     def _sum(self, expr: DimExpr) -> int:
         added: list[int] = []
         taken: list[int] = []
-        for monomial, k in *expr.terms, *[((), expr.const)] * bool(expr.const):
+        for monomial, k in all_terms(expr):
             factors = [self._done[atom] for atom in monomial]
             if abs(k) != 1 or not factors:
                 factors.append(self._step("number", abs(k)))
             (added if k > 0 else taken).append(self._folded("mul", factors))
-        return self._folded(
-            "sub", [self._folded("add", added or [self._step("number", 0)]), *taken]
-        )
+        total = self._folded("add", added) if added else self._step("number", 0)
+        return self._folded("sub", [total, *taken])
 
     def _operation(self, node: Atom | Condition) -> int:
         if isinstance(node, Atom) and node.kind is Kind.SYMBOL:
-            return self._step(
-                self._sources[node.name].operation, *self._sources[node.name].arguments
-            )
+            source = self._sources[node.name]
+            return self._step(source.operation, *source.arguments)
         steps = [self._step("number", a) if type(a) is int else self._done[a] for a in node.args]
         if node.kind in _WHOLE:
             return self._step(_WHOLE[node.kind], *steps)
-        return self._folded(node.kind.name.lower(), steps)
-
-
-_WHOLE = {Kind.SELECT: "select", Kind.GE: "is_size", Kind.EQ: "is_zero", Kind.NE: "is_nonzero"}
+        return self._folded(node.kind.name.lower(), steps)  # a named formula is its one argument

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symshape.generation.plan import Plan, Size, Step
+from symshape.generation.plan import Input, Plan, Size, Step
 
 # Where a divisor is 0 or sizes clash, a check fails or the value is in an arm that is not taken.
 _FORMS = {
@@ -61,6 +61,13 @@ def shapes(inputs, contents=None):
     """
     sizes, items = _read(inputs, contents or {})
 '''
+_TAIL = """
+    }
+
+
+# name, rank, elements, whether they are needed, default
+_INPUTS = [
+"""
 
 
 def _operand(plan: Plan, number: int) -> str:
@@ -85,6 +92,18 @@ def _size(plan: Plan, size: Size) -> str:
     return _operand(plan, size.step) if size.exact else f"AtMost({_operand(plan, size.step)})"
 
 
+def _shape(plan: Plan, sizes: list[Size] | None) -> str:
+    if sizes is None:
+        return "None"
+    listed = ", ".join(_size(plan, size) for size in sizes)
+    return f"({listed},)" if len(sizes) == 1 else f"({listed})"
+
+
+def _row(x: Input) -> tuple[object, ...]:
+    default = x.default and (x.default.shape, x.default.data if x.item_count else None)
+    return x.name, x.rank, x.item_count, x.needs_contents, default
+
+
 def python_source(plan: Plan) -> str:
     lines = [
         f"    t{number} = {_formula(plan, step)}"
@@ -96,20 +115,6 @@ def python_source(plan: Plan) -> str:
         lines.append(f"    if {given}not t{check.step}:")
         lines.append(f"        raise ContractError({check.message!a})")
     lines.append("    return {")
-    for name, sizes in plan.results.items():
-        listed = ", ".join(_size(plan, size) for size in sizes or ()) + "," * (
-            len(sizes or ()) == 1
-        )
-        lines.append(f"        {name!a}: {None if sizes is None else f'({listed})'},")
-    lines += [
-        "    }",
-        "",
-        "",
-        "# name, rank, elements, whether they are needed, default",
-        "_INPUTS = [",
-    ]
-    for given_input in plan.inputs:
-        stored = given_input.default
-        default = stored and (stored.shape, stored.data if given_input.item_count else None)
-        lines.append(f"    {(*given_input[:4], default)!a},")
-    return _HEAD + "\n".join(lines) + "\n]\n"
+    lines += [f"        {name!a}: {_shape(plan, sizes)}," for name, sizes in plan.results.items()]
+    rows = [f"    {_row(x)!a},\n" for x in plan.inputs]
+    return _HEAD + "\n".join(lines) + _TAIL + "".join(rows) + "]\n"

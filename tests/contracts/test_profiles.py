@@ -44,6 +44,14 @@ def test_a_whole_command_line_may_be_pasted(unet, command):
     assert command("contract", unet, "--profile", line) == (0, GOOD + "\n", "")
 
 
+def test_a_size_may_be_named_like_an_option():
+    build = symshape.Builder()
+    build.input("x", ["numShapes"])
+    assert symshape.contract(build.program, profile="numShapes=1..3")["profile"]["max"] == {
+        "x": [3]
+    }
+
+
 def test_a_name_with_a_colon_is_quoted():
     build = symshape.Builder()
     build.output(build.op("onnx.Relu", build.input("in:0", ["n"], "float32")))

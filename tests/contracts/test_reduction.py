@@ -1,12 +1,13 @@
 """The deeper reductions, held against brute force."""
 
-from itertools import product
+from itertools import pairwise, product
 from random import Random
 
 import pytest
 
 from constraints import (
     Condition,
+    ConstraintStore,
     broadcast,
     broadcastable,
     eq,
@@ -19,7 +20,7 @@ from constraints import (
 )
 from constraints.projection import projected
 from constraints.reduction import reduced, unproved
-from constraints.search import closest, nearest
+from constraints.search import closest, greatest_values, nearest
 from constraints.solver import InconsistentError, Line
 
 A, B, C = SYMBOLS = [symbol(name) for name in "abc"]
@@ -127,3 +128,25 @@ def test_only_earlier_steps_prove_a_premise():
     assert unproved([([], [A >= 8]), ([A >= 1], [])]) == []
     either = eq(A, B) | (C >= 1)
     assert unproved([([either], [eq(A, B)])]) == [Line(C >= 1, either)]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_solution_lies_above_a_greatest_value(seed):
+    facts = random_facts(Random(seed)) + [size <= 6 for size in SYMBOLS]
+    if valid := solutions(facts):
+        found = greatest_values(ConstraintStore(facts), SYMBOLS)
+        assert found == {size: max(point[str(size)] for point in valid) for size in SYMBOLS}
+
+
+def test_many_easy_choices_do_not_use_up_the_budget():
+    sizes = [symbol(f"d{i}") for i in range(600)]
+    facts = [eq(a, b) for a, b in pairwise(sizes[:300])] + [size >= 3 for size in sizes[299:]]
+    assert set(closest(facts, {size.atom: 0 for size in sizes}).values()) == {3}
+
+
+def test_a_spent_budget_gives_no_numbers(monkeypatch):
+    monkeypatch.setattr("constraints.search._MAX_SEARCHES", 0)
+    monkeypatch.setattr("constraints.search._WORK_PER_SYMBOL", 0)
+    facts = [eq(A * B, 35), A + B <= 12]
+    assert closest(facts, {A.atom: 0, B.atom: 0}) is None
+    assert nearest(facts, A.atom, 1, 1) is None

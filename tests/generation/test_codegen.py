@@ -3,11 +3,13 @@ import json
 import shutil
 from pathlib import Path
 
+import onnx
 import pytest
 from hypothesis import given, settings
 
 import symshape
 from constraints.enclosure import Enclosure
+from symshape.cli import main
 from tests.constraints.formulas import GRID, SYMBOLS, meaning, sizes
 from tests.constraints.test_algebra import parsed
 from tests.formats.models import onnx_model
@@ -104,6 +106,28 @@ def test_an_enclosure_holds_every_value(text):
             least, most = (symshape.evaluate(end, {"a": point["a"]}) for end in (lo, hi))
             assert least is None or least <= value
             assert most is None or value <= most
+
+
+def test_an_enclosure_allows_for_a_negative_divisor():
+    x, d = symshape.symbol("x", -9, -5), symshape.symbol("d", -2, 0)
+    _, hi = Enclosure({"x": (-9, -5)})(x // d)
+    assert hi is None or symshape.evaluate(hi, {"d": -1}) >= 9
+
+
+def test_the_command_warns_of_an_op_whose_conditions_are_missing(tmp_path, capsys):
+    text = '<ir_version: 9, opset_import: ["": 18]> g (float[n] x) => (float[?] y) {y = my.Op(x)}'
+    onnx.save(onnx.parser.parse_model(text), path := tmp_path / "model.onnx")
+    assert main(["codegen", str(path)]) == 0
+    assert "my.Op has no rule" in capsys.readouterr().err
+
+
+def test_a_c_file_gets_c(tmp_path):
+    out = tmp_path / "shapes.c"
+    assert (
+        main(["codegen", str(Path(__file__).parents[2] / "examples/unet.onnx"), "-o", str(out)])
+        == 0
+    )
+    assert "model_shapes(" in out.read_text()
 
 
 def test_upper_bounds_reach_through_sums():
