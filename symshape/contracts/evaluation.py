@@ -119,10 +119,9 @@ class _Evaluated(Entries):
         return entry
 
     def _range(self, lo: Dim | None, hi: Dim | None) -> Any:
-        ends = [None if end is None else super(_Evaluated, self).size(end) for end in (lo, hi)]
-        return (
-            ends[0] if lo is not None and lo == hi else dict(zip(("min", "max"), ends, strict=True))
-        )
+        exact = super().size
+        least, most = (None if end is None else exact(end) for end in (lo, hi))
+        return least if lo is not None and lo == hi else {"min": least, "max": most}
 
     def written(self) -> Json:
         program = self._analysis.program
@@ -141,28 +140,32 @@ class _Evaluated(Entries):
             "warnings": report["warnings"],
         }
 
-    def _liveness(self, end: int) -> Liveness:
-        """With every value at the least (0) or the greatest (1) end of its range."""
+    def _liveness(self, *, upper: bool) -> Liveness:
+        """With every value at one end of its range."""
 
         @cache
         def of_answer(answer: ShapeOrData) -> Dim | None:
             size = bytes_of(answer)
-            found = None if size is None else self._enclosure(size)[end]
-            return 0 if found is None and not end else found
+            lo, hi = (None, None) if size is None else self._enclosure(size)
+            if upper:
+                return hi
+            return 0 if lo is None else lo
 
         def of_value(value: Value) -> Dim | None:
             return of_answer(self._refinement.answer(value)) if value.name else 0
 
         store = self._analysis.store
-        return Liveness(of_value, lambda c: store.simplify_condition(c) is True, upper=bool(end))
+        return Liveness(of_value, lambda c: store.simplify_condition(c) is True, upper=upper)
 
     def _memory(self) -> Json:
         program, refinement = self._analysis.program, self._refinement
         blocks = [program.block, *[block for op in program.ops for block in op.blocks()]]
         exact = len(blocks) == 1 and not refinement.fresh and not refinement.has_unknown()
-        lower = self._liveness(0)
+        lower = self._liveness(upper=False)
         least = lower.peaks(program.block)
-        most = least if exact and lower.is_exact else self._liveness(1).peaks(program.block)
+        most = least
+        if not (exact and lower.is_exact):
+            most = self._liveness(upper=True).peaks(program.block)
         lo = maximum(*[peak.size for peak in least]) if least else 0
         hi = maximum(*[peak.size for peak in most]) if most else None
         weights = [bytes_of(v.declared) for b in blocks for v in b.constants if v.declared]

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, chain
 from math import prod
 from typing import NamedTuple
 
 from constraints import Cond, Dim, ceildiv, maximum, total
 from constraints.nodes import Monomial, weight_of
-from infer_rules import Null, ShapeOrData, Tensor, TensorArray, TensorList
-from infer_rules.core.values import Maybe
+from constraints.polynomial import all_terms
+from infer_rules import Maybe, Null, ShapeOrData, Tensor, TensorArray, TensorList
 from symshape.ir.graph import Block, Op, Value
 
 _MAX_WEIGHT = 1000  # of the formula for the values that are live at once
@@ -17,10 +19,21 @@ _TYPICAL_SIZE = 16
 _MAX_PEAKS = 16  # ops at which the peak may fall
 _MAX_WORK = 40_000  # the summed weight of the formulas that are compared
 
+Term = tuple[Monomial, int]
+
 
 class Peak(NamedTuple):
     size: Dim
     op: Op | None  # None for a bound, and where there are no ops
+
+
+class _Moment(NamedTuple):
+    """An op at which the peak may fall."""
+
+    op: Op | None
+    made: list[Dim]  # since the moment before
+    inside: Dim  # what the op's regions hold while it runs
+    freed: list[Dim]  # after it
 
 
 def bytes_of(answer: ShapeOrData) -> Dim | None:
@@ -54,7 +67,7 @@ class Liveness:
         self._work = 0
 
     def peaks(self, top: Block) -> list[Peak] | None:
-        """The greatest of these is the peak. None if a size is unknown, or the formula too long.
+        """The greatest of these is the peak. None if a size is unknown, or no bound is found.
 
         For the upper end, an op with regions also holds the peak of its largest region.
         """
@@ -67,40 +80,47 @@ class Liveness:
         return self._of_block(top, within)
 
     def _of_block(self, block: Block, within: dict[Block, Dim]) -> list[Peak] | None:
-        ops = block.ops
+        if (moments := self._moments(block, within)) is None:
+            return None
+        if found := self._unsurpassed(moments):
+            return found
+        self.is_exact = False
+        return _envelope(moments) if self._upper else [_bulkiest(moments)]
+
+    def _moments(self, block: Block, within: dict[Block, Dim]) -> list[_Moment] | None:
         sizes: dict[Value, Dim] = {}
-        last: dict[Value | None, Op | None] = {}
-        for value in *block.arguments, *[result for op in ops for result in op.results]:
+        freed: dict[Op | None, list[Dim]] = {}
+        for value, last in _last_needed(block).items():
             if (size := self._size(value)) is None:
                 return None
-            sizes[value], last[value] = size, value.defining_op or (ops[0] if ops else None)
+            sizes[value] = size
+            freed.setdefault(last, []).append(size)
+        ops, made = block.ops, [sizes[value] for value in block.arguments]
+        moments = []
         for op in ops:
-            last.update(dict.fromkeys(op.reads(), op))
-        last.update(dict.fromkeys(block.results))
-        freed: dict[Op | None, list[Dim]] = {}
-        for value, size in sizes.items():
-            freed.setdefault(last[value], []).append(size)
-
-        live = total([sizes[value] for value in block.arguments])
-        moments: dict[Dim, Op | None] = {} if ops else {live: None}
-        for op in ops:
-            live = total([live, *[sizes[value] for value in op.results]])
-            if weight_of(live) > _MAX_WEIGHT:
-                return None
+            made += [sizes[value] for value in op.results]
             inner = [within[region.block] for region in op.regions if region.block in within]
             if inner or op in freed or op is ops[-1]:  # or else the next op holds no less
-                moments.setdefault(live + maximum(*inner) if inner else live, op)
-                live -= total(freed.get(op, ()))
-        return self._unsurpassed([Peak(*moment) for moment in moments.items()])
+                moments.append(_Moment(op, made, maximum(*inner or [0]), freed.get(op, [])))
+                made = []
+        return moments or [_Moment(None, made, 0, [])]
 
-    def _unsurpassed(self, moments: list[Peak]) -> list[Peak] | None:
+    def _unsurpassed(self, moments: list[_Moment]) -> list[Peak] | None:
+        """None if they are too many or too long. It stops there, since each costs its length."""
         kept: list[Peak] = []
-        for moment in moments:
-            if not any(self._covers(rival, moment) for rival in kept):
-                kept = [*[rival for rival in kept if not self._covers(moment, rival)], moment]
+        seen: set[Dim] = set()
+        live: Dim = 0
+        for op, made, inside, freed in moments:
+            live = total([live, *made])
+            if weight_of(live) > _MAX_WEIGHT:
+                return None
+            peak = Peak(live + inside, op)
+            if peak.size not in seen and not any(self._covers(rival, peak) for rival in kept):
+                kept = [*[rival for rival in kept if not self._covers(peak, rival)], peak]
                 if len(kept) > _MAX_PEAKS:
-                    self.is_exact = False
-                    return _envelope(moments) if self._upper else [max(moments, key=_bulk)]
+                    return None
+            seen.add(peak.size)
+            live -= total(freed)
         return kept
 
     def _covers(self, a: Peak, b: Peak) -> bool:
@@ -110,22 +130,49 @@ class Liveness:
         return self._work <= _MAX_WORK and self._holds(a.size >= b.size)
 
 
-def _terms(size: Dim) -> list[tuple[Monomial, int]]:
-    return [((), size)] if isinstance(size, int) else [*size.terms, ((), size.const)]
+def _last_needed(block: Block) -> dict[Value, Op | None]:
+    """The op after which each of the block's own values is freed; None if it outlives them all."""
+    ops = block.ops
+    last: dict[Value, Op | None] = dict.fromkeys(block.arguments, ops[0] if ops else None)
+    for op in ops:
+        last |= {value: op for value in op.reads() if value and value in last}
+        last |= dict.fromkeys(op.results, op)
+    return last | {value: None for value in block.results if value in last}
 
 
-def _bulk(moment: Peak) -> int:
-    """The bytes if every factor were a typical size."""
-    return sum(k * _TYPICAL_SIZE ** len(monomial) for monomial, k in _terms(moment.size))
+def _changes(moments: list[_Moment]) -> Iterator[list[Term]]:
+    """The terms by which the live bytes differ at each moment from the moment before."""
+    gone: list[Dim] = []
+    for _, made, inside, freed in moments:
+        added = [term for size in (*made, inside) for term in all_terms(size)]
+        yield added + [(monomial, -k) for size in gone for monomial, k in all_terms(size)]
+        gone = [*freed, inside]
 
 
-def _envelope(moments: list[Peak]) -> list[Peak] | None:
+def _formula(terms: Iterable[Term]) -> Dim:
+    summed = Counter[Monomial]()
+    for monomial, k in terms:
+        summed[monomial] += k
+    return total(k * prod(atom.expr for atom in atoms) for atoms, k in summed.items() if k)
+
+
+def _bulkiest(moments: list[_Moment]) -> Peak:
+    """The moment with the most bytes if every factor were a typical size."""
+    changes = list(_changes(moments))
+    steps = [sum(k * _TYPICAL_SIZE ** len(atoms) for atoms, k in change) for change in changes]
+    bulks = list(accumulate(steps))
+    best = bulks.index(max(bulks))
+    return Peak(_formula(chain.from_iterable(changes[: best + 1])), moments[best].op)
+
+
+def _envelope(moments: list[_Moment]) -> list[Peak] | None:
     """One formula above them all: each term with its greatest coefficient."""
-    greatest: dict[Monomial, int] = {}
-    for moment in moments:
-        for monomial, k in _terms(moment.size):
-            greatest[monomial] = max(greatest.get(monomial, 0), k)
+    live, greatest = Counter[Monomial](), Counter[Monomial]()
+    for change in _changes(moments):
+        for monomial, k in change:
+            live[monomial] += k
+        for monomial, _ in change:
+            greatest[monomial] = max(greatest[monomial], live[monomial])
     if any(atom.lo < 0 for monomial in greatest for atom in monomial):
         return None
-    terms = [k * prod([atom.expr for atom in monomial]) for monomial, k in greatest.items()]
-    return [Peak(total(terms), None)]
+    return [Peak(_formula(greatest.items()), None)]

@@ -98,10 +98,14 @@ def violation_rows(violations: Iterable[Json]) -> list[list[str]]:
         rows.append([point + violation["expr"], "", source(violation)])
         for name, size in violation["sizes"].items():
             valid = [str(size[side]) for side in ("below", "above") if size[side] is not None]
-            advice = f"the nearest valid {'sizes are' if valid[1:] else 'size is'} "
-            advice = advice + " and ".join(valid) if valid else "no other number was found to fit"
-            rows.append([f"  {name} is {size['given']}", "", advice])
+            rows.append([f"  {name} is {size['given']}", "", _advice(valid)])
     return rows
+
+
+def _advice(valid: list[str]) -> str:
+    if not valid:
+        return "no other number was found to fit"
+    return f"the nearest valid {'sizes are' if valid[1:] else 'size is'} {' and '.join(valid)}"
 
 
 def _range(size: Any) -> Any:
@@ -141,7 +145,8 @@ def _memory(memory: Json) -> list[list[str]]:
     ]
     if isinstance(peak, dict):
         rows = [["peak, at least", _bytes(peak["min"])], ["peak, at most", _bytes(peak["max"])]]
-        rows[peak["max"] is not None].append(" or ".join(places))
+        placed = rows[0] if peak["max"] is None else rows[1]
+        placed.append(" or ".join(places))
     else:
         rows = [
             ["  or, if more" if number else "peak", _bytes(op["bytes"]), places[number]]

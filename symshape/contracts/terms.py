@@ -84,7 +84,7 @@ def _required(refinement: Refinement) -> tuple[list[Fact], list[Fact], list[Fact
         if not made:
             plain.append(fact)
         elif fact.kind == "identity" or any(fact.reason.startswith(each.reason) for each in made):
-            certain.append(fact)
+            certain.append(fact)  # a symbol's own bounds are stated with its reason
         else:
             demanded.append(fact)
     hidden = [each.symbol.atom for each, _ in fresh.values() if each.symbol.atom]

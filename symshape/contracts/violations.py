@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from constraints import Cond, Condition, Dim, DimExpr, eq, evaluate, substitute
+from constraints.nodes import Atom
 from constraints.search import nearest
 from constraints.solver import InconsistentError, Solution
 from infer_rules import Tensor
@@ -79,9 +80,7 @@ def broken(facts: Iterable[Fact], sizes: Mapping[str, int]) -> list[Fact]:
 def _at(condition: Condition, sizes: Mapping[str, int]) -> Cond:
     if all(atom.name in sizes for atom in condition.symbols):
         return bool(evaluate(condition, sizes))
-    return substitute(
-        condition, {a.name: sizes[a.name] for a in condition.symbols if a.name in sizes}
-    )
+    return substitute(condition, sizes)
 
 
 def _violations(terms: Terms, sizes: Mapping[str, int], writer: Writer) -> list[Json]:
@@ -92,19 +91,23 @@ def _violations(terms: Terms, sizes: Mapping[str, int], writer: Writer) -> list[
         atoms = sorted((a for a in fact.condition.symbols if a.name in sizes), key=lambda a: a.key)
         for atom in atoms:
             if atom.name not in advice and len(advice) < _MAX_ADVISED:
-                number = sizes[atom.name]
-                others = {name: size for name, size in sizes.items() if name != atom.name}
-                facts = [
-                    left
-                    for each in terms.binding()
-                    if (left := _at(each.condition, others)) is not False
-                    or atom in each.condition.symbols
-                ]
-                advice[atom.name] = {
-                    "given": number,
-                    "below": nearest(facts, atom, number - 1, -1),
-                    "above": nearest(facts, atom, number + 1, 1),
-                }
+                advice[atom.name] = _advice(terms, sizes, atom)
         known = {atom.name: advice[atom.name] for atom in atoms if atom.name in advice}
         violations.append(writer.cause(fact) | {"sizes": known})
     return violations
+
+
+def _advice(terms: Terms, sizes: Mapping[str, int], atom: Atom) -> Json:
+    """A line that only the other sizes break does not stand in the way."""
+    others = {name: size for name, size in sizes.items() if name != atom.name}
+    facts = [
+        left
+        for fact in terms.binding()
+        if (left := _at(fact.condition, others)) is not False or atom in fact.condition.symbols
+    ]
+    number = sizes[atom.name]
+    return {
+        "given": number,
+        "below": nearest(facts, atom, number - 1, -1),
+        "above": nearest(facts, atom, number + 1, 1),
+    }

@@ -34,7 +34,7 @@ class Writer(Entries):
             groups.setdefault(_subject(fact.condition), []).append(fact)
         found = []
         for group in groups.values():
-            group.sort(key=lambda fact: len(group) > 1 and fact.condition.args[0].terms[0][1] < 0)
+            group.sort(key=lambda fact: _is_upper_bound(fact.condition))
             causes = list(map(self.cause, group))
             joint = self.printer.show(all_of(fact.condition for fact in group))
             found.append({"expr": joint if group[1:] else causes[0]["expr"], "causes": causes})
@@ -94,7 +94,13 @@ def _subject(condition: Condition) -> Dim | Condition:
     expr = condition.args[0]
     size: Dim = expr - expr.const
     signs = {k > 0 for _, k in expr.terms}
-    return condition if len(signs) > 1 else size if True in signs else -size
+    if len(signs) > 1:
+        return condition
+    return -size if _is_upper_bound(condition) else size
+
+
+def _is_upper_bound(condition: Condition) -> bool:
+    return condition.kind is GE and all(k < 0 for _, k in condition.args[0].terms)
 
 
 def _value_given(part: Condition, atom: Atom) -> Dim | None:

@@ -136,6 +136,17 @@ def test_a_peak_with_many_candidates_lies_between_two_formulas():
         assert lo <= peak(build.program, sizes=sizes) <= hi
 
 
+def test_a_peak_over_very_many_sizes_is_still_a_formula():
+    build = symshape.Builder()
+    inputs = [build.input(f"x{i}", [f"d{i}"]) for i in range(600)]
+    build.output(build.op("onnx.Neg", build.op("onnx.Concat", *inputs, axis=0)))
+    sizes = {f"d{i}": i for i in range(600)}
+    found, wanted = symshape.evaluate_model(build.program), 2 * 4 * sum(sizes.values())
+    for name, text in found["definitions"].items():
+        sizes[name] = symshape.evaluate(symshape.parse_dim(text), sizes)
+    assert symshape.evaluate(symshape.parse_dim(found["memory"]["peak"]), sizes) == wanted
+
+
 def test_a_shape_may_mix_names_and_numbers(unet):
     found = symshape.evaluate_model(unet, shapes={"image": "n,3,32,?"})
     assert found["outputs"]["tokens"]["shape"] == ["n", "w//8", 4]
