@@ -7,14 +7,16 @@ from typing import cast
 
 from constraints import Condition
 from infer_rules import ShapeError, ShapeOrData, SymshapeError, Unknown
+from symshape.analysis.blame import NEVER_COMPUTED
 from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
 from symshape.analysis.regions import Nest
 from symshape.explanation.parts import symbols_in
 from symshape.explanation.probing import Hiding, Site
-from symshape.explanation.record import MAX_LISTED, Json, Record, located
+from symshape.explanation.record import MAX_LISTED, Record, located, two_ends
 from symshape.explanation.tracing import Tracer
 from symshape.ir.graph import Op, Value
+from symshape.report import Json
 from symshape.text import clipped
 
 _MAX_MESSAGE = 2000
@@ -32,15 +34,14 @@ def tracer_up_to(error: ShapeError, inference: Inference) -> Tracer:
             answers |= nest.answers
 
     def answer(value: Value) -> ShapeOrData:
-        return answers.get(value) or Unknown("it is never computed")
+        return answers.get(value) or Unknown(NEVER_COMPUTED)
 
     return Tracer(answer)
 
 
 def contradiction(error: ShapeError, record: Record) -> Json:
     facts = cast(tuple[Fact, ...], error.facts)
-    half = MAX_LISTED // 2
-    shown = facts if len(facts) <= MAX_LISTED else facts[:half] + facts[-half:]
+    shown = two_ends(facts, MAX_LISTED)
     sides: list[tuple[Json, Op | None, Condition | None]]
     sides = [(record.fact(fact), fact.op, fact.condition) for fact in shown] or [
         (located(op), op, None) for op in _failing(error, record.tracer)[:MAX_LISTED]
@@ -84,7 +85,7 @@ def _at_fault(tracer: Tracer, op: Op, condition: Condition | None) -> list[Site]
     sites = tracer.sites(op.operands)
     if condition is None:
         return [site for site in sites if "axis" in site.part]
-    names = {atom.name for atom in condition.symbols}
+    names = symbols_in(condition)
     return [site for site in sites if names & symbols_in(site.size)]
 
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import shlex
 from textwrap import wrap
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from symshape.explanation.tree import counted, op_title, verdict
+from symshape.report import Json
 from symshape.table import source
 from symshape.text import clipped, printable
-
-Json = dict[str, Any]
 
 _MAX_LINE = 90
 _MAX_LINES = 24

@@ -9,8 +9,9 @@ from infer_rules import ShapeError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.explanation.contradictions import contradiction, tracer_up_to
 from symshape.explanation.questions import Questions
-from symshape.explanation.record import MAX_LISTED, Json, Record
+from symshape.explanation.record import MAX_LISTED, Record
 from symshape.explanation.tracing import Tracer
+from symshape.report import Json
 
 FORMAT_VERSION = 1
 
@@ -19,7 +20,8 @@ def gathered(
     analysis: ShapeConstraintIRAnalysis, value: str | None, equal: Sequence[Any] | None
 ) -> Json:
     program = analysis.program
-    names = [value] if value is not None else [] if equal else list(program.outputs)
+    unasked = [] if equal else list(program.outputs)
+    names = unasked if value is None else [value]
     for name in names:
         program.value(name)  # a misspelt name is told before any work is done
     data: Json = {"format_version": FORMAT_VERSION}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from constraints import Dim, DimExpr
+from constraints import Condition, Dim, DimExpr
 from infer_rules import Item, Maybe, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.core.values import Ragged, Ratio, element_with
 
@@ -17,8 +17,8 @@ def parts(answer: ShapeOrData) -> dict[str, Dim]:
     return found
 
 
-def symbols_in(*sizes: Dim) -> set[str]:
-    return {atom.name for size in sizes if isinstance(size, DimExpr) for atom in size.symbols}
+def symbols_in(*formulas: Dim | Condition) -> set[str]:
+    return {atom.name for each in formulas if not isinstance(each, int) for atom in each.symbols}
 
 
 def rewritten(answer: ShapeOrData, change: Change, prefix: str = "") -> ShapeOrData:

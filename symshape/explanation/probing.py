@@ -7,9 +7,9 @@ from enum import Enum, auto
 from functools import partial
 from typing import NamedTuple
 
-from constraints import Condition, Dim, DimExpr, substitute, symbol
+from constraints import Condition, Dim, substitute, symbol
 from infer_rules import ShapeOrData, SymshapeError, Tensor
-from symshape.explanation.parts import parts, rewritten
+from symshape.explanation.parts import parts, rewritten, symbols_in
 from symshape.ir.graph import Op, Value
 
 
@@ -67,14 +67,12 @@ class Probe:
 
     def sites_in(self, formula: Dim | Condition | None) -> list[Site]:
         """The sites whose stand-ins the formula holds, in the order of the operands."""
-        if not isinstance(formula, DimExpr | Condition):
-            return []
-        names = sorted(atom.name for atom in formula.symbols)
+        names = [] if formula is None else sorted(symbols_in(formula))
         return [self._sites[name] for name in names if name in self._sites]
 
     def restored(self, condition: Condition) -> Condition | bool:
         """The condition on the real sizes. Where it is undefined, it is false."""
-        names = [atom.name for atom in condition.symbols if atom.name in self._sites]
+        names = symbols_in(condition) & self._sites.keys()
         try:
             return substitute(condition, {name: self._sites[name].size for name in names})
         except ArithmeticError:

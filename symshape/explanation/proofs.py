@@ -28,7 +28,7 @@ class Proofs:
         self._refinement = refinement
         self._graph: nx.Graph[Any] = nx.Graph()
         for condition in refinement.solved.facts:
-            names = sorted(atom.name for atom in condition.symbols)
+            names = sorted(symbols_in(condition))
             self._graph.add_edges_from([(condition, name) for name in names])
 
     def of(self, a: Dim, b: Dim, equal: bool = True) -> list[Fact]:
@@ -54,7 +54,7 @@ class Proofs:
             graph.add_edges_from([(end, name) for name in sorted(symbols_in(size))])
         candidates = [self._path(proves), self._neighbourhood(proves)]
         best = min([_shortened(c, proves) for c in candidates if c is not None], key=len)
-        order = self._distances(graph.subgraph([_START, *best, *_names(best)]), [_START])
+        order = self._distances(graph.subgraph([_START, *best, *symbols_in(*best)]), [_START])
         graph.remove_nodes_from([_START, _END])
         best.sort(key=lambda condition: order.get(condition, len(order)))
         return [self._refinement.solved.facts[condition] for condition in best]
@@ -83,10 +83,6 @@ class Proofs:
     def _distances(graph: nx.Graph[Any], sources: list[int]) -> dict[Any, int]:
         layers = enumerate(nx.bfs_layers(graph, sources))
         return {node: distance for distance, layer in layers for node in layer}
-
-
-def _names(conditions: list[Condition]) -> set[str]:
-    return {atom.name for condition in conditions for atom in condition.symbols}
 
 
 def _simplifies(store: ConstraintStore, a: Dim, b: Dim, equal: bool) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,10 @@ from symshape.analysis.ranges import content_ranges
 from symshape.explanation.advice import Advice, Adviser, is_unknown
 from symshape.explanation.parts import parts, symbols_in
 from symshape.explanation.probing import Site
-from symshape.explanation.record import MAX_LISTED, Json, Record, located
+from symshape.explanation.record import MAX_LISTED, Record, located
 from symshape.explanation.tracing import counterparts, maker
 from symshape.ir.graph import Op, Value
+from symshape.report import Json
 from symshape.text import clipped
 
 if TYPE_CHECKING:
@@ -91,10 +93,10 @@ class Questions:
         """The sizes in the steps that depend on contents, the latest first."""
         refinement, record = self._refinement, self._record
         names = [name for name in record.symbols if name in refinement.fresh]
-        found = {}
-        ranges = content_ranges(refinement) if names else None
+        if not names:
+            return {}
+        found, ranges = {}, content_ranges(refinement)
         for name in sorted(names, key=refinement.rank, reverse=True)[:MAX_LISTED]:
-            assert ranges is not None
             fresh, op = refinement.fresh[name]
             lo, hi = (None if end is None else record.size(end) for end in ranges(fresh.symbol))
             found[name] = {"reason": fresh.reason, "min": lo, "max": hi}
@@ -104,8 +106,8 @@ class Questions:
     def _introducer(self, name: str, top: Op) -> Op:
         """The op, perhaps one inside `top`, that first gives a symbol."""
 
-        def holds(values: Any) -> bool:
-            answers = [self._answer(value) for value in values if value]
+        def holds(values: Iterable[Value]) -> bool:
+            answers = map(self._answer, values)
             return name in symbols_in(*[size for each in answers for size in each.formulas()])
 
         found = top

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
 
 from constraints import ConstraintStore, ContradictionError, Dim
 from infer_rules import ShapeOrData
@@ -15,11 +14,9 @@ from symshape.explanation.probing import Site, is_fixed
 from symshape.explanation.tracing import Origin, Tracer, maker
 from symshape.ir.graph import Op, Value
 from symshape.ir.program import Program
-from symshape.report import Entries, place
+from symshape.report import Entries, Json, place
 from symshape.table import describe
 from symshape.text import clipped
-
-Json = dict[str, Any]
 
 MAX_STEPS = 40  # new ones for each size
 MAX_ALL_STEPS = 400
@@ -61,9 +58,7 @@ class Record:
         return entry | {"expr": clipped(entry["expr"], MAX_TEXT)}
 
     def proof(self, facts: Sequence[Fact]) -> Json:
-        """Of a long one, the two ends."""
-        half = MAX_FACTS // 2
-        shown = facts if len(facts) <= MAX_FACTS else [*facts[:half], *facts[-half:]]
+        shown = two_ends(facts, MAX_FACTS)
         return {"facts": list(map(self.fact, shown)), "omitted_facts": len(facts) - len(shown)}
 
     def definitions(self) -> dict[str, str]:
@@ -104,6 +99,11 @@ class Record:
         if op := maker(value):
             return {"kind": "result" if value.defining_op else "argument"} | located(op)
         return {"kind": "constant" if is_fixed(value) else "input"}
+
+
+def two_ends(facts: Sequence[Fact], most: int) -> Sequence[Fact]:
+    """Of too long a chain, the first and the last facts."""
+    return facts if len(facts) <= most else [*facts[: most // 2], *facts[-(most // 2) :]]
 
 
 def located(op: Op) -> Json:

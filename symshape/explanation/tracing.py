@@ -27,8 +27,9 @@ class Origin(NamedTuple):
 
 def maker(value: Value) -> Op | None:
     """The op that gives the value: as a result, or as an argument to its region."""
-    if value.defining_op is None and value in value.block.arguments:
-        return value.block.parent
+    block = value.block
+    if value.defining_op is None and block.parent and value in block.arguments:
+        return block.parent
     return value.defining_op
 
 

@@ -3,27 +3,23 @@
 from __future__ import annotations
 
 import shlex
-from typing import Any
 
+from symshape.report import Json
 from symshape.table import Section, source
 from symshape.text import clipped, printable
 
-Json = dict[str, Any]
 Rows = list[list[str]]
 
 _MAX_CELL = 160
 _VERDICTS = {True: "equals", False: "never equals", None: "is not proved equal to"}
 
 
-def op_kind(entry: Json) -> str:
-    return str(entry["op"].removeprefix("onnx.").removeprefix("paddle."))
-
-
 def op_title(entry: Json) -> str:
     """The op of a step, or what stands in its place."""
     if "op" not in entry:
         return str(entry["kind"])
-    return f"{op_kind(entry)} {entry['at']}".strip()
+    kind = entry["op"].removeprefix("onnx.").removeprefix("paddle.")
+    return f"{kind} {entry['at']}".strip()
 
 
 def counted(count: int, noun: str) -> str:
@@ -49,13 +45,12 @@ def sections(data: Json) -> list[Section]:
     symbols = [[name, _span(each), source(each)] for name, each in data["symbols"].items()]
     found.append(("Sizes that depend on contents", symbols))
     found.append(("Definitions", [[name, text] for name, text in data["definitions"].items()]))
-    return [
-        (
-            printable(clipped(title, 2 * _MAX_CELL)),
-            [[clipped(c, _MAX_CELL) for c in r] for r in rows],
-        )
-        for title, rows in found
-    ]
+    return [_fitted(title, rows) for title, rows in found]
+
+
+def _fitted(title: str, rows: Rows) -> Section:
+    cells = [[clipped(cell, _MAX_CELL) for cell in row] for row in rows]
+    return printable(clipped(title, 2 * _MAX_CELL)), cells
 
 
 class _Tree:
