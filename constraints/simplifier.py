@@ -70,9 +70,8 @@ class Simplifier(Rewriter):
         if isinstance(formula, Condition) and (decided := self._limit(formula)) is not None:
             return decided
         simpler = solution.narrowing(formula)
-        if isinstance(simpler, Node) and (simpler.branching or self._replaces_atoms):
-            return self(simpler)
-        return simpler
+        may_change = isinstance(simpler, Node) and (simpler.branching or self._replaces_atoms)
+        return self(simpler) if may_change else simpler
 
     def _limit(self, condition: Condition) -> Cond | None:
         """A limit on one symbol is held against the symbol's range, unless it has residues."""

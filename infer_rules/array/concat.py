@@ -21,9 +21,9 @@ from infer_rules import (
 )
 from infer_rules.array.items import sizes_of
 from infer_rules.core.contents import is_small
+from infer_rules.core.fitting import is_empty
 from infer_rules.core.values import POSITION, varies
 from infer_rules.layout.concat import common_rank, concatenated, onnx_concat, stacked
-from infer_rules.layout.fitting import is_empty
 
 _ALIKE = "the items of the array have one shape"
 

@@ -3,8 +3,8 @@
 from constraints import Dim
 from infer_rules import Context, Tensor, onnx
 from infer_rules.attention.heads import Heads, attended, cached_length, split_heads
-from infer_rules.fused.operands import positive, require_shape
-from infer_rules.layout.fitting import require_stretches
+from infer_rules.core.fitting import require_stretches
+from infer_rules.core.operands import positive, require_shape
 
 
 def _heads(ctx: Context, x: Tensor, rank: int, count: int | None, name: str) -> Heads:

@@ -11,13 +11,8 @@ from infer_rules.attention.heads import (
     split_heads,
 )
 from infer_rules.attention.rotary import angle_table
-from infer_rules.fused.operands import (
-    given,
-    microsoft,
-    positive,
-    require_features,
-    require_shape,
-)
+from infer_rules.core.operands import given, positive, require_features, require_shape
+from infer_rules.core.registry import microsoft
 
 
 def grouped_heads(

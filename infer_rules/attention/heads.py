@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from constraints import Dim, divisible
 from infer_rules import Context, ModelError, Shape, Tensor
-from infer_rules.fused.operands import require_any_shape, require_shape, share
-from infer_rules.layout.fitting import require_stretches
+from infer_rules.core.fitting import require_stretches
+from infer_rules.core.operands import require_any_shape, require_shape, share
 
 
 class Heads(NamedTuple):

@@ -3,13 +3,8 @@
 from constraints import divisible
 from infer_rules import Context, DType, Shape, Tensor, onnx
 from infer_rules.attention.heads import Heads, head_size, split_heads
-from infer_rules.fused.operands import (
-    given,
-    microsoft,
-    positive,
-    require_any_shape,
-    require_shape,
-)
+from infer_rules.core.operands import given, positive, require_any_shape, require_shape
+from infer_rules.core.registry import microsoft
 
 
 def _state(

@@ -11,7 +11,8 @@ from infer_rules.attention.heads import (
     require_score_bias,
     split_heads,
 )
-from infer_rules.fused.operands import given, microsoft, positive, require_features, require_shape
+from infer_rules.core.operands import given, positive, require_features, require_shape
+from infer_rules.core.registry import microsoft
 
 
 def _interleaved(ctx: Context, x: Tensor, count: int, parts: int) -> Heads:

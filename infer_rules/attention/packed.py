@@ -4,7 +4,8 @@ from constraints import Dim
 from infer_rules import Context, DType, Tensor
 from infer_rules.attention.heads import Heads, head_size, require_score_bias
 from infer_rules.attention.projected import projected_size
-from infer_rules.fused.operands import given, microsoft, positive, require_features, require_shape
+from infer_rules.core.operands import given, positive, require_features, require_shape
+from infer_rules.core.registry import microsoft
 
 
 @microsoft(

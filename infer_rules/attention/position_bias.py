@@ -2,7 +2,8 @@
 
 from constraints import Dim
 from infer_rules import Context, Tensor
-from infer_rules.fused.operands import microsoft, positive, require_features, require_shape
+from infer_rules.core.operands import positive, require_features, require_shape
+from infer_rules.core.registry import microsoft
 
 
 @microsoft(

@@ -3,8 +3,7 @@
 from constraints import Dim
 from infer_rules import Context, DType, ModelError, Tensor
 from infer_rules.attention.heads import Heads, head_size, require_padding_mask, require_score_bias
-from infer_rules.fused.operands import (
-    microsoft,
+from infer_rules.core.operands import (
     positive,
     require_any_shape,
     require_features,
@@ -12,6 +11,7 @@ from infer_rules.fused.operands import (
     require_single,
     share,
 )
+from infer_rules.core.registry import microsoft
 
 
 def projected_size(

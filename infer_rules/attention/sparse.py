@@ -4,7 +4,8 @@ from constraints import Dim, divisible, maximum
 from infer_rules import Context, DType, ModelError, ShapeOrData, Tensor, Unknown, paddle
 from infer_rules.attention.group_query import grouped_heads, require_angles
 from infer_rules.attention.heads import cached_length
-from infer_rules.fused.operands import microsoft, positive, require_features, require_shape
+from infer_rules.core.operands import positive, require_features, require_shape
+from infer_rules.core.registry import microsoft
 
 
 @microsoft(

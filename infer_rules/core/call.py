@@ -201,6 +201,12 @@ def _unknown_in(value: object) -> Unknown | None:
     return value if type(value) is Unknown else None
 
 
+def check_rank(rank: int) -> None:
+    """A rule calls this itself before any work that grows with its result's rank."""
+    if rank > MAX_RANK:
+        raise ModelError(f"its result has rank {rank}, and the limit is {MAX_RANK}")
+
+
 def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
     """Hold a result to the limits, and give unknown index contents symbols that readers share."""
     if not isinstance(result, Tensor):
@@ -208,8 +214,7 @@ def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
             return TensorList([finished(ctx, item) for item in result.items])
         return result.mapped(capped)
     shape = result.shape
-    if len(shape) > MAX_RANK:
-        raise ModelError(f"its result has rank {len(shape)}, and the limit is {MAX_RANK}")
+    check_rank(len(shape))
     oversized = False
     for dim in shape:
         if isinstance(dim, int):

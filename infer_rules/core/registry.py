@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import keyword
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from threading import RLock
@@ -122,6 +122,9 @@ def onnx(
     return _registering(
         onnx_name(domain, name), info, since=since, random=random, takes_unknown=takes_unknown
     )
+
+
+microsoft = partial(onnx, domain="com.microsoft")
 
 
 def onnx_name(domain: str, op_type: str) -> str:

@@ -7,8 +7,8 @@ from math import prod
 from constraints import DimExpr, negate
 from infer_rules import Context, DType, Item, ModelError, Shape, Tensor, onnx, paddle, replaced
 from infer_rules.core.contents import is_small
+from infer_rules.core.fitting import is_empty
 from infer_rules.elementwise.cast import scalar_as
-from infer_rules.layout.fitting import is_empty
 
 _PLACE = "Place place = none"
 

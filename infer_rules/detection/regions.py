@@ -5,7 +5,7 @@ from typing import Any
 
 from constraints import Dim, eq, total
 from infer_rules import Context, DType, Shape, Tensor, onnx, paddle
-from infer_rules.window.sliding import Ints, positive
+from infer_rules.window.sliding import Ints, all_positive
 
 
 def box_count(ctx: Context, boxes: Tensor, numbers: int = 4) -> Dim:
@@ -53,7 +53,7 @@ def onnx_roi_align(
 
 @onnx("MaxRoiPool", "(Tensor x, Tensor rois, int[] pooled_shape, float spatial_scale = 1.0)")
 def max_roi_pool(ctx: Context, x: Tensor, rois: Tensor, pooled_shape: Ints) -> Tensor:
-    positive(pooled_shape, 2, "pooled_shape")
+    all_positive(pooled_shape, 2, "pooled_shape")
     return _onnx_pooled(ctx, x, box_count(ctx, rois, 5), pooled_shape)
 
 
@@ -92,7 +92,7 @@ def paddle_roi_align(
 ) -> Tensor:
     batch, channels, _, _ = x.ranked(4)
     count = box_count(ctx, boxes)
-    sizes = positive((pooled_height, pooled_width), 2, "the pooled height and width")
+    sizes = all_positive((pooled_height, pooled_width), 2, "the pooled height and width")
     if boxes_num is not None and (counted := eq(boxes_num.ranked(1)[0], batch)) is not True:
         idle = eq(count, 0) | eq(x.numel, 0)
         ctx.require(idle | counted, "each image has a count of boxes")
@@ -120,7 +120,7 @@ def psroi_pool(
 ) -> Tensor:
     batch, channels, _, _ = x.ranked(4)
     count = box_count(ctx, boxes)
-    shape = positive((output_channels, pooled_height, pooled_width), 3, "the pooled sizes")
+    shape = all_positive((output_channels, pooled_height, pooled_width), 3, "the pooled sizes")
     ctx.require_equal(channels, prod(shape), "each bin of each result has its own channel")
     if boxes_num is not None:
         ctx.require_equal(boxes_num.ranked(1)[0], batch, "each image has a count of boxes")

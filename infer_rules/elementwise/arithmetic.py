@@ -8,11 +8,11 @@ from functools import partial
 
 from constraints import Dim, DimExpr, all_of, eq, maximum, minimum, ne, truncdiv
 from infer_rules import Context, DType, Item, ModelError, Tensor, onnx, paddle, same_shape
+from infer_rules.core.fitting import are_same
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied, folded
 from infer_rules.elementwise.promotion import promoted
 from infer_rules.elementwise.ratios import Real
-from infer_rules.layout.fitting import are_same
 
 
 def _endwise(function: Callable[[Dim, Dim], Dim]) -> Callable[[Span, Span], Span]:

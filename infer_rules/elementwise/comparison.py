@@ -9,12 +9,12 @@ from typing import cast
 
 from constraints import Cond, Dim, all_of, eq, ne
 from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle, same_shape
+from infer_rules.core.fitting import are_same, is_empty, require_same
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.integers import flag
 from infer_rules.elementwise.operation import Operation, applied
 from infer_rules.elementwise.promotion import promoted
 from infer_rules.elementwise.ratios import Real
-from infer_rules.layout.fitting import are_same, is_empty, require_same
 
 
 def _comparing(test: Callable[[Dim, Dim], Cond]) -> Operation:

@@ -2,7 +2,7 @@
 
 from constraints import divisible, eq
 from infer_rules import Context, ModelError, Tensor, onnx, paddle, replaced, same_shape
-from infer_rules.layout.fitting import are_same
+from infer_rules.core.fitting import are_same
 
 
 @onnx("SwiGLU", "(Tensor gate, Tensor value, float alpha = 1.0)", since=28)

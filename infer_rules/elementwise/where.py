@@ -17,10 +17,10 @@ from infer_rules import (
     paddle,
 )
 from infer_rules.core.contents import is_small, stretched
+from infer_rules.core.fitting import stretches
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.promotion import promoted
-from infer_rules.layout.fitting import stretches
 
 
 def _chosen(ctx: Context, dtype: DType, flag: Item, a: Item, b: Item) -> Item:

@@ -1,7 +1,8 @@
 """Activations, alone or fused with a bias or a gate."""
 
 from infer_rules import Context, Tensor, axis_of, paddle
-from infer_rules.fused.operands import microsoft, require_features, require_shape, share
+from infer_rules.core.operands import require_features, require_shape, share
+from infer_rules.core.registry import microsoft
 
 
 @microsoft("Gelu", "(Tensor x)")

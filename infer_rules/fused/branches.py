@@ -2,14 +2,14 @@
 
 from constraints import Dim
 from infer_rules import Context, Shape, Tensor
-from infer_rules.fused.operands import (
-    microsoft,
+from infer_rules.core.operands import (
     positive,
     require_any_shape,
     require_features,
     require_shape,
     share,
 )
+from infer_rules.core.registry import microsoft
 
 
 def _branches(ctx: Context, streams: Tensor, count: int) -> tuple[Shape, Dim, Dim]:

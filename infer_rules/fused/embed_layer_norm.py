@@ -2,14 +2,14 @@
 
 from constraints import eq
 from infer_rules import Context, DType, Tensor
-from infer_rules.fused.operands import (
+from infer_rules.core.operands import (
     given,
-    microsoft,
     require_any_shape,
     require_features,
     require_shape,
     require_single,
 )
+from infer_rules.core.registry import microsoft
 from infer_rules.indexing.positions import require_indices
 
 _TABLES = (

@@ -3,7 +3,8 @@
 from math import prod
 
 from infer_rules import Context, Tensor
-from infer_rules.fused.operands import microsoft, require_shape
+from infer_rules.core.operands import require_shape
+from infer_rules.core.registry import microsoft
 
 _ROUTING = (
     "int k = 1, bool normalize_routing_weights = false, bool use_sparse_mixer = false,"

@@ -1,7 +1,8 @@
 """Matrix products that are fused with transposes, a bias or an activation."""
 
 from infer_rules import Context, DType, ModelError, Shape, ShapeError, Tensor, paddle
-from infer_rules.fused.operands import microsoft, require_features
+from infer_rules.core.operands import require_features
+from infer_rules.core.registry import microsoft
 from infer_rules.linalg.gemm import gemm_shape
 from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
 

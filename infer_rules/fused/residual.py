@@ -1,7 +1,8 @@
 """Sums of a branch and the stream that it left, fused with a bias, a gate or dropout."""
 
 from infer_rules import Context, DType, Tensor
-from infer_rules.fused.operands import microsoft, require_features, require_shape
+from infer_rules.core.operands import require_features, require_shape
+from infer_rules.core.registry import microsoft
 
 _ALIKE = "the residual has the input's shape"
 

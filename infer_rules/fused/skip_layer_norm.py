@@ -1,7 +1,8 @@
 """SkipLayerNormalization: add a residual and a bias, then normalise the last axis."""
 
 from infer_rules import Context, DType, Tensor
-from infer_rules.fused.operands import microsoft, require_features
+from infer_rules.core.operands import require_features
+from infer_rules.core.registry import microsoft
 
 _RESULTS = "Tensor(output), Tensor(mean), Tensor(inv_std_var), Tensor(input_skip_bias_sum)"
 

@@ -4,8 +4,8 @@ from constraints import Dim, eq, maximum, minimum, select
 from infer_rules import Context, DType, ModelError, Tensor, onnx
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
+from infer_rules.core.registry import microsoft
 from infer_rules.creation.arange import onnx_range
-from infer_rules.fused.operands import microsoft
 from infer_rules.indexing.gather_nd import onnx_gather_nd
 from infer_rules.indexing.positions import require_indices
 from infer_rules.layout.squeeze import unsqueezed

@@ -1,7 +1,7 @@
 """Paddle's fused transformer layers, whose side results are kept for the backward pass."""
 
 from infer_rules import Context, ShapeOrData, Tensor, Unknown, paddle, replaced
-from infer_rules.fused.operands import require_features, require_shape, share
+from infer_rules.core.operands import require_features, require_shape, share
 from infer_rules.fused.precision import result_type
 
 _KEPT = Unknown("only the backward pass reads it, and the device's kernel picks its shape")

@@ -2,8 +2,8 @@
 
 from constraints import Dim, eq, negate, select
 from infer_rules import Context, DType, Shape, Tensor, broadcast_shapes, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import column_length
-from infer_rules.layout.fitting import is_empty
 
 _EDGES = "Tensor src_index, Tensor dst_index"
 _RECEIVE = 'str reduce_op = "SUM", IntArray out_size = {0}) -> Tensor(out), Tensor(dst_count)'

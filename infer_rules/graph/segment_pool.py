@@ -1,8 +1,8 @@
 """Segment pool: reduce the rows that share an id. The ids are sorted."""
 
 from infer_rules import Context, Tensor, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import greatest, require_not_negative
-from infer_rules.layout.fitting import is_empty
 
 
 @paddle(

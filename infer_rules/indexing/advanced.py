@@ -2,8 +2,8 @@
 
 from constraints import UndecidedError, broadcast, broadcastable, eq
 from infer_rules import Context, DType, Shape, Tensor, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.set_value import require_fit
-from infer_rules.layout.fitting import is_empty
 
 
 @paddle(

@@ -3,10 +3,10 @@
 from constraints import eq
 from infer_rules import Context, Item, Tensor, axis_of, onnx, paddle, replaced, same_shape
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import element, require_indices
 from infer_rules.indexing.writes import overwritten
 from infer_rules.layout.elements import drawn_from
-from infer_rules.layout.fitting import is_empty
 
 
 def _places(index: Tensor, axis: int) -> list[tuple[Item, ...]] | None:

@@ -5,9 +5,9 @@ from math import prod
 from constraints import Dim
 from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import chosen, column_length, require_indices
 from infer_rules.layout.elements import drawn_from
-from infer_rules.layout.fitting import is_empty
 
 
 def gathered(x: Tensor, index: Tensor, axis: int) -> Tensor:

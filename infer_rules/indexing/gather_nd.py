@@ -5,10 +5,10 @@ from math import prod
 from constraints import Cond, Dim, divisible, eq, maximum
 from infer_rules import Context, ModelError, Shape, ShapeError, Tensor, known, onnx, paddle
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.coordinates import Coordinates
 from infer_rules.indexing.positions import element, require_indices
 from infer_rules.layout.elements import drawn_from
-from infer_rules.layout.fitting import is_empty
 
 
 def index_depth(index: Tensor, rank: int) -> int:

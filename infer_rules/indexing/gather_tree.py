@@ -1,7 +1,7 @@
 """Gather tree: trace each beam of a search back through its parents."""
 
 from infer_rules import Context, Tensor, paddle
-from infer_rules.layout.fitting import is_empty, require_same
+from infer_rules.core.fitting import is_empty, require_same
 
 
 @paddle("gather_tree", "(Tensor ids, Tensor parents)")

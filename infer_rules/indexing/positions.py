@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from constraints import Cond, Dim, DimExpr, eq, maximum, select
 from infer_rules import Context, Item, Shape, Tensor
-from infer_rules.layout.fitting import is_empty
+from infer_rules.core.fitting import is_empty
 
 MAX_CHOICES = 8  # a symbolic index chooses among no more elements than this
 

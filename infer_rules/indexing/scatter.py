@@ -3,10 +3,10 @@
 from constraints import Cond, eq
 from infer_rules import Context, Item, Tensor, axis_of, onnx, paddle, replaced, same_shape
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.fitting import is_empty, require_same
 from infer_rules.indexing.gather_nd import index_depth, require_rows
 from infer_rules.indexing.positions import require_indices
 from infer_rules.indexing.writes import overwritten
-from infer_rules.layout.fitting import is_empty, require_same
 
 _SLICES = "the updates have the shape of the slices that they change"
 

@@ -2,8 +2,8 @@
 
 from constraints import Dim, ne, select
 from infer_rules import Context, DType, Tensor, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import greatest
-from infer_rules.layout.fitting import is_empty
 
 
 def _longest(ctx: Context, lengths: Tensor) -> Dim:

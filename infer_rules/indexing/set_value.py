@@ -6,11 +6,11 @@ from math import prod
 from constraints import Cond, Dim, eq
 from infer_rules import Context, Item, Shape, Tensor, paddle
 from infer_rules.core.contents import indices, is_small, stretched
+from infer_rules.core.fitting import is_empty
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.indexing.positions import offset_of
 from infer_rules.indexing.slice import paddle_spans, span_shape
 from infer_rules.indexing.spans import Span
-from infer_rules.layout.fitting import is_empty
 
 _BOUNDS = (
     "IntArray starts, IntArray ends, IntArray steps,"

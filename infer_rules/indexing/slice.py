@@ -15,11 +15,11 @@ from infer_rules import (
     replaced,
 )
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import element, require_positions
 from infer_rules.indexing.progression import Progression, integer_range
 from infer_rules.indexing.spans import INT32_MAX, Span
 from infer_rules.layout.elements import drawn_from
-from infer_rules.layout.fitting import is_empty
 
 INT64_MAX = 2**63 - 1
 

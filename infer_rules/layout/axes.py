@@ -3,14 +3,7 @@
 from collections.abc import Sequence
 
 from constraints import Cond, Dim, all_of, any_of, eq, implies, ne, select, total
-from infer_rules import Context, ModelError, Shape, ShapeError, axes_of
-from infer_rules.core.call import MAX_RANK
-
-
-def check_rank(rank: int) -> None:
-    """Refuse a result past the limit before any work that grows with its rank."""
-    if rank > MAX_RANK:
-        raise ModelError(f"its result has rank {rank}, and the limit is {MAX_RANK}")
+from infer_rules import Context, Shape, ShapeError, axes_of
 
 
 def are_constant(dims: Sequence[Dim]) -> bool:

@@ -18,10 +18,10 @@ from infer_rules import (
     same_shape,
 )
 from infer_rules.core.contents import is_small
+from infer_rules.core.fitting import are_same, is_empty
 from infer_rules.indexing.coordinates import Coordinates
 from infer_rules.layout.axes import marked
 from infer_rules.layout.elements import extremes_of
-from infer_rules.layout.fitting import are_same, is_empty
 
 _AGREE = "the joined tensors have the same size on every other axis"
 _MAX_COMPARED = 4

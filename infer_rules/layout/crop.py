@@ -2,8 +2,8 @@
 
 from constraints import Dim, eq, select
 from infer_rules import Context, Shape, Tensor, axes_of, onnx, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.layout.elements import some_moved
-from infer_rules.layout.fitting import is_empty
 from infer_rules.layout.pad import padded
 
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from constraints import eq, negate, select
 from infer_rules import Context, Shape, Tensor, Unknown, broadcast_shapes, onnx, paddle
+from infer_rules.core.fitting import is_empty, require_stretches, stretches
 from infer_rules.layout.elements import all_moved
-from infer_rules.layout.fitting import is_empty, require_stretches, stretches
 from infer_rules.layout.reshape import Zero, from_target, may_be_marker
 
 _STRETCHES = "each size is 1 or the size that it expands to"

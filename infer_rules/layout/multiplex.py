@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from infer_rules import Context, Tensor, paddle, same_shape
+from infer_rules.core.fitting import is_empty
 from infer_rules.layout.elements import extremes_of
-from infer_rules.layout.fitting import is_empty
 
 
 @paddle("multiplex", "(Tensor[] inputs, Tensor index)")

@@ -6,9 +6,9 @@ from typing import TypeAlias
 from constraints import Dim, eq, implies, minimum, negate, select
 from infer_rules import Context, Item, ModelError, Shape, Tensor, axes_of, onnx, paddle
 from infer_rules.core.contents import Index, indices, is_small, item_at
+from infer_rules.core.fitting import is_empty
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.layout.axes import are_constant, are_distinct, marked
-from infer_rules.layout.fitting import is_empty
 
 Amounts: TypeAlias = Sequence[tuple[Dim, Dim]]  # before and after, for each axis
 

@@ -12,8 +12,8 @@ from math import prod
 from constraints import Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
 from constraints.nodes import SELECT
 from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle, replaced
-from infer_rules.layout.axes import check_rank
-from infer_rules.layout.fitting import is_empty
+from infer_rules.core.call import check_rank
+from infer_rules.core.fitting import is_empty
 
 _SAME_COUNT = "the new shape holds as many elements as the old"
 _HAS_SOURCE = "the new shape has no 0 past the old rank, as 0 means the old size"

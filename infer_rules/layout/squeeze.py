@@ -5,14 +5,8 @@ from math import prod
 
 from constraints import Dim, UndecidedError, eq
 from infer_rules import Context, Shape, Tensor, axes_of, onnx, paddle
-from infer_rules.layout.axes import (
-    are_constant,
-    check_rank,
-    marked,
-    require_where,
-    with_ones,
-    without_marked,
-)
+from infer_rules.core.call import check_rank
+from infer_rules.layout.axes import are_constant, marked, require_where, with_ones, without_marked
 from infer_rules.layout.elements import any_order
 
 

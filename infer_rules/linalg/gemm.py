@@ -1,7 +1,7 @@
 """Gemm: the product of two matrices, plus a term that stretches to it."""
 
 from infer_rules import Context, Shape, Tensor, onnx
-from infer_rules.layout.fitting import require_stretches
+from infer_rules.core.fitting import require_stretches
 from infer_rules.linalg.matmul import matmul_shape
 
 

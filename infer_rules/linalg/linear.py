@@ -3,7 +3,7 @@
 from math import prod
 
 from infer_rules import Context, Shape, ShapeError, Tensor, paddle, same_shape
-from infer_rules.layout.fitting import require_stretches
+from infer_rules.core.fitting import require_stretches
 from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
 
 WEIGHT_PADDING = 4  # what `padding_weights` adds to both axes

@@ -2,7 +2,7 @@
 
 from constraints import Cond, Dim, all_of, broadcast, broadcastable, eq, implies
 from infer_rules import Context, Shape, ShapeError, Tensor, broadcast_shapes, onnx, paddle
-from infer_rules.layout.fitting import is_empty
+from infer_rules.core.fitting import is_empty
 
 INNER_SIZES_AGREE = "the inner sizes of the product agree"
 

@@ -2,7 +2,7 @@
 
 from constraints import any_of, eq, minimum
 from infer_rules import Context, ShapeError, Tensor, axis_of, paddle, replaced, same_shape
-from infer_rules.layout.fitting import require_stretches
+from infer_rules.core.fitting import require_stretches
 from infer_rules.linalg.matmul import matmul_shape
 
 FIRST_AXIS_OF_THREE = 9  # the axis of `cross` that stands for "the first of size 3"

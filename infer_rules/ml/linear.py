@@ -1,7 +1,7 @@
 """Linear models."""
 
 from infer_rules import Context, DType, ModelError, Tensor, onnx
-from infer_rules.fused.operands import positive
+from infer_rules.core.operands import positive
 from infer_rules.ml.rows import ML, classified, rows_and_features
 
 _ENOUGH = "each feature has a coefficient"

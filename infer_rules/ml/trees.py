@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from constraints import Dim
 from infer_rules import Context, DType, Tensor, onnx
-from infer_rules.fused.operands import positive
+from infer_rules.core.operands import positive
 from infer_rules.ml.rows import ML, classified, rows_and_features
 
 

@@ -3,7 +3,7 @@
 from math import prod
 
 from infer_rules import Context, DType, Shape, Tensor, axis_of, onnx, paddle, same_shape
-from infer_rules.layout.fitting import require_stretches
+from infer_rules.core.fitting import require_stretches
 from infer_rules.normalization.channels import per_channel, statistics_type
 
 

@@ -2,7 +2,8 @@
 
 from constraints import Dim, all_of, any_of, ceildiv, eq
 from infer_rules import Context, DType, Tensor
-from infer_rules.fused.operands import has_shape, microsoft, positive, require_features
+from infer_rules.core.operands import has_shape, positive, require_features
+from infer_rules.core.registry import microsoft
 
 
 def projected(ctx: Context, a: Tensor, inputs: Dim, outputs: Dim) -> Tensor:

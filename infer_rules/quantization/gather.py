@@ -2,8 +2,9 @@
 
 from constraints import ceildiv
 from infer_rules import Context, DType, Tensor, axis_of, replaced
-from infer_rules.fused.operands import microsoft, positive
-from infer_rules.layout.fitting import is_empty
+from infer_rules.core.fitting import is_empty
+from infer_rules.core.operands import positive
+from infer_rules.core.registry import microsoft
 
 
 @microsoft(

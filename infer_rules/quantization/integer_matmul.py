@@ -1,8 +1,9 @@
 """Products of 8-bit or 16-bit integers, with scales and zero points beside them."""
 
 from infer_rules import Context, DType, Tensor
-from infer_rules.fused.operands import microsoft, require_any_shape, require_single
-from infer_rules.layout.fitting import is_empty, require_same
+from infer_rules.core.fitting import is_empty, require_same
+from infer_rules.core.operands import require_any_shape, require_single
+from infer_rules.core.registry import microsoft
 from infer_rules.linalg.gemm import gemm_shape
 from infer_rules.linalg.matmul import matmul_shape
 

@@ -1,7 +1,8 @@
 """Plain ops on quantised tensors, each of which comes with its scale and its zero point."""
 
 from infer_rules import Context, ModelError, Tensor, axes_of, axis_of, broadcast_shapes, reduced
-from infer_rules.fused.operands import microsoft, require_single
+from infer_rules.core.operands import require_single
+from infer_rules.core.registry import microsoft
 from infer_rules.layout.concat import onnx_concat
 
 

@@ -2,7 +2,7 @@
 
 from constraints import UndecidedError, ceildiv, divisible
 from infer_rules import Context, DType, Tensor, paddle
-from infer_rules.fused.operands import require_features
+from infer_rules.core.operands import require_features
 from infer_rules.quantization.block_matmul import projected
 
 _WEIGHTS_IN_A_BYTE = {"weight_only_int8": 1, "llm.int8": 1, "weight_only_int4": 2}

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from constraints import Dim, eq
 from infer_rules import Context, ModelError, Shape, Tensor, onnx, same_shape
-from infer_rules.fused.operands import require_shape
+from infer_rules.core.operands import require_shape
 from infer_rules.indexing.positions import require_indices
 
 _DIRECTIONS = {"forward": 1, "reverse": 1, "bidirectional": 2}

@@ -2,7 +2,7 @@
 
 from constraints import Dim
 from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
-from infer_rules.layout.fitting import is_empty
+from infer_rules.core.fitting import is_empty
 from infer_rules.reduction.reduce import reduction
 
 _PADDLE = (

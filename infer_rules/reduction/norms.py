@@ -2,7 +2,7 @@
 
 from constraints import all_of, broadcastable, negate
 from infer_rules import Context, Shape, Tensor, paddle
-from infer_rules.layout.fitting import are_same, is_empty, require_stretches
+from infer_rules.core.fitting import are_same, is_empty, require_stretches
 from infer_rules.reduction.reduce import reduction, summed_type
 
 

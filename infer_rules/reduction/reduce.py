@@ -19,8 +19,8 @@ from constraints import (
 )
 from infer_rules import Context, DType, Item, Shape, Tensor, Unknown, axes_of, onnx, paddle, reduced
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.fitting import is_empty
 from infer_rules.layout.axes import are_constant, marked, require_where, with_size, without_marked
-from infer_rules.layout.fitting import is_empty
 
 Fold: TypeAlias = Callable[[Sequence[Dim]], Dim | None]
 

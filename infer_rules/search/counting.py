@@ -2,8 +2,8 @@
 
 from constraints import Dim, maximum, negate, select
 from infer_rules import Context, DType, Tensor, paddle, same_shape
+from infer_rules.core.fitting import is_empty, require_same
 from infer_rules.indexing.positions import greatest, require_not_negative
-from infer_rules.layout.fitting import is_empty, require_same
 
 _WEIGHTED = "each element has a weight"
 

@@ -13,7 +13,7 @@ from infer_rules import (
     replaced,
     same_shape,
 )
-from infer_rules.layout.fitting import is_empty
+from infer_rules.core.fitting import is_empty
 
 _BOTH = " -> Tensor(out), Tensor(indices)"
 _ENOUGH = "the axis has at least k elements"

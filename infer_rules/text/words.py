@@ -2,8 +2,8 @@
 
 from constraints import negate
 from infer_rules import Context, DType, ModelError, Tensor, onnx
-from infer_rules.fused.operands import microsoft
-from infer_rules.layout.fitting import is_empty
+from infer_rules.core.fitting import is_empty
+from infer_rules.core.registry import microsoft
 
 _LONGEST = "the most words in one string"
 

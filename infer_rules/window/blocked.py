@@ -6,7 +6,7 @@ from constraints import ceildiv, divisible
 from infer_rules import Context, Tensor, onnx
 from infer_rules.window import conv, pool
 from infer_rules.window.images import image, parts
-from infer_rules.window.sliding import Ints, positive
+from infer_rules.window.sliding import Ints, all_positive
 
 _DOMAIN = "com.microsoft.nchwc"
 _BLOCKS = (8, 16)  # which of them depends on the CPU
@@ -35,7 +35,7 @@ def reorder_output(ctx: Context, x: Tensor, channels: int, channels_last: bool) 
     domain=_DOMAIN,
 )
 def upsample(ctx: Context, x: Tensor, scales: Ints) -> Tensor:
-    axes = zip(x.ranked(4), positive(scales, 4, "scales"), strict=True)
+    axes = zip(x.ranked(4), all_positive(scales, 4, "scales"), strict=True)
     return Tensor([size * scale for size, scale in axes], x.dtype)
 
 

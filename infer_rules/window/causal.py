@@ -4,8 +4,9 @@ from math import prod
 
 from constraints import Dim, UndecidedError
 from infer_rules import Context, Shape, Tensor, onnx, same_shape
+from infer_rules.core.operands import positive
 from infer_rules.window.conv import require_bias
-from infer_rules.window.sliding import Window, positive
+from infer_rules.window.sliding import Window
 
 
 def _history(
@@ -17,7 +18,7 @@ def _history(
     ctx.require_equal(depth, 1, "a filter takes one channel")
     ctx.require(kernel >= 1, "the kernel is not empty")
     require_bias(ctx, bias, channels)
-    positive((dilation,), 1, "dilation")
+    positive(dilation, "dilation")
     return channels, Window(kernel, dilation=dilation).extent - 1
 
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from constraints import Dim, ceildiv, divisible
 from infer_rules import Context, Shape, Tensor, onnx, paddle, same_shape
-from infer_rules.layout.fitting import is_empty, require_same
+from infer_rules.core.fitting import is_empty, require_same
+from infer_rules.core.operands import positive
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
     Ints,
-    group_count,
     is_same_padded,
     onnx_windows,
     paddle_places,
@@ -25,7 +25,7 @@ _ACTIVATION = 'str activation = "", float[] activation_params = {}'
 def filter_bank(ctx: Context, channels: Dim, weights: Shape, groups: int) -> tuple[Dim, Shape]:
     """The number of filters and their kernel, from weights [filters, channels/groups, *kernel]."""
     filters = weights[0]
-    taken = weights[1] * group_count(groups)
+    taken = weights[1] * positive(groups, "group")
     ctx.require_equal(channels, taken, "the input has as many channels as the filters take")
     if groups > 1:
         ctx.require(divisible(filters, groups), "the filters divide into the groups")

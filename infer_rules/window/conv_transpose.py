@@ -4,12 +4,12 @@ from typing import Any
 
 from constraints import Dim, ceildiv, divisible, eq, maximum, minimum
 from infer_rules import Context, ModelError, Shape, Tensor, onnx, paddle
+from infer_rules.core.operands import positive
 from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_kernel, require_bias
 from infer_rules.window.images import image, parts
 from infer_rules.window.sliding import (
     Ints,
     Window,
-    group_count,
     is_same_padded,
     onnx_windows,
     paddle_windows,
@@ -20,7 +20,7 @@ from infer_rules.window.sliding import (
 def _filter_bank(ctx: Context, channels: Dim, weights: Shape, groups: int) -> tuple[Dim, Shape]:
     """The number of filters and their kernel, from weights [channels, filters/groups, *kernel]."""
     ctx.require_equal(channels, weights[0], "the input has as many channels as the filters take")
-    return weights[1] * group_count(groups), weights[2:]
+    return weights[1] * positive(groups, "group"), weights[2:]
 
 
 def _extras(output_padding: Ints, windows: list[Window]) -> Ints:

@@ -4,12 +4,12 @@ from math import prod
 
 from constraints import Dim, divisible
 from infer_rules import Context, Shape, Tensor, onnx, paddle, same_shape
+from infer_rules.core.operands import positive
 from infer_rules.window.conv import filter_bank, onnx_kernel, require_bias
 from infer_rules.window.images import parts
 from infer_rules.window.sliding import (
     Ints,
     Window,
-    group_count,
     onnx_windows,
     paddle_windows,
     truncated_places,
@@ -26,7 +26,9 @@ def _places(
 ) -> Shape:
     """The result's sizes, which the offsets and the mask have too."""
     rank = len(sizes) + 2
-    taps: Dim = prod([window.kernel for window in windows]) * group_count(offset_groups)
+    taps: Dim = prod([window.kernel for window in windows]) * positive(
+        offset_groups, "offset_group"
+    )
     _, moves, places = parts(offset.ranked(rank))
     ctx.require_equal(moves, taps * len(sizes), "each tap has an offset on each axis")
     if mask is not None:

@@ -9,12 +9,12 @@ from infer_rules.window.sliding import (
     NEARLY_FITS,
     Ints,
     Window,
+    all_positive,
     is_same_padded,
     onnx_windows,
     paddle_places,
     paddle_windows,
     per_axis,
-    positive,
     truncated_places,
 )
 
@@ -67,7 +67,7 @@ def onnx_pool(
 ) -> Tensor:
     _require_filled(ctx, x)
     batch, channels, sizes = parts(x.ranked(len(kernel_shape) + 2), channels_last)
-    kernel = positive(kernel_shape, len(sizes), "kernel_shape")
+    kernel = all_positive(kernel_shape, len(sizes), "kernel_shape")
     same = is_same_padded(auto_pad)
     windows = onnx_windows(kernel, strides, dilations, () if auto_pad == "VALID" else pads)
     places = [
@@ -184,7 +184,7 @@ def fractional_max_pool(
     ctx: Context, x: Tensor, output_size: Ints, kernel_size: Ints
 ) -> tuple[Tensor, Tensor]:
     batch, channels, sizes = parts(x.ranked(4, 5))
-    shape = image(batch, channels, positive(output_size, len(sizes), "output_size"))
+    shape = image(batch, channels, all_positive(output_size, len(sizes), "output_size"))
     for size, places, kernel in zip(sizes, output_size, kernel_size, strict=False):
         if kernel > 0:
             fits = size >= Window(kernel).covered(places)

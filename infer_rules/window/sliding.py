@@ -59,16 +59,10 @@ def per_axis(values: Sequence[_T], count: int, name: str) -> Sequence[_T]:
     return values
 
 
-def positive(values: Sequence[int], count: int, name: str) -> Sequence[int]:
+def all_positive(values: Sequence[int], count: int, name: str) -> Sequence[int]:
     if min(per_axis(values, count, name), default=1) < 1:
         raise ModelError(f"{name} must be positive, not {list(values)}")
     return values
-
-
-def group_count(groups: int) -> int:
-    if groups < 1:
-        raise ModelError(f"the number of groups must be positive, not {groups}")
-    return groups
 
 
 def onnx_windows(
@@ -76,8 +70,8 @@ def onnx_windows(
 ) -> list[Window]:
     """ONNX lists the padding before every axis, and then the padding after every axis."""
     count = len(kernel)
-    strides = positive(strides, count, "strides") if strides else (1,) * count
-    dilations = positive(dilations, count, "dilations") if dilations else (1,) * count
+    strides = all_positive(strides, count, "strides") if strides else (1,) * count
+    dilations = all_positive(dilations, count, "dilations") if dilations else (1,) * count
     pads = per_axis(pads, 2 * count, "pads") if pads else (0,) * (2 * count)
     return list(map(Window, kernel, strides, dilations, pads[:count], pads[count:]))
 
@@ -97,10 +91,10 @@ def paddle_windows(
 ) -> list[Window]:
     """Paddle lists one padding for both ends of each axis, or a pair for each axis."""
     count = len(kernel)
-    positive(strides, count, "strides")
+    all_positive(strides, count, "strides")
     if dilations is None or algorithm == "SAME":  # Paddle drops the dilation to pad
         dilations = (1,) * count
-    positive(dilations, count, "dilations")
+    all_positive(dilations, count, "dilations")
     if algorithm in ("SAME", "VALID"):
         return list(map(Window, kernel, strides, dilations))
     if len(paddings) == count:

@@ -5,19 +5,20 @@ from math import prod
 
 from constraints import Dim, divisible, eq
 from infer_rules import Context, Shape, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules.core.operands import positive
 from infer_rules.window.sliding import (
     Ints,
     Window,
+    all_positive,
     onnx_windows,
     per_axis,
-    positive,
     truncated_places,
 )
 
 
 def _paddle_windows(kernel: Ints, strides: Ints, paddings: Ints, dilations: Ints) -> list[Window]:
     """These two ops list their padding in ONNX's order."""
-    positive(kernel, 2, "kernel_sizes")
+    all_positive(kernel, 2, "kernel_sizes")
     per_axis(paddings, 4, "paddings")
     return onnx_windows(kernel, strides, dilations, paddings)
 
@@ -92,7 +93,7 @@ def col2im(
 
 
 def _windows_on_axis(ctx: Context, x: Tensor, axis: int, size: int, step: int) -> Tensor:
-    positive((step,), 1, "the step")
+    positive(step, "step")
     ctx.require(size >= 0, "the window's size is not negative")
     axis = axis_of(axis, x.rank)
     places = Window(size, step).places(ctx, x.shape[axis])

@@ -5,7 +5,7 @@ from math import prod
 from constraints import Dim
 from infer_rules import Context, Shape, ShapeError, Tensor, onnx, paddle, same_shape
 from infer_rules.window.images import parts
-from infer_rules.window.sliding import Ints, onnx_windows, positive
+from infer_rules.window.sliding import Ints, all_positive, onnx_windows
 
 
 def _indexed(ctx: Context, x: Shape, indices: Tensor) -> tuple[Dim, Dim, Shape]:
@@ -28,7 +28,9 @@ def max_unpool(
     strides: Ints,
 ) -> Tensor:
     batch, channels, sizes = _indexed(ctx, x.ranked_at_least(3), i)
-    windows = onnx_windows(positive(kernel_shape, len(sizes), "kernel_shape"), strides, (), pads)
+    windows = onnx_windows(
+        all_positive(kernel_shape, len(sizes), "kernel_shape"), strides, (), pads
+    )
     least = [window.covered(size) for size, window in zip(sizes, windows, strict=True)]
     for size in least:
         ctx.require(size >= 1, "the resulting image is not empty")

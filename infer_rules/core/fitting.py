@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 
 from constraints import Cond, Dim, all_of, any_of, eq
-from infer_rules import Context, Shape, ShapeError, same_shape
+from infer_rules.core.context import Context
+from infer_rules.core.errors import ShapeError
+from infer_rules.core.shapes import same_shape
+from infer_rules.core.values import Shape
 
 
 def is_empty(shape: Sequence[Dim]) -> Cond:

@@ -1,16 +1,17 @@
 """Checks for ops with many side operands, each of which has a shape that the main one dictates."""
 
 from collections.abc import Sequence
-from functools import partial
 
-from constraints import Cond, Dim, all_of, any_of, divisible, eq
-from infer_rules import Context, ModelError, ShapeError, Tensor, onnx, same_shape
-
-microsoft = partial(onnx, domain="com.microsoft")
+from constraints import Cond, Dim, any_of, divisible
+from infer_rules.core.context import Context
+from infer_rules.core.errors import ModelError, ShapeError
+from infer_rules.core.fitting import are_same
+from infer_rules.core.shapes import same_shape
+from infer_rules.core.values import Tensor
 
 
 def has_shape(x: Tensor, shape: Sequence[Dim]) -> Cond:
-    return len(x.shape) == len(shape) and all_of(map(eq, x.shape, shape))
+    return are_same(x.shape, shape)
 
 
 def require_shape(ctx: Context, x: Tensor | None, shape: Sequence[Dim], reason: str) -> None:
