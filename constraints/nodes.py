@@ -235,6 +235,10 @@ def interval(dim: Dim) -> tuple[Bound, Bound]:
     return (dim, dim) if isinstance(dim, int) else (dim.lo, dim.hi)
 
 
+def is_symbol(dim: Dim) -> bool:
+    return isinstance(dim, DimExpr) and dim.atom is not None and not dim.depth
+
+
 def weight_of(dim: Dim) -> int:
     return 1 if isinstance(dim, int) else dim.weight
 

@@ -9,13 +9,14 @@ from heapq import merge
 from itertools import count, islice
 
 from constraints import waves
+from constraints.groups import groups_of
 from constraints.logic import all_of, conjuncts
 from constraints.nodes import Atom, Cond, Condition, Dim
 from constraints.projection import projected
 from constraints.refutation import Budget, refutes
 from constraints.rewriting import Rewriter, evaluate
 from constraints.solver import InconsistentError, Solution
-from constraints.store import ConstraintStore, _groups
+from constraints.store import ConstraintStore
 
 _MAX_SCANNED = 4096  # numbers held against a fact that has no table
 _MAX_TRIES = 256  # numbers held against the facts on other symbols
@@ -130,7 +131,7 @@ def _solved(facts: Iterable[Cond], order: Sequence[Atom]) -> list[Condition] | N
 
 
 def _grouped(facts: list[Condition]) -> Groups:
-    return {atom: group for group in _groups(facts) for fact in group for atom in fact.symbols}
+    return {atom: group for group in groups_of(facts) for fact in group for atom in fact.symbols}
 
 
 def _fixed(

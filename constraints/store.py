@@ -8,6 +8,7 @@ from typing import Any
 from constraints import linear, refutation
 from constraints.choices import broadcastable
 from constraints.conditions import divisible, eq, ge, gt
+from constraints.groups import Index, fewest, groups_of, indexed, linked
 from constraints.interning import symbol
 from constraints.logic import conjuncts, negate
 from constraints.nodes import Bound, Cond, Condition, Dim, DimExpr, Node, interval
@@ -19,7 +20,7 @@ from constraints.sympy_bridge import from_sympy, to_sympy
 Size = Any  # an int, a DimExpr, text, or a sympy expression
 Statement = Any  # a bool, a Condition, text, or a sympy relation
 
-_MAX_BLAME_TRIES = 200
+_BLAME_WORK = 10_000  # facts solved while those at fault are singled out
 
 
 class ContradictionError(Exception):
@@ -49,7 +50,7 @@ class ConstraintStore:
 
     def _forget(self) -> None:
         self._solved: tuple[Solution, Simplifier] | None = None
-        self._by_symbol: dict[str, list[Condition]] | None = None
+        self._by_symbol: Index | None = None
         self._decided: dict[Condition, bool | None] = {}
         self._searched_for_conflict = False
 
@@ -143,13 +144,13 @@ class ConstraintStore:
         return [Line(line.condition, self._facts.get(line.source, line.source)) for line in lines]
 
     def conflict(self) -> list[Any]:
-        """Facts that contradict each other, none of them needlessly; empty if none is found."""
+        """Facts that contradict each other, as few as a capped search finds; or none."""
         try:
             solution = self.solution()
         except ContradictionError as error:
             return error.facts
         if not self._searched_for_conflict:
-            for group in _groups([line.condition for line in solution.rest]):
+            for group in groups_of([line.condition for line in solution.rest]):
                 if refutation.refutes(self._related(*group)):
                     return self._blamed()
             self._searched_for_conflict = True
@@ -178,12 +179,10 @@ class ConstraintStore:
         if self._by_symbol is None:
             solution = self.solution()
             lines = [line for domain in solution.domains.values() for line in domain.lines()]
-            self._by_symbol = _index([line.condition for line in lines + solution.rest])
-        return _reached(conditions, self._by_symbol)
+            self._by_symbol = indexed([line.condition for line in lines + solution.rest])
+        return linked(conditions, self._by_symbol)
 
     def _blamed(self) -> list[Any]:
-        """Drop ever smaller runs of facts, for as long as the rest still clash."""
-
         def clash(facts: list[Condition]) -> bool:
             try:
                 _solved(facts, self._rank)
@@ -191,17 +190,9 @@ class ConstraintStore:
                 return True
             return refutation.refutes(facts)
 
-        groups = sorted(_groups(self.facts), key=len)
+        groups = sorted(groups_of(self.facts), key=len)
         facts = next(filter(clash, groups), self.facts)
-        size, tries = max(len(facts) // 2, 1), 0
-        while size and tries < _MAX_BLAME_TRIES:
-            start = 0
-            while start < len(facts) and (tries := tries + 1) < _MAX_BLAME_TRIES:
-                if clash(fewer := facts[:start] + facts[start + size :]):
-                    facts = fewer
-                else:
-                    start += size
-            size //= 2
+        facts = fewest(facts[::-1], clash, _BLAME_WORK + 4 * len(facts))[::-1]
         return list(dict.fromkeys(self._facts[fact] for fact in facts))
 
     # ---- what users may write
@@ -261,35 +252,3 @@ def _solved(facts: Iterable[Condition], rank: Rank) -> Solution:
     if linear.shortened([row for row in narrowed if isinstance(row, DimExpr)]) is None:
         raise InconsistentError
     return solution
-
-
-def _index(facts: list[Condition]) -> dict[str, list[Condition]]:
-    index: dict[str, list[Condition]] = {}
-    for fact in facts:
-        for atom in fact.symbols:
-            index.setdefault(atom.name, []).append(fact)
-    return index
-
-
-def _reached(start: Iterable[Condition], index: dict[str, list[Condition]]) -> list[Condition]:
-    names = list({atom.name for condition in start for atom in condition.symbols})
-    seen, found = set(names), set()
-    for name in names:
-        for fact in index.get(name, ()):
-            if fact not in found:
-                found.add(fact)
-                new = {atom.name for atom in fact.symbols} - seen
-                seen |= new
-                names += new
-    return sorted(found, key=lambda fact: fact.key)
-
-
-def _groups(facts: list[Condition]) -> list[list[Condition]]:
-    """The facts in groups that share no symbol."""
-    index, groups = _index(facts), []
-    seen: set[Condition] = set()
-    for fact in facts:
-        if fact not in seen:
-            groups.append(_reached([fact], index))
-            seen.update(groups[-1])
-    return groups

@@ -18,8 +18,7 @@ _STYLES = ("bold", "cyan", "dim")
 
 
 def _listed(items: Sequence[object]) -> str:
-    shown = ["?" if item is None else str(item) for item in items]
-    return ", ".join(shown)
+    return ", ".join(["?" if item is None else str(item) for item in items])
 
 
 def _cut(texts: list[str]) -> list[str]:
@@ -42,12 +41,16 @@ def describe(entry: Json) -> str:
     return f"{entry.get('dtype') or ''}{shape}{data}"
 
 
+def op_and_place(entry: Json) -> str:
+    kind = entry["op"].removeprefix("onnx.").removeprefix("paddle.")
+    return f"{kind} {entry['at']}".strip()
+
+
 def source(entry: Json) -> str:
     """The op behind a fact or a symbol, and its reason."""
     if "op" not in entry:
         return str(entry["reason"])
-    op = entry["op"].removeprefix("onnx.").removeprefix("paddle.")
-    return f"{op} {entry['at']}: {entry['reason']}"
+    return f"{op_and_place(entry)}: {entry['reason']}"
 
 
 def _symbol(entry: Json) -> list[str]:

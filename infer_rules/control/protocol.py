@@ -81,7 +81,7 @@ class RegionContext(Context):
     def inner(self, hint: str, reason: str, lo: float = 0, hi: float = inf) -> DimExpr:
         """A symbol for use inside a region. It must not stand in the op's results."""
         made = symbol(self._name(hint, len(self.inner_symbols)), lo, hi)
-        self.inner_symbols.append(Fresh(made, reason))
+        self.inner_symbols.append(Fresh(made, reason, per_trip=True))
         return made
 
     def restate(self, statement: Statement, condition: Cond) -> None:

@@ -22,6 +22,7 @@ class Fresh(NamedTuple):
 
     symbol: DimExpr
     reason: str
+    per_trip: bool = False  # it takes a new value on each trip of a loop
 
 
 class Context:

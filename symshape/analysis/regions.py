@@ -195,7 +195,8 @@ class Nest:
         for slot, x in enumerate(results):
             if type(x) is Tensor and x.dtype is DType.BOOL and x.data is None and x.numel == 1:
                 flag = symbol(self._inference.namer(op, self._suffix)("flag", slot), 0, 1)
-                run.fresh.append(Fresh(flag, "a flag that is computed on each trip of a loop"))
+                reason = "a flag that is computed on each trip of a loop"
+                run.fresh.append(Fresh(flag, reason, per_trip=True))
                 x = Tensor(x.shape, x.dtype, [flag])
             yield x
 

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from constraints import Cond, Condition, Dim, DimExpr, eq, evaluate, substitute
-from constraints.nodes import Atom
+from constraints.nodes import Atom, is_symbol
 from constraints.search import nearest
 from constraints.solver import InconsistentError, Solution
 from infer_rules import Tensor
 from symshape.analysis.facts import Fact
 from symshape.contracts.terms import Terms
-from symshape.contracts.writing import Writer, is_symbol
+from symshape.contracts.writing import Writer
 from symshape.report import Json
 
 Numbers = Mapping[str, Sequence[int | None]]  # shapes by input; None leaves a size open

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from constraints import Condition, Dim, DimExpr, all_of
-from constraints.nodes import EQ, GE, OR, Atom, key_of
+from constraints.nodes import EQ, GE, OR, Atom, is_symbol, key_of
 from constraints.polynomial import scaled, split
 from symshape.analysis.facts import Fact
 from symshape.contracts.terms import Terms
@@ -81,10 +81,6 @@ class Writer(Entries):
             if self.printer.has_shown(fresh.symbol):
                 found[name] = {"reason": fresh.reason, "op": op.name, "at": place(op)}
         return found
-
-
-def is_symbol(size: Dim) -> bool:
-    return isinstance(size, DimExpr) and size.atom is not None and not size.depth
 
 
 def _subject(condition: Condition) -> Dim | Condition:

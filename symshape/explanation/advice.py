@@ -56,7 +56,10 @@ class Adviser:
 
     def for_symbol(self, fresh: DimExpr) -> list[Advice]:
         """Only the user can know a size that depends on contents; a bound is the example."""
-        lo, hi = content_ranges(self._analysis.refinement())(fresh)
+        refinement = self._analysis.refinement()
+        if refinement.fresh[str(fresh)][0].per_trip:
+            return []
+        lo, hi = content_ranges(refinement)(fresh)
         example = hi if hi is not None else max(lo, 1) if isinstance(lo, int) else 1
 
         def is_gone(after: ShapeOrData) -> bool:

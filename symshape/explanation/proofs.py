@@ -9,6 +9,7 @@ from typing import Any
 import networkx as nx
 
 from constraints import Condition, ConstraintStore, ContradictionError, Dim, eq
+from constraints.groups import fewest
 from constraints.nodes import EQ
 from symshape.analysis.facts import Fact
 from symshape.analysis.refinement import Refinement
@@ -53,7 +54,7 @@ class Proofs:
         for end, size in (_START, a), (_END, b):
             graph.add_edges_from([(end, name) for name in sorted(symbols_in(size))])
         candidates = [self._path(proves), self._neighbourhood(proves)]
-        best = min([_shortened(c, proves) for c in candidates if c is not None], key=len)
+        best = min([fewest(c, proves, _MAX_WORK) for c in candidates if c is not None], key=len)
         order = self._distances(graph.subgraph([_START, *best, *symbols_in(*best)]), [_START])
         graph.remove_nodes_from([_START, _END])
         best.sort(key=lambda condition: order.get(condition, len(order)))
@@ -87,18 +88,3 @@ class Proofs:
 
 def _simplifies(store: ConstraintStore, a: Dim, b: Dim, equal: bool) -> bool:
     return eq(store.simplify(a), store.simplify(b)) is equal
-
-
-def _shortened(conditions: list[Condition], proves: Test) -> list[Condition]:
-    """Drop ever smaller runs of facts, the farthest first, while the rest are a proof."""
-    run, work = max(len(conditions) // 2, 1), 0
-    while run:
-        end = len(conditions)
-        while end > 0 and work < _MAX_WORK:
-            fewer = conditions[: max(end - run, 0)] + conditions[end:]
-            work += len(fewer)
-            if proves(fewer):
-                conditions = fewer
-            end -= run
-        run //= 2
-    return conditions

@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 
 from symshape.report import Json
-from symshape.table import Section, source
+from symshape.table import Section, op_and_place, source
 from symshape.text import clipped, printable
 
 Rows = list[list[str]]
@@ -16,10 +16,7 @@ _VERDICTS = {True: "equals", False: "never equals", None: "is not proved equal t
 
 def op_title(entry: Json) -> str:
     """The op of a step, or what stands in its place."""
-    if "op" not in entry:
-        return str(entry["kind"])
-    kind = entry["op"].removeprefix("onnx.").removeprefix("paddle.")
-    return f"{kind} {entry['at']}".strip()
+    return op_and_place(entry) if "op" in entry else str(entry["kind"])
 
 
 def counted(count: int, noun: str) -> str:

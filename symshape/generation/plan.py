@@ -7,7 +7,7 @@ from functools import reduce
 from typing import NamedTuple
 
 from constraints import Condition, Dim, DimExpr
-from constraints.nodes import Atom, Kind, Node, postorder
+from constraints.nodes import Atom, Kind, Node, is_symbol, postorder
 from constraints.polynomial import all_terms
 from constraints.printing import Printer
 from infer_rules import Maybe, ShapeOrData, Tensor, TensorArray, TensorList
@@ -15,7 +15,6 @@ from infer_rules.core.values import Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
 from symshape.analysis.ranges import content_ranges
-from symshape.contracts.writing import is_symbol
 from symshape.report import place
 from symshape.text import clipped
 

@@ -194,7 +194,11 @@ class Program:
             raise ModelError(f"{op} has no operand {index}")
         if value is not None:
             hoist(*self._placement(value, op))
-        self._rewire(op, [value if i == index else old for i, old in enumerate(op.operands)])
+            value.users.append(op)
+        if (old := op.operands[index]) is not None:
+            old.users.remove(op)
+        op.operands = (*op.operands[:index], value, *op.operands[index + 1 :])
+        self._changed(op)
 
     def replace_all_uses(self, old: Value, new: Value) -> None:
         """Make every reader of `old` read `new`, outputs too.

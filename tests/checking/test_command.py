@@ -4,10 +4,10 @@ import pytest
 from onnx import numpy_helper, parser
 
 from infer_rules import Tensor
-from infer_rules.core.registry import find_rule
 from symshape.cli import main
 from symshape.runtimes import child as children
 from symshape.runtimes.child import Child, child
+from tests.planting import plant_rule
 from tests.rules.harness import needs_paddle
 
 HEADER = '<ir_version: 10, opset_import: ["" : 18, "my" : 1]>'
@@ -23,13 +23,6 @@ def saved(folder, text, **options):
     model.graph.initializer.append(numpy_helper.from_array(np.ones((2, 300), "float32"), "w"))
     onnx.save(model, folder / "model.onnx", **options)
     return str(folder / "model.onnx")
-
-
-def make_wrong(monkeypatch, name, function):
-    rule = find_rule(name)
-    monkeypatch.setattr(rule, "function", function)
-    monkeypatch.setattr(rule, "arguments", {rule.info.params[0].name: "x"})
-    monkeypatch.setattr(rule, "defaults", {})
 
 
 def test_a_model_agrees_at_sizes_that_meet_its_constraints(tmp_path, capsys):
@@ -53,7 +46,7 @@ def test_external_weights_are_read_or_made_up(tmp_path, missing):
 
 
 def test_a_wrong_rule_is_named(tmp_path, capsys, monkeypatch):
-    make_wrong(monkeypatch, "onnx.MatMul", lambda ctx, x: x.like())
+    plant_rule(monkeypatch, "onnx.MatMul", lambda ctx, x: x.like())
     assert main(["check", saved(tmp_path, PAIRS)]) == 1
     out = capsys.readouterr().out
     assert "onnx.MatMul (giving wide) differs" in out
@@ -133,6 +126,6 @@ def test_a_paddle_model_agrees_with_or_without_weights(paddle_model, capsys, mis
 
 @needs_paddle
 def test_a_wrong_paddle_rule_is_named(paddle_model, capsys, monkeypatch):
-    make_wrong(monkeypatch, "paddle.relu", lambda ctx, x: Tensor(x.shape[::-1], x.dtype))
+    plant_rule(monkeypatch, "paddle.relu", lambda ctx, x: Tensor(x.shape[::-1], x.dtype))
     assert main(["check", str(paddle_model)]) == 1
     assert "paddle.relu" in capsys.readouterr().out

@@ -63,3 +63,15 @@ def test_an_op_without_a_rule_gets_no_declaration():
 def test_a_size_from_contents_has_its_op_and_bounds():
     [symbol] = symshape.explain(SETTLED["contents"], "y").to_dict()["symbols"].values()
     assert (symbol["op"], symbol["min"], symbol["max"]) == ("onnx.NonZero", 0, "m*n")
+
+
+def test_no_advice_fixes_the_number_of_a_trip():
+    build = symshape.Builder()
+    x = build.input("x", ["n"])
+
+    def step(trip, going, rows):
+        return going, build.op("onnx.Concat", [rows, x], axis=0, results=["grown"])
+
+    build.output(build.op("onnx.Loop", build.input("k", [], "int64"), None, x, body=step))
+    [value] = symshape.explain(build.program, "grown").to_dict()["values"]
+    assert "trip" in value["type"] and not value.get("advice")

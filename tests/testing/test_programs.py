@@ -5,10 +5,10 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from infer_rules import Tensor
-from infer_rules.core.registry import find_rule
 from symshape.testing import RuleError, check_program, onnx_programs, paddle_programs
 from symshape.testing.programs.drawing import _as_paddle
 from symshape.testing.programs.recipes import Body, Recipe, Step
+from tests.planting import plant_rule
 from tests.rules.harness import needs_paddle
 
 BATCHES = range(5)
@@ -46,9 +46,7 @@ def test_paddle_programs_agree_with_paddle(batch):
     ],
 )
 def test_a_planted_fault_is_found(monkeypatch, function, message):
-    rule = find_rule("onnx.Relu")
-    monkeypatch.setattr(rule, "function", function)
-    monkeypatch.setattr(rule, "arguments", {rule.info.params[0].name: "x"})
+    plant_rule(monkeypatch, "onnx.Relu", function)
 
     @settings(max_examples=200, phases=["generate"])
     @given(onnx_programs(control_flow=False), st.integers(0, 255))
@@ -74,9 +72,7 @@ def test_a_run_in_which_paddle_loses_an_empty_result_is_not_compared():
 
 @needs_paddle
 def test_a_fault_is_found_beside_a_branch_that_would_yield_an_empty_result(monkeypatch):
-    rule = find_rule("paddle.relu")
-    monkeypatch.setattr(rule, "function", lambda ctx, x: Tensor((*x.shape, 1), x.dtype))
-    monkeypatch.setattr(rule, "arguments", {rule.info.params[0].name: "x"})
+    plant_rule(monkeypatch, "paddle.relu", lambda ctx, x: Tensor((*x.shape, 1), x.dtype))
     untaken = Body((), [Step("constant", 4, (), (0,)), Step("ones", 5, (4,))], 5)
     taken = Body((), [Step("concat", 6, (0, 0), (0,))], 6)
     steps = [
