@@ -117,10 +117,12 @@ class Call:
             raise ShapeError("it divides a size by zero") from None
         except OverflowError:
             raise ShapeError("a size is too large for any tensor") from None
-        if self.result_count == 1 and type(returned) is Tensor:
-            answers: tuple[ShapeOrData, ...] = (finished(ctx, returned),)
-        else:
+        if self.result_count != 1 or type(returned) is not Tensor:
             answers = tuple([finished(ctx, result) for result in self._results(returned)])
+        elif operands and returned is operands[0] and len(returned.shape) > 1:
+            answers = (returned,)  # it has been held to the limits before
+        else:
+            answers = (finished(ctx, returned),)
         return Outcome(answers, tuple(ctx.statements), tuple(ctx.fresh_symbols), ctx.copies)
 
     def _unknown(self, cause: str) -> Outcome:

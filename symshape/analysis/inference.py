@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from heapq import heapify, heappop, heappush
 from math import inf
+from operator import is_not
 from typing import Any
 
 from infer_rules import ModelError, ShapeOrData, SymshapeError
-from infer_rules.core.call import Namer, Operands, Outcome
+from infer_rules.core.call import Operands, Outcome
 from symshape.analysis.blame import blamed
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Op, Value, run_order
@@ -31,7 +33,7 @@ class Inference:
         # Operands stand in the memo's keys by id, which hashes far quicker than their contents.
         self._memo: dict[tuple[object, ...], Outcome] = {}
         self._in_memo: list[ShapeOrData | None] = []  # kept alive, so that no id is used again
-        self._interned: dict[ShapeOrData, ShapeOrData] = {}
+        self._interned: dict[Any, Any] = {}
         self._stale: set[Op] = set()
         self._in_doubt: set[Op] | None = None
         program.observers.add(self)
@@ -76,20 +78,25 @@ class Inference:
         for op in block.ops:
             if op in outcomes:
                 continue
-            if len(op.results) != 1 or op.regions or self.pinned:
+            if op.regions or self.pinned:
                 self._run(op)
                 continue
             # The common case of `_run`, spelled out for speed.
             operands = [*map(answer_of, op.operands)]
-            outcome = self._memo.get((op.call, *map(id, operands))) or self._apply(op, operands, "")
-            outcomes[op], answers[op.results[0]] = outcome, outcome.results[0]
+            key = (op.call, *map(id, operands))
+            outcomes[op] = outcome = self._memo.get(key) or self._apply(op, operands, key, "")
+            if len(op.results) == 1:
+                answers[op.results[0]] = outcome.results[0]
+            else:
+                answers.update(zip(op.results, outcome.results, strict=True))
             self.runs += 1
 
     def given(self, value: Value) -> ShapeOrData:
         """The answer for an input or a constant."""
         declared = value.declared
         assert declared is not None
-        return self._interned.setdefault(declared, declared)
+        interned: ShapeOrData = self._interned.setdefault(declared, declared)
+        return interned
 
     def pin(self, value: Value, answer: ShapeOrData) -> None:
         self.pinned[value] = self.answers[value] = answer
@@ -136,20 +143,22 @@ class Inference:
 
     def outcome(self, op: Op, operands: Operands, suffix: str = "") -> Outcome:
         """Apply an op's rule, or recall what it gave on these operands."""
-        outcome = self._memo.get((op.call, *map(id, operands)))
-        if outcome is None:
-            operands = [x and self._interned.setdefault(x, x) for x in operands]
-            outcome = self._memo.get((op.call, *map(id, operands)))
-        return outcome or self._apply(op, operands, suffix)
+        if outcome := self._memo.get((op.call, *map(id, operands))):
+            return outcome
+        operands = [*map(self._interned.setdefault, operands, operands)]
+        key = (op.call, *map(id, operands))
+        return self._memo.get(key) or self._apply(op, operands, key, suffix)
 
-    def _apply(self, op: Op, operands: Operands, suffix: str) -> Outcome:
+    def _apply(self, op: Op, operands: Operands, key: tuple[object, ...], suffix: str) -> Outcome:
         try:
-            outcome = op.call.apply(operands, self.namer(op, suffix))
+            outcome = op.call.apply(operands, partial(self.fresh_name, op, suffix))
         except SymshapeError as error:
             raise blamed(error, op, operands) from None
         if not outcome.fresh:  # two ops must not come to share a fresh symbol
             results = tuple(map(self._interned.setdefault, outcome.results, outcome.results))
-            self._memo[op.call, *map(id, operands)] = outcome = Outcome(results, *outcome[1:])
+            if any(map(is_not, results, outcome.results)):
+                outcome = Outcome(results, *outcome[1:])
+            self._memo[key] = outcome
             self._in_memo += operands
         return outcome
 
@@ -171,16 +180,12 @@ class Inference:
         inner |= nest.answers
         return outcome
 
-    def namer(self, op: Op, suffix: str = "") -> Namer:
+    def fresh_name(self, op: Op, suffix: str, hint: str, slot: int) -> str:
         """Fresh symbols are named after their op, so no name depends on the order of queries."""
-
-        def name(hint: str, slot: int) -> str:
-            found = f"{hint}_{op.id}{f'x{slot}' if slot else ''}{suffix}"
-            while found in self.program.symbols.by_name:
-                found += "_"
-            return found
-
-        return name
+        found = f"{hint}_{op.id}{f'x{slot}' if slot else ''}{suffix}"
+        while found in self.program.symbols.by_name:
+            found += "_"
+        return found
 
     # ---- following edits
 

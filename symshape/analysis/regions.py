@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from constraints import (
@@ -112,7 +113,7 @@ class Nest:
     def _context(
         self, op: Op, operands: Operands, blocks: Sequence[Block], scope: _Scope
     ) -> RegionContext:
-        name = self._inference.namer(op, self._suffix)
+        name = partial(self._inference.fresh_name, op, self._suffix)
         ctx = RegionContext(name, op.call.version, len(op.results))
         ctx.operands, ctx.trial, ctx.inner_symbols = operands, scope.trial, []
         ctx.memory = self._memories.setdefault(op, {})
@@ -194,7 +195,7 @@ class Nest:
         """In a loop a flag gets a symbol, so that `i < n and not done` still bounds the trips."""
         for slot, x in enumerate(results):
             if type(x) is Tensor and x.dtype is DType.BOOL and x.data is None and x.numel == 1:
-                flag = symbol(self._inference.namer(op, self._suffix)("flag", slot), 0, 1)
+                flag = symbol(self._inference.fresh_name(op, self._suffix, "flag", slot), 0, 1)
                 reason = "a flag that is computed on each trip of a loop"
                 run.fresh.append(Fresh(flag, reason, per_trip=True))
                 x = Tensor(x.shape, x.dtype, [flag])

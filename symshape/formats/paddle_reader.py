@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Generator, Iterator
 from itertools import repeat
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,6 +20,7 @@ from symshape.formats.paddle_schema import (
     SavedBlock,
     SavedRegion,
     Tagged,
+    decode_attributes,
     decode_document,
     decode_op,
     decode_typed_op,
@@ -52,7 +54,10 @@ _COMPLEX = ("0.a_c64", "0.a_c128")
 _INPUTS = ("1.data", "1.feed")
 _WEIGHTS = ("0.parameter", "0.constant_tensor")
 _OUTPUTS = {"1.fetch": "name", "0.shadow_output": "output_name"}
-_NO_LABEL = Tagged(data="")
+# Paddle writes the label last, and like this. One that is spelled otherwise is only slower to read.
+_LABEL_START, _LABEL_END = b'{"AT":{"#":"0.a_str","D":"', b'"},"N":"struct_name"}]'
+_PLAIN = frozenset({bool, int, float, str})
+_number, _data = attrgetter("number"), attrgetter("data")
 
 
 def read_paddle(content: bytes, path: Path | None = None, writable: bool = True) -> Program:
@@ -89,19 +94,29 @@ def _document(text: str) -> Document | None:
         return None
 
 
-def _attribute(saved: Tagged) -> Any:
-    value: Any = saved.data
-    if type(value) is not tuple:
-        return value if saved.spelled is None else float(saved.spelled)
+def _attributes(text: bytes | msgspec.Raw) -> dict[str, Any]:
+    found = {}
+    for entry in decode_attributes(text):
+        data = entry.value.data
+        found[entry.name] = _value(entry.value) if data is None or type(data) is tuple else data
+    return found
+
+
+def _value(saved: Tagged) -> Any:
+    data: Any = saved.data
+    if type(data) is not tuple:
+        return data if saved.spelled is None else float(saved.spelled)
     if saved.kind == "0.a_array":
-        return tuple(map(_array_item, value))
+        items = tuple(map(_data, data))
+        is_plain = _PLAIN.issuperset(map(type, items))
+        return items if is_plain else tuple(map(_array_item, data))
     if saved.kind == "1.a_scalar":
-        return value[1] if len(value) == 2 else complex(*map(float, value[1:]))
-    return complex(*map(float, value)) if saved.kind in _COMPLEX else value
+        return data[1] if len(data) == 2 else complex(*map(float, data[1:]))
+    return complex(*map(float, data)) if saved.kind in _COMPLEX else data
 
 
 def _array_item(saved: Tagged) -> Any:
-    return saved.data if saved.kind == "0.a_array" else _attribute(saved)
+    return saved.data if saved.kind == "0.a_array" else _value(saved)
 
 
 def _declared(saved: Tagged, name: str) -> tuple[tuple[int, ...], DType] | None:
@@ -122,7 +137,7 @@ class _Reader:
         self.visible: dict[int, Value | None] = {0: None}  # id 0 is an operand left out
         self.closed: set[int] = set()  # the ids of blocks that have ended
         self.outputs: list[Value] = []
-        self.calls: dict[tuple[object, ...], Call] = {}
+        self.calls: dict[tuple[str, bytes, int], tuple[Call, str]] = {}
         self.weights: dict[Tagged, Tensor] = {}
 
     def read(self, saved: SavedBlock) -> Program:
@@ -165,7 +180,7 @@ class _Reader:
 
     def _ops(self, block: Block, texts: list[msgspec.Raw]) -> Reading:
         """It pauses at each inner block, for the caller to read that first."""
-        program, visible, calls = self.program, self.visible, self.calls
+        program, numbered = self.program, self.visible.__getitem__
         decode: Any = decode_typed_op if self.writable else decode_op
         for text, source in zip(texts, self._sources(block, "ops"), strict=False):
             saved = decode(text)
@@ -173,31 +188,27 @@ class _Reader:
             if kind == "p":
                 self._weight(block, results, source)
                 continue
-            attributes = {entry.name: entry.value for entry in saved.attributes}
-            label = attributes.pop("struct_name", _NO_LABEL).data
-            attributes.pop("op_callstack", None)
             try:
-                operands = tuple([visible[each.number] for each in saved.operands])
+                operands = tuple(map(numbered, map(_number, saved.operands)))
             except KeyError as lost:
                 raise ModelError(f"{kind[2:]} reads %{lost}, which no earlier op defines") from None
             if kind == "2.yield":
                 block.set_results(filter(None, operands))
             elif kind in _INPUTS and block is program.block:
-                self._data(str(attributes["name"].data), _first_result(text), source)
+                self._data_op(
+                    str(_attributes(saved.attributes)["name"]), _first_result(text), source
+                )
             elif kind in _WEIGHTS:
                 self._weight(block, _first_result(text), source)
             else:
                 regions = (yield from self._regions(saved.regions, source)) if saved.regions else ()
-                key = (kind, len(results), *attributes, *attributes.values())
-                call = calls.get(key)
-                if call is None:
-                    call = calls[key] = self._call(kind, attributes, len(results))
-                names = [f"%{result.number}" for result in results]
-                op = program.append(block, call, operands, names, str(label), source, regions)
+                call, label = self._call(kind, bytes(saved.attributes), len(results))
+                names = [*map("%{}".format, map(_number, results))]
+                op = program.append(block, call, operands, names, label, source, regions)
                 for index, value in enumerate(op.results):
                     self._define(results[index].number, value)
                 if kind in _OUTPUTS and (output := (op.results or operands)[0]):
-                    program.output_names.append(str(attributes[_OUTPUTS[kind]].data))
+                    program.output_names.append(str(call.attributes[_OUTPUTS[kind]]))
                     self.outputs.append(output)
 
     def _regions(
@@ -209,14 +220,22 @@ class _Reader:
             yield self._fill(regions[-1].block, region.blocks[0])
         return tuple(regions)
 
-    def _call(self, kind: str, saved: dict[str, Tagged], result_count: int) -> Call:
-        dialect, _, rest = kind.partition(".")
-        attributes = {name: _attribute(value) for name, value in saved.items()}
-        return self.program.call(
-            f"{DIALECTS.get(dialect, dialect)}.{rest}", attributes, result_count
-        )
+    def _call(self, kind: str, saved: bytes, result_count: int) -> tuple[Call, str]:
+        """With the op's label. Most ops differ from an earlier one in that alone."""
+        others, _, last = saved.rpartition(_LABEL_START)
+        label = last.removesuffix(_LABEL_END).decode()
+        is_cut = bool(others) and '"' not in label and "\\" not in label
+        key = (kind, others if is_cut else saved, result_count)
+        if (known := self.calls.get(key)) is None:
+            attributes = _attributes(saved)
+            attributes.pop("op_callstack", None)
+            own_label = str(attributes.pop("struct_name", ""))
+            dialect, _, rest = kind.partition(".")
+            name = f"{DIALECTS.get(dialect, dialect)}.{rest}"
+            known = self.calls[key] = self.program.call(name, attributes, result_count), own_label
+        return (known[0], label) if is_cut else known
 
-    def _data(self, name: str, result: Declared, source: Any) -> None:
+    def _data_op(self, name: str, result: Declared, source: Any) -> None:
         value = Value(f"%{result.number}", self.program.block, source=source)
         self._input(self._define(result.number, value), name, result.type)
 

@@ -13,7 +13,7 @@ class _Record(Struct, frozen=True, gc=False):
 
 
 class Tagged(_Record, frozen=True):
-    """A type, or an attribute's value. Equal ones hash alike, so each is converted only once."""
+    """A type, or an attribute's value."""
 
     kind: str = field(name="#", default="")
     data: _Item | tuple[_Item | tuple[_Item | tuple[_Item, ...], ...], ...] = field(
@@ -58,7 +58,7 @@ class SavedOp(_Record, frozen=True):
 
     kind: str = field(name="#")
     results: list[Reference] | Declared = field(name="O")
-    attributes: tuple[Attribute | int | str, ...] = field(name="A", default=())
+    attributes: Raw = field(name="A")  # decoded once for all the ops that spell them alike
     operands: tuple[Reference, ...] | None = field(name="I", default=None)
     regions: tuple[SavedRegion, ...] = ()
 
@@ -80,5 +80,6 @@ class Document(_Record, frozen=True):
 
 
 decode_document = Decoder(Document).decode
+decode_attributes = Decoder(list[Attribute]).decode
 decode_op = Decoder(SavedOp).decode
 decode_typed_op = Decoder(TypedOp).decode

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -165,7 +166,7 @@ class Block:
 
     def walk(self) -> Sequence[Op]:
         """Every op at any depth, each before the ops inside it."""
-        if not any(op.regions for op in self.ops):
+        if not any(map(attrgetter("regions"), self.ops)):
             return self.ops
         found, stack = [], list(reversed(self.ops))
         while stack:

@@ -65,3 +65,18 @@ def test_checking_loads_a_model_with_state_that_is_not_saved(tmp_path):
     spec = paddle.static.InputSpec([None, None, 3], name="x")
     paddle.jit.save(paddle.nn.GRU(3, 2), str(tmp_path / "model"), [spec])
     assert main(["check", str(tmp_path / "model.json")]) == 0
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_each_op_keeps_its_own_label(indent):
+    labels = ["/a/", "/b/", "", 'a "quoted" one', "back\\slash", "層", '"},"N":"struct_name"}]']
+    document = paddle_document()
+    ops = document["program"]["regions"][0]["blocks"][0]["ops"]
+    for number, label in enumerate(labels, 10):
+        named = {"AT": {"#": "0.a_str", "D": label}, "N": "struct_name"}
+        result = ops[2]["O"][0] | {"%": number}
+        ops.append({"#": "1.relu", "A": [named], "I": [{"%": 3}], "O": [result]})
+    text = json.dumps(document, indent=indent, separators=(",", ":"), ensure_ascii=False)
+    added = symshape.load(text.encode()).ops[-len(labels) :]
+    assert [op.label for op in added] == labels
+    assert not any(op.attributes for op in added)
