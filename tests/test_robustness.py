@@ -181,11 +181,12 @@ def test_analyses_in_separate_threads_agree_with_those_in_one():
 
 def test_nothing_outlives_its_model_but_the_bounded_caches():
     def live_formulas():
-        gc.collect()
-        for item in gc.get_objects():
-            if type(item).__name__ == "_lru_cache_wrapper" and "constraints" in item.__module__:
-                assert item.cache_info().maxsize or not item.cache_info().currsize > 1
-                item.cache_clear()
+        gc.collect()  # a finished analysis has caches of its own
+        caches = [item for item in gc.get_objects() if type(item).__name__ == "_lru_cache_wrapper"]
+        for cache in caches:
+            if "constraints" in cache.__module__:
+                assert cache.cache_info().maxsize or cache.cache_info().currsize <= 1
+                cache.cache_clear()
         for _ in range(6):
             gc.collect()
             interning.sweep()
