@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Generator, Iterator
 from itertools import repeat
 from operator import attrgetter
@@ -11,19 +12,19 @@ from typing import Any, TypeAlias
 
 import msgspec
 
-from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown
+from infer_rules import DType, ModelError, Tensor, Unknown
 from infer_rules.core.call import MAX_RANK, Call
 from symshape.formats.metadata import KEY
 from symshape.formats.paddle_schema import (
     Declared,
     Document,
     SavedBlock,
+    SavedOp,
     SavedRegion,
     Tagged,
     decode_attributes,
     decode_document,
-    decode_op,
-    decode_typed_op,
+    decode_type,
 )
 from symshape.formats.paddle_versions import version_writes
 from symshape.ir.graph import Block, Region, Value
@@ -51,13 +52,14 @@ ELEMENT_TYPES = {
 MAX_NESTING = 100
 
 _COMPLEX = ("0.a_c64", "0.a_c128")
-_INPUTS = ("1.data", "1.feed")
+_YIELD = "2.yield"
 _WEIGHTS = ("0.parameter", "0.constant_tensor")
+_NO_OPS = frozenset({_YIELD, *_WEIGHTS, "1.data", "1.feed"})
 _OUTPUTS = {"1.fetch": "name", "0.shadow_output": "output_name"}
 # Paddle writes the label last, and like this. One that is spelled otherwise is only slower to read.
 _LABEL_START, _LABEL_END = b'{"AT":{"#":"0.a_str","D":"', b'"},"N":"struct_name"}]'
 _PLAIN = frozenset({bool, int, float, str})
-_number, _data = attrgetter("number"), attrgetter("data")
+_data = attrgetter("data")
 
 
 def read_paddle(content: bytes, path: Path | None = None, writable: bool = True) -> Program:
@@ -119,7 +121,14 @@ def _array_item(saved: Tagged) -> Any:
     return saved.data if saved.kind == "0.a_array" else _value(saved)
 
 
-def _declared(saved: Tagged, name: str) -> tuple[tuple[int, ...], DType] | None:
+def _drained(ops: list[SavedOp]) -> Iterator[Any]:
+    """Each is let go once it is read, since together they weigh as much as the IR."""
+    ops.reverse()
+    return map(ops.pop, repeat(-1, len(ops)))
+
+
+def _declared(text: msgspec.Raw, name: str) -> tuple[tuple[int, ...], DType] | None:
+    saved = decode_type(text)
     parts: Any = saved.data
     if saved.kind != "0.t_dtensor" or parts[0].kind not in ELEMENT_TYPES:
         return None
@@ -135,10 +144,10 @@ class _Reader:
     def __init__(self, program: Program, writable: bool) -> None:
         self.program, self.writable = program, writable
         self.visible: dict[int, Value | None] = {0: None}  # id 0 is an operand left out
-        self.closed: set[int] = set()  # the ids of blocks that have ended
+        self.numbers = [0]  # every id that has been defined, in any block
         self.outputs: list[Value] = []
         self.calls: dict[tuple[str, bytes, int], tuple[Call, str]] = {}
-        self.weights: dict[Tagged, Tensor] = {}
+        self.weights: dict[bytes, Tensor] = {}
 
     def read(self, saved: SavedBlock) -> Program:
         program = self.program
@@ -152,14 +161,15 @@ class _Reader:
                 raise ModelError(f"regions nest deeper than the limit of {MAX_NESTING}")
             else:
                 stack.append(inner)
+        if len(set(self.numbers)) < len(self.numbers):
+            raise ModelError(f"%{Counter(self.numbers).most_common(1)[0][0]} is defined twice")
         program.block.set_results(self.outputs)
         version_writes(program)
         return program
 
-    def _define(self, number: int, value: Value) -> Value:
-        if number in self.visible or number in self.closed:
-            raise ModelError(f"%{number} is defined twice")
-        self.visible[number] = value
+    def _define(self, number: int, block: Block, source: Any) -> Value:
+        self.numbers.append(number)
+        self.visible[number] = value = Value(f"%{number}", block, None, None, source)
         return value
 
     def _sources(self, block: Block, part: str) -> Any:
@@ -169,47 +179,65 @@ class _Reader:
         outer_count = len(self.visible)
         for argument, source in zip(saved.args, self._sources(block, "args"), strict=False):
             number = argument.keyword_number if argument.number is None else argument.number
-            value = self._define(number, Value(f"%{number}", block, source=source))
+            value = self._define(number, block, source)
             if block is self.program.block:
                 self._input(value, value.name, argument.type)
             else:
                 block.arguments.append(value)
         yield from self._ops(block, saved.ops)
         while len(self.visible) > outer_count and block is not self.program.block:
-            self.closed.add(self.visible.popitem()[0])
+            self.visible.popitem()
 
-    def _ops(self, block: Block, texts: list[msgspec.Raw]) -> Reading:
+    def _ops(self, block: Block, ops: list[SavedOp]) -> Reading:
         """It pauses at each inner block, for the caller to read that first."""
-        program, numbered = self.program, self.visible.__getitem__
-        decode: Any = decode_typed_op if self.writable else decode_op
-        for text, source in zip(texts, self._sources(block, "ops"), strict=False):
-            saved = decode(text)
+        append, visible, numbers = self.program.append, self.visible, self.numbers
+        for saved, source in zip(_drained(ops), self._sources(block, "ops"), strict=False):
             kind, results = saved.kind, saved.results
             if kind == "p":
                 self._weight(block, results, source)
                 continue
-            try:
-                operands = tuple(map(numbered, map(_number, saved.operands)))
-            except KeyError as lost:
-                raise ModelError(f"{kind[2:]} reads %{lost}, which no earlier op defines") from None
-            if kind == "2.yield":
-                block.set_results(filter(None, operands))
-            elif kind in _INPUTS and block is program.block:
-                self._data_op(
-                    str(_attributes(saved.attributes)["name"]), _first_result(text), source
-                )
-            elif kind in _WEIGHTS:
-                self._weight(block, _first_result(text), source)
-            else:
-                regions = (yield from self._regions(saved.regions, source)) if saved.regions else ()
-                call, label = self._call(kind, bytes(saved.attributes), len(results))
-                names = [*map("%{}".format, map(_number, results))]
-                op = program.append(block, call, operands, names, label, source, regions)
-                for index, value in enumerate(op.results):
-                    self._define(results[index].number, value)
-                if kind in _OUTPUTS and (output := (op.results or operands)[0]):
-                    program.output_names.append(str(call.attributes[_OUTPUTS[kind]]))
-                    self.outputs.append(output)
+            operands = []
+            for operand in saved.operands:
+                if operand.number not in visible:
+                    lost = operand.number
+                    raise ModelError(f"{kind[2:]} reads %{lost}, which no earlier op defines")
+                operands.append(visible[operand.number])
+            if kind in _NO_OPS and self._absorbed(block, saved, results, operands, source):
+                continue
+            regions = (yield from self._regions(saved.regions, source)) if saved.regions else ()
+            call, label = self._call(kind, bytes(saved.attributes), len(results))
+            names = []
+            for result in results:
+                names.append(f"%{result.number}")
+                if self.writable:
+                    decode_type(result.type)  # the writer counts on its form
+            op = append(block, call, tuple(operands), names, label, source, regions)
+            for result, value in zip(results, op.results, strict=True):
+                visible[result.number] = value
+                numbers.append(result.number)
+            if kind in _OUTPUTS and (output := (op.results or operands)[0]):
+                self.program.output_names.append(str(call.attributes[_OUTPUTS[kind]]))
+                self.outputs.append(output)
+
+    def _absorbed(
+        self,
+        block: Block,
+        saved: SavedOp,
+        results: tuple[Declared, ...],
+        operands: list[Value | None],
+        source: Any,
+    ) -> bool:
+        """Take in what the file has as an op, and the IR as a block's result, input or constant."""
+        if saved.kind == _YIELD:
+            block.set_results(filter(None, operands))
+        elif saved.kind in _WEIGHTS:
+            self._weight(block, results[0], source)
+        elif block is self.program.block:
+            value = self._define(results[0].number, block, source)
+            self._input(value, str(_attributes(saved.attributes)["name"]), results[0].type)
+        else:
+            return False
+        return True
 
     def _regions(
         self, saved: tuple[SavedRegion, ...], source: Any
@@ -235,11 +263,7 @@ class _Reader:
             known = self.calls[key] = self.program.call(name, attributes, result_count), own_label
         return (known[0], label) if is_cut else known
 
-    def _data_op(self, name: str, result: Declared, source: Any) -> None:
-        value = Value(f"%{result.number}", self.program.block, source=source)
-        self._input(self._define(result.number, value), name, result.type)
-
-    def _input(self, value: Value, name: str, saved_type: Tagged) -> None:
+    def _input(self, value: Value, name: str, saved_type: msgspec.Raw) -> None:
         if name in self.program.inputs:
             raise ModelError(f"the input {name} is defined twice")
         self.program.inputs[name] = value
@@ -250,19 +274,12 @@ class _Reader:
             value.declared = Unknown(f"input {name} is no dense tensor")
 
     def _weight(self, block: Block, result: Declared, source: Any) -> None:
-        name = f"%{result.number}"
-        answer: ShapeOrData | None = self.weights.get(result.type)
-        if answer is None:
-            declared = _declared(result.type, name)
+        value = self._define(result.number, block, source)
+        block.constants.append(value)
+        value.declared = self.weights.get(key := bytes(result.type))
+        if value.declared is None:
+            declared = _declared(result.type, value.name)
             if declared and min(declared[0], default=0) >= 0:
-                answer = self.weights[result.type] = Tensor(*declared)
+                value.declared = self.weights[key] = Tensor(*declared)
             else:
-                answer = Unknown(f"the file gives the weight {name} no fixed shape")
-        block.constants.append(
-            self._define(result.number, Value(name, block, None, answer, source))
-        )
-
-
-def _first_result(text: msgspec.Raw) -> Declared:
-    results = decode_typed_op(text).results
-    return results[0] if isinstance(results, list) else results
+                value.declared = Unknown(f"the file gives the weight {value.name} no fixed shape")

@@ -35,18 +35,18 @@ class Reference(_Record, frozen=True):
 
 
 class Declared(Reference, frozen=True):
-    type: Tagged = field(name="TT")
+    type: Raw = field(name="TT")  # only inputs, weights and the writer need it
 
 
 class SavedArgument(_Record, frozen=True):
-    type: Tagged = field(name="TT")
+    type: Raw = field(name="TT")
     number: int | None = field(name="#", default=None)
     keyword_number: int = field(name="%", default=0)
 
 
 class SavedBlock(_Record, frozen=True):
     args: list[SavedArgument]
-    ops: list[Raw]  # decoded one at a time, since together they outweigh the IR
+    ops: list[SavedOp]
 
 
 class SavedRegion(_Record, frozen=True):
@@ -57,16 +57,10 @@ class SavedOp(_Record, frozen=True):
     """A parameter has a short form: flags for attributes, no operands, and a bare result."""
 
     kind: str = field(name="#")
-    results: list[Reference] | Declared = field(name="O")
+    results: tuple[Declared, ...] | Declared = field(name="O")
     attributes: Raw = field(name="A")  # decoded once for all the ops that spell them alike
     operands: tuple[Reference, ...] | None = field(name="I", default=None)
     regions: tuple[SavedRegion, ...] = ()
-
-
-class TypedOp(SavedOp, frozen=True):
-    """With its results' types, which only inputs, weights and the writer need."""
-
-    results: list[Declared] | Declared = field(name="O")  # type: ignore[assignment]
 
 
 class SavedProgram(_Record, frozen=True):
@@ -81,5 +75,4 @@ class Document(_Record, frozen=True):
 
 decode_document = Decoder(Document).decode
 decode_attributes = Decoder(list[Attribute]).decode
-decode_op = Decoder(SavedOp).decode
-decode_typed_op = Decoder(TypedOp).decode
+decode_type = Decoder(Tagged).decode
