@@ -44,7 +44,7 @@ class Enclosure:
         for node in postorder(formula, done):
             if isinstance(node, Atom) and node.kind is SYMBOL:
                 done[node] = self._ranges.get(node.name)
-            elif not any(done[child] for child in node.children()):
+            elif not any(done[child] for child in node.children):
                 done[node] = None
             elif isinstance(node, Atom | DimExpr):
                 lo, hi = self._of_atom(node) if isinstance(node, Atom) else self._of_sum(node)

@@ -138,7 +138,7 @@ def absorbed(expr: DimExpr) -> Dim:
     if isinstance(rest, int):
         if rest % k or (k > 0 and not rest):
             return expr
-    elif not any(rest.symbols & arm.symbols for arm in atom.children()):
+    elif not any(rest.symbols & arm.symbols for arm in atom.children):
         return expr
     kind = atom.kind if k > 0 else _OPPOSITE[atom.kind]
     arms = [arithmetic.settled(combined(rest, arm, k)) for arm in atom.args]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from math import inf
 from operator import attrgetter, floordiv
 from threading import Lock
@@ -113,6 +112,7 @@ def _new_expr(terms: Terms, const: int) -> DimExpr:
             lo, hi = lo + k * least, hi + k * most
         else:
             lo, hi = lo + k * most, hi + k * least
+    node.children = monomial if len(terms) == 1 else [a for atoms, _ in terms for a in atoms]
     node.terms, node.const, node.lo, node.hi = terms, const, lo, hi
     node.weight, node.depth, node.partial, node.branching = weight, depth, partial, branching
     node.atom = node._key = node._symbols = node.text = None
@@ -147,7 +147,8 @@ def _sampled(kind: Kind, args: tuple[Any, ...]) -> Samples:
 
 def _finish(identity: object, atom: Atom) -> DimExpr:
     expr = atom.expr = DimExpr()
-    expr.terms, expr.const, expr.atom = (((atom,), 1),), 0, atom
+    expr.children = (atom,)
+    expr.terms, expr.const, expr.atom = ((expr.children, 1),), 0, atom
     expr.lo, expr.hi, expr.weight, expr.depth = atom.lo, atom.hi, atom.weight, atom.depth
     expr.partial, expr.branching, expr._symbols = atom.partial, atom.branching, atom._symbols
     expr._key = expr.text = None
@@ -162,7 +163,7 @@ def symbol(name: str, lo: Bound = 0, hi: Bound = inf) -> DimExpr:
     if atom is not None:
         return atom.expr
     atom = Atom()
-    atom.kind, atom.args, atom.inner, atom.lo, atom.hi = SYMBOL, (), (), lo, hi
+    atom.kind, atom.args, atom.children, atom.lo, atom.hi = SYMBOL, (), (), lo, hi
     atom.weight, atom.depth, atom.partial, atom.branching = 1, 0, False, False
     atom.key = f"${name} {lo} {hi}"
     atom.name = atom.text = name
@@ -184,11 +185,11 @@ def make_atom(kind: Kind, args: tuple[Any, ...], lo: Bound, hi: Bound) -> Dim:
         return atom.expr
     atom = Atom()
     atom.kind, atom.args, atom.lo, atom.hi = kind, args, lo, hi
-    atom.inner = [arg for arg in args if type(arg) is not int]
+    atom.children = [arg for arg in args if type(arg) is not int]
     atom.name, atom.key = "", f"{kind:d}({','.join(map(key_of, args))})"
     atom.samples, atom._symbols, atom.text = _sampled(kind, args), None, None
-    _measure(atom, atom.inner)
-    atom.weight += len(args) - len(atom.inner)
+    _measure(atom)
+    atom.weight += len(args) - len(atom.children)
     atom.depth += 1
     by_formula = kind is FLOOR and type(args[1]) is not int
     atom.branching = kind is not FLOOR or by_formula or args[0].branching
@@ -201,9 +202,9 @@ def make_atom(kind: Kind, args: tuple[Any, ...], lo: Bound, hi: Bound) -> Dim:
     return _finish(identity, atom)
 
 
-def _measure(node: Node, parts: Sequence[Node]) -> None:
+def _measure(node: Node) -> None:
     weight, depth, partial = 1, 0, False
-    for part in parts:
+    for part in node.children:
         weight += part.weight
         partial |= part.partial
         if part.depth > depth:
@@ -218,9 +219,10 @@ def make_condition(kind: Kind, args: tuple[Any, ...]) -> Condition:
     if node is not None:
         return node
     node = Condition()
-    node.kind, node.args, node.branching = kind, args, True
+    node.kind, node.branching = kind, True
+    node.args = node.children = args
     node.key = f"({','.join(map(_KEY, args))}){kind:d}"
-    _measure(node, args)
+    _measure(node)
     node.depth += kind >= AND
     node._symbols = node.text = None
     return _register(identity, node)

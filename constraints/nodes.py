@@ -38,7 +38,17 @@ SYMBOL, NAMED, FLOOR, MIN, MAX, BROADCAST, SELECT, GE, EQ, NE, AND, OR = Kind
 
 
 class Node:
-    __slots__ = ("__weakref__", "_symbols", "branching", "depth", "partial", "text", "weight")
+    __slots__ = (
+        "__weakref__",
+        "_symbols",
+        "branching",
+        "children",
+        "depth",
+        "partial",
+        "text",
+        "weight",
+    )
+    children: Sequence[Node]  # the direct parts that are no constants
     depth: int  # how deep atoms nest; 0 for a polynomial of symbols
     weight: int  # roughly the number of tokens when printed
     partial: bool  # undefined somewhere: holds a broadcast or a symbolic divisor
@@ -46,22 +56,19 @@ class Node:
     text: str | None
     _symbols: frozenset[Atom] | None
 
-    def children(self) -> Sequence[Node]:
-        raise NotImplementedError
-
     @property
     def symbols(self) -> frozenset[Atom]:
         """The symbols that the formula depends on."""
         if self._symbols is None:
             found: set[Atom] = set()
-            seen, stack = {self}, [*self.children()]
+            seen, stack = {self}, [*self.children]
             while stack:
                 node = stack.pop()
                 if node._symbols is not None:
                     found |= node._symbols
                 elif node not in seen:
                     seen.add(node)
-                    stack += node.children()
+                    stack += node.children
             self._symbols = frozenset(found)
         return self._symbols
 
@@ -78,19 +85,15 @@ class Node:
 class Atom(Node):
     """A factor of a polynomial: a symbol, or an operation that polynomials cannot express."""
 
-    __slots__ = ("args", "expr", "hi", "inner", "key", "kind", "lo", "name", "samples")
+    __slots__ = ("args", "expr", "hi", "key", "kind", "lo", "name", "samples")
     kind: Kind
     args: tuple[Any, ...]  # Dims; a select's first is a Condition
-    inner: Sequence[Node]  # the arguments that are no constants
     name: str
     key: str
     lo: Bound
     hi: Bound
     expr: DimExpr  # the atom as a polynomial
     samples: Samples
-
-    def children(self) -> Sequence[Node]:
-        return self.inner
 
 
 class DimExpr(Node):
@@ -100,17 +103,13 @@ class DimExpr(Node):
     """
 
     __slots__ = ("_key", "atom", "const", "hi", "lo", "terms")
+    children: Sequence[Atom]  # the atoms of all its terms
     terms: Terms
     const: int
     atom: Atom | None  # set when the formula is one bare atom
     lo: Bound
     hi: Bound
     _key: str | None
-
-    def children(self) -> Sequence[Atom]:
-        if len(self.terms) == 1:
-            return self.terms[0][0]
-        return [atom for monomial, _ in self.terms for atom in monomial]
 
     @property
     def key(self) -> str:
@@ -187,9 +186,6 @@ class Condition(Node):
     args: tuple[Any, ...]  # one DimExpr, or several Conditions
     key: str
 
-    def children(self) -> Sequence[Node]:
-        return self.args
-
     def __reduce__(self) -> tuple[Any, ...]:
         return _pickled(self)
 
@@ -251,7 +247,7 @@ def postorder(root: Node, done: Container[Node]) -> Iterator[Node]:
         if node in done:
             continue
         stack.append(node)
-        for child in node.children():
+        for child in node.children:
             if child not in done:
                 stack.append(child)
         if stack[-1] is node:

@@ -131,7 +131,7 @@ class Printer:
             return [(found[0], self._product(found[1]), False)], found[2]
         remainders: list[_Summand] = []
         rest: Dim = expr
-        for atom in dict.fromkeys(expr.children()) if expr.depth else ():
+        for atom in dict.fromkeys(expr.children) if expr.depth else ():
             if atom.kind is FLOOR and isinstance(rest, DimExpr) and len(rest.terms) > 1:
                 x, divisor = atom.args
                 k = quotient(split(rest, atom)[0], divisor)

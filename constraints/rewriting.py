@@ -78,7 +78,7 @@ class Rewriter:
         if isinstance(node, DimExpr):
             if node.atom:
                 return done[node.atom]
-            for atom in node.children():
+            for atom in node.children:
                 if done[atom] is not atom.expr:
                     return arithmetic.settled(self._polynomial(node))
             return node
@@ -140,7 +140,7 @@ def evaluate(formula: Dim | Cond, sizes: Mapping[str, int]) -> int | None:
     done: dict[Node, Any] = {}
     for node in postorder(formula, done):
         if isinstance(node, DimExpr):
-            if any(done[atom] is None for atom in node.children()):
+            if any(done[atom] is None for atom in node.children):
                 done[node] = None
             else:
                 done[node] = node.const + sum(k * prod(done[a] for a in m) for m, k in node.terms)
