@@ -176,7 +176,7 @@ def find_rule(name: str, version: int | None = None) -> Rule | None:
 
 def _loaded(name: str) -> dict[int, Rule]:
     plain = name.removesuffix("_") if name.startswith("paddle.") else name
-    if name in _index() or plain not in _rules:
+    if plain not in _rules:  # an op's in-place variant is in the op's module
         _load(name if name in _index() else plain)
     if name not in _rules and plain not in _rules:
         _load_plugins()  # only now, since listing the installed packages is slow

@@ -15,6 +15,12 @@ def test_no_op_has_two_rules():
     assert not registry.duplicates
 
 
+def test_an_in_place_variant_is_in_the_module_of_its_op():
+    modules = {rule.name: rule.function.__module__ for rule in registry.all_rules()}
+    variants = [name for name in modules if name.endswith("_") and name[:-1] in modules]
+    assert variants and all(modules[name] == modules[name[:-1]] for name in variants)
+
+
 def test_the_index_is_current():
     hint = "run: python -m infer_rules.core"
     assert registry.INDEX_FILE.read_text() == registry.index_text(), hint
