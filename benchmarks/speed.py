@@ -19,7 +19,8 @@ READ = "onnx.load(path, load_external_data=False)"
 ONNX_TOOLS = {
     "symshape": (
         "symshape",
-        "import symshape.formats.onnx_reader, infer_rules.core.registry as r; r.all_rules()",
+        "import symshape.report, symshape.formats.onnx_reader, symshape.formats.paddle_reader; "
+        "import infer_rules.core.registry as registry; registry.all_rules()",
         "symshape.infer(path).to_dict()",
     ),
     "onnxruntime's script": (
