@@ -90,6 +90,7 @@ def infer_or_refuse(content):
     with suppress(SymshapeError):
         report = symshape.infer(content)
         assert str(report) is not None and json.loads(report.to_json())
+        assert symshape.annotate(content) and symshape.simplify(content)
 
 
 def test_paddle_programs():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from infer_rules import Context, ModelError, ShapeOrData, TensorList, Unknown, paddle
+from infer_rules.core.values import NULL
 
 
 def _items(packed: ShapeOrData) -> tuple[ShapeOrData, ...]:
@@ -12,8 +13,10 @@ def _items(packed: ShapeOrData) -> tuple[ShapeOrData, ...]:
 
 
 @paddle("builtin.combine", "(Value[] inputs = none)", takes_unknown=True)
-def combine(ctx: Context, inputs: tuple[ShapeOrData, ...]) -> TensorList:
-    return TensorList(inputs)
+def combine(ctx: Context, inputs: tuple[ShapeOrData | None, ...]) -> TensorList:
+    if TensorList in map(type, inputs):
+        raise ModelError("a list cannot hold another list")
+    return TensorList([item or NULL for item in inputs])
 
 
 @paddle("builtin.split", "(Value packed) -> Tensor[](out)", takes_unknown=True)

@@ -15,14 +15,16 @@ ELEMENT_NAMES = {dtype: name for name, dtype in ELEMENT_TYPES.items()}
 
 
 def correct_type(saved: Json, answer: ShapeOrData) -> None:
-    """The format has no formulas, so a size that varies is -1."""
+    """The format has no formulas, so a size that varies is -1. A garbled type stays as it is."""
     pairs = [(saved, answer)]
-    if saved["#"] == "0.t_vec" and isinstance(answer, TensorList):
-        pairs = list(zip(saved["D"], answer.items, strict=False))
-    for declared, found in pairs:
-        if declared["#"] == "0.t_dtensor" and isinstance(found, Tensor):
-            declared["D"][0]["#"] = ELEMENT_NAMES.get(found.dtype, declared["D"][0]["#"])
-            declared["D"][1] = [size if isinstance(size, int) else -1 for size in found.shape]
+    match saved, answer:
+        case {"#": "0.t_vec", "D": list(items)}, TensorList():
+            pairs = list(zip(items, answer.items, strict=False))
+    for pair in pairs:
+        match pair:
+            case {"#": "0.t_dtensor", "D": [{"#": name}, _, *_] as parts}, Tensor() as found:
+                parts[0]["#"] = ELEMENT_NAMES.get(found.dtype, name)
+                parts[1] = [size if isinstance(size, int) else -1 for size in found.shape]
 
 
 def correct_input(value: Value, given: ShapeOrData) -> None:
@@ -56,12 +58,14 @@ def match_lists(document: Json) -> None:
     types: dict[int, Json] = {}
     blocks = [document["program"]["regions"][0]["blocks"][0]]
     for block in blocks:
-        types.update({saved["#"]: saved["TT"] for saved in block["args"]})
+        types.update({saved.get("#", saved.get("%")): saved["TT"] for saved in block["args"]})
         for op in block["ops"]:
             results = [op["O"]] if op["#"] == "p" else op["O"]
             types.update({saved["%"]: saved["TT"] for saved in results})
             blocks += [region["blocks"][0] for region in op.get("regions", ())]
-            if op["#"] == "0.combine":
-                results[0]["TT"]["D"] = [types[operand["%"]] for operand in op["I"]]
-            elif op["#"] == "0.split":
-                types[op["I"][0]["%"]]["D"] = [saved["TT"] for saved in results]
+            match op:
+                case {"#": "0.combine", "I": items, "O": [{"TT": dict(packed)}]}:
+                    if all(item["%"] in types for item in items):
+                        packed["D"] = [types[item["%"]] for item in items]
+                case {"#": "0.split", "I": [{"%": number}]} if isinstance(types.get(number), dict):
+                    types[number]["D"] = [saved["TT"] for saved in results]

@@ -206,11 +206,7 @@ class _Reader:
                 continue
             regions = (yield from self._regions(saved.regions, source)) if saved.regions else ()
             call, label = self._call(kind, bytes(saved.attributes), len(results))
-            names = []
-            for result in results:
-                names.append(f"%{result.number}")
-                if self.writable:
-                    decode_type(result.type)  # the writer counts on its form
+            names = [f"%{result.number}" for result in results]
             op = append(block, call, tuple(operands), names, label, source, regions)
             for result, value in zip(results, op.results, strict=True):
                 visible[result.number] = value

@@ -35,7 +35,7 @@ class Reference(_Record, frozen=True):
 
 
 class Declared(Reference, frozen=True):
-    type: Raw = field(name="TT")  # only inputs, weights and the writer need it
+    type: Raw = field(name="TT")  # only inputs and weights need it
 
 
 class SavedArgument(_Record, frozen=True):

@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import strategies as st
 
-from infer_rules import DType, ModelError, ShapeError, TensorList, Unknown
+from infer_rules import DType, ModelError, Null, ShapeError, TensorList, Unknown
 from infer_rules.core.call import Call
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import m, n, run, scalar, vector
@@ -62,6 +62,13 @@ def test_lists_unpack_to_what_was_packed():
     assert run("builtin.combine") == TensorList([])
     with pytest.raises(ModelError, match="no item 3"):
         run("builtin.slice", packed, index=3)
+
+
+def test_a_list_may_have_a_gap_but_no_inner_list():
+    packed = run("builtin.combine", vector(n), None)
+    assert packed == TensorList([vector(n), Null()])
+    with pytest.raises(ModelError, match="another list"):
+        run("builtin.combine", packed, packed)
 
 
 def test_an_assertion_on_sizes_is_a_requirement():
