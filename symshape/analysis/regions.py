@@ -216,11 +216,11 @@ class Nest:
 def _blocks_for(rule: RegionRule, op: Op) -> list[Block]:
     """The op's blocks in the rule's order. Regions that have no names are in that order."""
     named = {region.name: region.block for region in op.regions}
-    if named.keys() == set(rule.regions):
-        return [named[name] for name in rule.regions]
-    if named.keys() != {""} or len(op.regions) != len(rule.regions):
+    if len(op.regions) != len(rule.regions) or named.keys() not in ({""}, set(rule.regions)):
         raise ModelError(f"it needs its {' and '.join(rule.regions)}, and no other region")
-    return [region.block for region in op.regions]
+    if "" in named:
+        return [region.block for region in op.regions]
+    return [named[name] for name in rule.regions]
 
 
 def _attributes(op: Op) -> dict[str, object]:

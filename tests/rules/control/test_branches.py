@@ -97,6 +97,15 @@ def test_a_branch_without_its_arms_is_malformed():
         symshape.infer(onnx_model("(bool c) => (float[] y) { y = If(c) }"))
 
 
+def test_a_branch_with_an_arm_twice_is_malformed():
+    arm = "arm () => (float[] a) { a = Relu(x) }"
+    arms = f"then_branch = {arm}, else_branch = {arm}"
+    model = onnx_model(f"(bool c, float[n] x) => (float[] y) {{ y = If(c) <{arms}> }}")
+    model.graph.node[0].attribute.append(model.graph.node[0].attribute[0])
+    with pytest.raises(ModelError, match="no other region"):
+        symshape.infer(model)
+
+
 def with_functions(body, *functions):
     model = onnx_model(body)
     header = '<domain: "mine", opset_import: ["": 18, "mine": 1]>'
