@@ -90,7 +90,7 @@ class Context:
 
     def preserves_contents(self) -> None:
         """Say that the first result is the first operand, whenever shape and type are the same."""
-        self.copies = True
+        self.copies = self.result_count > 0
 
 
 def known(dim: Dim, what: str) -> int:

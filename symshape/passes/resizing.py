@@ -19,7 +19,9 @@ _ROUNDINGS = {
 def unroll_resizes(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
     unrolled = 0
     for op in program.ops:
-        if op.name != "onnx.Resize" or len(op.operands) != 4 or not _is_plain(op):
+        if op.name != "onnx.Resize" or len(op.operands) != 4:
+            continue
+        if not op.results or not _is_plain(op):
             continue
         data, result = op.operands[0], op.results[0]
         x, y, given = known.tensor(data), known.tensor(result), known.tensor(op.operands[3])

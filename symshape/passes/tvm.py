@@ -25,7 +25,7 @@ def spell_targets(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
     """Give each Reshape and Expand its whole result's shape, with no 0 or -1 to work out."""
     spelled = 0
     for op in program.ops:
-        y = known.tensor(op.results[0]) if op.name in WITH_TARGET else None
+        y = known.tensor(op.results[0]) if op.name in WITH_TARGET and op.results else None
         if y is None or not y.rank or len(op.operands) != 2:
             continue
         if sizes.can_compute(y.shape, op):
@@ -99,7 +99,7 @@ def unroll_pads(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
     """TVM pads only by constants, so join blocks of the filling on instead."""
     unrolled = 0
     for op in program.ops:
-        if op.name == "onnx.Pad" and (padded := _joined(op, known, sizes)):
+        if op.name == "onnx.Pad" and op.results and (padded := _joined(op, known, sizes)):
             program.replace_all_uses(op.results[0], padded)
             unrolled += 1
     return unrolled

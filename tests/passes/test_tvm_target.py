@@ -107,3 +107,14 @@ def test_an_inputs_formula_becomes_a_name_and_a_condition():
     assert report["inputs"]["z"]["shape"] == ["z_0"]
     store = symshape.ConstraintStore(line["expr"] for line in report["constraints"])
     assert store.is_equal("z_0", "a + b")
+
+
+@pytest.mark.parametrize("target", ["onnxruntime", "tvm"])
+@pytest.mark.parametrize("text", [SKIP, WINDOWS])
+def test_an_op_without_results_does_no_harm(text, target):
+    model = parsed(text)
+    model.graph.node.add(op_type="Identity", input=["x"])
+    for node in list(model.graph.node):
+        model.graph.node.add(op_type=node.op_type, input=node.input, attribute=node.attribute)
+    simple, plain = [symshape.simplify(each, target=target) for each in (model, parsed(text))]
+    assert symshape.infer(simple).to_dict()["outputs"] == symshape.infer(plain).to_dict()["outputs"]
