@@ -59,7 +59,7 @@ def test_the_runtimes_disagree_on_seven_tenths():
 
 def test_a_scale_that_rounds_irregularly_gives_a_symbol():
     result, ctx = scaled(n, float32(1.3), SINGLE)
-    assert [made for made, _ in ctx.fresh_symbols] == [result]
+    assert [made.symbol for made in ctx.fresh_symbols] == [result]
 
 
 def test_a_scale_computed_from_the_size_may_fall_one_short():

@@ -66,5 +66,5 @@ def test_global_pool(draw, op):
 
 def test_channels_are_exact_where_every_cpu_agrees():
     assert shapes_of(NCHWC + "ReorderInput", floats(n, 28, h, w)) == [(n, 32, h, w)]
-    [(made, _)] = applied(NCHWC + "ReorderInput", floats(n, 24, h, w)).fresh
-    assert (made.lo, made.hi) == (24, 32)
+    [made] = applied(NCHWC + "ReorderInput", floats(n, 24, h, w)).fresh
+    assert (made.symbol.lo, made.symbol.hi) == (24, 32)
