@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import inf, prod
 
 from constraints.interning import make_expr, symbol
-from constraints.nodes import Atom, Dim, DimExpr, Monomial
+from constraints.nodes import CACHE_SIZE, Atom, Dim, DimExpr, Monomial
 from constraints.polynomial import (
     combined,
     common_atoms,
@@ -126,7 +126,7 @@ def is_infeasible(rows: Sequence[DimExpr]) -> bool:
     return isinstance(mix, int) and mix < 0
 
 
-@lru_cache(256)
+@lru_cache(CACHE_SIZE)
 def factors(expr: DimExpr) -> list[Dim]:
     """The distinct irreducible factors of a polynomial, which is 0 exactly if one of them is."""
     counts = Counter(atom for monomial, _ in expr.terms for atom in monomial)

@@ -12,7 +12,9 @@ from typing import Any, TypeAlias
 
 Bound: TypeAlias = int | float  # a float is an infinity
 
-CACHE_SIZE = 8192  # entries in each memo table of the algebra
+# Entries in each memo table of the algebra. A real model reuses fewer, and each entry keeps its
+# formulas alive after their model is gone.
+CACHE_SIZE = 256
 
 
 class UndecidedError(Exception):

@@ -18,6 +18,7 @@ from constraints import conditions
 from constraints.nodes import (
     AND,
     BROADCAST,
+    CACHE_SIZE,
     EQ,
     FLOOR,
     GE,
@@ -241,7 +242,7 @@ def _of_operation(node: Atom | Condition, args: list[Wave]) -> Wave:
     return reduce(lambda a, b: _logical(operator.and_ if kind is AND else operator.or_, a, b), args)
 
 
-@lru_cache(1024)
+@lru_cache(CACHE_SIZE)
 def _wave(root: Node, variable: Atom, lo: Bound, hi: Bound) -> Wave | None:
     done: dict[Node, Wave] = {variable: [Piece(lo, hi, [0], 1)]}
     try:

@@ -180,24 +180,37 @@ def test_analyses_in_separate_threads_agree_with_those_in_one():
     assert reports == [variant(number // 4) for number in range(96)]
 
 
+def live_formulas():
+    for _ in range(6):
+        gc.collect()
+        interning.sweep()
+    return sum(type(item) is symshape.DimExpr for item in gc.get_objects())
+
+
+def test_the_caches_are_full_after_a_few_hundred_models():
+    counts = []
+    for start in (2000, 2300):
+        for number in range(start, start + 300):
+            variant(number)
+        counts.append(live_formulas())
+    assert counts[1] <= 1.02 * counts[0]
+
+
 def test_nothing_outlives_its_model_but_the_bounded_caches():
-    def live_formulas():
+    def uncached_formulas():
         gc.collect()  # a finished analysis has caches of its own
         caches = [item for item in gc.get_objects() if type(item).__name__ == "_lru_cache_wrapper"]
         for cache in caches:
             if "constraints" in cache.__module__:
                 assert cache.cache_info().maxsize or cache.cache_info().currsize <= 1
                 cache.cache_clear()
-        for _ in range(6):
-            gc.collect()
-            interning.sweep()
-        return sum(type(item) is symshape.DimExpr for item in gc.get_objects())
+        return live_formulas()
 
     variant(1000)
-    before = live_formulas()
+    before = uncached_formulas()
     for number in range(1001, 1021):
         variant(number)
-    assert live_formulas() <= before
+    assert uncached_formulas() <= before
 
 
 def test_long_work_shows_a_line_and_clears_it(monkeypatch, capsys):
