@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 
 Bound: TypeAlias = int | float  # a float is an infinity
 
-# Entries in each memo table of the algebra. A real model reuses fewer, and each entry keeps its
-# formulas alive after their model is gone.
+# Entries in each memo table of the algebra. More would gain little on real models, and each entry
+# keeps its formulas alive after their model is gone.
 CACHE_SIZE = 256
 
 
