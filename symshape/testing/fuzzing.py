@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -17,10 +18,15 @@ from symshape.testing.checks import Trial, needless_symbol
 from symshape.testing.examples import Example, RuleLike, example_of, resolved
 from symshape.testing.hiding import EVERYTHING, NOTHING, SIZES, Hiding, hidings
 from symshape.testing.messages import described
+from symshape.testing.near_misses import near_misses
 from symshape.testing.oracles import RUNTIME, Oracle, ask, fitted, restarted
+from symshape.testing.refilling import with_same_shapes
 from symshape.testing.strategies import default_arguments
 
 LEAST_COMPARED = 0.1  # the share of examples below which a check has tested nothing
+_MAX_FAULTS = 4  # near misses in one message
+
+Excuse: TypeAlias = Callable[[Mapping[str, Any]], object]  # given an example's arguments
 
 
 @dataclass
@@ -29,6 +35,7 @@ class Summary:
 
     examples: int = 0
     compared: int = 0
+    refused: int = 0  # by the oracle and by the rule too, near misses included
     oracles: Counter[str] = field(default_factory=Counter)  # how many examples each one accepted
     imprecisions: list[str] = field(default_factory=list)
 
@@ -40,27 +47,38 @@ def fuzz_rule(
     *,
     exact: bool = False,
     unchecked: Collection[str] = (),
+    refusals: bool = False,
+    excused: Excuse | None = None,
 ) -> Summary:
     """Check a rule on drawn arguments, each hidden in several ways, under hypothesis's settings.
 
     It raises RuleError with the smallest wrong example, or if hardly any example was compared.
     With `exact`, imprecision is a fault too. `unchecked` names results that are scratch space.
+    With `refusals`, near misses are tried too, and the rule must refuse the shapes that the oracle
+    refuses. `excused` picks the arguments on which the rule may be imprecise or accept too much.
     """
     drawn = default_arguments(rule, oracle) if arguments is None else arguments
     examples = drawn.map(lambda given: example_of(rule, given))
-    return fuzzed(resolved(rule)[1], examples, oracle, exact=exact, unchecked=unchecked)
+    return fuzzed(resolved(rule)[1], examples, oracle, Demands(exact, unchecked, refusals, excused))
+
+
+class Demands(NamedTuple):
+    """The options of `fuzz_rule`."""
+
+    exact: bool = False
+    unchecked: Collection[str] = ()
+    refusals: bool = False
+    excused: Excuse | None = None
 
 
 def fuzzed(
     name: str,
     examples: st.SearchStrategy[Example],
     oracle: Oracle,
-    *,
-    exact: bool = False,
-    unchecked: Collection[str] = (),
+    demands: Demands,
     backend: str | None = None,
 ) -> Summary:
-    run = _Run(oracle, exact, unchecked)
+    run = _Run(oracle, demands)
 
     @settings(
         backend=backend or settings().backend,
@@ -82,7 +100,9 @@ def fuzzed(
             + "".join(f"\n  {line}" for line in run.wasted[-3:])
         )
     for reason, example in run.steady.items():
-        run.note(needless_symbol(example, reason))
+        run.note(example, needless_symbol(example, reason))
+    if demands.refusals:
+        run.check_near_misses()
     return summary
 
 
@@ -94,46 +114,89 @@ class _Drawn(tuple[Example, Hiding]):
 
 
 class _Run:
-    def __init__(self, oracle: Oracle, exact: bool, unchecked: Collection[str]) -> None:
+    def __init__(self, oracle: Oracle, demands: Demands) -> None:
         self.summary = Summary()
         self.wasted: list[str] = []
         self.steady: dict[str, Example] = {}  # fresh sizes, by reason, that nothing has changed yet
         self._varying: set[str] = set()
-        self._oracle, self._exact, self._unchecked = oracle, exact, unchecked
+        self._valid: list[Example] = []
+        self._oracle, self._demands = oracle, demands
         self._signature_is_checked = oracle is not RUNTIME
 
     def check(self, example: Example, drawn: Hiding) -> None:
-        example = fitted(example, self._oracle)
+        self._confirmed(partial(self._check, drawn=drawn), fitted(example, self._oracle))
+
+    def check_near_misses(self) -> None:
+        """Report several faults at once, since nothing shrinks these examples."""
+        faults: list[str] = []
+        for example in near_misses(self._valid):
+            if self._is_excused(example):
+                continue
+            try:
+                self._confirmed(self._check_near_miss, example)
+            except RuleError as error:
+                faults.append("\n".join(str(error).split("\n")[: 2 if faults else None]))
+                if len(faults) == _MAX_FAULTS:
+                    break
+        if faults:
+            raise RuleError("\n\n".join(faults))
+
+    def _confirmed(self, check: Callable[[Example], None], example: Example) -> None:
         try:
-            self._check(example, drawn)
+            check(example)
         except RuleError:
             # A kernel that wrote out of bounds can spoil later answers. A fault must recur.
             if not restarted(self._oracle, example):
                 raise
         else:
             return
-        self._check(example, drawn)
+        check(example)
 
-    def note(self, imprecision: str) -> None:
-        if self._exact:
+    def _is_excused(self, example: Example) -> bool:
+        return bool(self._demands.excused and self._demands.excused(example.arguments))
+
+    def note(self, example: Example, imprecision: str) -> None:
+        if self._demands.exact and not self._is_excused(example):
             raise RuleError(imprecision)
         self.summary.imprecisions.append(imprecision)
 
     def _check(self, example: Example, drawn: Hiding) -> None:
         reply = ask(self._oracle, example)
-        trials = [
-            Trial(example, self._oracle, reply, hide, self._unchecked)
-            for hide in dict.fromkeys([NOTHING, SIZES, EVERYTHING, drawn])
-        ]
+        trials = self._trials(example, reply, NOTHING, SIZES, EVERYTHING, drawn)
         if isinstance(reply, Answer):
             self._check_signature(example)
         verdicts = [trial.verdict() for trial in trials]
         # Hidden contents excuse much, so imprecision is judged where at most sizes are hidden.
-        if imprecision := verdicts[0].imprecision or verdicts[1].imprecision:
-            self.note(imprecision)
+        imprecision = verdicts[0].imprecision or verdicts[1].imprecision
+        if isinstance(reply, Refusal) and self._demands.refusals:
+            self._judge_refusal(example, reply, imprecision)
+        elif imprecision:
+            self.note(example, imprecision)
         if verdicts[1].compared:
             self._follow_fresh_sizes(example, trials[1])
         self._count(example, reply, any(verdict.compared for verdict in verdicts))
+
+    def _trials(self, example: Example, reply: Answer | Refusal, *hidings: Hiding) -> list[Trial]:
+        unchecked = self._demands.unchecked
+        return [Trial(example, self._oracle, reply, h, unchecked) for h in dict.fromkeys(hidings)]
+
+    def _check_near_miss(self, example: Example) -> None:
+        reply = ask(self._oracle, example)
+        plain, hidden = (trial.verdict() for trial in self._trials(example, reply, NOTHING, SIZES))
+        if isinstance(reply, Refusal):
+            self._judge_refusal(example, reply, plain.imprecision or hidden.imprecision)
+
+    def _judge_refusal(self, example: Example, refusal: Refusal, missed: str) -> None:
+        """A rule may miss a refusal that is for contents or element types, or that is a crash.
+
+        A kernel that reads out of bounds crashes on one run and not on the next.
+        """
+        if not missed:
+            self.summary.refused += not refusal.unsupported
+        elif not refusal.crashed and not self._is_excused(example):
+            replies = (ask(self._oracle, other) for other in with_same_shapes(example))
+            if not any(isinstance(reply, Answer) and not reply.lax for reply in replies):
+                raise RuleError(missed)
 
     def _follow_fresh_sizes(self, example: Example, trial: Trial) -> None:
         for reason, varies in trial.fresh_sizes(self._varying).items():
@@ -147,7 +210,9 @@ class _Run:
         self.summary.compared += compared
         if isinstance(reply, Answer):
             self.summary.oracles[reply.oracle] += 1
-        if not compared:
+        if compared:
+            self._valid.append(example)
+        else:
             why = "no shape inferred" if isinstance(reply, Answer) else reply.brief
             self.wasted.append(f"{described(example)}: {why}")
 

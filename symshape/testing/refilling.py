@@ -1,15 +1,17 @@
-"""The same example with other contents wherever the rule could not see them."""
+"""The same example with other contents, to learn which answers depend on contents."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from infer_rules import Tensor
-from symshape.testing.examples import Example
+from infer_rules.core.signature import Role
+from symshape.testing.examples import Example, holds_arrays
 from symshape.testing.hiding import Hidden
 
 
@@ -28,15 +30,37 @@ _FILLS: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
     _reversed,
 ]
 
+_RETYPES: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
+    partial(np.ones_like, dtype=dtype) for dtype in ("float32", "int64")
+]
+
 
 def refilled(example: Example, inputs: Hidden) -> Iterator[Example]:
-    """One operand changes at a time, so that the others stay valid."""
+    """Change what the rule could not see, one operand at a time so that the others stay valid."""
     for name, seen in inputs.operands.items():
         value = example.arguments[name]
         if isinstance(seen, Tensor) and seen.data is not None and None not in seen.data:
             continue
         for fill in _FILLS:
-            if isinstance(value, np.ndarray):
-                yield example._replace(arguments=example.arguments | {name: fill(value)})
-            elif isinstance(value, list) and all(isinstance(x, np.ndarray) for x in value):
-                yield example._replace(arguments=example.arguments | {name: [*map(fill, value)]})
+            if holds_arrays(value):
+                yield example._replace(arguments=example.arguments | {name: _each(fill, value)})
+
+
+def with_same_shapes(example: Example) -> Iterator[Example]:
+    """The example with other contents or element types in its operands.
+
+    If the oracle takes one of these, then it did not refuse the example for its shapes.
+    """
+    names = [
+        param.name
+        for param, value in example.given()
+        if param.role is Role.OPERAND and holds_arrays(value)
+    ]
+    for group in dict.fromkeys([tuple(names), *[(name,) for name in names]]):
+        for change in *_FILLS, *_RETYPES:
+            changed = {name: _each(change, example.arguments[name]) for name in group}
+            yield example._replace(arguments=example.arguments | changed)
+
+
+def _each(change: Callable[[NDArray[Any]], NDArray[Any]], value: Any) -> Any:
+    return [*map(change, value)] if isinstance(value, list) else change(value)

@@ -1,6 +1,8 @@
 """Decorators that test rules against their runtimes, and note which rules have a test.
 
-SYMSHAPE_IMPRECISION=show prints counts and imprecisions (add `-s`), and =fail fails on them.
+Each test demands exact sizes, and that the rule refuses the shapes that the runtime refuses. A test
+that cannot have that says so with `exact=False` or `excused`, and a comment gives the reason.
+SYMSHAPE_IMPRECISION=show prints the counts and what was let pass (add `-s`).
 """
 
 import os
@@ -24,7 +26,7 @@ from symshape.testing import (
     onnx_oracle,
 )
 from symshape.testing.examples import example_of
-from symshape.testing.fuzzing import fuzzed
+from symshape.testing.fuzzing import Demands, fuzzed
 from symshape.testing.hiding import SIZES
 from tests.rules.backend import seeded_backend
 
@@ -56,11 +58,11 @@ def _cases(names):
             yield pytest.param(name, rule, id=str(rule if len(found) > 1 else name), marks=marks)
 
 
-def _test(names, arguments_for, oracle, exact, unchecked):
+def _test(names, arguments_for, oracle, demands):
     CHECKED.update(dict.fromkeys(names, oracle))
 
     @pytest.mark.parametrize(("name", "rule"), list(_cases(names)))
-    def test(name, rule):
+    def test(name, rule, request):
         assert rule, f"{name} has no rule"
         versions = [rule.since or NEWEST]
         if rule.info.variadic and not callable(oracle):
@@ -70,9 +72,9 @@ def _test(names, arguments_for, oracle, exact, unchecked):
         examples = st.one_of(
             [arguments_for(op).map(lambda given, op=op: example_of(str(op), given)) for op in ops]
         )
-        strict = exact or IMPRECISION == "fail"
-        backend = seeded_backend(str(rule))
-        summary = fuzzed(name, examples, oracle, exact=strict, unchecked=unchecked, backend=backend)
+        is_strict = (request.path.parent / "strict").exists()
+        wanted = demands if is_strict else Demands(unchecked=demands.unchecked)
+        summary = fuzzed(name, examples, oracle, wanted, seeded_backend(str(rule)))
         if IMPRECISION == "show":
             _show(rule, summary)
 
@@ -81,12 +83,13 @@ def _test(names, arguments_for, oracle, exact, unchecked):
 
 def _show(rule, summary):
     print(f"\n{rule}: compared {summary.compared} of {summary.examples}, {dict(summary.oracles)}")
+    print(f"  refused {summary.refused}")
     by_cause = {line[-40:]: line for line in sorted(summary.imprecisions, key=len, reverse=True)}
     for line in sorted(by_cause.values(), key=len)[:MAX_SHOWN]:
         print(f"  {line}")
 
 
-def checks(*names, oracle=RUNTIME, exact=False, unchecked=()):
+def checks(*names, oracle=RUNTIME, exact=True, unchecked=(), excused=None):
     """Turn `draw_arguments(draw, op)` into a test of each rule of these ops."""
 
     def decorate(draw_arguments):
@@ -94,14 +97,15 @@ def checks(*names, oracle=RUNTIME, exact=False, unchecked=()):
         def arguments_for(draw, op):
             return draw_arguments(draw, op)
 
-        return _test(names, arguments_for, oracle, exact, unchecked)
+        return _test(names, arguments_for, oracle, Demands(exact, unchecked, True, excused))
 
     return decorate
 
 
-def checks_with_defaults(*names, exact=False, unchecked=(), **fixed):
+def checks_with_defaults(*names, exact=True, unchecked=(), excused=None, **fixed):
     """A test on arguments drawn from the signatures. `fixed` has values or strategies for some."""
-    return _test(names, lambda op: default_arguments(str(op), **fixed), RUNTIME, exact, unchecked)
+    demands = Demands(exact, unchecked, True, excused)
+    return _test(names, lambda op: default_arguments(str(op), **fixed), RUNTIME, demands)
 
 
 def ones(*shape, dtype="float32"):

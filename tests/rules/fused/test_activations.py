@@ -5,7 +5,7 @@ from tests.rules.harness import checks, checks_with_defaults, documented, ones
 test_gelu = checks_with_defaults("com.microsoft.Gelu", "com.microsoft.QuickGelu")
 
 
-@checks("com.microsoft.BiasGelu", "com.microsoft.FastGelu", exact=True)
+@checks("com.microsoft.BiasGelu", "com.microsoft.FastGelu")
 def test_bias_gelu(draw, op):
     x = draw(tensors(rank=(1, 3)))
     return near_miss(draw, x=x, bias=ones(x.shape[-1]))

@@ -5,7 +5,7 @@ from tests.rules.fused.cases import inferred, near_miss, sizes, tensor
 from tests.rules.harness import checks, documented, ones
 
 
-@checks("com.microsoft.GatedRMSNorm", exact=True)
+@checks("com.microsoft.GatedRMSNorm")
 def test_gated_rms_norm(draw, op):
     rows, groups, width = sizes(draw, 3)
     x = ones(rows, groups * width)

@@ -26,7 +26,7 @@ def test_fused_gemm(draw, op):
     return near_miss(draw, **a, **b, c=maybe(draw, ones(n)), activation="Relu")
 
 
-@checks("com.microsoft.CDist", exact=True)
+@checks("com.microsoft.CDist")
 def test_cdist(draw, op):
     m, k, n = sizes(draw, 3)
     return near_miss(draw, a=ones(m, k), b=ones(n, k))

@@ -2,7 +2,7 @@ from tests.rules.fused.cases import inferred, near_miss, one_of, sizes, tensor
 from tests.rules.harness import checks, documented, ones
 
 
-@checks("com.microsoft.GatedAdd", exact=True)
+@checks("com.microsoft.GatedAdd")
 def test_gated_add(draw, op):
     x = ones(*sizes(draw, one_of(draw, 1, 2, 3)))
     return near_miss(draw, x=x, y=x, gate=ones(*x.shape[:-1], 1))

@@ -34,27 +34,27 @@ def leaves(kind):
     return {f"{kind}_{name}": column for name, column in columns.items()}
 
 
-@checks("ai.onnx.ml.LinearRegressor", exact=True)
+@checks("ai.onnx.ml.LinearRegressor")
 def test_linear_regressor(draw, op):
     targets = one_of(draw, 1, 2)
     return dict(x=samples(draw), coefficients=[1.0] * FEATURES * targets, targets=targets)
 
 
-@checks("ai.onnx.ml.LinearClassifier", exact=True)
+@checks("ai.onnx.ml.LinearClassifier")
 def test_linear_classifier(draw, op):
     planes = one_of(draw, 1, 2, 3)
     model = dict(coefficients=[1.0] * FEATURES * planes, intercepts=[0.0] * planes)
     return dict(x=samples(draw), **model, **labels(draw, max(planes, 2)))
 
 
-@checks("ai.onnx.ml.SVMRegressor", exact=True)
+@checks("ai.onnx.ml.SVMRegressor")
 def test_svm_regressor(draw, op):
     supported = dict(coefficients=[1.0] * 2, n_supports=2, support_vectors=[1.0] * 2 * FEATURES)
     model = one_of(draw, dict(coefficients=[1.0] * FEATURES), supported)
     return dict(x=samples(draw), rho=[0.0], **model, **KERNEL)
 
 
-@checks("ai.onnx.ml.SVMClassifier", exact=True)
+@checks("ai.onnx.ml.SVMClassifier")
 def test_svm_classifier(draw, op):
     classes = one_of(draw, 2, 3, 4)
     by_pair, by_feature = [1.0] * comb(classes, 2), [1.0] * classes * FEATURES

@@ -19,7 +19,7 @@ def test_matmul_n_bits(draw, op):
     )
 
 
-@checks("com.microsoft.MatMulBnb4", exact=True)
+@checks("com.microsoft.MatMulBnb4")
 def test_matmul_bnb4(draw, op):
     (n,), transposed = sizes(draw, 1, least=1), one_of(draw, True, False)
     a = ones(*sizes(draw, one_of(draw, 1, 2, 0)), 16 if transposed else n)

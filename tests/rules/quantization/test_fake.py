@@ -37,7 +37,7 @@ def test_channel_wise(draw, op):
     return dict(x=draw(CHANNELS), quant_axis=one_of(draw, 0, 1, 2))
 
 
-@checks("paddle.fake_channel_wise_dequantize_max_abs", exact=True)
+@checks("paddle.fake_channel_wise_dequantize_max_abs")
 def test_channel_wise_dequantize(draw, op):
     x, axis = draw(CHANNELS), one_of(draw, 0, 1)
     scales = one_of(draw, [ones(x.shape[axis])], [ones(x.shape[1]), ones(1)])

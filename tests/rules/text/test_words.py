@@ -15,13 +15,13 @@ def test_tokenizer(draw, op):
     return dict(x=x, mark=one_of(draw, False, True), mincharnum=1, pad_value="#", separators=[" "])
 
 
-@checks("onnx.StringNormalizer", exact=True)
+@checks("onnx.StringNormalizer")
 def test_string_normalizer(draw, op):
     x = draw(tensors((*one_of(draw, (), (1,), (2,)), *sizes(draw, 1)), "object"))
     return dict(x=x, stopwords=one_of(draw, None, ["a", "Dd"]), is_case_sensitive=True, locale="C")
 
 
-@checks("onnx.TfIdfVectorizer", exact=True)
+@checks("onnx.TfIdfVectorizer")
 def test_tf_idf_vectorizer(draw, op):
     return dict(
         x=draw(tensors(rank=(1, 3), dtype="int64")),
