@@ -54,11 +54,15 @@ def test_links_lead_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
+def scripts():
+    for path in sorted(ROOT.glob("examples/*.py")):
+        marks = [pytest.mark.needs("tvm")] if "import tvm" in path.read_text() else []
+        yield pytest.param(path.name, marks=marks)
+
+
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("script", sorted(path.name for path in ROOT.glob("examples/*.py")))
+@pytest.mark.parametrize("script", list(scripts()))
 def test_an_example_runs(script, monkeypatch, capsys):
-    if "import tvm" in (ROOT / "examples" / script).read_text():
-        pytest.importorskip("tvm")
     monkeypatch.setattr(sys, "argv", [script])
     runpy.run_path(f"examples/{script}", run_name="__main__")
     made = Path("examples/unet.onnx")

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import onnx
-import pytest
+import onnxruntime
 
 import symshape
 
@@ -19,11 +19,10 @@ def holds(contract, key, sizes):
 
 
 def assert_agrees_with_onnxruntime(model, grid):
-    runtime = pytest.importorskip("onnxruntime")
-    options = runtime.SessionOptions()
+    options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = runtime.InferenceSession(model.SerializeToString(), options)
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
     contract, verdicts = symshape.contract(model), set()
     for numbers in product(*grid.values()):
         sizes = dict(zip(grid, numbers, strict=True))

@@ -25,8 +25,10 @@ def test_annotating_corrects_a_false_result_type():
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.needs("paddle")
 def test_a_real_export_is_read_annotated_and_still_runs(tmp_path):
-    paddle = pytest.importorskip("paddle")
+    import paddle
+
     layers = paddle.nn.Sequential(
         paddle.nn.Conv2D(3, 4, 3, stride=2),
         paddle.nn.Conv2DTranspose(4, 2, 3, stride=2, output_padding=1),
@@ -60,8 +62,10 @@ def test_a_program_reads_the_same_whether_or_not_it_is_to_be_written(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.needs("paddle")
 def test_checking_loads_a_model_with_state_that_is_not_saved(tmp_path):
-    paddle = pytest.importorskip("paddle")
+    import paddle
+
     spec = paddle.static.InputSpec([None, None, 3], name="x")
     paddle.jit.save(paddle.nn.GRU(3, 2), str(tmp_path / "model"), [spec])
     assert main(["check", str(tmp_path / "model.json")]) == 0

@@ -46,8 +46,8 @@ def test_the_check_catches_a_faulty_pass_and_nothing_is_written(saved, capsys, m
     assert "output y differs" in capsys.readouterr().out and not out.exists()
 
 
+@pytest.mark.needs("paddle")
 def test_paddle_runs_the_result_with_its_weights(tmp_path, capsys):
-    pytest.importorskip("paddle")
     child("paddle").call("tests.passes.paddle_export:export", str(tmp_path / "model"), seconds=60)
     out = tmp_path / "simple.json"
     assert main(["simplify", str(tmp_path / "model.json"), "-o", str(out), "--check"]) == 0

@@ -85,9 +85,8 @@ def check_for_tvm(model):
             assert "nothing was checked" in str(error)
 
 
+@pytest.mark.needs("paddle")
 def test_a_paddle_program_keeps_its_behaviour():
-    pytest.importorskip("paddle")
-
     @seeded(15)
     @given(paddle_programs(), st.integers(0, 999))
     def check(model, seed):

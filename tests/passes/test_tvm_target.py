@@ -42,8 +42,9 @@ def test_the_rewritten_model_means_the_same(name):
 
 
 @pytest.mark.parametrize("name", MODELS)
+@pytest.mark.needs("tvm")
 def test_tvm_compiles_it_once_for_every_size(name):
-    tvm = pytest.importorskip("tvm")
+    import tvm
     from tvm.relax.frontend.onnx import from_onnx
 
     model = parsed(MODELS[name])

@@ -7,7 +7,6 @@ SYMSHAPE_IMPRECISION=show prints the counts and what was let pass (add `-s`).
 
 import os
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,7 +32,7 @@ from tests.rules.backend import seeded_backend
 IMPRECISION = os.environ.get("SYMSHAPE_IMPRECISION")
 MAX_SHOWN = 6
 
-needs_paddle = pytest.mark.skipif(find_spec("paddle") is None, reason="Paddle is not installed")
+needs_paddle = pytest.mark.needs("paddle")
 
 CHECKED = {}  # op name to the oracle of its test
 DOCUMENTED = set()

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import strategies as st
 
 from symshape.testing import tensors
@@ -57,6 +58,7 @@ def test_box_clip():
     assert shapes_of("paddle.box_clip", floats(n, w, 4), floats(n, 3)) == [(n, w, 4)]
 
 
+@pytest.mark.needs("paddle")
 def test_an_aspect_ratio_of_zero_flips_to_infinity():
     x = ones(1, 1, 2, 2)
     settings = dict(min_sizes=[1.0], aspect_ratios=[0.0, 2.0], variances=[0.5] * 4)
