@@ -14,8 +14,10 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from infer_rules.core.call import NEWEST
+from infer_rules import ModelError, ShapeError
+from infer_rules.core.call import NEWEST, Call
 from infer_rules.core.registry import all_rules, find_rule
+from symshape.runtimes.comparing import Comparison
 from symshape.testing import (
     EVERYTHING,
     NOTHING,
@@ -26,7 +28,7 @@ from symshape.testing import (
 )
 from symshape.testing.examples import example_of
 from symshape.testing.fuzzing import Demands, fuzzed
-from symshape.testing.hiding import SIZES
+from symshape.testing.hiding import SIZES, hidden
 from tests.rules.backend import seeded_backend
 
 IMPRECISION = os.environ.get("SYMSHAPE_IMPRECISION")
@@ -116,6 +118,34 @@ def agrees(name, /, **arguments):
     hidings = NOTHING, SIZES, EVERYTHING
     verdicts = [check_rule(name, RUNTIME, hide, **arguments) for hide in hidings]
     return any(verdict.compared for verdict in verdicts)
+
+
+def refuses(name, valid, /, **change):
+    """Assert that a rule takes the `valid` arguments, and refuses them after the change.
+
+    It is for ops that no runtime here can run. Operands are arrays, and None leaves an argument
+    out. The sizes reach the rule once as numbers and once as symbols.
+    """
+    for hide, form in (NOTHING, "numbers"), (SIZES, "symbols"):
+        objection = _objection(name, valid, hide)
+        assert not objection, f"{name} refuses the valid arguments, as {form}: {objection}"
+        assert _objection(name, valid | change, hide), f"{name} takes {[*change]}, as {form}"
+
+
+def _objection(name, arguments, hide):
+    """Why the rule refuses these arguments, or None if it takes them."""
+    example = example_of(name, arguments)
+    info, inputs = example.rule.info, hidden(example, hide)
+    count = example.result_count or len(info.results)
+    call = Call(example.name, inputs.attributes, count, example.version, example.rule)
+    try:
+        outcome = call.apply(info.operands(inputs.operands, inputs.attributes))
+    except (ShapeError, ModelError) as error:
+        return str(error)
+    value = Comparison(inputs.values).value
+    broken = [s.reason for s in outcome.statements if not s.assumed and not value(s.condition)]
+    assert broken or not outcome.cause, outcome.cause
+    return broken[0] if broken else None
 
 
 def documented(*names):
