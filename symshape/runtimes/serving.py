@@ -6,6 +6,7 @@ import os
 import resource
 import signal
 import sys
+from contextlib import suppress
 from ctypes import c_int64
 from importlib import import_module
 from mmap import mmap
@@ -30,7 +31,8 @@ def _work(pipe: Connection[Any, Any], current: c_int64) -> NoReturn:
             os._exit(_RESTART)
         cap = memory + _RUNTIME_BYTES
         fits = memory and (usual == resource.RLIM_INFINITY or cap < usual)
-        resource.setrlimit(resource.RLIMIT_AS, (cap if fits else usual, hard))
+        with suppress(ValueError, OSError):  # macOS refuses such a limit, so the call has none
+            resource.setrlimit(resource.RLIMIT_AS, (cap if fits else usual, hard))
         module, name = function.split(":")
         run = getattr(import_module(module, __package__), name)
         signal.alarm(seconds)
@@ -51,7 +53,10 @@ def serve(runtime: str, pipe: Connection[Any, Any]) -> None:
     current = c_int64.from_buffer(mmap(-1, 8))  # the request in hand, shared with the worker
     while True:
         if not (worker := os.fork()):
-            _work(pipe, current)
+            try:
+                _work(pipe, current)
+            finally:
+                os._exit(1)  # a normal exit would wait for threads that the fork did not copy
         code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
         if code == _HUNG_UP:
             return

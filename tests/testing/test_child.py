@@ -1,5 +1,7 @@
 """Whatever a runtime does to its process, the caller gets a refusal and can go on."""
 
+import os
+
 import pytest
 
 from infer_rules import SymshapeError
@@ -13,6 +15,7 @@ from symshape.runtimes.child import child
         (["os:abort"], {}, "crashed"),
         (["time:sleep", 60], {"seconds": 1}, "ran out of time"),
         (["builtins:bytearray", 64 << 30], {}, "MemoryError"),
+        (["no_such_module:run"], {}, "crashed (1)"),
     ],
 )
 def test_a_failure_is_a_refusal(call, limits, message):
@@ -33,3 +36,17 @@ def test_a_missing_runtime_gets_the_install_command(monkeypatch):
     monkeypatch.setattr(children, "find_spec", lambda name: None)
     with pytest.raises(SymshapeError, match="pip install paddlepaddle"):
         children.Child("paddle")
+
+
+def test_calls_run_where_memory_cannot_be_limited(monkeypatch, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("""
+import resource
+
+def refuse(which, limits):
+    if which == resource.RLIMIT_AS:
+        raise ValueError("not on this system")
+
+resource.setrlimit = refuse
+""")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    assert children.Child("onnxruntime").call("math:isqrt", 49) == 7
