@@ -91,12 +91,15 @@ class Call:
             self._rule = find_rule(self.name, self.version)
         return self._rule
 
-    def apply(self, operands: Operands, name: Namer = _plain_name) -> Outcome:
+    def apply(
+        self, operands: Operands, name: Namer = _plain_name, *, exact: bool = False
+    ) -> Outcome:
         """Run the rule. It raises ShapeError on a contradiction, ModelError on a malformed op."""
         rule = self._rule or self.rule
         if rule is None:
             return self._unknown(f"{self.name} has no rule")
         ctx = Context(name, self.version, self.result_count)
+        ctx.exact = exact
         try:
             arguments, unknown = self.arguments(ctx, operands)
             if unknown is not None and not rule.takes_unknown:
@@ -113,6 +116,9 @@ class Call:
             return Outcome(
                 unknowns, () if ctx.fresh_symbols else tuple(ctx.statements), cause=cause
             )
+        except ShapeError as error:
+            error.assumed = tuple([stated for stated in ctx.statements if stated.assumed])
+            raise
         except ZeroDivisionError:
             raise ShapeError("it divides a size by zero") from None
         except OverflowError:

@@ -7,6 +7,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from constraints import Cond, Condition, Dim, DimExpr, UndecidedError, eq, interval, symbol
+from infer_rules.core.corners import leaves_usual_sizes, needs_an_empty_axis
 from infer_rules.core.errors import ShapeError
 
 
@@ -29,16 +30,25 @@ class Context:
     """One application of a rule.
 
     `version` is the opset of an ONNX op, and `result_count` the number of results that it has.
+    `exact` asks for formulas that hold in the corners too, from a rule that has longer ones.
     """
 
-    __slots__ = ("_name", "copies", "fresh_symbols", "result_count", "statements", "version")
+    __slots__ = (
+        "_name",
+        "copies",
+        "exact",
+        "fresh_symbols",
+        "result_count",
+        "statements",
+        "version",
+    )
 
     def __init__(self, name: Callable[[str, int], str], version: int, result_count: int) -> None:
         self._name = name
         self.version, self.result_count = version, result_count
         self.statements: list[Statement] = []
         self.fresh_symbols: list[Fresh] = []
-        self.copies = False
+        self.copies = self.exact = False
 
     def require(self, condition: Cond, reason: str) -> None:
         """State what holds in every run that the runtime accepts.
@@ -65,12 +75,22 @@ class Context:
     def assume(self, condition: Cond, reason: str) -> None:
         """Take for granted something narrow that the runtime does not check.
 
-        Where the condition is plainly false, the op's results are unknown.
+        Where the condition is false, or only an empty input meets it, the op's results are unknown.
         """
-        if isinstance(condition, Condition):
+        if isinstance(condition, Condition) and not needs_an_empty_axis(condition):
             self.statements.append(Statement(condition, reason, assumed=True))
-        elif not condition:
+        elif isinstance(condition, Condition) or not condition:
             raise UndecidedError(f"its formula holds only if {reason}")
+
+    def assume_limit(self, limit: Cond, reason: str) -> bool:
+        """Assume that a computed number is small enough, unless usual sizes make it too large.
+
+        Tell whether it is assumed. If not, the rule must do without the formula that needs it.
+        """
+        granted = leaves_usual_sizes(limit) if isinstance(limit, Condition) else limit
+        if granted:
+            self.assume(limit, reason)
+        return granted
 
     def fresh(self, hint: str, reason: str, lo: Dim | None = 0, hi: Dim | None = None) -> Dim:
         """A symbol for a number that depends on contents, between `lo` and `hi`.

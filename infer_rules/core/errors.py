@@ -15,3 +15,4 @@ class ShapeError(SymshapeError):
     """The program's shapes contradict each other, so no input can run it."""
 
     facts: tuple[object, ...] = ()  # those that clash, where no single op is at fault
+    assumed: tuple[object, ...] = ()  # the assumptions that the failing rule had stated

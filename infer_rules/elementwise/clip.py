@@ -6,7 +6,6 @@ from constraints import Dim, eq
 from infer_rules import Context, Item, Tensor, onnx, paddle
 from infer_rules.elementwise.arithmetic import MAXIMUM, MINIMUM
 from infer_rules.elementwise.cast import scalar_as
-from infer_rules.elementwise.integers import granted
 from infer_rules.elementwise.operation import applied, span_of
 
 
@@ -27,7 +26,7 @@ def _is_idle(ctx: Context, x: Tensor, bound: Tensor, side: int) -> bool:
     if span is None or not isinstance(limit, int) or side * limit < 0.99 * x.dtype.limits[1]:
         return False
     clear = span[1] <= limit if side > 0 else span[0] >= limit
-    return granted(ctx, clear, f"a computed size stays clear of the end of {x.dtype}")
+    return ctx.assume_limit(clear, f"a computed size stays clear of the end of {x.dtype}")
 
 
 def _bound(ctx: Context, x: Tensor, item: Item) -> Tensor:

@@ -54,9 +54,14 @@ def floor_scaled(ctx: Context, size: Dim, scale: float, dtype: DType = DType.FLO
     numerator, denominator = scale.as_integer_ratio()
     if (formula := scaled_formula(ctx, size, numerator, denominator, dtype)) is not None:
         return formula
-    ctx.assume(size <= 2 ** PRECISION[dtype] // ceil(scale), f"a scaled size fits {dtype}")
     below = size * numerator // denominator
-    return ctx.fresh("scaled", f"a size times {scale:.7g}, as {dtype} rounds it", below, below + 1)
+    fits = size <= 2 ** PRECISION[dtype] // ceil(scale)
+    if ctx.assume_limit(fits, f"a scaled size fits {dtype}"):
+        least, most = below, below + 1
+    else:  # The size and the product are both rounded, each by a share of itself.
+        error = below // 2 ** (PRECISION[dtype] - 2) + 1
+        least, most = maximum(below - error, 0), below + error
+    return ctx.fresh("scaled", f"a size times {scale:.7g}, as {dtype} rounds it", least, most)
 
 
 def scaled_formula(
@@ -68,9 +73,10 @@ def scaled_formula(
     scale, unit = Fraction(numerator, denominator), Fraction(1, 2 ** PRECISION[dtype])
     for ratio in scale.limit_denominator(_MAX_DENOMINATOR), scale:
         limit, misses = _agreement(scale, ratio, unit, up=up)
-        if limit < min(LEAST_RANGE, interval(size)[1]) or (fits := size <= limit) is False:
+        reason = f"a size is small enough for {dtype} to scale it by {float(scale):.7g}"
+        is_useful = limit >= min(LEAST_RANGE, interval(size)[1])
+        if not (is_useful and ctx.assume_limit(size <= limit, reason)):
             continue
-        ctx.assume(fits, f"a size is small enough for {dtype} to scale it by {float(scale):.7g}")
         top, bottom = size * ratio.numerator, ratio.denominator
         if not misses:
             return ceildiv(top, bottom) if up else top // bottom

@@ -9,13 +9,6 @@ from infer_rules import Context, DType
 _HUGE = 2**32  # only a coefficient like this takes a formula of real sizes out of 64 bits
 
 
-def granted(ctx: Context, condition: Cond, reason: str) -> bool:
-    """Assume a condition unless it is plainly false. Contents may be unknown; shapes need not."""
-    if condition is not False:
-        ctx.assume(condition, reason)
-    return condition is not False
-
-
 def flag(condition: Cond) -> Dim:
     """A condition as an element of a boolean tensor."""
     return select(condition, 1, 0)
@@ -44,5 +37,5 @@ def fitted(ctx: Context, dim: Dim, dtype: DType) -> Dim:
         return wrapped(dim, dtype)
     if dtype.bits == 64 and largest_coefficient(dim) < _HUGE:
         return dim
-    fits = granted(ctx, within(dim, *dtype.limits), f"a computed size fits {dtype}")
+    fits = ctx.assume_limit(within(dim, *dtype.limits), f"a computed size fits {dtype}")
     return dim if fits else wrapped(dim, dtype)

@@ -10,7 +10,7 @@ from infer_rules.core.contents import is_small, stretched
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.floats import rounded
-from infer_rules.elementwise.integers import fitted, granted, within
+from infer_rules.elementwise.integers import fitted, within
 from infer_rules.elementwise.promotion import promoted
 
 _MAX_EXPONENT = 64
@@ -42,7 +42,9 @@ def _integer_power(ctx: Context, dtype: DType, base: Dim, exponent: float) -> Di
     if exponent not in range(_MAX_SYMBOLIC_EXPONENT + 1) or dtype.bits < 32:
         return None
     result = prod([base] * int(exponent))
-    fits = granted(ctx, within(result, -_MAX_EXACT, _MAX_EXACT), "float64 holds a power exactly")
+    fits = ctx.assume_limit(
+        within(result, -_MAX_EXACT, _MAX_EXACT), "float64 holds a power exactly"
+    )
     return fitted(ctx, result, dtype) if fits else None
 
 

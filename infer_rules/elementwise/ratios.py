@@ -26,7 +26,7 @@ from infer_rules.elementwise.floats import (
     scaled_formula,
     short_scale,
 )
-from infer_rules.elementwise.integers import granted, within
+from infer_rules.elementwise.integers import within
 
 Real: TypeAlias = float | Ratio
 Rounding: TypeAlias = Callable[[Context, DType, Real], Dim | None]
@@ -54,7 +54,7 @@ def _fits(ctx: Context, dtype: DType, dim: Dim, spare_bits: int = 0) -> bool:
         steepest = max(abs(k) for _, k in dim.terms)
         if steepest * LEAST_RANGE > most or 2 * abs(dim.const) > most:
             return False
-    return granted(ctx, within(dim, -most, most), f"{dtype} holds a computed size exactly")
+    return ctx.assume_limit(within(dim, -most, most), f"{dtype} holds a computed size exactly")
 
 
 def _exact(ctx: Context, dtype: DType, x: Real) -> Ratio | None:
@@ -229,9 +229,38 @@ def chosen(ctx: Context, dtype: DType, condition: Cond, a: Real, b: Real) -> Rea
     return quotient(ctx, dtype, select(condition, *terms[:2]), terms[2]) if terms else None
 
 
+def _gaps(x: Ratio, step: int) -> tuple[int, int]:
+    """How near the numerator can be to a multiple of `step` below it, and to one above it.
+
+    For `n + 0.7` and whole numbers these are 0.7 and 0.3, in parts of the denominator.
+    """
+    offset = x.numerator if isinstance(x.numerator, int) else x.numerator.const
+    spacing = gcd(step, *[k for _, k in all_terms(x.numerator - offset)])
+    return offset % spacing, spacing - offset % spacing
+
+
+def _rounds_by_less(ctx: Context, dtype: DType, x: Ratio, gap: int) -> bool:
+    """Assume that the float is nearer to its ratio than `gap` parts of the denominator."""
+    if gap == 0:
+        return False
+    # Below 2**e, rounding moves a number by at most 2**(e - 1 - precision).
+    assert isinstance(x.denominator, int)
+    most = min(2 << (gap - 1).bit_length(), x.denominator) << PRECISION[dtype] - 1
+    reason = f"a size is small enough for {dtype} to keep the fraction that is added to it"
+    return ctx.assume_limit(within(x.numerator, -most, most), reason)
+
+
+def _stays_between_wholes(ctx: Context, dtype: DType, x: Ratio, *, up: bool) -> bool:
+    """Assume that rounding does not reach the whole number that would change a floor or ceiling."""
+    assert isinstance(x.denominator, int)
+    below, above = _gaps(x, x.denominator)
+    return below > 0 and _rounds_by_less(ctx, dtype, x, below if up else above)
+
+
 def _whole(ctx: Context, dtype: DType, x: Ratio, *, up: bool) -> Dim | None:
+    """A formula for the float's floor, or with `up` its ceiling."""
     numerator, denominator = x
-    if portable(ctx, dtype, x):
+    if portable(ctx, dtype, x) or _stays_between_wholes(ctx, dtype, x, up=up):
         return ceildiv(numerator, denominator) if up else numerator // denominator
     assert isinstance(denominator, int)
     factor = _common_factor(numerator)
@@ -244,15 +273,26 @@ def _whole(ctx: Context, dtype: DType, x: Ratio, *, up: bool) -> Dim | None:
     return None if below is None else select(positive, above, -below)
 
 
+def _within_one(ctx: Context, dtype: DType, x: Ratio) -> Dim | None:
+    """A symbol for the ratio's floor or ceiling, where rounding decides which of them it is."""
+    most = x.denominator * 2 ** PRECISION[dtype]
+    if not ctx.assume_limit(within(x.numerator, -most, most), f"a computed size fits {dtype}"):
+        return None
+    reason = f"a computed size, as {dtype} rounds it"
+    return ctx.fresh("rounded", reason, x.numerator // x.denominator, ceildiv(*x))
+
+
 def round_down(ctx: Context, dtype: DType, x: Real) -> Dim | None:
     if isinstance(x, Ratio):
-        return _whole(ctx, dtype, x, up=False)
+        whole = _whole(ctx, dtype, x, up=False)
+        return _within_one(ctx, dtype, x) if whole is None else whole
     return floor(x) if isfinite(x) else None
 
 
 def round_up(ctx: Context, dtype: DType, x: Real) -> Dim | None:
     if isinstance(x, Ratio):
-        return _whole(ctx, dtype, x, up=True)
+        whole = _whole(ctx, dtype, x, up=True)
+        return _within_one(ctx, dtype, x) if whole is None else whole
     return ceil(x) if isfinite(x) else None
 
 
@@ -262,15 +302,25 @@ def round_to_zero(ctx: Context, dtype: DType, x: Real) -> Dim | None:
     positive = x.numerator >= 0
     down = 0 if positive is False else _whole(ctx, dtype, x, up=False)
     up = 0 if positive is True else _whole(ctx, dtype, x, up=True)
-    return None if down is None or up is None else select(positive, down, up)
+    return _within_one(ctx, dtype, x) if down is None or up is None else select(positive, down, up)
+
+
+def _nearest_whole(ctx: Context, dtype: DType, x: Ratio) -> Dim | None:
+    """For a float that is not exact. A formula holds while rounding cannot reach a half."""
+    assert isinstance(x.denominator, int)
+    if _rounds_by_less(ctx, dtype, x, min(_gaps(x, max(x.denominator // 2, 1)))):
+        return (2 * x.numerator + x.denominator) // (2 * x.denominator)
+    return _within_one(ctx, dtype, x)
 
 
 def round_to_even(ctx: Context, dtype: DType, x: Real) -> Dim | None:
     """The nearest whole number, and the even one of two."""
     if not isinstance(x, Ratio):
         return round(x) if isfinite(x) else None
-    if dtype not in PRECISION or not (short := _exact(ctx, dtype, x) or _in_halves(ctx, dtype, x)):
+    if dtype not in PRECISION:
         return None
+    if not (short := _exact(ctx, dtype, x) or _in_halves(ctx, dtype, x)):
+        return _nearest_whole(ctx, dtype, x) if _is_dyadic(x) else None
     raised, step = 2 * short[0] + short[1], 2 * short[1]
     if not isinstance(step, int):
         return None

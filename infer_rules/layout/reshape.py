@@ -2,7 +2,8 @@
 
 An entry that comes from a tensor's contents may be meant as -1 or 0, so it gives a choice. One that
 is computed from sizes is meant as a size, so it stays as it is, and an assumption covers the corner
-in which the runtime would read it otherwise. Constants always get the runtime's own answer.
+in which the runtime would read it otherwise. Constants always get the runtime's own answer,
+and so does every entry when the analysis asks for exact formulas.
 """
 
 from collections.abc import Sequence
@@ -44,7 +45,7 @@ def may_be_marker(entry: Dim) -> bool:
 def reshaped(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
     if target == shape:
         return shape
-    if _has_markers(ctx, shape, target):
+    if _has_markers(ctx, shape, target) or ctx.exact:
         return _chosen(ctx, shape, target, zero)
     sizes, as_written = _zeros_read(ctx, shape, target, zero)
     if -1 in target:

@@ -16,5 +16,6 @@ def blamed(error: SymshapeError, op: Op, operands: Operands) -> SymshapeError:
     more = ", ..." * (len(operands) > 4)
     given = f"\n  its operands: {shown}{more}" if shown else ""
     named = type(error)(f"{clipped(repr(op), 160)}: {clipped(str(error), 260)}{given}")
+    vars(named).update(vars(error))
     named.ops = (op,)
     return named

@@ -20,8 +20,9 @@ from symshape.ir.program import Program
 class Inference:
     """Runs rules on demand, and keeps their answers current through edits."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, *, exact: bool = False) -> None:
         self.program = program
+        self.exact = exact  # see Context.exact
         self.answers: dict[Value, ShapeOrData] = {}
         self.outcomes: dict[Op, Outcome] = {}  # of the top-level ops
         self.pinned: dict[Value, ShapeOrData] = {}
@@ -151,7 +152,9 @@ class Inference:
 
     def _apply(self, op: Op, operands: Operands, key: tuple[object, ...], suffix: str) -> Outcome:
         try:
-            outcome = op.call.apply(operands, partial(self.fresh_name, op, suffix))
+            outcome = op.call.apply(
+                operands, partial(self.fresh_name, op, suffix), exact=self.exact
+            )
         except SymshapeError as error:
             raise blamed(error, op, operands) from None
         if not outcome.fresh:  # two ops must not come to share a fresh symbol
