@@ -174,6 +174,8 @@ def run(fields: tuple[Any, ...]) -> Answer | Refusal:
     try:
         session, feeds = _session(node)
     except (native.NotImplemented, native.Fail, native.InvalidGraph) as error:
+        if "is deprecated in" in str(error):
+            return Refusal(str(error), unsupported=True)
         if not isinstance(error, native.NotImplemented) and not _is_too_new(str(error)):
             raise
         answer = run_reference(fields)

@@ -22,7 +22,15 @@ paddle.set_flags(
     }
 )
 
-_VIEWS = ("as_strided", "tensor_unfold", "view_dtype", "view_shape", "view_slice")  # only strided
+# These ops have only a strided kernel.
+_VIEWS = (
+    "as_strided",
+    "index_select_strided",
+    "tensor_unfold",
+    "view_dtype",
+    "view_shape",
+    "view_slice",
+)
 # These entries of `_C_ops` lack a flag of their op, and take an axis of None in its place.
 _EVERY_AXIS_FLAGS = {"argmax": "flatten", "argmin": "flatten", "logsumexp": "reduce_all"}
 

@@ -46,14 +46,20 @@ def _changes(param: Param, value: Any) -> Iterable[tuple[str, Any]]:
     if param.type == "DataType":
         return []
     if type(value) is int:
-        return [("up", value + 1), ("down", value - 1)]
+        return _stepped(value)
     if isinstance(value, list) and all(type(item) is int for item in value):
         return [
-            (f"{place} {step}", [*value[:place], item + step, *value[place + 1 :]])
+            (f"{place} {change}", [*value[:place], other, *value[place + 1 :]])
             for place, item in enumerate(value)
-            for step in (1, -1)
+            for change, other in _stepped(item)
         ]
     return []
+
+
+def _stepped(number: int) -> list[tuple[str, int]]:
+    """The neighbours of a number that a model can hold, which are those within int64."""
+    neighbours = {"up": number + 1, "down": number - 1}
+    return [(change, other) for change, other in neighbours.items() if -(2**63) <= other < 2**63]
 
 
 def _resized(array: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
