@@ -8,6 +8,7 @@ from constraints.nodes import (  # isort: skip  (first: the constructors import 
     UndecidedError,
     interval,
 )
+from constraints import pickling  # noqa: F401
 from constraints.arithmetic import total
 from constraints.choices import broadcast, broadcastable, select
 from constraints.conditions import divisible, eq, ne

@@ -6,7 +6,7 @@ which depends on structure alone. Only `interning` makes nodes.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, TypeAlias
 
@@ -124,9 +124,6 @@ class DimExpr(Node):
             self._key = f"{key}{self.const}"
         return self._key
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _pickled(self)
-
     def __bool__(self) -> bool:
         return bool(conditions.ne(self, 0))
 
@@ -188,9 +185,6 @@ class Condition(Node):
     args: tuple[Any, ...]  # one DimExpr, or several Conditions
     key: str
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _pickled(self)
-
     def __bool__(self) -> bool:
         raise UndecidedError(f"it depends on whether {self}")
 
@@ -213,14 +207,6 @@ Terms: TypeAlias = tuple[tuple[Monomial, int], ...]
 Samples: TypeAlias = tuple[int, int, int] | None
 
 _DIMS = (int, DimExpr)
-
-
-def _pickled(node: Node) -> tuple[Callable[..., object], tuple[object, ...]]:
-    from constraints.parsing import restore
-
-    bounds = [(atom.name, atom.lo, atom.hi) for atom in node.symbols]
-    printer = printing.Printer(taken={atom.name for atom in node.symbols})
-    return restore, (printer.show(node), printer.definitions, bounds)
 
 
 def key_of(item: Dim | Condition) -> str:

@@ -23,6 +23,8 @@ from constraints.polynomial import capped, combined, product, scaled
 
 MAX_FORMULA_LENGTH = 100_000
 _MAX_MAGNITUDE = 2**256
+_MAX_END = 10**250  # of a formula's interval, which must still mix with an infinity
+_WHERE = re.compile(r"\swhere\s+(?=\w+\s*=[^=])")
 _parsing = Lock()  # the filters of warnings belong to the whole process
 
 _FUNCTIONS: dict[str, Callable[..., Dim]] = {
@@ -77,7 +79,7 @@ def parse_condition(text: str, symbols: Mapping[str, Dim] | Callable[[str], Dim]
 def restore(
     text: str, definitions: dict[str, str], ranges: list[tuple[str, Bound, Bound]]
 ) -> Dim | Cond:
-    """Rebuild a pickled formula."""
+    """Rebuild a formula that release 0.1.0 pickled. Those pickles name this function."""
     symbols: dict[str, Dim] = {name: symbol(name, lo, hi) for name, lo, hi in ranges}
     for name, definition in definitions.items():
         symbols[name] = capped(parse_dim(definition, symbols))
@@ -93,13 +95,17 @@ def _size(item: Any, text: str, tidy: bool = True) -> Dim:
     if isinstance(item, bool | Condition | list):
         raise _refuse(text, "a size is needed where a condition or a set stands")
     dim: Dim = item
-    if any(isinstance(end, int) and abs(end) > _MAX_MAGNITUDE for end in _numbers(dim)):
+    if _is_too_large(dim):
         raise _refuse(text, "a number is too large")
     return settled(dim) if tidy else dim
 
 
-def _numbers(dim: Dim) -> list[Bound]:
-    return [dim] if isinstance(dim, int) else [*interval(dim), dim.const, dim.terms[0][1]]
+def _is_too_large(dim: Dim) -> bool:
+    if isinstance(dim, int):
+        return abs(dim) > _MAX_MAGNITUDE
+    ends = [end for end in interval(dim) if isinstance(end, int)]
+    numbers = abs(dim.const), abs(dim.terms[0][1])
+    return max(numbers) > _MAX_MAGNITUDE or any(abs(end) > _MAX_END for end in ends)
 
 
 def _truth(item: Any, text: str) -> Cond:
@@ -115,6 +121,24 @@ def _operands(node: ast.expr) -> list[ast.expr]:
 
 
 def _parse(text: str, symbols: Mapping[str, Dim] | Callable[[str], Dim]) -> Any:
+    """Read a formula with the definitions that may follow it: `d1 where d0 = a*b; d1 = d0 + 1`."""
+    defined: dict[str, Dim] = {}
+
+    def meaning(name: str) -> Dim:
+        if name in defined:
+            return defined[name]
+        return symbols(name) if callable(symbols) else symbols.get(name, symbol(name))
+
+    formula, *definitions = _WHERE.split(text, maxsplit=1)
+    for definition in definitions[0].split(";") if definitions else ():
+        name, _, value = map(str.strip, definition.partition("="))
+        if not name.isidentifier() or name in defined:
+            raise _refuse(definition, "each definition after `where` is a new name, =, and a size")
+        defined[name] = capped(_size(_expression(value, meaning), value))
+    return _expression(formula, meaning)
+
+
+def _expression(text: str, meaning: Callable[[str], Dim]) -> Any:
     if len(text) > MAX_FORMULA_LENGTH:
         raise _refuse(text, f"it is longer than {MAX_FORMULA_LENGTH} characters")
     try:
@@ -131,8 +155,7 @@ def _parse(text: str, symbols: Mapping[str, Dim] | Callable[[str], Dim]) -> Any:
     done: dict[ast.expr, Any] = {}
     for node in reversed(order):
         if isinstance(node, ast.Name):
-            name = node.id
-            done[node] = symbols(name) if callable(symbols) else symbols.get(name, symbol(name))
+            done[node] = meaning(node.id)
             continue
         try:
             done[node] = _built(node, [done.pop(child) for child in _operands(node)], text)

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from constraints import linear, refutation
 from constraints.choices import broadcastable
 from constraints.conditions import divisible, eq, ge, gt
 from constraints.groups import Index, fewest, groups_of, indexed, linked
-from constraints.interning import symbol
-from constraints.logic import conjuncts, negate
-from constraints.nodes import Bound, Cond, Condition, Dim, DimExpr, Node, interval
-from constraints.parsing import FormulaError, parse_condition, parse_dim
+from constraints.logic import negate
+from constraints.nodes import Bound, Cond, Condition, Dim, DimExpr, interval
 from constraints.simplifier import Simplifier
 from constraints.solver import InconsistentError, Line, Rank, Solution, by_name
-from constraints.sympy_bridge import from_sympy, to_sympy
-
-Size = Any  # an int, a DimExpr, text, or a sympy expression
-Statement = Any  # a bool, a Condition, text, or a sympy relation
+from constraints.statements import Relation, Size, Statement, Statements
+from constraints.sympy_bridge import to_sympy
 
 _BLAME_WORK = 10_000  # facts solved while those at fault are singled out
 
@@ -30,23 +27,28 @@ class ContradictionError(Exception):
         super().__init__(f"these cannot all hold: {'; '.join(map(str, facts))}")
         self.facts = facts
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.facts,), self.__dict__
+
 
 class ConstraintStore:
     """Equalities, inequalities, divisibility and broadcastability over integers.
 
     Sizes may be ints, text, DimExprs or sympy expressions. A name stands for a size, so for a
-    number from 0 up, unless the store has already met a symbol of that name. Answers never depend
-    on the order of the facts. A question to a store whose facts clash raises ContradictionError.
+    number from 0 up, unless some fact holds a symbol of that name. Answers never depend on the
+    order of the facts. A question to a store whose facts clash raises ContradictionError.
     """
 
     def __init__(self, facts: Iterable[Statement] = (), *, rank: Rank = by_name) -> None:
         self._rank = rank
-        self._facts: dict[Condition, Condition] = {}  # each part, and the whole that it came in
-        self._false: list[Any] = []
-        self._symbols: dict[str, DimExpr] | None = None
+        self._statements = Statements()
+        self._dim, self._condition = self._statements.size, self._statements.condition
         self._forget()
         for fact in facts:
-            self.add(fact)
+            self._statements.add(fact)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(type(self), rank=self._rank), (self._statements.given,)
 
     def _forget(self) -> None:
         self._solved: tuple[Solution, Simplifier] | None = None
@@ -58,40 +60,38 @@ class ConstraintStore:
 
     def add(self, fact: Statement) -> None:
         """Add any condition, such as `"h % 32 == 0"`."""
-        self._add(self._condition(fact), fact)
+        self._statements.add(fact)
+        self._forget()
 
     def add_equal(self, a: Size, b: Size) -> None:
-        self._add(eq(self._dim(a), self._dim(b)), f"{a} == {b}")
+        self.add(Relation(eq, a, b, "{} == {}"))
 
     def add_greater(self, a: Size, b: Size) -> None:
-        self._add(gt(self._dim(a), self._dim(b)), f"{a} > {b}")
+        self.add(Relation(gt, a, b, "{} > {}"))
 
     def add_greater_than_one(self, size: Size) -> None:
         self.add_greater(size, 1)
 
     def add_divisible(self, size: Size, divisor: Size) -> None:
-        self._add(divisible(self._dim(size), self._dim(divisor)), f"{divisor} divides {size}")
+        self.add(Relation(divisible, size, divisor, "{1} divides {0}"))
 
     def add_broadcastable(self, a: Size, b: Size) -> None:
-        self._add(broadcastable(self._dim(a), self._dim(b)), f"{a} broadcasts with {b}")
-
-    def _add(self, condition: Cond, spelled: object) -> None:
-        if isinstance(condition, Condition):
-            for part in conjuncts(condition):
-                self._facts.setdefault(part, condition)
-            if self._symbols is not None:
-                self._symbols |= {atom.name: atom.expr for atom in condition.symbols}
-        elif not condition:
-            self._false.append(spelled)
-        self._forget()
+        self.add(Relation(broadcastable, a, b, "{} broadcasts with {}"))
 
     @property
     def facts(self) -> list[Condition]:
-        return sorted(self._facts, key=lambda fact: fact.key)
+        return sorted(self._statements.parts, key=lambda fact: fact.key)
 
     def to_sympy(self) -> list[Any]:
-        """The facts as sympy relations."""
-        return [to_sympy(fact) for fact in self.facts]
+        """The facts as sympy relations, then the ranges that sympy's symbols cannot carry."""
+        relations = [to_sympy(fact) for fact in self.facts]
+        atoms = {atom for fact in self.facts for atom in fact.symbols}
+        for atom in sorted(atoms, key=lambda atom: atom.key):
+            if isinstance(atom.lo, int) and atom.lo:
+                relations.append(to_sympy(atom.expr) >= atom.lo)
+            if isinstance(atom.hi, int):
+                relations.append(to_sympy(atom.expr) <= atom.hi)
+        return relations
 
     # ---- questions
 
@@ -140,8 +140,8 @@ class ConstraintStore:
 
     def solved_form(self) -> list[Line]:
         """Few conditions that say exactly what the facts say, each with a fact that it is from."""
-        lines = self.solution().lines()
-        return [Line(line.condition, self._facts.get(line.source, line.source)) for line in lines]
+        lines, wholes = self.solution().lines(), self._statements.parts
+        return [Line(line.condition, wholes.get(line.source, line.source)) for line in lines]
 
     def conflict(self) -> list[Any]:
         """Facts that contradict each other, as few as a capped search finds; or none."""
@@ -160,10 +160,10 @@ class ConstraintStore:
 
     def solution(self) -> Solution:
         if self._solved is None:
-            if self._false:
-                raise ContradictionError(self._false[:1])
+            if false := self._statements.false:
+                raise ContradictionError(false[:1])
             try:
-                solution = _solved(self._facts, self._rank)
+                solution = _solved(self._statements.parts, self._rank)
             except InconsistentError:
                 raise ContradictionError(self._blamed()) from None
             self._solved = solution, Simplifier(solution)
@@ -193,41 +193,7 @@ class ConstraintStore:
         groups = sorted(groups_of(self.facts), key=len)
         facts = next(filter(clash, groups), self.facts)
         facts = fewest(facts[::-1], clash, _BLAME_WORK + 4 * len(facts))[::-1]
-        return list(dict.fromkeys(self._facts[fact] for fact in facts))
-
-    # ---- what users may write
-
-    def _symbol(self, name: str) -> Dim:
-        if self._symbols is None:
-            self._symbols = {atom.name: atom.expr for fact in self._facts for atom in fact.symbols}
-        return self._symbols[name] if name in self._symbols else symbol(name)
-
-    def _dim(self, size: Size) -> Dim:
-        if isinstance(size, int | DimExpr):
-            return size
-        found = parse_dim(size, self._symbol) if isinstance(size, str) else self._foreign(size)
-        if isinstance(found, bool | Condition):
-            raise FormulaError(f"{size} is a condition, and a size is needed")
-        return found
-
-    def _condition(self, fact: Statement) -> Cond:
-        if isinstance(fact, bool | Condition):
-            return fact
-        found = (
-            parse_condition(fact, self._symbol) if isinstance(fact, str) else self._foreign(fact)
-        )
-        if not isinstance(found, bool | Condition):
-            raise FormulaError(f"{fact} is a size, and a condition is needed")
-        return found
-
-    def _foreign(self, item: Any) -> Dim | Cond:
-        if isinstance(item, int | Node):
-            return item  # type: ignore[return-value]
-        if hasattr(item, "free_symbols"):
-            return from_sympy(item, self._symbol)
-        if hasattr(item, "__index__"):
-            return int(item)
-        raise FormulaError(f"a {type(item).__name__} is neither a size nor a condition")
+        return list(dict.fromkeys(self._statements.parts[fact] for fact in facts))
 
 
 def _solved(facts: Iterable[Condition], rank: Rank) -> Solution:

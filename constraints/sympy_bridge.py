@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
-from math import lcm, prod
+from math import inf, lcm, prod
 from typing import Any
 
 from constraints.arithmetic import total
@@ -16,35 +15,32 @@ from constraints.interning import symbol
 from constraints.logic import all_of, any_of, implies, negate
 from constraints.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, postorder
 from constraints.parsing import FormulaError
+from constraints.rewriting import operation
 
 _MAX_POWER = 64
+_SIGNED = "signed"
+_GUARDS = (Kind.SELECT, Kind.AND, Kind.OR)
 
 _Quotient = tuple[Dim, Dim]  # sympy divides exactly, and only then takes the floor
 
 
-@cache
-def _broadcast_function() -> Any:
-    import sympy
-
-    def reduce(_: object, *sizes: Any) -> Any:
-        stretched = set(sizes) - {sympy.S.One}
-        return None if len(stretched) > 1 else stretched.pop() if stretched else sympy.S.One
-
-    return type("broadcast", (sympy.Function,), {"is_integer": True, "eval": classmethod(reduce)})
-
-
 def to_sympy(formula: Dim | Cond) -> Any:
-    """A sympy expression or relation. Sizes become non-negative integer symbols."""
+    """A sympy expression or relation. Sizes become non-negative integer symbols.
+
+    A symbol that may be negative gets the assumption `signed`, by which `from_sympy` knows it.
+    """
     import sympy
+
+    from constraints import sympy_functions
 
     if not isinstance(formula, Node):
         return sympy.S(formula)
     builders: dict[Kind, Callable[..., Any]] = {
         Kind.NAMED: lambda x: x,
-        Kind.FLOOR: lambda x, d: sympy.floor(x / d),
+        Kind.FLOOR: sympy_functions.floordiv,
         Kind.MIN: sympy.Min,
         Kind.MAX: sympy.Max,
-        Kind.BROADCAST: _broadcast_function(),
+        Kind.BROADCAST: sympy_functions.broadcast,
         Kind.SELECT: lambda c, a, b: sympy.Piecewise((a, c), (b, True)),
         Kind.GE: lambda x: sympy.Ge(x, 0),
         Kind.EQ: lambda x: sympy.Eq(x, 0),
@@ -52,29 +48,69 @@ def to_sympy(formula: Dim | Cond) -> Any:
         Kind.AND: sympy.And,
         Kind.OR: sympy.Or,
     }
-    done: dict[Node, Any] = {}
+    done: dict[Any, Any] = {}
     for node in postorder(formula, done):
+        done[node] = None
+    guarded = any(not isinstance(node, DimExpr) and node.kind in _GUARDS for node in done)
+    for node in done:
         if isinstance(node, DimExpr):
             terms = [sympy.Mul(k, *[done[atom] for atom in atoms]) for atoms, k in node.terms]
             done[node] = sympy.Add(node.const, *terms)
         elif isinstance(node, Atom) and node.kind is Kind.SYMBOL:
-            done[node] = sympy.Symbol(node.name, integer=True, nonnegative=node.lo >= 0 or None)
+            sign = {"nonnegative" if node.lo >= 0 else _SIGNED: True}
+            done[node] = sympy.Symbol(node.name, integer=True, **sign)
         else:
             assert isinstance(node, Atom | Condition)
             args = [sympy.Integer(arg) if type(arg) is int else done[arg] for arg in node.args]
-            done[node] = builders[node.kind](*args)
+            if node.kind is Kind.FLOOR and _suits_floor(node.args[0], node.args[1], guarded):
+                done[node] = sympy.floor(args[0] / args[1])
+            else:
+                done[node] = builders[node.kind](*args)
     return done[formula]
 
 
+def _suits_floor(x: Dim, divisor: Dim, guarded: bool) -> bool:
+    """Whether sympy's own floor is right at all values, also when they are put in one by one.
+
+    It is if each term over the divisor stays a product of symbols, or a single floor, and no guard
+    stands for a divisor of 0.
+    """
+    if isinstance(divisor, DimExpr):
+        may_vanish = divisor.lo <= 0 <= divisor.hi
+        return not (divisor.depth or (guarded and may_vanish) or getattr(x, "depth", 0))
+    assert isinstance(x, DimExpr)
+    products = [monomial for monomial, _ in x.terms if len(monomial) > 1]
+    return not x.branching and not any(atom.depth for atoms in products for atom in atoms)
+
+
+def signed_symbols(expr: Any) -> dict[str, DimExpr]:
+    """The symbols of a sympy object that are no sizes: `signed` ones, and those never positive."""
+    found = {}
+    for each in expr.free_symbols:
+        if each.is_nonpositive:
+            found[each.name] = symbol(each.name, -inf, -1 if each.is_negative else 0)
+        elif each.assumptions0.get(_SIGNED):
+            found[each.name] = symbol(each.name, -inf)
+    return found
+
+
 def from_sympy(expr: Any, symbols: Callable[[str], Dim] = symbol) -> Dim | Cond:
-    """The size or condition that a sympy object states. `symbols` gives each name its meaning."""
+    """The size or condition that a sympy object states. `symbols` gives each name its meaning.
+
+    By default a symbol is a size, unless it is declared negative or `to_sympy` marked it as signed.
+    """
+    signed = signed_symbols(expr) if symbols is symbol else {}
+
+    def meaning(name: str) -> Dim:
+        return signed[name] if name in signed else symbols(name)
+
     done: dict[Any, Any] = {}
     stack = [expr]
     while stack:
         if waiting := [arg for arg in stack[-1].args if arg not in done]:
             stack += waiting
         elif (node := stack.pop()) not in done:
-            done[node] = _converted(node, [done[arg] for arg in node.args], symbols)
+            done[node] = _converted(node, [done[arg] for arg in node.args], meaning)
     found = done[expr]
     return _whole(found) if isinstance(found, tuple) else found
 
@@ -104,6 +140,7 @@ _ON_INTEGERS: dict[str, Callable[..., Dim]] = {
     "Min": minimum,
     "Max": maximum,
     "Mod": lambda x, d: x % d,
+    "floordiv": lambda x, d: operation(Kind.FLOOR, (x, d)),
     "Abs": abs,
     "broadcast": broadcast,
 }

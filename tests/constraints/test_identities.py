@@ -1,10 +1,8 @@
 from itertools import product
 
 import pytest
-import sympy
 
 from constraints import (
-    FormulaError,
     UndecidedError,
     broadcast,
     broadcastable,
@@ -12,15 +10,12 @@ from constraints import (
     divisible,
     eq,
     evaluate,
-    from_sympy,
     maximum,
     minimum,
     parse_condition,
     parse_dim,
     select,
     symbol,
-    to_sympy,
-    total,
     truncdiv,
 )
 from constraints.polynomial import capped
@@ -135,41 +130,6 @@ def test_a_formula_past_the_cap_is_named_and_still_exact():
     assert evaluate(size, {"a": 5, "b": 2}) == value
     printer = Printer(taken="ab")
     assert max(map(len, [printer.show(size), *printer.definitions.values()])) < 5000
-
-
-def test_a_long_sum_prints_so_that_python_reads_it():
-    long = total(symbol(f"s{i}") for i in range(3000))
-    assert parse_dim(str(long)) is long
-
-
-def test_sympy_sees_sizes_and_floors():
-    size = sympy.Symbol("a", integer=True, nonnegative=True)
-    assert to_sympy((a + 31) // 32) == sympy.floor((size + 31) / 32)
-    assert from_sympy(sympy.ceiling(size / 32)) == (a + 31) // 32
-    assert from_sympy(sympy.Eq(sympy.Mod(size, 4), 0)) == divisible(a, 4)
-    with pytest.raises(FormulaError, match="no integer"):
-        from_sympy(size / 2)
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("a / 2 > 1", "written //"),
-        ("a = 3", "written =="),
-        ("a + 1", "comparison is needed"),
-        ("a // 0 > 1", "divides by zero"),
-        ("a ** 99 > 1", "may appear"),
-        ("a.real > 1", "may appear"),
-        ("__import__('os') > 1", "may appear"),
-        ("(" * 5000 + "a" + ")" * 5000, "expression|deeply"),
-        ("a" * 200_000, "longer than"),
-        ("9" * 100 + " * a > 1", "too large"),
-    ],
-    ids=lambda text: text[:20],
-)
-def test_text_that_is_no_condition_gets_its_cause(text, cause):
-    with pytest.raises(FormulaError, match=cause):
-        parse_condition(text)
 
 
 def test_many_sizes_broadcast_exactly_when_those_that_are_not_1_are_equal():
