@@ -46,6 +46,8 @@ def _only(ctx: RegionContext, arm: Run, guard: Cond, other: Run) -> Sequence[Sha
         raise other.error
     results = completed(arm)
     if other.error:
+        for statement in other.assumptions:
+            ctx.restate(statement, (guard is not True and guard) | statement.condition)
         fault = str(other.error).partition("\n")[0]
         ctx.require(guard, f"the arm that cannot run is not taken ({fault})")
     ctx.statements += arm.statements.values()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from constraints import Condition, Dim, eq
-from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown, onnx, paddle
+from constraints import Condition, Dim, eq, select
+from infer_rules import DType, ModelError, Shape, ShapeOrData, Tensor, Unknown, onnx, paddle
 from infer_rules.control.escaping import Escape
 from infer_rules.control.flags import condition_in, number_in
 from infer_rules.control.protocol import RegionContext, Results, over_regions
@@ -57,10 +57,13 @@ def onnx_loop(ctx: RegionContext) -> Results:
         never = Unknown("a loop that makes no trip stacks a value that its body cannot compute")
         return [*loop.finals, *[never] * (ctx.result_count - len(initial))]
     escape = loop.escape("a size of the values that a loop stacks")
-    return [*loop.finals, *[_stacked(ctx, loop, value, escape) for value in loop.emitted]]
+    stacked = enumerate(loop.emitted, len(initial))
+    return [*loop.finals, *[_stacked(ctx, loop, index, x, escape) for index, x in stacked]]
 
 
-def _stacked(ctx: RegionContext, loop: Repetition, x: ShapeOrData, escape: Escape) -> ShapeOrData:
+def _stacked(
+    ctx: RegionContext, loop: Repetition, index: int, x: ShapeOrData, escape: Escape
+) -> ShapeOrData:
     """onnxruntime takes the first trip's shape, and compares only the numbers of elements."""
     if isinstance(x, Unknown):
         return x
@@ -68,14 +71,31 @@ def _stacked(ctx: RegionContext, loop: Repetition, x: ShapeOrData, escape: Escap
         raise ModelError(f"it can only stack tensors, not {x!r}")
     first = escape(x.like().mapped(loop.on_trip(0)))
     assert isinstance(first, Tensor)
-    if not all(isinstance(size, int) for size in first.shape):
-        if loop.trips == 0:
-            return Unknown("a loop that makes no trip stacks values of symbolic size", x.dtype)
-        ctx.assume(loop.trips >= 1, "a loop that stacks values of symbolic size makes a trip")
     if isinstance(same := eq(x.numel, first.numel), Condition):
         loop.on_every_trip(Statement(same, "the values that a loop stacks have one size"))
-    shape = (loop.trips, *first.shape)
+    if (layer := _layer_shape(ctx, index, first.shape, loop.trips)) is None:
+        return Unknown("a loop that makes no trip stacks values of undeclared rank", x.dtype)
+    shape = (loop.trips, *layer)
     if x.data is None or not is_small(shape):
         return Tensor(shape, x.dtype)
     rows = [x.mapped(loop.on_trip(trip)).data or () for trip in range(shape[0])]
     return escape(Tensor(shape, x.dtype, [item for row in rows for item in row]))
+
+
+def _layer_shape(ctx: RegionContext, index: int, shape: Shape, trips: Dim) -> Shape | None:
+    """With no trip, onnxruntime writes 0 for each size that it did not know before the run."""
+    if (entered := trips >= 1) is True:
+        return shape
+    # A loop that was built is in no file, so its constant sizes are taken as declared.
+    constants = tuple([size if isinstance(size, int) else None for size in shape])
+    static = ctx.static_layers.get(index, constants)
+    if static == shape or (static is None and not shape):
+        return shape
+    if static is not None and len(static) == len(shape) and (entered is False or ctx.exact):
+        reason = "a size of what a loop stacks when it makes no trip"
+        empty = [ctx.fresh("size", reason) if size is None else size for size in static]
+        return tuple([select(entered, *pair) for pair in zip(shape, empty, strict=True)])
+    if entered is False:
+        return None
+    ctx.assume(entered, "a loop that stacks values of undeclared size makes a trip")
+    return shape

@@ -16,6 +16,9 @@ from constraints.solver import Rank
 from infer_rules import Context, ModelError, ShapeError, ShapeOrData
 from infer_rules.core.context import Fresh, Statement
 
+# The sizes that a runtime knows before a run. None is a size, or a rank, that it may not know.
+StaticShape: TypeAlias = tuple[int | None, ...] | None
+
 
 class Infer(NamedTuple):
     """Infer a region on these arguments, knowing that it runs only where `condition` holds.
@@ -46,6 +49,11 @@ class Run:
         """The names of the symbols that were made inside."""
         return {str(fresh.symbol) for fresh in self.fresh}
 
+    @property
+    def assumptions(self) -> list[Statement]:
+        """What the run took for granted. Its `error` rests on these, as results would."""
+        return [statement for statement in self.statements.values() if statement.assumed]
+
     @cached_property
     def _store(self) -> ConstraintStore:
         stated = [condition for condition, _ in self.statements]
@@ -71,12 +79,13 @@ class RegionInfo(NamedTuple):
 class RegionContext(Context):
     """One application of a rule whose op has regions."""
 
-    __slots__ = ("inner_symbols", "memory", "operands", "regions", "trial")
+    __slots__ = ("inner_symbols", "memory", "operands", "regions", "static_layers", "trial")
     operands: Sequence[ShapeOrData | None]
     regions: Sequence[RegionInfo]
     trial: bool
     memory: dict[Any, Any]  # what trial applications to this op have found out
     inner_symbols: list[Fresh]
+    static_layers: dict[int, StaticShape]  # of each stacked result, if the op is from a file
 
     def inner(self, hint: str, reason: str, lo: float = 0, hi: float = inf) -> DimExpr:
         """A symbol for use inside a region. It must not stand in the op's results."""

@@ -108,6 +108,9 @@ class Repetition:
         if run.error:
             if self._entered is True and self._entry_known:
                 raise run.error
+            for statement in run.assumptions:
+                on_first = self.on_trip(0)(statement.condition)
+                self._ctx.restate(statement, implies(self._entered, on_first))
             fault = str(run.error).partition("\n")[0]
             reason = f"a loop whose body cannot run is not entered ({fault})"
             self._ctx.require(not self._entry_known or negate(self._entered), reason)

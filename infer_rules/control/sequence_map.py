@@ -41,6 +41,9 @@ def sequence_map(ctx: RegionContext) -> Results:
     if run.results is None:
         if run.error and (length >= 1) is True:
             raise run.error
+        for statement in run.assumptions:
+            on_first = substitute(statement.condition, {str(position): 0})
+            ctx.restate(statement, implies(length >= 1, on_first))
         ctx.require(length < 1, "a body that cannot run is given no item")
         dtypes = [x.dtype for x in only_tensors(run.unreached_results or ())]
         return [TensorArray(dtype, ()) for dtype in dtypes or [None] * ctx.result_count]

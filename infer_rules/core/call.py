@@ -117,7 +117,8 @@ class Call:
                 unknowns, () if ctx.fresh_symbols else tuple(ctx.statements), cause=cause
             )
         except ShapeError as error:
-            error.assumed = tuple([stated for stated in ctx.statements if stated.assumed])
+            if not ctx.fresh_symbols:  # they are lost with the results, so nothing may name them
+                error.assumed = tuple([stated for stated in ctx.statements if stated.assumed])
             raise
         except ZeroDivisionError:
             raise ShapeError("it divides a size by zero") from None

@@ -133,12 +133,16 @@ def onnx_concat(ctx: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     # onnxruntime takes the other sizes from the first operand that has elements, and does not
     # look at those of an empty operand. The specification wants them all equal.
     filled = [part for part in inputs if 0 not in part.shape] or inputs[:1]
-    shape = _joined_shape(ctx, [part.shape for part in filled], axis)
+    has_elements = [negate(is_empty(part.shape)) for part in filled]
+    try:
+        shape = _joined_shape(ctx, [part.shape for part in filled], axis)
+    except ShapeError:
+        ctx.assume(all_of(has_elements), f"{_AGREE}, even if one is empty")
+        raise
 
     def fits(part: Tensor) -> Cond:
         return are_same(replaced(part.shape, axis), replaced(shape, axis))
 
-    has_elements = [negate(is_empty(part.shape)) for part in filled]
     ctx.assume(all_of(map(fits, filled)) | all_of(has_elements), f"{_AGREE}, even if one is empty")
     if inputs[0] is not filled[0]:
         ctx.assume(fits(inputs[0]) | any_of(has_elements), f"{_AGREE}, if all are empty")

@@ -22,7 +22,7 @@ from constraints import (
     parse_dim,
     substitute,
 )
-from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, axes_of
+from infer_rules import ModelError, ShapeError, ShapeOrData, SymshapeError, Tensor, axes_of
 from symshape.analysis.facts import BY_THE_USER, Fact
 from symshape.analysis.inference import Inference
 from symshape.analysis.refinement import Refinement
@@ -116,8 +116,34 @@ class ShapeConstraintIRAnalysis:
         current = self._refinement
         if current is None or current.revision != self.inference.revision:
             with collector_paused():
-                current = self._refinement = Refinement(self.inference, self._declarations, current)
+                current = self._refinement = self._refine(current)
         return current
+
+    def _refine(self, earlier: Refinement | None) -> Refinement:
+        """A model may run only in a corner that is assumed away. That needs exact formulas."""
+        try:
+            found = Refinement(self.inference, self._declarations, earlier)
+        except ShapeError:
+            if exact := self._switch_to_exact():
+                return exact
+            raise
+        return found if found.assumptions_hold else self._switch_to_exact() or found
+
+    def _switch_to_exact(self) -> Refinement | None:
+        """Go on with the rules' exact formulas, if those lead to no contradiction."""
+        if self.inference.exact:
+            return None
+        inference = Inference(self.program, exact=True)
+        for value, answer in self.inference.pinned.items():
+            inference.pin(value, answer)
+        try:
+            found = Refinement(inference, self._declarations)
+        except SymshapeError:
+            return None
+        if not found.assumptions_hold or found.solved.store.conflict():
+            return None
+        self.inference = inference
+        return found
 
     @property
     def store(self) -> ConstraintStore:

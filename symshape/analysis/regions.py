@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from constraints import (
     Condition,
@@ -13,6 +13,7 @@ from constraints import (
     symbol,
 )
 from infer_rules import DType, ModelError, ShapeError, ShapeOrData, SymshapeError, Tensor, Unknown
+from infer_rules.control.escaping import mentions
 from infer_rules.control.protocol import (
     REGION_RULES,
     Infer,
@@ -22,7 +23,7 @@ from infer_rules.control.protocol import (
     Run,
 )
 from infer_rules.core.call import Operands, Outcome, finished
-from infer_rules.core.context import Fresh
+from infer_rules.core.context import Fresh, Statement
 from infer_rules.core.signature import Role
 from symshape.analysis.blame import NEVER_COMPUTED, blamed
 from symshape.analysis.guards import Guard
@@ -70,6 +71,9 @@ class Nest:
         self, inference: Inference, outside: Callable[[Value], ShapeOrData], suffix: str
     ) -> None:
         self.answers: dict[Value, ShapeOrData] = {}
+        # These two describe the last run of each block.
+        self.unreached: set[Block] = set()
+        self.abandoned: dict[Block, Sequence[Op]] = {}  # the op that cannot run, and those after it
         self._inference, self._outside, self._suffix = inference, outside, suffix
         self._memories: dict[Op, dict[Any, Any]] = {}
 
@@ -100,6 +104,8 @@ class Nest:
             returned = [Unknown(f"{op.name}: {error}")] * len(op.results)
             self._give_up(op.blocks(), f"{op.name}: {error}")
         except SymshapeError as error:
+            if isinstance(error, ShapeError) and runs:
+                error.assumed = _outer_assumptions(ctx, runs.values())
             raise error if error.ops else blamed(error, op, operands) from None
         try:
             results = tuple([finished(ctx, result) for result in returned])
@@ -116,6 +122,9 @@ class Nest:
         name = partial(self._inference.fresh_name, op, self._suffix)
         ctx = RegionContext(name, op.call.version, len(op.results))
         ctx.operands, ctx.trial, ctx.inner_symbols = operands, scope.trial, []
+        ctx.exact = self._inference.exact
+        layers = self._inference.program.static_layers
+        ctx.static_layers = {i: layers[x] for i, x in enumerate(op.results) if x in layers}
         ctx.memory = self._memories.setdefault(op, {})
         ctx.regions = [
             RegionInfo(
@@ -134,13 +143,16 @@ class Nest:
             counts = f"{len(block.arguments)} arguments, and is given {len(request.arguments)}"
             raise ModelError(f"its region takes {counts}")
         kind = outer.repeats or request.repeats, outer.trial or request.trial
+        self.abandoned.pop(block, None)
         if guard := outer.guard.within(request.condition):
+            self.unreached.discard(block)
             scope, run = _Scope(guard, *kind), Run(guard.conditions, guard.rank)
             try:
                 run.results = yield self._block(block, request.arguments, scope, run)
             except ShapeError as error:
                 run.error = error
             return run
+        self.unreached.add(block)
         # Whatever is said of a region that never runs is true, so say what looks natural.
         scope, run = _Scope(self._inference.guard, *kind), Run((), outer.guard.rank)
         if not scope.trial:
@@ -168,7 +180,10 @@ class Nest:
                 else:
                     outcome = inference.outcome(op, operands, self._suffix)
                 self._note(op, outcome, operands, scope, run)
-            except SymshapeError:
+            except SymshapeError as error:
+                if isinstance(error, ShapeError):  # that the op cannot run may rest on assumptions
+                    self._state(op, cast(Sequence[Statement], error.assumed), scope, run)
+                self.abandoned[block] = block.ops[number:]
                 self._abandon(block.ops[number:], f"{NEVER_COMPUTED}, since {op} cannot run")
                 raise
             results = map(narrow, outcome.results)
@@ -182,14 +197,23 @@ class Nest:
 
     def _note(self, op: Op, outcome: Outcome, operands: Operands, scope: _Scope, run: Run) -> None:
         run.fresh += outcome.fresh
-        for statement in outcome.statements:
+        if broken := self._state(op, outcome.statements, scope, run):
+            raise blamed(ShapeError(f"it requires that {broken[0].reason}"), op, operands)
+
+    def _state(
+        self, op: Op, statements: Iterable[Statement], scope: _Scope, run: Run
+    ) -> list[Statement]:
+        """Record what the guard does not prove, and give the requirements that it refutes."""
+        broken = []
+        for statement in statements:
             condition = scope.guard.decide(statement.condition)
             if condition is False and not statement.assumed:
-                raise blamed(ShapeError(f"it requires that {statement.reason}"), op, operands)
-            if condition is not True:
+                broken.append(statement)
+            elif condition is not True:
                 kept = condition if isinstance(condition, Condition) else statement.condition
                 stated = statement._replace(condition=kept, origin=statement.origin or op)
                 run.statements.setdefault((kept, statement.assumed), stated)
+        return broken
 
     def _flagged(self, op: Op, results: Iterable[ShapeOrData], run: Run) -> Iterator[ShapeOrData]:
         """In a loop a flag gets a symbol, so that `i < n and not done` still bounds the trips."""
@@ -211,6 +235,13 @@ class Nest:
             lost = [*block.arguments, *[value for op in block.ops for value in op.results]]
             self._assign(lost, [Unknown(cause)] * len(lost))
             self._assign(block.constants, map(self._inference.given, block.constants))
+
+
+def _outer_assumptions(ctx: RegionContext, runs: Collection[Run]) -> tuple[Statement, ...]:
+    """What the regions of a failing op assumed of the symbols that exist outside it."""
+    own = {str(fresh.symbol) for fresh in (*ctx.fresh_symbols, *ctx.inner_symbols)}
+    own.update(*[run.made for run in runs])
+    return tuple([s for run in runs for s in run.assumptions if not mentions(s.condition, own)])
 
 
 def _blocks_for(rule: RegionRule, op: Op) -> list[Block]:

@@ -47,14 +47,24 @@ def terms_of(analysis: ShapeConstraintIRAnalysis) -> Terms:
         requirements, on_contents, certain = _required(refinement)
         declarations = refinement.of_kind("declaration")
         given = [*requirements, *on_contents, *certain, *declarations]
-        assumptions = _reduced(refinement.assumptions, given, refinement)
+        assumptions = _assumed(given, refinement)
     except InconsistentError:
         solved = refinement.solved
         if clashing := solved.store.conflict():
             raise solved.clash(ContradictionError(clashing)) from None
-        raise ShapeError("no input satisfies all that the ops require and assume") from None
+        raise ShapeError("no input satisfies all that the ops require") from None
     behind = _behind_refusals(refinement, [*assumptions, *declarations])
     return Terms(analysis, inputs, requirements, on_contents, declarations, assumptions, behind)
+
+
+def _assumed(given: Sequence[Fact], refinement: Refinement) -> list[Fact]:
+    """Assumptions that no input meets are listed as they stand, since the model may still run."""
+    try:
+        return _reduced(refinement.assumptions, given, refinement)
+    except InconsistentError:
+        _reduced(given, [], refinement)  # This raises if the other facts clash without them.
+        refinement.assumptions_hold = False
+        return refinement.of_kind("assumption")
 
 
 def _behind_refusals(refinement: Refinement, given: Sequence[Fact]) -> list[Fact]:

@@ -8,7 +8,7 @@ from infer_rules import ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.dtypes import ONNX_DTYPES
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.formats.onnx_messages import GraphProto, TypeProto, ValueInfoProto
-from symshape.ir.graph import Block
+from symshape.ir.graph import Block, Value
 
 ONNX_NUMBERS = {dtype: number for number, dtype in ONNX_DTYPES.items()}
 
@@ -18,6 +18,7 @@ class Annotator:
 
     def __init__(self, analysis: ShapeConstraintIRAnalysis, printer: Printer) -> None:
         self._analysis, self._printer = analysis, printer
+        self._hidden = _hidden_values(analysis)
         self._types: dict[ShapeOrData, TypeProto | None] = {}
 
     def annotate(self) -> None:
@@ -31,8 +32,14 @@ class Annotator:
             if isinstance(block.source, GraphProto) and not _in_function(block):
                 self._annotate_graph(block)
 
+    def _answer(self, value: Value) -> ShapeOrData:
+        found = self._analysis.refinement().answer(value)
+        if value not in self._hidden or isinstance(found, Unknown):
+            return found
+        return Unknown("its shape stays hidden", found.dtype if isinstance(found, Tensor) else None)
+
     def _annotate_graph(self, block: Block) -> None:
-        graph, answer = block.source, self._analysis.refinement().answer
+        graph, answer = block.source, self._answer
         for value in block.arguments if block.parent else ():
             if isinstance(value.source, ValueInfoProto):
                 self._describe(value.source, answer(value))
@@ -93,6 +100,24 @@ class Annotator:
                 text = self._printer.show(size)
                 dim.dim_param = labels.get(text, text)
         return found
+
+
+def _hidden_values(analysis: ShapeConstraintIRAnalysis) -> set[Value]:
+    """The values in dead regions, and those that would show onnxruntime what is wrong in one."""
+    if not any(op.regions for op in analysis.program.ops):
+        return set()
+    from symshape.analysis.dead_regions import ancestors, dead_regions
+
+    dead = dead_regions(analysis)
+    sources = [value for op in dead.unchecked for value in op.reads()]
+    inside: set[Value] = set()
+    for block in dead.blocks:
+        for each in block, *[inner for op in block.ops for inner in op.blocks()]:
+            inside.update(each.arguments, *[op.results for op in each.ops])
+        if block.parent and block.parent.name == "onnx.Loop":
+            # With no trip, the shape of a stack is whatever onnxruntime knows of its layers.
+            sources += block.results[len(block.arguments) - 1 :]
+    return ancestors(sources) | inside
 
 
 def _in_function(block: Block) -> bool:

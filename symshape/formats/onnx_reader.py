@@ -102,6 +102,10 @@ class _Reader:
         program.output_names = [info.name for info in graph.output]
         if bytes in map(type, self.frame.visible):
             raise ModelError("the file is damaged: a value's name is no UTF-8 text")
+        if any(call.name == "onnx.Loop" for call in program.calls()):
+            from symshape.formats.onnx_stacking import static_layers  # most models never need it
+
+            program.static_layers = static_layers(program, self.model)
         return program
 
     def _read_opsets(self) -> None:

@@ -46,6 +46,8 @@ class Program:
         self.versions: dict[str, int] = {}  # opsets, by the prefix of their ops' names
         self.symbols = InputSymbols()
         self.claims: dict[Value, Claim] = {}
+        # For each result that a loop stacks, the sizes of a layer known before a run.
+        self.static_layers: dict[Value, tuple[int | None, ...] | None] = {}
         self.defaults: dict[Value, ShapeOrData] = {}  # of the inputs that may be left out
         self.declarations: list[str] = []  # conditions that travel with the model
         self.retuned: dict[Op, list[str]] = {}  # the attributes that were set, for the writer

@@ -1,33 +1,54 @@
-"""Regions that hold a contradiction, and so must never run.
+"""Ops that must stay, because onnxruntime would behave otherwise if it knew their results' shapes.
 
-onnxruntime checks the shapes of every region when it loads a model. Such a region passes only
-because the shapes that reach it are hidden from that check, so they must stay hidden.
+It would refuse to load a region that holds a contradiction, and a Loop that makes no trip would
+give another empty shape.
 """
 
 from __future__ import annotations
 
-from symshape import Op, ShapeConstraintIRAnalysis, Unknown
-from symshape.analysis.blame import NEVER_COMPUTED
+from collections.abc import Iterator
+
+from symshape import Op, ShapeConstraintIRAnalysis, Tensor, Value
+from symshape.analysis.dead_regions import ancestors, dead_regions
 from symshape.passes.branches import arms_of
 
 
-def hiding_contradictions(analysis: ShapeConstraintIRAnalysis) -> set[Op]:
-    """The ops that such a region depends on, unless it is an arm that will be dropped."""
-    faulty, waiting = [], [op for op in analysis.program.ops if op.regions]
+def hiding_shapes(analysis: ShapeConstraintIRAnalysis) -> set[Op]:
+    """The ops that such a region depends on, unless it is in an arm that will be dropped."""
+    unchecked = dead_regions(analysis).unchecked
+    hidden: list[Value | None] = []
+    for op in _lasting_nests(analysis):
+        for inner in op, *[each for block in op.blocks() for each in block.ops]:
+            if inner in unchecked:
+                hidden += inner.reads()
+            if inner.name == "onnx.Loop":
+                hidden += _stacked_with_open_sizes(analysis, inner)
+    return {value.defining_op for value in ancestors(hidden) if value.defining_op}
+
+
+def _lasting_nests(analysis: ShapeConstraintIRAnalysis) -> Iterator[Op]:
+    """The outermost ops with regions, once each If on a constant has given way to its arm."""
+    waiting = [op for op in analysis.program.ops if op.regions]
     for op in waiting:
         flags = (
             op.name == "onnx.If" and op.operands[0] and analysis.get_shape_or_data(op.operands[0])
         )
         if (flag := getattr(flags, "data", None)) in ((0,), (1,)):
             waiting += [each for each in arms_of(op)[1 - flag[0]].block.ops if each.regions]
+        else:
+            yield op
+
+
+def _stacked_with_open_sizes(analysis: ShapeConstraintIRAnalysis, loop: Op) -> Iterator[Value]:
+    """What a loop stacks, if it may make no trip and onnxruntime could learn more of the shape."""
+    body = loop.regions[0].block
+    for index in range(len(body.arguments) - 2, len(loop.results)):
+        stack, layer = loop.results[index], body.results[index + 1]
+        whole, x = analysis.get_shape_or_data(stack), analysis.refined(layer)
+        if isinstance(whole, Tensor) and (whole.shape[0] >= 1) is True:
             continue
-        inner = [value for block in op.blocks() for each in block.ops for value in each.results]
-        answers = map(analysis.get_shape_or_data, inner)
-        if any(isinstance(x, Unknown) and x.cause.startswith(NEVER_COMPUTED) for x in answers):
-            faulty.append(op)
-    needed: set[Op] = set()
-    for op in faulty:
-        earlier = {value.defining_op for value in op.reads() if value and value.defining_op}
-        faulty += earlier - needed
-        needed |= earlier
-    return needed
+        if isinstance(x, Tensor):
+            constants = tuple([size if isinstance(size, int) else None for size in x.shape])
+            if not constants or analysis.program.static_layers.get(stack) == constants:
+                continue
+        yield layer

@@ -115,6 +115,7 @@ class CertainKnowledge(Knowledge):
 
     def _ask(self, analysis: ShapeConstraintIRAnalysis) -> None:
         self._analysis = ShapeConstraintIRAnalysis(analysis.program)
+        self._analysis.inference.exact = analysis.inference.exact
         for value, answer in self.inputs.items():
             self._analysis.set_shape_or_data(value, answer)
             self._note(value)

@@ -9,7 +9,7 @@ from symshape.passes.branches import resolve_branches
 from symshape.passes.copies import bypass_copies
 from symshape.passes.dead import erase_dead
 from symshape.passes.folding import fold_sizes, offer
-from symshape.passes.hazards import hiding_contradictions
+from symshape.passes.hazards import hiding_shapes
 from symshape.passes.knowledge import CertainKnowledge, Knowledge
 from symshape.passes.resizing import unroll_resizes
 from symshape.passes.sizes import Sizes
@@ -24,7 +24,7 @@ def for_runtime(
     """The model keeps its behaviour on every input that meets what is declared."""
     program, known = analysis.program, CertainKnowledge(analysis, declared)
     if program.dialect == "onnx":
-        known.keep(hiding_contradictions(analysis))
+        known.keep(hiding_shapes(analysis))
     sizes = Sizes(Spelling(program) if program.dialect == "onnx" else PaddleSpelling(program))
     changes = {
         "branches resolved": resolve_branches(program, known),

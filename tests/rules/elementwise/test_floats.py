@@ -175,3 +175,64 @@ def test_a_scaled_size_may_be_negative():
         c.formula(c.apply("Floor", c.apply("Mul", c.apply("Sub", c.size, 2), 1 / 3)))
         == (n - 2) // 3
     )
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("rounding", ["Floor", "Ceil", "Round", "Neg"])  # the Cast then truncates
+@pytest.mark.parametrize("offset", [0.7, -0.3, 0.1, -2.6, 0.99, 0.51])
+@pytest.mark.parametrize("scale", [1, 0.5, 3])
+def test_a_size_plus_a_fraction_has_a_formula_up_to_its_limit(dtype, rounding, offset, scale):
+    c = Chain(dtype)
+    x = c.apply("Add", c.apply("Mul", c.size, scale), offset)
+    formula = c.formula(c.apply(rounding, x))
+    assert formula is not None
+    sizes = [
+        *range(9),
+        *[2**bits // k + d for bits in range(4, 55) for k in (1, 3) for d in (-1, 0)],
+    ]
+    covered = [k for k in sizes if all(evaluate(s.condition, {"n": k}) for s in c.statements)]
+    assert covered[:9] == sizes[:9]
+    assert 2**15 in covered
+    real = np.array(covered, dtype) * np.array(scale, dtype) + np.array(offset, dtype)
+    expected = UNARY[rounding](real).astype("int64").tolist()
+    assert [evaluate(formula, {"n": size}) for size in covered] == expected
+
+
+@settings(max_examples=5 * settings.default.max_examples)
+@given(st.lists(steps, min_size=1, max_size=4), st.sampled_from(["float32", "float64"]))
+def test_a_chain_of_float_ops_assumes_nothing_against_usual_sizes(steps, dtype):
+    chain = Chain(dtype)
+    x = chain.size
+    for name, other, order in steps:
+        operands = [x] if name in UNARY else [x, chain.size if other is None else other][::order]
+        x = chain.apply(name, *operands)
+    chain.formula(x)
+    on_size = [s for s in chain.statements if s.assumed and s.condition.symbols == n.symbols]
+    assert all(evaluate(s.condition, {"n": size}) for s in on_size for size in (1, 224, 4096))
+
+
+@pytest.mark.parametrize(("name", "operand"), [("Mul", 1.3), ("Add", 1e-7), ("Add", -1e-7)])
+@pytest.mark.parametrize("rounding", ["Floor", "Ceil"])
+def test_a_float_that_rounding_may_tip_is_known_within_one(name, operand, rounding):
+    c = Chain()
+    (item,) = c.apply(rounding, c.apply(name, c.size, operand)).data
+    for size in 1, 90, 4096:
+        real = int(UNARY[rounding](BINARY[name](np.float32(size), np.float32(operand))))
+        allowed = set()
+        for guess in range(real - 3, real + 4):
+            sizes = {"n": size, "rounded_0": guess}
+            if all(evaluate(s.condition, sizes) for s in c.statements):
+                allowed.add(evaluate(item.numerator, sizes))
+        assert real in allowed
+        assert len(allowed) <= 2
+
+
+def test_a_huge_scale_gives_bounds_and_no_limit():
+    ctx, scale = context(), rounded(123456.7, DType.FLOAT32)
+    floor_scaled(ctx, n, scale)
+    for size in 1, 4099, 2**24 + 1:
+        real = int(np.float32(size) * np.float32(scale))
+        assert all(evaluate(s.condition, {"n": size, "scaled": real}) for s in ctx.statements)
+        assert not all(
+            evaluate(s.condition, {"n": size, "scaled": real * 2}) for s in ctx.statements
+        )

@@ -1,0 +1,59 @@
+"""What onnxruntime knows, before a run, of the values that a Loop stacks.
+
+A Loop that makes no trip has no value to take a shape from. onnxruntime then uses the sizes that
+ONNX's own inference gives the body's result, and writes 0 for the others.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from infer_rules.control.protocol import StaticShape
+from symshape.formats.onnx_messages import GraphProto, ModelProto, ValueInfoProto
+from symshape.ir.graph import Value
+from symshape.ir.program import Program
+
+
+def static_layers(program: Program, model: ModelProto) -> dict[Value, StaticShape]:
+    """For each result that a Loop stacks, the static shape of one layer."""
+    declared = {}
+    for op in program.walk():
+        if op.name == "onnx.Loop" and op.regions:
+            body = op.regions[0].block
+            pairs = list(zip(op.results, body.source.output[1:], strict=False))
+            for result, info in pairs[max(len(body.arguments) - 2, 0) :]:
+                declared[result] = _static_shape(info)
+    if all(shape is not None and None not in shape for shape in declared.values()):
+        return declared
+    inferred = _inferred_layers(model)
+    names = Counter(result.name for result in declared)  # Another graph may use a name again.
+    return {
+        result: inferred.get(result.name, shape) if names[result.name] == 1 else shape
+        for result, shape in declared.items()
+    }
+
+
+def _inferred_layers(model: ModelProto) -> dict[str, StaticShape]:
+    from google.protobuf.message import EncodeError
+    from onnx import checker, shape_inference
+
+    try:
+        graphs: list[GraphProto] = [shape_inference.infer_shapes(model).graph]
+    except (shape_inference.InferenceError, checker.ValidationError, EncodeError, ValueError):
+        return {}  # What the file declares is then all that is known.
+    found: dict[str, StaticShape] = {}
+    for graph in graphs:
+        for node in graph.node:
+            bodies = [attribute.g for attribute in node.attribute if attribute.HasField("g")]
+            graphs += bodies
+            if node.op_type == "Loop" and bodies:
+                layers = map(_static_shape, bodies[0].output[1:])
+                found.update(zip(node.output, layers, strict=False))
+    return found
+
+
+def _static_shape(info: ValueInfoProto) -> StaticShape:
+    tensor = info.type.tensor_type
+    if not tensor.HasField("shape"):
+        return None
+    return tuple([dim.dim_value if dim.HasField("dim_value") else None for dim in tensor.shape.dim])
