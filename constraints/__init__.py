@@ -1,27 +1,83 @@
-"""Integer formulas, conditions on them, and a store that reasons from conditions."""
+"""Integer formulas, conditions on them, and a store that reasons from conditions.
 
-from constraints.nodes import (  # isort: skip  (first: the constructors import it in a cycle)
+From the bottom up, the layers are `terms`, `ranges`, `algebra`, the conversions (text, pickles and
+sympy), `solving`, `proving`, `store` and `queries`. Other packages import only from here and from
+`constraints.queries`.
+"""
+
+from constraints import pickling  # noqa: F401  (registers the reducers)
+from constraints.algebra import operators  # noqa: F401  (attaches the operators)
+from constraints.algebra.arithmetic import total
+from constraints.algebra.choices import broadcast, broadcastable, select
+from constraints.algebra.conditions import eq, ne
+from constraints.algebra.division import ceildiv, divisible, truncdiv
+from constraints.algebra.extrema import maximum, minimum
+from constraints.algebra.logic import all_of, any_of, conjuncts, implies, negate
+from constraints.algebra.rewriting import Rewriter, evaluate, substitute
+from constraints.algebra.symbolic_bounds import Range, SymbolicBounds
+from constraints.parsing import FormulaError, identifier, parse_condition, parse_dim
+from constraints.solving.groups import fewest
+from constraints.solving.range_substitution import FAR
+from constraints.solving.solution import InconsistentError, Line, Rank, Solution
+from constraints.store import ConstraintStore, ContradictionError
+from constraints.sympy_bridge import from_sympy, to_sympy
+from constraints.terms.interning import make_expr, symbol
+from constraints.terms.nodes import (
+    AND,
+    BROADCAST,
+    EQ,
+    FLOOR,
+    GE,
+    MAX,
+    MIN,
+    NAMED,
+    NE,
+    OR,
+    SELECT,
+    SYMBOL,
+    Atom,
     Cond,
     Condition,
     Dim,
     DimExpr,
+    Kind,
+    Monomial,
+    Node,
     UndecidedError,
     interval,
+    is_symbol,
+    key_of,
+    postorder,
+    weight_of,
 )
-from constraints import pickling  # noqa: F401
-from constraints.arithmetic import total
-from constraints.choices import broadcast, broadcastable, select
-from constraints.conditions import divisible, eq, ne
-from constraints.division import ceildiv, truncdiv
-from constraints.extrema import maximum, minimum
-from constraints.interning import symbol
-from constraints.logic import all_of, any_of, implies, negate
-from constraints.parsing import FormulaError, parse_condition, parse_dim
-from constraints.rewriting import evaluate, substitute
-from constraints.store import ConstraintStore, ContradictionError
-from constraints.sympy_bridge import from_sympy, to_sympy
+from constraints.terms.polynomial import (
+    MAX_DEPTH,
+    MAX_WEIGHT,
+    all_terms,
+    capped,
+    quotient,
+    scaled,
+    split,
+)
+from constraints.terms.printing import Printer
 
 __all__ = [
+    "AND",
+    "BROADCAST",
+    "EQ",
+    "FAR",
+    "FLOOR",
+    "GE",
+    "MAX",
+    "MAX_DEPTH",
+    "MAX_WEIGHT",
+    "MIN",
+    "NAMED",
+    "NE",
+    "OR",
+    "SELECT",
+    "SYMBOL",
+    "Atom",
     "Cond",
     "Condition",
     "ConstraintStore",
@@ -29,28 +85,52 @@ __all__ = [
     "Dim",
     "DimExpr",
     "FormulaError",
+    "InconsistentError",
+    "Kind",
+    "Line",
+    "Monomial",
+    "Node",
+    "Printer",
+    "Range",
+    "Rank",
+    "Rewriter",
+    "Solution",
+    "SymbolicBounds",
     "UndecidedError",
     "all_of",
+    "all_terms",
     "any_of",
     "broadcast",
     "broadcastable",
+    "capped",
     "ceildiv",
+    "conjuncts",
     "divisible",
     "eq",
     "evaluate",
+    "fewest",
     "from_sympy",
+    "identifier",
     "implies",
     "interval",
+    "is_symbol",
+    "key_of",
+    "make_expr",
     "maximum",
     "minimum",
     "ne",
     "negate",
     "parse_condition",
     "parse_dim",
+    "postorder",
+    "quotient",
+    "scaled",
     "select",
+    "split",
     "substitute",
     "symbol",
     "to_sympy",
     "total",
     "truncdiv",
+    "weight_of",
 ]

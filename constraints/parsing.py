@@ -11,15 +11,15 @@ from collections.abc import Callable, Mapping
 from threading import Lock
 from typing import Any
 
-from constraints.arithmetic import settled
-from constraints.choices import broadcast, select
-from constraints.conditions import eq, ge, gt, ne
-from constraints.division import floordiv, mod
-from constraints.extrema import maximum, minimum
-from constraints.interning import symbol
-from constraints.logic import all_of, any_of, negate
-from constraints.nodes import Bound, Cond, Condition, Dim, interval
-from constraints.polynomial import capped, combined, product, scaled
+from constraints.algebra.arithmetic import normalize
+from constraints.algebra.choices import broadcast, select
+from constraints.algebra.conditions import eq, ge, gt, ne
+from constraints.algebra.division import floordiv, mod
+from constraints.algebra.extrema import maximum, minimum
+from constraints.algebra.logic import all_of, any_of, negate
+from constraints.terms.interning import symbol
+from constraints.terms.nodes import Bound, Cond, Condition, Dim, interval
+from constraints.terms.polynomial import capped, combined, product, scaled
 
 MAX_FORMULA_LENGTH = 100_000
 _MAX_MAGNITUDE = 2**256
@@ -37,8 +37,8 @@ _ARITHMETIC: dict[type, Callable[[Dim, Dim], Dim]] = {
     ast.Add: combined,
     ast.Sub: lambda a, b: combined(a, b, -1),
     ast.Mult: lambda a, b: capped(product(a, b)),
-    ast.FloorDiv: lambda a, b: floordiv(settled(a), settled(b)),
-    ast.Mod: lambda a, b: mod(settled(a), settled(b)),
+    ast.FloorDiv: lambda a, b: floordiv(normalize(a), normalize(b)),
+    ast.Mod: lambda a, b: mod(normalize(a), normalize(b)),
 }
 _COMPARISONS: dict[type, Callable[[Dim, Dim], Cond]] = {
     ast.Eq: eq,
@@ -84,7 +84,7 @@ def restore(
     for name, definition in definitions.items():
         symbols[name] = capped(parse_dim(definition, symbols))
     found = _parse(text, symbols)
-    return found if isinstance(found, bool | Condition) else settled(found)
+    return found if isinstance(found, bool | Condition) else normalize(found)
 
 
 def _refuse(text: str, cause: str) -> FormulaError:
@@ -97,7 +97,7 @@ def _size(item: Any, text: str, tidy: bool = True) -> Dim:
     dim: Dim = item
     if _is_too_large(dim):
         raise _refuse(text, "a number is too large")
-    return settled(dim) if tidy else dim
+    return normalize(dim) if tidy else dim
 
 
 def _is_too_large(dim: Dim) -> bool:

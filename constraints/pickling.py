@@ -5,8 +5,8 @@ from __future__ import annotations
 import copyreg
 from typing import Any
 
-from constraints.interning import make_atom, make_condition, make_expr, symbol
-from constraints.nodes import SYMBOL, Atom, Condition, DimExpr, Kind, Node, postorder
+from constraints.terms.interning import make_atom, make_condition, make_expr, symbol
+from constraints.terms.nodes import SYMBOL, Atom, Condition, DimExpr, Kind, Node, postorder
 
 
 def _flattened(root: Node) -> tuple[Any, ...]:

@@ -9,11 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from constraints.interning import symbol
-from constraints.logic import conjuncts
-from constraints.nodes import Cond, Condition, Dim, DimExpr, Node
+from constraints.algebra.logic import conjuncts
 from constraints.parsing import FormulaError, parse_condition, parse_dim
 from constraints.sympy_bridge import from_sympy, signed_symbols
+from constraints.terms.interning import symbol
+from constraints.terms.nodes import Cond, Condition, Dim, DimExpr, Node
 
 Size = Any  # an int, a DimExpr, text, or a sympy expression
 Statement = Any  # a bool, a Condition, text, or a sympy relation

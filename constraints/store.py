@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
-from constraints import linear, refutation
-from constraints.choices import broadcastable
-from constraints.conditions import divisible, eq, ge, gt
-from constraints.groups import Index, fewest, groups_of, indexed, linked
-from constraints.logic import negate
-from constraints.nodes import Bound, Cond, Condition, Dim, DimExpr, interval
-from constraints.simplifier import Simplifier
-from constraints.solver import InconsistentError, Line, Rank, Solution, by_name
+from constraints.algebra.choices import broadcastable
+from constraints.algebra.conditions import eq, ge, gt
+from constraints.algebra.division import divisible
+from constraints.algebra.logic import negate
+from constraints.proving import linear, refutation
+from constraints.solving.groups import Index, fewest, groups_of, indexed, linked
+from constraints.solving.simplifier import Simplifier
+from constraints.solving.solution import InconsistentError, Line, Rank, Solution, by_name
 from constraints.statements import Relation, Size, Statement, Statements
 from constraints.sympy_bridge import to_sympy
+from constraints.terms.nodes import Bound, Cond, Condition, Dim, DimExpr, interval
 
 _BLAME_WORK = 10_000  # facts solved while those at fault are singled out
 
@@ -136,7 +137,7 @@ class ConstraintStore:
 
     def bounds(self, size: Size) -> tuple[Bound, Bound]:
         """A range that holds the size, from each symbol's own range. An open end is infinite."""
-        return interval(self.solution().narrowing.narrow(self.simplify(size)))
+        return interval(self.solution().ranges.forward(self.simplify(size)))
 
     def solved_form(self) -> list[Line]:
         """Few conditions that say exactly what the facts say, each with a fact that it is from."""
@@ -214,7 +215,7 @@ def _solved(facts: Iterable[Condition], rank: Rank) -> Solution:
             source = next(line.source for line in solution.rest if line.condition.args[0] in zeros)
             solution.extend([Line(c, source) for c in pinned if isinstance(c, Condition)])
     rows = refutation.inequalities([line.condition for line in solution.rest])
-    narrowed = [solution.narrowing.narrow(row) for row in rows] if len(rows) > 1 else []
-    if linear.shortened([row for row in narrowed if isinstance(row, DimExpr)]) is None:
+    swapped = [solution.ranges.forward(row) for row in rows] if len(rows) > 1 else []
+    if linear.shortened([row for row in swapped if isinstance(row, DimExpr)]) is None:
         raise InconsistentError
     return solution

@@ -6,16 +6,16 @@ from collections.abc import Callable
 from math import inf, lcm, prod
 from typing import Any
 
-from constraints.arithmetic import total
-from constraints.choices import broadcast, select
-from constraints.conditions import eq, ge, gt, ne
-from constraints.division import ceildiv
-from constraints.extrema import maximum, minimum
-from constraints.interning import symbol
-from constraints.logic import all_of, any_of, implies, negate
-from constraints.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, postorder
+from constraints.algebra.arithmetic import total
+from constraints.algebra.choices import broadcast, select
+from constraints.algebra.conditions import eq, ge, gt, ne
+from constraints.algebra.division import ceildiv
+from constraints.algebra.extrema import maximum, minimum
+from constraints.algebra.logic import all_of, any_of, implies, negate
+from constraints.algebra.rewriting import operation
 from constraints.parsing import FormulaError
-from constraints.rewriting import operation
+from constraints.terms.interning import symbol
+from constraints.terms.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, postorder
 
 _MAX_POWER = 64
 _SIGNED = "signed"

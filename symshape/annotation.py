@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from typing import Any
 
-from constraints import Condition, Dim, substitute, symbol
-from constraints.parsing import identifier
-from constraints.printing import Printer
+from constraints import Condition, Dim, Printer, identifier, substitute, symbol
 from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.setup import Shapes, analyse

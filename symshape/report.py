@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
-from constraints import Dim, DimExpr
-from constraints.printing import Printer
+from constraints import Dim, DimExpr, Printer
 from infer_rules import Item, Null, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.values import Maybe, Ragged, varies

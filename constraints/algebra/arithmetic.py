@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import lru_cache
 
-from constraints import choices, division, extrema
-from constraints.nodes import CACHE_SIZE, FLOOR, MAX, MIN, SELECT, Dim
-from constraints.polynomial import MAX_WEIGHT, combined, product, summed
+from constraints.algebra import choices, division, extrema
+from constraints.terms.nodes import CACHE_SIZE, FLOOR, MAX, MIN, SELECT, Dim
+from constraints.terms.polynomial import MAX_WEIGHT, combined, product, summed
 
 
-def settled(dim: Dim) -> Dim:
+def normalize(dim: Dim) -> Dim:
     """Apply the identities that relate a polynomial's atoms to each other."""
     if isinstance(dim, int) or not dim.depth or dim.atom or dim.weight > MAX_WEIGHT:
         return dim
@@ -24,19 +24,19 @@ def settled(dim: Dim) -> Dim:
 
 @lru_cache(CACHE_SIZE)
 def add(a: Dim, b: Dim) -> Dim:
-    return settled(combined(a, b))
+    return normalize(combined(a, b))
 
 
 @lru_cache(CACHE_SIZE)
 def subtract(a: Dim, b: Dim) -> Dim:
-    return settled(combined(a, b, -1))
+    return normalize(combined(a, b, -1))
 
 
 @lru_cache(CACHE_SIZE)
 def multiply(a: Dim, b: Dim) -> Dim:
-    return settled(product(a, b))
+    return normalize(product(a, b))
 
 
 def total(dims: Iterable[Dim]) -> Dim:
     """The sum of any number of sizes, in linear time. The builtin `sum` is quadratic on symbols."""
-    return settled(summed(dims))
+    return normalize(summed(dims))

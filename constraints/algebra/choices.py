@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from constraints import arithmetic, bounds, conditions, extrema, logic, rewriting, waves
-from constraints.interning import make_atom
-from constraints.nodes import (
+from constraints.algebra import arithmetic, conditions, extrema, logic, rewriting
+from constraints.ranges import residue_tables, signs
+from constraints.terms.interning import make_atom
+from constraints.terms.nodes import (
     BROADCAST,
     CACHE_SIZE,
     EQ,
@@ -24,7 +25,7 @@ from constraints.nodes import (
     key_of,
     weight_of,
 )
-from constraints.polynomial import (
+from constraints.terms.polynomial import (
     MAX_DEPTH,
     MAX_WEIGHT,
     capped,
@@ -129,9 +130,9 @@ def _covers(a: Dim, b: Dim) -> bool:
     is_one = conditions.eq(a, 1)
     if _agree_where(is_one, a, b):
         return True
-    if b.lo >= 1 and bounds.is_at_least(a, b):
+    if b.lo >= 1 and signs.is_at_least(a, b):
         return True
-    return waves.always(logic.negate(is_one) | conditions.eq(b, 1))
+    return residue_tables.always(logic.negate(is_one) | conditions.eq(b, 1))
 
 
 @lru_cache(CACHE_SIZE)

@@ -4,30 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from math import inf
 
-from constraints import arithmetic, bounds, division, logic
-from constraints.interning import make_condition
-from constraints.nodes import (
+from constraints.algebra import arithmetic, logic
+from constraints.ranges import signs
+from constraints.terms.interning import make_condition
+from constraints.terms.nodes import (
     CACHE_SIZE,
     EQ,
     GE,
     MAX,
     MIN,
     SELECT,
-    Atom,
-    Bound,
     Cond,
-    Condition,
     Dim,
     DimExpr,
 )
-from constraints.polynomial import (
+from constraints.terms.polynomial import (
     cancelled,
     combined,
     common_atoms,
     content,
     divided,
+    is_constant_floor,
     is_linear,
     linear_atoms,
     lone_atom,
@@ -62,29 +60,9 @@ def ne(a: Dim, b: Dim) -> Cond:
     return logic.negate(eq(a, b))
 
 
-def divisible(x: Dim, divisor: Dim) -> Cond:
-    """The condition that x is a multiple of the divisor. Only 0 is a multiple of 0."""
-    if divisor == 0:
-        return eq(x, 0)
-    remainder = division.mod(x, divisor)
-    if remainder == 0:
-        return True
-    empty = eq(divisor, 0)
-    return (empty & eq(x, 0)) | (logic.negate(empty) & eq(remainder, 0))
-
-
-def as_limit(condition: Condition) -> tuple[Atom, Bound, Bound] | None:
-    """(symbol, lo, hi) if the condition is just a limit on one symbol, as most are."""
-    expr = condition.args[0]
-    if condition.kind is not GE or len(expr.terms) > 1 or not is_linear(expr):
-        return None
-    (atom,), k = expr.terms[0]
-    return (atom, -expr.const, inf) if k > 0 else (atom, -inf, expr.const)
-
-
 @lru_cache(CACHE_SIZE)
 def _compare(test: Callable[[Dim], Cond], a: Dim, b: Dim) -> Cond:
-    return test(arithmetic.settled(combined(a, b, -1)))
+    return test(arithmetic.normalize(combined(a, b, -1)))
 
 
 def _by_cases(expr: DimExpr, test: Callable[[Dim], Cond]) -> Cond | None:
@@ -113,9 +91,9 @@ def _nonnegative(expr: Dim) -> Cond:
         return make_condition(GE, (expr,))
     if len(expr.terms) == 1 and (inverted := _inverted(expr)) is not None:
         return inverted
-    if bounds.is_nonnegative(expr):
+    if signs.is_nonnegative(expr):
         return True
-    if bounds.is_at_least(-1, expr):
+    if signs.is_at_least(-1, expr):
         return False
     if len(expr.terms) > 1 and (factored := _by_factor(expr)) is not None:
         return factored
@@ -146,7 +124,7 @@ def _by_factor(expr: DimExpr) -> Cond | None:
 def _inverted(expr: DimExpr) -> Cond | None:
     """Restate a bound on one term as bounds on what the term is made of."""
     (monomial, k), const = expr.terms[0], expr.const
-    if len(monomial) == 1 and division.is_constant_floor(monomial[0]):  # x//c >= k iff x >= c*k
+    if len(monomial) == 1 and is_constant_floor(monomial[0]):  # x//c >= k iff x >= c*k
         x, c = monomial[0].args
         return ge(x, -const * c) if k > 0 else ge(const * c + c - 1, x)
     if len(monomial) > 1 and all(atom.lo >= 0 for atom in monomial):
@@ -181,9 +159,9 @@ def _zero(expr: Dim) -> Cond:
     if expr.depth and (residue := _as_residue(expr)) is not None:
         return residue
     if expr.depth or len(monomial) > 1:
-        if bounds.is_at_least(expr, 1) or bounds.is_at_least(-1, expr):
+        if signs.is_at_least(expr, 1) or signs.is_at_least(-1, expr):
             return False
-        if bounds.is_at_least(0, expr) and bounds.is_nonnegative(expr):
+        if signs.is_at_least(0, expr) and signs.is_nonnegative(expr):
             return True
     return make_condition(EQ, (expr,))
 
@@ -191,7 +169,7 @@ def _zero(expr: Dim) -> Cond:
 def _as_residue(expr: DimExpr) -> Cond | None:
     """x + k == c*((x + b)//c) is x % c == -k % c, if b - k can be a remainder at all."""
     for atom, factor in linear_atoms(expr):
-        if division.is_constant_floor(atom) and factor == -atom.args[1] and atom.args[0].const:
+        if is_constant_floor(atom) and factor == -atom.args[1] and atom.args[0].const:
             top, c = atom.args
             gap = combined(top, combined(expr, atom.expr, c), -1)
             if isinstance(gap, int):

@@ -5,10 +5,22 @@ from __future__ import annotations
 from functools import lru_cache
 from math import gcd, inf
 
-from constraints import arithmetic, bounds, choices, conditions, extrema, waves
-from constraints.interning import make_atom
-from constraints.nodes import CACHE_SIZE, FLOOR, MAX, MIN, Atom, Bound, Dim, DimExpr, interval
-from constraints.polynomial import (
+from constraints.algebra import arithmetic, choices, conditions, extrema, logic
+from constraints.ranges import residue_tables, signs
+from constraints.terms.interning import make_atom
+from constraints.terms.nodes import (
+    CACHE_SIZE,
+    FLOOR,
+    MAX,
+    MIN,
+    Atom,
+    Bound,
+    Cond,
+    Dim,
+    DimExpr,
+    interval,
+)
+from constraints.terms.polynomial import (
     all_terms,
     cancelled,
     capped,
@@ -17,6 +29,7 @@ from constraints.polynomial import (
     content,
     divided,
     from_terms,
+    is_constant_floor,
     linear_atoms,
     lone_atom,
     product,
@@ -37,13 +50,13 @@ def floordiv(x: Dim, divisor: Dim) -> Dim:
         return (x if isinstance(x, int) else 0) // divisor
     if divisor < 0:
         x, divisor = arithmetic.subtract(0, x), -divisor
-    result = arithmetic.settled(_by_constant(x, divisor))
+    result = arithmetic.normalize(_by_constant(x, divisor))
     return result if isinstance(result, int) or not result.atom else refitted(result)
 
 
 def mod(x: Dim, divisor: Dim) -> Dim:
     """The remainder with the divisor's sign, as in Python."""
-    return arithmetic.settled(combined(x, product(divisor, floordiv(x, divisor)), -1))
+    return arithmetic.normalize(combined(x, product(divisor, floordiv(x, divisor)), -1))
 
 
 def ceildiv(x: Dim, divisor: Dim) -> Dim:
@@ -62,8 +75,15 @@ def truncdiv(x: Dim, divisor: Dim) -> Dim:
     return choices.select(conditions.ge(x * divisor, 0), down, up)
 
 
-def is_constant_floor(atom: Atom) -> bool:
-    return atom.kind is FLOOR and type(atom.args[1]) is int
+def divisible(x: Dim, divisor: Dim) -> Cond:
+    """The condition that x is a multiple of the divisor. Only 0 is a multiple of 0."""
+    if divisor == 0:
+        return conditions.eq(x, 0)
+    remainder = mod(x, divisor)
+    if remainder == 0:
+        return True
+    empty = conditions.eq(divisor, 0)
+    return (empty & conditions.eq(x, 0)) | (logic.negate(empty) & conditions.eq(remainder, 0))
 
 
 def _floor_bound(bound: Bound, divisor: int) -> Bound:
@@ -105,14 +125,14 @@ def _irreducible(x: DimExpr, c: int) -> Dim:
         arms = [floordiv(arithmetic.add(scaled(arm, k), x.const), c) for arm in atom.args]
         return extrema.extremum(atom.kind, tuple(arms))
     lo, hi = _floor_bound(x.lo, c), _floor_bound(x.hi, c)
-    if lo < 0 and x.depth and bounds.is_nonnegative(x):
+    if lo < 0 and x.depth and signs.is_nonnegative(x):
         lo = 0
     return make_atom(FLOOR, (capped(x), c), lo, hi)
 
 
 def _by_formula(x: Dim, divisor: DimExpr) -> Dim:
     if (exact := quotient(x, divisor)) is not None:  # (q*d)//d = q
-        return arithmetic.settled(exact)
+        return arithmetic.normalize(exact)
     # (a*g)//(b*g) = a//b
     if shared := common_atoms(x, divisor):
         return floordiv(cancelled(x, shared), cancelled(divisor, shared))
@@ -123,11 +143,11 @@ def _by_formula(x: Dim, divisor: DimExpr) -> Dim:
     g = gcd(g, *[k for _, k in all_terms(x)]) * (1 if divisor.terms[0][1] > 0 else -1)
     x, divisor = x // g if isinstance(x, int) else divided(x, g), divided(divisor, g)
     lo, hi = interval(x)
-    if not bounds.is_nonnegative(divisor):
+    if not signs.is_nonnegative(divisor):
         lo, hi = -inf, inf
-    elif not bounds.is_nonnegative(x):
+    elif not signs.is_nonnegative(x):
         hi = max(hi, 0)
-    elif bounds.is_nonnegative(shifted(combined(divisor, x, -1), -1)):
+    elif signs.is_nonnegative(shifted(combined(divisor, x, -1), -1)):
         return 0
     else:
         lo = 0
@@ -169,7 +189,7 @@ def refitted(expr: DimExpr) -> Dim:
     if expr.depth == 1 and len(expr.terms) == 1:
         return expr
     variable = _only_variable(expr)
-    table = variable and waves.one_period(expr, variable)
+    table = variable and residue_tables.one_period(expr, variable)
     if variable is None or not table:
         return expr
     values, step = table
@@ -184,4 +204,4 @@ def refitted(expr: DimExpr) -> Dim:
     if any((a * h + b) // c != stair for h, stair in enumerate(stairs)):
         return expr
     fitted = shifted(scaled(_by_constant(combined(b, variable.expr, a), c), m), first)
-    return fitted if variable.kind not in (MIN, MAX) else arithmetic.settled(fitted)
+    return fitted if variable.kind not in (MIN, MAX) else arithmetic.normalize(fitted)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 from math import gcd
 
-from constraints import arithmetic, bounds
-from constraints.interning import make_atom
-from constraints.nodes import (
+from constraints.algebra import arithmetic
+from constraints.ranges import signs
+from constraints.terms.interning import make_atom
+from constraints.terms.nodes import (
     CACHE_SIZE,
     MAX,
     MIN,
@@ -19,7 +20,7 @@ from constraints.nodes import (
     key_of,
     weight_of,
 )
-from constraints.polynomial import all_terms, capped, combined, divided, linear_atoms, scaled
+from constraints.terms.polynomial import all_terms, capped, combined, divided, linear_atoms, scaled
 
 _OPPOSITE = {MIN: MAX, MAX: MIN}
 _MAX_COMPARED = 12  # arms are compared in pairs
@@ -50,7 +51,7 @@ def _spread(dim: Dim, kind: Kind) -> tuple[Dim, ...]:
 
 
 def _beats(kind: Kind, a: Dim, b: Dim) -> bool:
-    return bounds.is_at_least(a, b) if kind is MAX else bounds.is_at_least(b, a)
+    return signs.is_at_least(a, b) if kind is MAX else signs.is_at_least(b, a)
 
 
 @lru_cache(CACHE_SIZE)
@@ -121,7 +122,7 @@ def _merged(expr: DimExpr, terms: list[tuple[Atom, int]]) -> Dim:
         if first is not atom and not k * slope % first_slope:
             rest = combined(combined(expr, atom.expr, -k), base, k)
             bend = combined(first.expr, first_base, -1)
-            return arithmetic.settled(combined(rest, bend, k * slope // first_slope))
+            return arithmetic.normalize(combined(rest, bend, k * slope // first_slope))
     return expr
 
 
@@ -141,7 +142,7 @@ def absorbed(expr: DimExpr) -> Dim:
     elif not any(rest.symbols & arm.symbols for arm in atom.children):
         return expr
     kind = atom.kind if k > 0 else _OPPOSITE[atom.kind]
-    arms = [arithmetic.settled(combined(rest, arm, k)) for arm in atom.args]
+    arms = [arithmetic.normalize(combined(rest, arm, k)) for arm in atom.args]
     if isinstance(rest, int):
         return _assembled(kind, arms)
     return extremum(kind, tuple(arms)) if sum(map(weight_of, arms)) + 1 <= expr.weight else expr

@@ -6,9 +6,21 @@ from collections.abc import Iterable
 from functools import lru_cache
 from operator import attrgetter
 
-from constraints import conditions
-from constraints.interning import make_condition
-from constraints.nodes import AND, CACHE_SIZE, EQ, GE, NE, OR, Cond, Condition, DimExpr, Kind, Terms
+from constraints.algebra import conditions
+from constraints.terms.interning import make_condition
+from constraints.terms.nodes import (
+    AND,
+    CACHE_SIZE,
+    EQ,
+    GE,
+    NE,
+    OR,
+    Cond,
+    Condition,
+    DimExpr,
+    Kind,
+    Terms,
+)
 
 # Printed in this order, `d == 0 or x % d == 0` never divides by zero.
 _guards_first = attrgetter("partial", "weight", "key")

@@ -8,8 +8,8 @@ from math import prod
 from operator import is_
 from typing import Any, overload
 
-from constraints import arithmetic, choices, conditions, division, extrema, logic
-from constraints.nodes import (
+from constraints.algebra import arithmetic, choices, conditions, division, extrema, logic
+from constraints.terms.nodes import (
     AND,
     BROADCAST,
     EQ,
@@ -31,7 +31,7 @@ from constraints.nodes import (
     Node,
     postorder,
 )
-from constraints.polynomial import capped, combined, product, scaled, summed
+from constraints.terms.polynomial import capped, combined, product, scaled, summed
 
 
 def operation(kind: Kind, args: Sequence[Any]) -> Any:
@@ -80,7 +80,7 @@ class Rewriter:
                 return done[node.atom]
             for atom in node.children:
                 if done[atom] is not atom.expr:
-                    return arithmetic.settled(self._polynomial(node))
+                    return arithmetic.normalize(self._polynomial(node))
             return node
         assert isinstance(node, (Atom, Condition))
         if isinstance(node, Atom) and node.kind is SYMBOL:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from typing import TypeAlias
 
-from constraints.arithmetic import total
-from constraints.choices import select
-from constraints.extrema import maximum, minimum
-from constraints.nodes import (
+from constraints.algebra.arithmetic import total
+from constraints.algebra.choices import select
+from constraints.algebra.extrema import maximum, minimum
+from constraints.terms.nodes import (
     FLOOR,
     MAX,
     MIN,
@@ -24,12 +24,12 @@ from constraints.nodes import (
     interval,
     postorder,
 )
-from constraints.polynomial import capped
+from constraints.terms.polynomial import capped
 
 Range: TypeAlias = tuple[Dim | None, Dim | None]  # None is an open end
 
 
-class Enclosure:
+class SymbolicBounds:
     """`ranges` gives the loose symbols' ends, in the other symbols. It may grow between calls."""
 
     def __init__(self, ranges: Mapping[str, Range]) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from math import inf, prod
 
-from constraints.interning import make_expr, symbol
-from constraints.nodes import CACHE_SIZE, Atom, Dim, DimExpr, Monomial
-from constraints.polynomial import (
+from constraints.terms.interning import make_expr, symbol
+from constraints.terms.nodes import CACHE_SIZE, Atom, Dim, DimExpr, Monomial
+from constraints.terms.polynomial import (
     combined,
     common_atoms,
     content,

@@ -9,11 +9,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import count, islice, product
 
-from constraints import domains, linear
-from constraints.conditions import eq, ge
-from constraints.interning import symbol
-from constraints.logic import conjuncts, negate
-from constraints.nodes import (
+from constraints.algebra.conditions import eq, ge
+from constraints.algebra.logic import conjuncts, negate
+from constraints.algebra.rewriting import Rewriter, evaluate
+from constraints.proving import linear
+from constraints.solving import domains
+from constraints.solving.solution import Domain, InconsistentError, Solution
+from constraints.terms.interning import symbol
+from constraints.terms.nodes import (
     BROADCAST,
     EQ,
     FLOOR,
@@ -32,9 +35,7 @@ from constraints.nodes import (
     Node,
     postorder,
 )
-from constraints.polynomial import is_linear, scaled
-from constraints.rewriting import Rewriter, evaluate
-from constraints.solver import Domain, InconsistentError, Solution
+from constraints.terms.polynomial import is_linear, scaled
 
 Problem = list[Cond]
 
@@ -72,7 +73,7 @@ def refutes(facts: Iterable[Cond], budget: Budget | None = None) -> bool:
     return refuted
 
 
-def _opened(problem: Problem) -> list[Condition] | None:
+def _presolve(problem: Problem) -> list[Condition] | None:
     """The facts left after solving natively, with ranges moved into the symbols themselves."""
     for _ in range(2):  # moving ranges in can decide a fact
         if False in problem:
@@ -90,7 +91,7 @@ def _opened(problem: Problem) -> list[Condition] | None:
             for name in sorted(live & solution.domains.keys())
             for line in solution.domains[name].lines()
         ]
-        problem = [solution.narrowing.narrow(line.condition) for line in solution.rest + lines]
+        problem = [solution.ranges.forward(line.condition) for line in solution.rest + lines]
     if False in problem:
         return None
     return [part for fact in problem if isinstance(fact, Condition) for part in conjuncts(fact)]
@@ -119,7 +120,7 @@ def _has_witness(facts: list[Condition]) -> bool:
 
     atoms = _symbols(facts)
     small = [
-        [0, 1, -1, 2, -2] if atom.lo < 0 < atom.hi else list(domains.members(Domain(atom).wave, 4))
+        [0, 1, -1, 2, -2] if atom.lo < 0 < atom.hi else list(domains.members(Domain(atom).table, 4))
         for atom in atoms
     ]
     small = [
@@ -161,7 +162,7 @@ class _Search:
             self.work += 20 + _size(problem)
             if self.work > self._most:
                 return False
-            facts = _opened(problem)
+            facts = _presolve(problem)
             if facts is None:
                 continue
             if not facts or _has_witness(facts) or (cases := self._cases(facts)) is None:

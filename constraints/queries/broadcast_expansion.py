@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from itertools import product
 from math import prod
 
-from constraints.conditions import eq, ne
-from constraints.extrema import arms_of
-from constraints.logic import all_of, any_of, conjuncts, negate
-from constraints.nodes import (
+from constraints.algebra.conditions import eq, ne
+from constraints.algebra.extrema import arms_of
+from constraints.algebra.logic import all_of, any_of, conjuncts, negate
+from constraints.algebra.rewriting import Rewriter
+from constraints.terms.nodes import (
     AND,
     BROADCAST,
     EQ,
@@ -22,8 +23,7 @@ from constraints.nodes import (
     Node,
     postorder,
 )
-from constraints.polynomial import combined, linear_atoms, scaled
-from constraints.rewriting import Rewriter
+from constraints.terms.polynomial import combined, linear_atoms, scaled
 
 _MAX_WEIGHT = 120
 _MAX_ARMS = 6
@@ -31,7 +31,7 @@ _MAX_CLAUSES = 64
 _MAX_ROUNDS = 4
 
 
-def untangled(condition: Condition) -> Cond:
+def expand_broadcasts(condition: Condition) -> Cond:
     """The same condition wherever its broadcasts have a meaning. A large one stays as it is."""
     found: Cond = condition
     for _ in range(_MAX_ROUNDS):
@@ -57,7 +57,7 @@ def _clauses(root: Condition) -> Cond:
     while stack:
         node = stack.pop()
         if node.kind not in (AND, OR):
-            done[node] = _opened(node)
+            done[node] = _expand_one(node)
         elif waiting := [part for part in node.args if part not in done]:
             stack += [node, *waiting]
         else:
@@ -75,7 +75,7 @@ def _distributed(options: list[Cond]) -> Cond:
     return all_of(map(any_of, product(*parts)))
 
 
-def _opened(comparison: Condition) -> Cond:
+def _expand_one(comparison: Condition) -> Cond:
     atoms = [atom for atom in _broadcasts(comparison) if len(atom.args) <= _MAX_ARMS]
     if not atoms:
         return comparison

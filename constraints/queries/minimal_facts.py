@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from constraints.conditions import eq
-from constraints.logic import all_of, any_of, conjuncts, negate
-from constraints.nodes import AND, EQ, GE, OR, Cond, Condition, interval
-from constraints.refutation import Budget, refutes
-from constraints.simplifier import Simplifier
-from constraints.solver import InconsistentError, Line, Rank, Solution, by_name
-from constraints.untangling import untangled
+from constraints.algebra.conditions import eq
+from constraints.algebra.logic import all_of, any_of, conjuncts, negate
+from constraints.proving.refutation import Budget, refutes
+from constraints.queries.broadcast_expansion import expand_broadcasts
+from constraints.solving.simplifier import Simplifier
+from constraints.solving.solution import InconsistentError, Line, Rank, Solution, by_name
+from constraints.terms.nodes import AND, EQ, GE, OR, Cond, Condition, interval
 
 _MAX_SEARCHES = 3  # all the proofs together may cost as much as this many that give up
 _MAX_CONTEXT = 24  # facts that one proof may use
@@ -26,7 +26,7 @@ def reduced(
     The search is capped, so a line may stay though the others imply it. It raises
     InconsistentError if it finds that the facts clash.
     """
-    lines = _parts((untangled(condition), source) for condition, source in facts)
+    lines = _parts((expand_broadcasts(condition), source) for condition, source in facts)
     search = _Search(list(given), rank)
     for _ in range(_MAX_ROUNDS):
         solved = Solution(lines, rank).lines()
@@ -59,10 +59,10 @@ def unproved(steps: Iterable[tuple[list[Condition], list[Condition]]]) -> list[L
 
 def _sharpened(lines: dict[Condition, Condition], rank: Rank) -> dict[Condition, Condition]:
     """Beside `n >= 1`, the option `n <= 1` reads better as `n == 1`."""
-    narrow = Solution(lines, rank).narrowing.narrow
+    forward = Solution(lines, rank).ranges.forward
 
     def sharp(option: Condition) -> Cond:
-        at_edge = option.kind is GE and interval(narrow(option.args[0]))[1] == 0
+        at_edge = option.kind is GE and interval(forward(option.args[0]))[1] == 0
         return eq(option.args[0], 0) if at_edge else option
 
     return _parts(

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from constraints.conditions import ge
-from constraints.division import ceildiv
-from constraints.enclosure import Enclosure
-from constraints.extrema import maximum, minimum
-from constraints.logic import all_of, any_of, conjuncts
-from constraints.nodes import AND, EQ, GE, NE, OR, Atom, Cond, Condition, Dim
-from constraints.polynomial import split
-from constraints.refutation import inequalities
-from constraints.solver import InconsistentError, Line
+from constraints.algebra.conditions import ge
+from constraints.algebra.division import ceildiv
+from constraints.algebra.extrema import maximum, minimum
+from constraints.algebra.logic import all_of, any_of, conjuncts
+from constraints.algebra.symbolic_bounds import SymbolicBounds
+from constraints.proving.refutation import inequalities
+from constraints.solving.solution import InconsistentError, Line
+from constraints.terms.nodes import AND, EQ, GE, NE, OR, Atom, Cond, Condition, Dim
+from constraints.terms.polynomial import split
 
 _MAX_ENDS = 4  # bounds combined for one symbol
 _MAX_WEIGHT = 200  # a heavier consequence is dropped
@@ -34,9 +34,9 @@ def projected(facts: Iterable[Line], hidden: Sequence[Atom]) -> list[Line]:
         file(*line)
     for atom in reversed(hidden):
         bucket = buckets.pop()
-        enclosure = Enclosure({atom.name: _ends(atom, bucket)})
+        bounds = SymbolicBounds({atom.name: _ends(atom, bucket)})
         for condition, source in bucket.items():
-            loose = _loosened(condition, enclosure)
+            loose = _loosened(condition, bounds)
             if loose is False:
                 raise InconsistentError
             if isinstance(loose, Condition) and loose.weight <= _MAX_WEIGHT:
@@ -63,18 +63,18 @@ def _ends(atom: Atom, facts: Iterable[Condition]) -> tuple[Dim | None, Dim | Non
     )
 
 
-def _loosened(root: Condition, enclosure: Enclosure) -> Cond:
+def _loosened(root: Condition, bounds: SymbolicBounds) -> Cond:
     """A condition that holds if this one does for some value of the loose symbol."""
     done: dict[Condition, Cond] = {}
     stack = [root]
     while stack:
         node = stack.pop()
-        if enclosure.is_exact(node):
+        if bounds.is_exact(node):
             done[node] = node
         elif node.kind is NE or (node.partial and node.kind not in (AND, OR)):
             done[node] = True
         elif node.kind in (GE, EQ):
-            lo, hi = enclosure(node.args[0])
+            lo, hi = bounds(node.args[0])
             reaches_down = node.kind is GE or lo is None or ge(0, lo)
             done[node] = all_of([hi is None or ge(hi, 0), reaches_down])
         elif waiting := [part for part in node.args if part not in done]:

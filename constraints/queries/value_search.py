@@ -8,15 +8,15 @@ from functools import cache
 from heapq import merge
 from itertools import count, islice
 
-from constraints import waves
-from constraints.groups import groups_of
-from constraints.logic import all_of, conjuncts
-from constraints.nodes import Atom, Cond, Condition, Dim
-from constraints.projection import projected
-from constraints.refutation import Budget, refutes
-from constraints.rewriting import Rewriter, evaluate
-from constraints.solver import InconsistentError, Solution
+from constraints.algebra.logic import all_of, conjuncts
+from constraints.algebra.rewriting import Rewriter, evaluate
+from constraints.proving.refutation import Budget, refutes
+from constraints.queries.projection import projected
+from constraints.ranges import residue_tables
+from constraints.solving.groups import groups_of
+from constraints.solving.solution import InconsistentError, Solution
 from constraints.store import ConstraintStore
+from constraints.terms.nodes import Atom, Cond, Condition, Dim
 
 _MAX_SCANNED = 4096  # numbers held against a fact that has no table
 _MAX_TRIES = 256  # numbers held against the facts on other symbols
@@ -169,21 +169,21 @@ def _candidates(facts: list[Condition], symbol: Atom, start: int, step: int) -> 
         own = [line.condition for line in projected(lines, others)]
     except InconsistentError:
         return
-    wave, untabled = [waves.Piece(symbol.lo, symbol.hi, [1])], []
+    table, untabled = [residue_tables.Piece(symbol.lo, symbol.hi, [1])], []
     for fact in own:
         try:
-            if (table := waves.wave_of(fact)) is None:
-                raise waves.IrregularError
-            wave = waves.both(wave, table)
-        except waves.IrregularError:
+            if (allowed := residue_tables.table_of(fact)) is None:
+                raise residue_tables.NoTableError
+            table = residue_tables.both(table, allowed)
+        except residue_tables.NoTableError:
             untabled.append(fact)
-    for number in islice(_members(wave, start, step), _MAX_SCANNED):
+    for number in islice(_members(table, start, step), _MAX_SCANNED):
         if all(evaluate(fact, {symbol.name: number}) for fact in untabled):
             yield number
 
 
-def _members(wave: waves.Wave, start: int, step: int) -> Iterator[int]:
-    for piece in wave[::step]:
+def _members(table: residue_tables.Table, start: int, step: int) -> Iterator[int]:
+    for piece in table[::step]:
         first = max(piece.lo, start) if step > 0 else min(piece.hi, start)
         for number in count(int(first), step) if any(piece.values) else ():
             if not piece.lo <= number <= piece.hi:

@@ -1,8 +1,8 @@
 """Exact tables for formulas in one symbol.
 
-With constant divisors, such a formula is linear plus periodic between its breakpoints. A wave
+With constant divisors, such a formula is linear plus periodic between its breakpoints. A table
 lists those pieces, so it answers questions about all the symbol's values at once. A condition's
-wave holds 0 and 1.
+table holds 0 and 1.
 """
 
 from __future__ import annotations
@@ -14,8 +14,7 @@ from itertools import groupby, starmap
 from math import gcd, inf, lcm
 from typing import NamedTuple, TypeAlias
 
-from constraints import conditions
-from constraints.nodes import (
+from constraints.terms.nodes import (
     AND,
     BROADCAST,
     CACHE_SIZE,
@@ -35,6 +34,7 @@ from constraints.nodes import (
     Node,
     postorder,
 )
+from constraints.terms.polynomial import as_limit
 
 MAX_PERIOD = 4096
 _MAX_PIECES = 256
@@ -55,11 +55,11 @@ class Piece(NamedTuple):
         return self.values[phase] + self.step * turns
 
 
-Wave: TypeAlias = list[Piece]
+Table: TypeAlias = list[Piece]
 
 
-class IrregularError(Exception):
-    """The formula has no wave within the size limits."""
+class NoTableError(Exception):
+    """The formula has no table within the size limits."""
 
 
 def _with_period(piece: Piece, lo: Bound, hi: Bound, period: int) -> Piece:
@@ -69,7 +69,7 @@ def _with_period(piece: Piece, lo: Bound, hi: Bound, period: int) -> Piece:
     if period == len(values) < length:
         return piece if piece.lo == lo and piece.hi == hi else Piece(lo, hi, values, step)
     if min(length, period) > MAX_PERIOD:
-        raise IrregularError
+        raise NoTableError
     if length <= period:
         start, count = int(lo), int(length)
         return Piece(lo, hi, [piece.at(start + (i - start) % count) for i in range(count)])
@@ -79,8 +79,8 @@ def _with_period(piece: Piece, lo: Bound, hi: Bound, period: int) -> Piece:
     return Piece(lo, hi, values, step * turns)
 
 
-def _overlaps(a: Wave, b: Wave) -> Iterator[tuple[Bound, Bound, Piece, Piece]]:
-    """Each range in which neither wave has a breakpoint, with their pieces there."""
+def _overlaps(a: Table, b: Table) -> Iterator[tuple[Bound, Bound, Piece, Piece]]:
+    """Each range in which neither table has a breakpoint, with their pieces there."""
     i = j = 0
     while i < len(a):
         p, q = a[i], b[j]
@@ -94,8 +94,8 @@ def _paired(lo: Bound, hi: Bound, p: Piece, q: Piece) -> tuple[Piece, Piece]:
     return _with_period(p, lo, hi, period), _with_period(q, lo, hi, period)
 
 
-def _aligned(a: Wave, b: Wave) -> Iterator[tuple[Piece, Piece]]:
-    """The waves side by side, cut to the same ranges and periods."""
+def _aligned(a: Table, b: Table) -> Iterator[tuple[Piece, Piece]]:
+    """The tables side by side, cut to the same ranges and periods."""
     return starmap(_paired, _overlaps(a, b))
 
 
@@ -104,20 +104,20 @@ def _listed(pieces: Iterable[Piece]) -> list[Piece]:
     return [_with_period(p, p.lo, p.hi, MAX_PERIOD + 1) for p in pieces]
 
 
-def _affine(wave: Wave, k: int, const: int) -> Wave:
+def _affine(table: Table, k: int, const: int) -> Table:
     if k == 1 and not const:
-        return wave
-    return [Piece(lo, hi, [k * v + const for v in vs], k * step) for lo, hi, vs, step in wave]
+        return table
+    return [Piece(lo, hi, [k * v + const for v in vs], k * step) for lo, hi, vs, step in table]
 
 
-def _plus(a: Wave, b: Wave, k: int) -> Wave:
+def _plus(a: Table, b: Table, k: int) -> Table:
     return [
         Piece(p.lo, p.hi, [u + k * v for u, v in zip(p[2], q[2], strict=True)], p.step + k * q.step)
         for p, q in _aligned(a, b)
     ]
 
 
-def _times(a: Wave, b: Wave) -> Wave:
+def _times(a: Table, b: Table) -> Table:
     pieces = []
     for pair in _aligned(a, b):
         p, q = sorted(pair, key=lambda piece: (piece.step != 0, len(set(piece.values))))
@@ -128,33 +128,33 @@ def _times(a: Wave, b: Wave) -> Wave:
     return pieces
 
 
-def _floor(wave: Wave, c: int) -> Wave:
-    longer = [_with_period(p, p.lo, p.hi, len(p.values) * c // gcd(p.step, c)) for p in wave]
+def _floor(table: Table, c: int) -> Table:
+    longer = [_with_period(p, p.lo, p.hi, len(p.values) * c // gcd(p.step, c)) for p in table]
     return [Piece(lo, hi, [v // c for v in values], step // c) for lo, hi, values, step in longer]
 
 
-def _floor_by_wave(a: Wave, b: Wave) -> Wave:
+def _floor_by_table(a: Table, b: Table) -> Table:
     return [
         Piece(p.lo, p.hi, [u // v if v else 0 for u, v in zip(p.values, q.values, strict=True)])
         for p, q in map(_listed, _aligned(a, b))
     ]
 
 
-def _tidy(pieces: Wave) -> Wave:
-    """A condition's wave with the shortest periods, and equal neighbours joined."""
-    wave: Wave = []
+def _tidy(pieces: Table) -> Table:
+    """A condition's table with the shortest periods, and equal neighbours joined."""
+    table: Table = []
     for piece in pieces:
         for part in _simplest(piece) if len(piece.values) > 1 else (piece,):
-            if wave and wave[-1].values == part.values:
-                wave[-1] = Piece(wave[-1].lo, part.hi, part.values)
+            if table and table[-1].values == part.values:
+                table[-1] = Piece(table[-1].lo, part.hi, part.values)
             else:
-                wave.append(part)
-    if len(wave) > _MAX_PIECES:
-        raise IrregularError
-    return wave
+                table.append(part)
+    if len(table) > _MAX_PIECES:
+        raise NoTableError
+    return table
 
 
-def _simplest(piece: Piece) -> Wave:
+def _simplest(piece: Piece) -> Table:
     lo, hi, values, _ = piece
     if hi - lo < len(values):
         run = [values[h % len(values)] for h in range(int(lo), int(hi) + 1)]
@@ -169,10 +169,10 @@ def _simplest(piece: Piece) -> Wave:
     return [Piece(lo, hi, values[: (pattern * 2).find(pattern, 1)])]
 
 
-def _sign(wave: Wave) -> Wave:
-    """Where the wave is at least 0."""
+def _sign(table: Table) -> Table:
+    """Where the table is at least 0."""
     pieces = []
-    for piece in wave:
+    for piece in table:
         lo, hi, values, step = piece
         if not step:
             pieces.append(Piece(lo, hi, [int(v >= 0) for v in values]))
@@ -188,7 +188,7 @@ def _sign(wave: Wave) -> Wave:
     return _tidy([piece for piece in pieces if piece.lo <= piece.hi])
 
 
-def _logical(join: Callable[[int, int], int], a: Wave, b: Wave) -> Wave:
+def _logical(join: Callable[[int, int], int], a: Table, b: Table) -> Table:
     pieces = []
     for lo, hi, p, q in _overlaps(a, b):
         if len(p.values) > 1 or len(q.values) > 1:
@@ -197,17 +197,17 @@ def _logical(join: Callable[[int, int], int], a: Wave, b: Wave) -> Wave:
     return _tidy(pieces)
 
 
-def both(a: Wave, b: Wave) -> Wave:
+def both(a: Table, b: Table) -> Table:
     return _logical(operator.and_, a, b)
 
 
-def _zeros(wave: Wave) -> Wave:
-    if not any(piece.step for piece in wave):
-        return _tidy([Piece(lo, hi, [int(not v) for v in vs]) for lo, hi, vs, _ in wave])
-    return both(_sign(wave), _sign(_affine(wave, -1, 0)))
+def _zeros(table: Table) -> Table:
+    if not any(piece.step for piece in table):
+        return _tidy([Piece(lo, hi, [int(not v) for v in vs]) for lo, hi, vs, _ in table])
+    return both(_sign(table), _sign(_affine(table, -1, 0)))
 
 
-def _chosen(condition: Wave, then: Wave, otherwise: Wave) -> Wave:
+def _chosen(condition: Table, then: Table, otherwise: Table) -> Table:
     pieces = []
     flags, firsts = map(list, zip(*_aligned(condition, then), strict=True))
     for (c, _), (p, q) in zip(_aligned(flags, otherwise), _aligned(firsts, otherwise), strict=True):
@@ -221,13 +221,13 @@ def _chosen(condition: Wave, then: Wave, otherwise: Wave) -> Wave:
     return pieces
 
 
-def _of_operation(node: Atom | Condition, args: list[Wave]) -> Wave:
+def _of_operation(node: Atom | Condition, args: list[Table]) -> Table:
     kind = node.kind
     if kind is NAMED:
         return args[0]
     if kind is FLOOR:
         divisor = node.args[1]
-        return _floor(args[0], divisor) if isinstance(divisor, int) else _floor_by_wave(*args)
+        return _floor(args[0], divisor) if isinstance(divisor, int) else _floor_by_table(*args)
     if kind in (MIN, MAX):
         k = 1 if kind is MAX else -1
         return reduce(lambda a, b: _chosen(_sign(_affine(_plus(a, b, -1), k, 0)), a, b), args)
@@ -243,52 +243,52 @@ def _of_operation(node: Atom | Condition, args: list[Wave]) -> Wave:
 
 
 @lru_cache(CACHE_SIZE)
-def _wave(root: Node, variable: Atom, lo: Bound, hi: Bound) -> Wave | None:
-    done: dict[Node, Wave] = {variable: [Piece(lo, hi, [0], 1)]}
+def _table(root: Node, variable: Atom, lo: Bound, hi: Bound) -> Table | None:
+    done: dict[Node, Table] = {variable: [Piece(lo, hi, [0], 1)]}
     try:
         for node in postorder(root, done):
             if len(done) > _MAX_NODES:
                 return None
             if isinstance(node, DimExpr):
                 terms = [(reduce(_times, [done[a] for a in atoms]), k) for atoms, k in node.terms]
-                wave = _affine(*terms[0], node.const)
+                table = _affine(*terms[0], node.const)
                 for term, k in terms[1:]:
-                    wave = _plus(wave, term, k)
-                done[node] = wave
+                    table = _plus(table, term, k)
+                done[node] = table
             else:
                 assert isinstance(node, Atom | Condition)
                 args = [[Piece(lo, hi, [a])] if type(a) is int else done[a] for a in node.args]
                 done[node] = _of_operation(node, args)
-    except IrregularError:
+    except NoTableError:
         return None
     return done[root]
 
 
-def _limited(variable: Atom, lo: Bound, hi: Bound) -> Wave:
+def _limited(variable: Atom, lo: Bound, hi: Bound) -> Table:
     if isinstance(lo, int):
         return [Piece(variable.lo, lo - 1, [0]), Piece(lo, variable.hi, [1])]
     return [Piece(variable.lo, hi, [1]), Piece(hi + 1, variable.hi, [0])]
 
 
-def wave_of(node: Node) -> Wave | None:
-    """The wave over the range of the formula's only symbol, if it has one."""
+def table_of(node: Node) -> Table | None:
+    """The table over the range of the formula's only symbol, if it has one."""
     if len(node.symbols) != 1:
         return None
-    if isinstance(node, Condition) and (limit := conditions.as_limit(node)):
+    if isinstance(node, Condition) and (limit := as_limit(node)):
         return _limited(*limit)
     (variable,) = node.symbols
-    return _wave(node, variable, variable.lo, variable.hi)
+    return _table(node, variable, variable.lo, variable.hi)
 
 
 def one_period(expr: DimExpr, variable: Atom) -> tuple[list[int], int] | None:
     """The values and the step of a formula with no breakpoint."""
-    wave = _wave(expr, variable, -inf, inf)
-    return (wave[0].values, wave[0].step) if wave else None
+    table = _table(expr, variable, -inf, inf)
+    return (table[0].values, table[0].step) if table else None
 
 
 def least_value(expr: DimExpr) -> Bound | None:
-    wave = wave_of(expr)
-    return None if wave is None else min(map(_least, wave))
+    table = table_of(expr)
+    return None if table is None else min(map(_least, table))
 
 
 def _least(piece: Piece) -> Bound:
@@ -306,18 +306,18 @@ def always(condition: Cond) -> bool:
     """Whether a table proves the condition."""
     if isinstance(condition, bool):
         return condition
-    wave = wave_of(condition)
-    return wave is not None and all(_least(piece) == 1 for piece in wave)
+    table = table_of(condition)
+    return table is not None and all(_least(piece) == 1 for piece in table)
 
 
-def is_subset(a: Wave, b: Wave) -> bool:
-    """Whether a table proves that one condition's wave implies another's."""
+def is_subset(a: Table, b: Table) -> bool:
+    """Whether a table proves that one condition's table implies another's."""
     try:
         for lo, hi, p, q in _overlaps(a, b):
             if any(p.values) and not all(q.values):
                 inner, outer = _paired(lo, hi, p, q)
                 if any(map(operator.gt, inner.values, outer.values)):
                     return False
-    except IrregularError:
+    except NoTableError:
         return False
     return True

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
-from constraints import waves
-from constraints.interning import samples_of
-from constraints.nodes import (
+from constraints.ranges import residue_tables
+from constraints.terms.interning import samples_of
+from constraints.terms.nodes import (
     BROADCAST,
     CACHE_SIZE,
     FLOOR,
@@ -19,7 +19,7 @@ from constraints.nodes import (
     DimExpr,
     interval,
 )
-from constraints.polynomial import combined, is_linear, product, scaled, shifted, split
+from constraints.terms.polynomial import combined, is_linear, product, scaled, shifted, split
 
 _MAX_STEPS = 5  # atoms eliminated in one proof
 _MAX_WEIGHT = 80
@@ -55,7 +55,7 @@ def _search(expr: DimExpr, steps: int) -> bool:
     """Eliminate the largest atom, since intervals alone cannot prove h//2 <= h."""
     if _fails_at_infinity(expr):
         return False
-    if len(expr.terms) > 1 and (least := waves.least_value(expr)) is not None:
+    if len(expr.terms) > 1 and (least := residue_tables.least_value(expr)) is not None:
         return least >= 0
     atom, _ = max([(atom, k) for monomial, k in expr.terms for atom in monomial], key=_priority)
     factor, rest = split(expr, atom)

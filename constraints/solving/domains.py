@@ -7,10 +7,10 @@ from itertools import groupby
 from math import gcd
 from typing import NamedTuple
 
-from constraints.conditions import eq, ge, ne
-from constraints.logic import all_of, any_of
-from constraints.nodes import Bound, Cond, DimExpr
-from constraints.waves import Piece, Wave
+from constraints.algebra.conditions import eq, ge, ne
+from constraints.algebra.logic import all_of, any_of
+from constraints.ranges.residue_tables import Piece, Table
+from constraints.terms.nodes import Bound, Cond, DimExpr
 
 _MAX_EXCEPTIONS = 64
 
@@ -24,10 +24,10 @@ class Span(NamedTuple):
     residue: int
 
 
-def _inhabited(wave: Wave) -> list[Piece]:
+def _inhabited(table: Table) -> list[Piece]:
     """The pieces that have members, cut to their first and last."""
     pieces = []
-    for piece in wave:
+    for piece in table:
         lo, hi = piece.lo, piece.hi
         if not any(piece.values):
             continue
@@ -46,17 +46,17 @@ def _start(piece: Piece, length: int) -> int:
     return piece.hi - length + 1 if isinstance(piece.hi, int) else 0
 
 
-def members(wave: Wave, each: int) -> Iterator[int]:
+def members(table: Table, each: int) -> Iterator[int]:
     """Some members of every piece: a period's worth, and `each` more places."""
-    for piece in _inhabited(wave):
+    for piece in _inhabited(table):
         length = int(min(len(piece.values) + each, piece.hi - piece.lo + 1))
         start = _start(piece, length)
         yield from (h for h in range(start, start + length) if piece.at(h))
 
 
-def span(wave: Wave) -> Span | None:
+def span(table: Table) -> Span | None:
     """None if the set is empty."""
-    pieces = _inhabited(wave)
+    pieces = _inhabited(table)
     if not pieces:
         return None
     lo, hi = pieces[0].lo, pieces[-1].hi
@@ -90,9 +90,9 @@ def _runs(points: list[int]) -> Iterator[tuple[int, int]]:
             yield from ((point, point) for point in run)
 
 
-def statements(wave: Wave, x: DimExpr) -> list[Cond]:
+def statements(table: Table, x: DimExpr) -> list[Cond]:
     """Conditions that together say exactly that x is in the set. Some may be plainly true."""
-    pieces = _inhabited(wave)
+    pieces = _inhabited(table)
     if not pieces:
         return [False]
     lo, hi = pieces[0].lo, pieces[-1].hi

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from constraints.nodes import Condition
+from constraints.terms.nodes import Condition
 
 Index = dict[str, list[Condition]]  # the facts that hold each symbol
 

@@ -11,12 +11,12 @@ from functools import reduce
 from math import gcd
 from typing import Any, TypeAlias, TypeVar
 
-from constraints.arithmetic import settled
-from constraints.domains import Span
-from constraints.interning import symbol
-from constraints.nodes import Atom, Bound, Cond, Dim, DimExpr, Node
-from constraints.polynomial import product, scaled, summed
-from constraints.rewriting import Rewriter
+from constraints.algebra.arithmetic import normalize
+from constraints.algebra.rewriting import Rewriter
+from constraints.solving.domains import Span
+from constraints.terms.interning import symbol
+from constraints.terms.nodes import Atom, Bound, Cond, Dim, DimExpr, Node
+from constraints.terms.polynomial import product, scaled, summed
 
 Formula = TypeVar("Formula", Dim, Cond)
 
@@ -30,7 +30,7 @@ def _steps(bound: Bound, span: Span) -> Bound:
     return (bound - span.residue) // span.modulus if isinstance(bound, int) else bound
 
 
-class _Narrower(Rewriter):
+class _Forward(Rewriter):
     def __init__(self, spans: _Spans) -> None:
         super().__init__({})
         self._spans = spans
@@ -45,7 +45,7 @@ class _Narrower(Rewriter):
         return span.modulus * steps + span.residue
 
 
-class _Widener(Rewriter):
+class _Backward(Rewriter):
     """The way back. `8*q` becomes `h//4`, not `8*(h//32)`."""
 
     def __init__(self, spans: _Spans) -> None:
@@ -75,11 +75,11 @@ class _Widener(Rewriter):
                 else:
                     factors.append(self._done[atom])
             terms.append(scaled(reduce(product, factors), k))
-        return settled(summed(terms))
+        return normalize(summed(terms))
 
 
-class Narrowing:
-    """`narrow` swaps the symbols and `widen` swaps them back. A call does both."""
+class RangeSubstitution:
+    """`forward` swaps the symbols and `backward` swaps them back. A call does both."""
 
     def __init__(self, spans: Mapping[DimExpr, Span]) -> None:
         self._spans = {str(x): (x, span) for x, span in spans.items()}
@@ -87,8 +87,8 @@ class Narrowing:
         self._tight = {
             str(x) for x, span in spans.items() if span.modulus > 1 or span.hi - span.lo < FAR
         }
-        self.narrow: Rewriter = _Narrower(self._spans)
-        self.widen: Rewriter = _Widener(self._spans)
+        self.forward: Rewriter = _Forward(self._spans)
+        self.backward: Rewriter = _Backward(self._spans)
 
     def __call__(self, formula: Formula) -> Formula:
         if not isinstance(formula, Node) or not self._spans:
@@ -98,5 +98,5 @@ class Narrowing:
         names = self._spans if formula.branching else self._tight
         if not any(atom.name in names for atom in formula.symbols):
             return formula
-        narrowed = self.narrow(formula)
-        return formula if narrowed is formula else self.widen(narrowed)
+        swapped = self.forward(formula)
+        return formula if swapped is formula else self.backward(swapped)

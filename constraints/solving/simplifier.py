@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from constraints import bounds, waves
-from constraints.conditions import as_limit, ge
-from constraints.extrema import extremum
-from constraints.logic import negate
-from constraints.narrowing import Formula
-from constraints.nodes import (
+from constraints.algebra.conditions import ge
+from constraints.algebra.extrema import extremum
+from constraints.algebra.logic import negate
+from constraints.algebra.rewriting import Rewriter
+from constraints.ranges import signs
+from constraints.ranges.residue_tables import is_subset, table_of
+from constraints.solving.range_substitution import Formula
+from constraints.solving.solution import Solution
+from constraints.terms.nodes import (
     BROADCAST,
     EQ,
     GE,
@@ -22,9 +25,7 @@ from constraints.nodes import (
     DimExpr,
     Node,
 )
-from constraints.polynomial import combined, linear_atoms, scaled
-from constraints.rewriting import Rewriter
-from constraints.solver import Solution
+from constraints.terms.polynomial import as_limit, combined, linear_atoms, scaled
 
 _MAX_TRIED = 16  # facts tried against one comparison
 _MAX_ARMS = 4
@@ -69,7 +70,7 @@ class Simplifier(Rewriter):
             formula = solution.bind(formula)
         if isinstance(formula, Condition) and (decided := self._limit(formula)) is not None:
             return decided
-        simpler = solution.narrowing(formula)
+        simpler = solution.ranges(formula)
         may_change = isinstance(simpler, Node) and (simpler.branching or self._replaces_atoms)
         return self(simpler) if may_change else simpler
 
@@ -120,13 +121,13 @@ class Simplifier(Rewriter):
             return True
         symbols = sorted(condition.symbols, key=lambda atom: atom.key)
         domain = self._solution.domains.get(symbols[0].name) if len(symbols) == 1 else None
-        if domain and domain.symbol.atom is symbols[0] and (wave := waves.wave_of(condition)):
-            return waves.is_subset(domain.wave, wave)
+        if domain and domain.symbol.atom is symbols[0] and (table := table_of(condition)):
+            return is_subset(domain.table, table)
         if condition.kind is not GE:
             return False
         lists = [self._inequalities[atom] for atom in symbols if atom in self._inequalities]
-        narrow = self._solution.narrowing.narrow
+        forward = self._solution.ranges.forward
         return any(
-            bounds.is_at_least(narrow(condition.args[0]), narrow(fact))
+            signs.is_at_least(forward(condition.args[0]), forward(fact))
             for fact in min(lists, key=len, default=[])[:_MAX_TRIED]
         )

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
-from constraints import domains, waves
-from constraints.conditions import eq, ge
-from constraints.logic import conjuncts
-from constraints.narrowing import Narrowing
-from constraints.nodes import EQ, SYMBOL, Atom, Cond, Condition, Dim, DimExpr, key_of
-from constraints.polynomial import combined, linear_atoms, scaled
-from constraints.rewriting import Rewriter
+from constraints.algebra.conditions import eq, ge
+from constraints.algebra.logic import conjuncts
+from constraints.algebra.rewriting import Rewriter
+from constraints.ranges import residue_tables
+from constraints.solving import domains
+from constraints.solving.range_substitution import RangeSubstitution
+from constraints.terms.nodes import EQ, SYMBOL, Atom, Cond, Condition, Dim, DimExpr, key_of
+from constraints.terms.polynomial import combined, linear_atoms, scaled
 
 # Of two equal symbols the one of lower rank stays. A symbol is never stated in terms of one whose
 # rank starts with a higher tier.
@@ -36,33 +37,33 @@ class Line(NamedTuple):
 
 
 class Domain:
-    __slots__ = ("causes", "span", "symbol", "wave")
+    __slots__ = ("causes", "span", "symbol", "table")
 
     def __init__(self, atom: Atom) -> None:
         self.symbol = atom.expr
-        self.wave = [waves.Piece(atom.lo, atom.hi, [1])]
+        self.table = [residue_tables.Piece(atom.lo, atom.hi, [1])]
         self.span = domains.Span(atom.lo, atom.hi, 1, 0)
-        self.causes: list[tuple[waves.Wave, Condition]] = []
+        self.causes: list[tuple[residue_tables.Table, Condition]] = []
 
-    def restrict(self, wave: waves.Wave, source: Condition) -> bool:
-        """Keep the members that are in the wave too. False if none was lost."""
-        joint = waves.both(self.wave, wave) if self.causes else wave
-        if joint == self.wave:
+    def restrict(self, table: residue_tables.Table, source: Condition) -> bool:
+        """Keep the members that are in the table too. False if none was lost."""
+        joint = residue_tables.both(self.table, table) if self.causes else table
+        if joint == self.table:
             return False
         if (span := domains.span(joint)) is None:
             raise InconsistentError
-        self.wave, self.span = joint, span
-        self.causes.append((wave, source))
+        self.table, self.span = joint, span
+        self.causes.append((table, source))
         return True
 
     def lines(self) -> list[Line]:
-        found = [s for s in domains.statements(self.wave, self.symbol) if isinstance(s, Condition)]
+        found = [s for s in domains.statements(self.table, self.symbol) if isinstance(s, Condition)]
         return [Line(statement, self._cause_of(statement)) for statement in found]
 
     def _cause_of(self, statement: Condition) -> Condition:
-        stated = waves.wave_of(statement) if len(self.causes) > 1 else None
-        for wave, source in self.causes:
-            if stated and waves.is_subset(wave, stated):
+        stated = residue_tables.table_of(statement) if len(self.causes) > 1 else None
+        for table, source in self.causes:
+            if stated and residue_tables.is_subset(table, stated):
                 return source
         return self.causes[-1][1]
 
@@ -78,7 +79,7 @@ class Solution:
         self.bindings: dict[str, tuple[DimExpr, Dim, Condition]] = {}  # symbol, value, source
         self.domains: dict[str, Domain] = {}
         self.rest: list[Line] = []
-        self.narrowing = Narrowing({})
+        self.ranges = RangeSubstitution({})
         self.extend([Line(fact, fact) for fact in sorted(facts, key=_simplest_first)])
 
     def extend(self, lines: list[Line]) -> None:
@@ -104,12 +105,14 @@ class Solution:
             return True
         if self._restrict_domains():
             self._bind(self._pinned_symbols())
-            self.narrowing = Narrowing({each.symbol: each.span for each in self.domains.values()})
-            self._rewrite(self.narrowing)
+            self.ranges = RangeSubstitution(
+                {each.symbol: each.span for each in self.domains.values()}
+            )
+            self._rewrite(self.ranges)
             return True
         if self._bind(self._solved_equalities()):
             return True
-        return self._rewrite(self.narrowing)
+        return self._rewrite(self.ranges)
 
     def _rewrite(self, change: Callable[[Cond], Cond]) -> bool:
         lines: dict[Condition, Condition] = {}
@@ -126,16 +129,16 @@ class Solution:
     def _restrict_domains(self) -> bool:
         rest, changed = [], False
         for line in self.rest:
-            wave = waves.wave_of(line.condition)
-            if wave is not None:
+            table = residue_tables.table_of(line.condition)
+            if table is not None:
                 (atom,) = line.condition.symbols
                 domain = self.domains.get(atom.name) or Domain(atom)
                 try:
                     if domain.symbol is atom.expr:
-                        if domain.restrict(wave, line.source):
+                        if domain.restrict(table, line.source):
                             self.domains[atom.name], changed = domain, True
                         continue
-                except waves.IrregularError:
+                except residue_tables.NoTableError:
                     pass  # the joint period is too long, so the fact stays as it is
             rest.append(line)
         self.rest = rest

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from weakref import ref
 from zlib import crc32
 
-from constraints.nodes import (
+from constraints.terms.nodes import (
     AND,
     BROADCAST,
     FLOOR,

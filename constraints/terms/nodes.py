@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 Bound: TypeAlias = int | float  # a float is an infinity
 
@@ -74,9 +74,6 @@ class Node:
             self._symbols = frozenset(found)
         return self._symbols
 
-    def __repr__(self) -> str:
-        return printing.show(self)
-
     def __copy__(self) -> Node:
         return self
 
@@ -124,54 +121,25 @@ class DimExpr(Node):
             self._key = f"{key}{self.const}"
         return self._key
 
-    def __bool__(self) -> bool:
-        return bool(conditions.ne(self, 0))
+    if TYPE_CHECKING:  # `algebra.operators` supplies these
 
-    def __add__(self, other: Dim) -> Dim:
-        return arithmetic.add(self, other) if isinstance(other, _DIMS) else NotImplemented
-
-    __radd__ = __add__
-
-    def __sub__(self, other: Dim) -> Dim:
-        return arithmetic.subtract(self, other) if isinstance(other, _DIMS) else NotImplemented
-
-    def __rsub__(self, other: Dim) -> Dim:
-        return arithmetic.subtract(other, self) if isinstance(other, _DIMS) else NotImplemented
-
-    def __mul__(self, other: Dim) -> Dim:
-        return arithmetic.multiply(self, other) if isinstance(other, _DIMS) else NotImplemented
-
-    __rmul__ = __mul__
-
-    def __neg__(self) -> Dim:
-        return arithmetic.subtract(0, self)
-
-    def __abs__(self) -> Dim:
-        return extrema.maximum(self, -self)
-
-    def __floordiv__(self, other: Dim) -> Dim:
-        return division.floordiv(self, other) if isinstance(other, _DIMS) else NotImplemented
-
-    def __rfloordiv__(self, other: Dim) -> Dim:
-        return division.floordiv(other, self) if isinstance(other, _DIMS) else NotImplemented
-
-    def __mod__(self, other: Dim) -> Dim:
-        return division.mod(self, other) if isinstance(other, _DIMS) else NotImplemented
-
-    def __rmod__(self, other: Dim) -> Dim:
-        return division.mod(other, self) if isinstance(other, _DIMS) else NotImplemented
-
-    def __ge__(self, other: Dim) -> Cond:
-        return conditions.ge(self, other) if isinstance(other, _DIMS) else NotImplemented
-
-    def __le__(self, other: Dim) -> Cond:
-        return conditions.ge(other, self) if isinstance(other, _DIMS) else NotImplemented
-
-    def __gt__(self, other: Dim) -> Cond:
-        return conditions.gt(self, other) if isinstance(other, _DIMS) else NotImplemented
-
-    def __lt__(self, other: Dim) -> Cond:
-        return conditions.gt(other, self) if isinstance(other, _DIMS) else NotImplemented
+        def __bool__(self) -> bool: ...
+        def __add__(self, other: Dim) -> Dim: ...
+        def __radd__(self, other: Dim) -> Dim: ...
+        def __sub__(self, other: Dim) -> Dim: ...
+        def __rsub__(self, other: Dim) -> Dim: ...
+        def __mul__(self, other: Dim) -> Dim: ...
+        def __rmul__(self, other: Dim) -> Dim: ...
+        def __floordiv__(self, other: Dim) -> Dim: ...
+        def __rfloordiv__(self, other: Dim) -> Dim: ...
+        def __mod__(self, other: Dim) -> Dim: ...
+        def __rmod__(self, other: Dim) -> Dim: ...
+        def __neg__(self) -> Dim: ...
+        def __abs__(self) -> Dim: ...
+        def __ge__(self, other: Dim) -> Cond: ...
+        def __le__(self, other: Dim) -> Cond: ...
+        def __gt__(self, other: Dim) -> Cond: ...
+        def __lt__(self, other: Dim) -> Cond: ...
 
 
 class Condition(Node):
@@ -188,15 +156,12 @@ class Condition(Node):
     def __bool__(self) -> bool:
         raise UndecidedError(f"it depends on whether {self}")
 
-    def __and__(self, other: Cond) -> Cond:
-        return logic.all_of((self, other))
+    if TYPE_CHECKING:  # `algebra.operators` supplies these
 
-    __rand__ = __and__
-
-    def __or__(self, other: Cond) -> Cond:
-        return logic.any_of((self, other))
-
-    __ror__ = __or__
+        def __and__(self, other: Cond) -> Cond: ...
+        def __rand__(self, other: Cond) -> Cond: ...
+        def __or__(self, other: Cond) -> Cond: ...
+        def __ror__(self, other: Cond) -> Cond: ...
 
 
 Dim: TypeAlias = int | DimExpr
@@ -205,8 +170,6 @@ Monomial: TypeAlias = tuple[Atom, ...]
 Terms: TypeAlias = tuple[tuple[Monomial, int], ...]
 # A formula's values at three fixed points, if it has them. They refute most false claims at once.
 Samples: TypeAlias = tuple[int, int, int] | None
-
-_DIMS = (int, DimExpr)
 
 
 def key_of(item: Dim | Condition) -> str:
@@ -240,7 +203,3 @@ def postorder(root: Node, done: Container[Node]) -> Iterator[Node]:
                 stack.append(child)
         if stack[-1] is node:
             yield stack.pop()
-
-
-# The operators above and the constructors that implement them need each other.
-from constraints import arithmetic, conditions, division, extrema, logic, printing  # noqa: E402

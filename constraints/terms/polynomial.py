@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from math import gcd
+from math import gcd, inf
 from operator import attrgetter, itemgetter
 
-from constraints.interning import make_atom, make_expr
-from constraints.nodes import NAMED, Atom, Dim, DimExpr, Monomial
+from constraints.terms.interning import make_atom, make_expr
+from constraints.terms.nodes import FLOOR, GE, NAMED, Atom, Bound, Condition, Dim, DimExpr, Monomial
 
 MAX_WEIGHT = 200  # a heavier formula is named
 MAX_DEPTH = 12  # and so is one that nests deeper, which bounds the simplifier's call depth
@@ -196,6 +196,19 @@ def split(expr: DimExpr, atom: Atom) -> tuple[Dim, Dim]:
 def is_linear(expr: DimExpr) -> bool:
     """Whether it is a sum of symbols times constants. Then its interval is exact."""
     return not expr.depth and len(expr.terms[0][0]) == 1
+
+
+def as_limit(condition: Condition) -> tuple[Atom, Bound, Bound] | None:
+    """(symbol, lo, hi) if the condition is just a limit on one symbol, as most are."""
+    expr = condition.args[0]
+    if condition.kind is not GE or len(expr.terms) > 1 or not is_linear(expr):
+        return None
+    (atom,), k = expr.terms[0]
+    return (atom, -expr.const, inf) if k > 0 else (atom, -inf, expr.const)
+
+
+def is_constant_floor(atom: Atom) -> bool:
+    return atom.kind is FLOOR and type(atom.args[1]) is int
 
 
 def linear_atoms(expr: DimExpr) -> list[tuple[Atom, int]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container
 from itertools import count
 
-from constraints.nodes import (
+from constraints.terms.nodes import (
     AND,
     BROADCAST,
     EQ,
@@ -27,7 +27,7 @@ from constraints.nodes import (
     Terms,
     postorder,
 )
-from constraints.polynomial import as_product, combined, lone_atom, product, quotient, split
+from constraints.terms.polynomial import as_product, combined, lone_atom, product, quotient, split
 
 _FUNCTIONS = {MIN: "min", MAX: "max", BROADCAST: "broadcast"}
 _GROUP = 100  # Python compiles a flat sum recursively, so a long one is bracketed in groups

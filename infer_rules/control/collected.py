@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Set
 
-from constraints import Dim, DimExpr, select, substitute, symbol
-from constraints.nodes import SELECT
+from constraints import SELECT, Dim, DimExpr, select, substitute, symbol
 from infer_rules.control.escaping import mentions
 from infer_rules.control.recurrences import steady
 from infer_rules.core.values import ANY_SIZE, POSITION, varies

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Set
 from math import inf
 
-from constraints import Cond, Dim, interval
-from constraints.nodes import Node
+from constraints import Cond, Dim, Node, interval
 from infer_rules import Context, Item, Ratio, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.array.items import outline
 from infer_rules.core.values import ANY_SIZE, Maybe

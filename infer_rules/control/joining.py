@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence, Set
 from math import inf
 
-from constraints import Cond, Dim, DimExpr, eq, implies, interval, ne, negate, select
-from constraints.polynomial import quotient
+from constraints import Cond, Dim, DimExpr, eq, implies, interval, ne, negate, quotient, select
 from infer_rules import Context, Item, Null, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
 from infer_rules.array.items import combined_elements, element_of
 from infer_rules.control.escaping import fresh_within, mentions

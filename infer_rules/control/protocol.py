@@ -11,8 +11,16 @@ from functools import cached_property, wraps
 from math import inf
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from constraints import Cond, Condition, ConstraintStore, ContradictionError, Dim, DimExpr, symbol
-from constraints.solver import Rank
+from constraints import (
+    Cond,
+    Condition,
+    ConstraintStore,
+    ContradictionError,
+    Dim,
+    DimExpr,
+    Rank,
+    symbol,
+)
 from infer_rules import Context, ModelError, ShapeError, ShapeOrData
 from infer_rules.core.context import Fresh, Statement
 

@@ -6,9 +6,22 @@ from collections.abc import Callable, Iterator, Mapping, Set
 from functools import cached_property
 from itertools import count
 
-from constraints import ConstraintStore, Dim, DimExpr, eq, evaluate, select, substitute
-from constraints.nodes import MAX, MIN, Atom, Node, postorder, weight_of
-from constraints.rewriting import Rewriter
+from constraints import (
+    MAX,
+    MIN,
+    Atom,
+    ConstraintStore,
+    Dim,
+    DimExpr,
+    Node,
+    Rewriter,
+    eq,
+    evaluate,
+    postorder,
+    select,
+    substitute,
+    weight_of,
+)
 from infer_rules.control.escaping import mentions
 
 MAX_UNROLLED = 64  # trips that are followed one by one, where there is no closed form

@@ -7,11 +7,16 @@ from itertools import islice
 from math import inf
 
 from constraints import (
+    EQ,
+    GE,
+    OR,
     Cond,
     Condition,
     Dim,
     DimExpr,
+    Rewriter,
     all_of,
+    conjuncts,
     eq,
     implies,
     interval,
@@ -19,10 +24,8 @@ from constraints import (
     negate,
     select,
     substitute,
+    weight_of,
 )
-from constraints.logic import conjuncts
-from constraints.nodes import EQ, GE, OR, weight_of
-from constraints.rewriting import Rewriter
 from infer_rules import ShapeOrData, TensorArray, Unknown
 from infer_rules.array.items import element_of, sizes_of
 from infer_rules.control.carried import Carried

@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from constraints import (
+    GE,
+    NE,
     Cond,
     Condition,
     ConstraintStore,
     ContradictionError,
     Dim,
+    conjuncts,
     implies,
     maximum,
     minimum,
@@ -18,8 +21,6 @@ from constraints import (
     select,
     substitute,
 )
-from constraints.logic import conjuncts
-from constraints.nodes import GE, NE
 from infer_rules import Context
 from infer_rules.control.escaping import mentions
 from infer_rules.control.recurrences import MAX_UNROLLED, Recurrence

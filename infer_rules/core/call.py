@@ -7,8 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from constraints import DimExpr, UndecidedError, symbol
-from constraints.polynomial import MAX_DEPTH, MAX_WEIGHT, capped
+from constraints import MAX_DEPTH, MAX_WEIGHT, DimExpr, UndecidedError, capped, symbol
 from infer_rules.core.arguments import CONVERTERS
 from infer_rules.core.context import Context, Fresh, Statement
 from infer_rules.core.dtypes import DType

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from math import inf
 
-from constraints import Condition, evaluate, substitute, symbol
-from constraints.nodes import Atom
+from constraints import Atom, Condition, evaluate, substitute, symbol
 
 _LONG_AXIS = 4096  # Any one size may be this large in a usual input.
 _USUAL_COUNT = 2**16  # So may the product of all sizes.

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from constraints import Cond, Dim, DimExpr, interval, ne, select
-from constraints.polynomial import all_terms
+from constraints import Cond, Dim, DimExpr, all_terms, interval, ne, select
 from infer_rules import Context, DType
 
 _HUGE = 2**32  # only a coefficient like this takes a formula of real sizes out of 64 bits

@@ -16,8 +16,7 @@ from collections.abc import Callable
 from math import ceil, floor, gcd, isfinite, isnan, trunc
 from typing import TypeAlias
 
-from constraints import Cond, Dim, DimExpr, ceildiv, divisible, select
-from constraints.polynomial import all_terms
+from constraints import Cond, Dim, DimExpr, all_terms, ceildiv, divisible, select
 from infer_rules import Context, DType, Ratio
 from infer_rules.elementwise.floats import (
     LEAST_RANGE,

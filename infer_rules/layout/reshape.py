@@ -10,8 +10,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from math import prod
 
-from constraints import Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
-from constraints.nodes import SELECT
+from constraints import SELECT, Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
 from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle, replaced
 from infer_rules.core.call import check_rank
 from infer_rules.core.fitting import is_empty

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Literal, NamedTuple
 
-from constraints import Condition, ConstraintStore, ContradictionError
-from constraints.solver import Rank
+from constraints import Condition, ConstraintStore, ContradictionError, Rank
 from infer_rules import ShapeError, ShapeOrData
 from symshape.ir.graph import Op
 from symshape.text import clipped

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from constraints import Cond, Condition, ConstraintStore, ContradictionError, Dim
-from constraints.solver import Rank
+from constraints import Cond, Condition, ConstraintStore, ContradictionError, Dim, Rank
 from infer_rules import ShapeOrData
 
 

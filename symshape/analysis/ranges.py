@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from constraints import Condition, Dim, ceildiv, maximum, minimum
-from constraints.enclosure import Enclosure, Range
-from constraints.logic import conjuncts
-from constraints.nodes import GE
-from constraints.polynomial import split
+from constraints import (
+    GE,
+    Condition,
+    Dim,
+    Range,
+    SymbolicBounds,
+    ceildiv,
+    conjuncts,
+    maximum,
+    minimum,
+    split,
+)
 from symshape.analysis.refinement import Refinement
 
 _MAX_ENDS = 4  # bounds combined for one symbol
 
 
-def content_ranges(refinement: Refinement) -> Enclosure:
+def content_ranges(refinement: Refinement) -> SymbolicBounds:
     """Call the result on a refined size for its least and greatest value; None is an open end."""
     store = refinement.solved.store
     limits: dict[str, list[Condition]] = {}
@@ -23,7 +30,7 @@ def content_ranges(refinement: Refinement) -> Enclosure:
             if fact.kind is GE:
                 limits.setdefault(latest, []).append(fact)
     ranges: dict[str, Range] = {}
-    enclosure = Enclosure(ranges)
+    enclosure = SymbolicBounds(ranges)
     for name, (fresh, _) in refinement.fresh.items():
         lo, hi = store.bounds(fresh.symbol)
         los: list[Dim] = [lo] if isinstance(lo, int) else []

@@ -6,10 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from constraints import Condition
-from constraints.logic import conjuncts
-from constraints.narrowing import FAR
-from constraints.nodes import GE
+from constraints import FAR, GE, Condition, conjuncts
 from infer_rules import ShapeError, ShapeOrData, Unknown
 from infer_rules.core.call import Outcome
 from infer_rules.core.context import Fresh
@@ -162,7 +159,7 @@ class Refinement:
 
     def _retry(self, op: Op, suffix: str, replaced: Sequence[Value]) -> None:
         """Run an op again on narrowed operands. Its earlier facts stay: they did the narrowing."""
-        narrowing = self.solved.store.solution().narrowing
+        narrowing = self.solved.store.solution().ranges
         inner: dict[Value, ShapeOrData] = {}
         outcome = self._inference.rerun(
             op, lambda value: self.answer(value).mapped(narrowing.narrow), inner, suffix

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import cycle
 from typing import NamedTuple
 
-from constraints import DimExpr, substitute
-from constraints.nodes import Atom
+from constraints import Atom, DimExpr, substitute
 from infer_rules import ShapeOrData, Tensor, Unknown
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact

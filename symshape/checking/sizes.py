@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from constraints import Condition, DimExpr, evaluate, substitute
-from constraints.nodes import Atom, Node, postorder
+from constraints import Atom, Condition, DimExpr, Node, evaluate, postorder, substitute
 
 _SCANNED = 600  # numbers that are tried in a row; a larger one must be a landmark
 _MAX_CHOICES = 12  # for one symbol, before an earlier one is changed

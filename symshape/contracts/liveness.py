@@ -8,9 +8,7 @@ from itertools import accumulate, chain
 from math import prod
 from typing import NamedTuple
 
-from constraints import Cond, Dim, ceildiv, maximum, total
-from constraints.nodes import Monomial, weight_of
-from constraints.polynomial import all_terms
+from constraints import Cond, Dim, Monomial, all_terms, ceildiv, maximum, total, weight_of
 from infer_rules import Maybe, Null, ShapeOrData, Tensor, TensorArray, TensorList
 from symshape.ir.graph import Block, Op, Value
 

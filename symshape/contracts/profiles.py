@@ -7,9 +7,8 @@ import shlex
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from constraints import Cond, ConstraintStore, evaluate
-from constraints.nodes import Atom
-from constraints.search import closest, greatest_values
+from constraints import Atom, Cond, ConstraintStore, evaluate
+from constraints.queries import closest, greatest_values
 from infer_rules import ModelError, ShapeError, Tensor
 from symshape.analysis.setup import input_named
 from symshape.contracts.terms import Terms

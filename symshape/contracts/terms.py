@@ -6,10 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from constraints import Condition, ContradictionError, Dim
-from constraints.projection import projected
-from constraints.reduction import reduced, unproved
-from constraints.solver import InconsistentError, Line
+from constraints import Condition, ContradictionError, Dim, InconsistentError, Line
+from constraints.queries import projected, reduced, unproved
 from infer_rules import ShapeError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact, Solved

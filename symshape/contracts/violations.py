@@ -5,10 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from constraints import Cond, Condition, Dim, DimExpr, eq, evaluate, substitute
-from constraints.nodes import Atom, is_symbol
-from constraints.search import nearest
-from constraints.solver import InconsistentError, Solution
+from constraints import (
+    Atom,
+    Cond,
+    Condition,
+    Dim,
+    DimExpr,
+    InconsistentError,
+    Solution,
+    eq,
+    evaluate,
+    is_symbol,
+    substitute,
+)
+from constraints.queries import nearest
 from infer_rules import Tensor
 from symshape.analysis.facts import Fact
 from symshape.contracts.terms import Terms

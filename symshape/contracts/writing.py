@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from constraints import Condition, Dim, DimExpr, all_of
-from constraints.nodes import EQ, GE, OR, Atom, is_symbol, key_of
-from constraints.polynomial import scaled, split
+from constraints import (
+    EQ,
+    GE,
+    OR,
+    Atom,
+    Condition,
+    Dim,
+    DimExpr,
+    all_of,
+    is_symbol,
+    key_of,
+    scaled,
+    split,
+)
 from symshape.analysis.facts import Fact
 from symshape.contracts.terms import Terms
 from symshape.report import FORMAT_VERSION, Entries, Json, Report, place

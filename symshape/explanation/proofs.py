@@ -8,9 +8,7 @@ from typing import Any
 
 import networkx as nx
 
-from constraints import Condition, ConstraintStore, ContradictionError, Dim, eq
-from constraints.groups import fewest
-from constraints.nodes import EQ
+from constraints import EQ, Condition, ConstraintStore, ContradictionError, Dim, eq, fewest
 from symshape.analysis.facts import Fact
 from symshape.analysis.refinement import Refinement
 from symshape.explanation.parts import symbols_in

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from constraints import Dim, DimExpr
-from constraints.nodes import BROADCAST, SYMBOL
+from constraints import BROADCAST, SYMBOL, Dim, DimExpr
 from infer_rules import ShapeOrData
 from infer_rules.control.protocol import REGION_RULES
 from symshape.explanation.parts import parts, symbols_in

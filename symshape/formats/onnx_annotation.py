@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from constraints import Dim
-from constraints.printing import Printer
+from constraints import Dim, Printer
 from infer_rules import ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.dtypes import ONNX_DTYPES
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis

@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from constraints import ConstraintStore
-from constraints.nodes import is_symbol
+from constraints import ConstraintStore, is_symbol
 from infer_rules import ModelError, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.setup import Shapes, analyse
@@ -57,7 +56,7 @@ def upper_bounds(
 
     The keys are the names in the file. Assumptions bound nothing here: only the contract does.
     """
-    from constraints.search import greatest_values
+    from constraints.queries import greatest_values
 
     with collector_paused():
         analysis = analyse(model, shapes=shapes, assume=assume)

@@ -6,10 +6,18 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-from constraints import Condition, Dim, DimExpr
-from constraints.nodes import Atom, Kind, Node, is_symbol, postorder
-from constraints.polynomial import all_terms
-from constraints.printing import Printer
+from constraints import (
+    Atom,
+    Condition,
+    Dim,
+    DimExpr,
+    Kind,
+    Node,
+    Printer,
+    all_terms,
+    is_symbol,
+    postorder,
+)
 from infer_rules import Maybe, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.core.values import Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis

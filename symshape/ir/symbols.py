@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from math import inf, prod
 
-from constraints import Dim, DimExpr, FormulaError, parse_dim, symbol
-from constraints.parsing import identifier
+from constraints import Dim, DimExpr, FormulaError, identifier, parse_dim, symbol
 from infer_rules import DType, ModelError, Tensor
 from infer_rules.core.call import MAX_NAMED_ITEMS, MAX_RANK
 

@@ -9,8 +9,7 @@ from itertools import takewhile
 from math import gcd, inf
 from typing import NamedTuple
 
-from constraints.interning import make_expr
-from constraints.nodes import FLOOR, MAX, MIN, NAMED, interval
+from constraints import FLOOR, MAX, MIN, NAMED, interval, make_expr
 from symshape import Dim, DimExpr, DType, Op, Tensor, Value
 from symshape.passes.spelling import Number, Spelling
 

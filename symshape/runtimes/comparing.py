@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from math import isclose, isnan
 from typing import Any
 
-from constraints import Condition, DimExpr, evaluate
-from constraints.nodes import SYMBOL
+from constraints import SYMBOL, Condition, DimExpr, evaluate
 from infer_rules import (
     Item,
     Maybe,

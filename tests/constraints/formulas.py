@@ -2,9 +2,10 @@
 
 from itertools import product
 
+from hypothesis import assume
 from hypothesis import strategies as st
 
-from constraints import symbol
+from constraints import FormulaError, symbol
 
 SYMBOLS = {"a": symbol("a"), "b": symbol("b"), "k": symbol("k", float("-inf"))}
 GRID = [
@@ -45,6 +46,14 @@ conditions = st.builds(
     comparisons,
     comparisons,
 )
+
+
+def parsed(parse, text):
+    try:
+        return parse(text, SYMBOLS)
+    except FormulaError as error:
+        assert "divides by zero" in str(error)
+        assume(False)
 
 
 def _broadcast(*dims):

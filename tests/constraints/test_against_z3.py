@@ -9,8 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from constraints import ConstraintStore, parse_condition, parse_dim
-from tests.constraints.formulas import comparisons, conditions, sizes
-from tests.constraints.test_algebra import parsed
+from tests.constraints.formulas import comparisons, conditions, parsed, sizes
 
 OPERATORS = {
     ast.Add: operator.add,

@@ -4,10 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from constraints import FormulaError, evaluate, maximum, parse_condition, parse_dim, symbol, total
-from constraints.polynomial import capped
-from tests.constraints.formulas import GRID, SYMBOLS, conditions, sizes
-from tests.constraints.test_algebra import parsed
+from constraints import (
+    FormulaError,
+    capped,
+    evaluate,
+    maximum,
+    parse_condition,
+    parse_dim,
+    symbol,
+    total,
+)
+from tests.constraints.formulas import GRID, SYMBOLS, conditions, parsed, sizes
 
 
 @given(st.tuples(st.just(parse_dim), sizes) | st.tuples(st.just(parse_condition), conditions))

@@ -10,14 +10,13 @@ from constraints import (
     ContradictionError,
     FormulaError,
     UndecidedError,
+    capped,
     maximum,
     parse_condition,
     parse_dim,
     symbol,
 )
-from constraints.polynomial import capped
-from tests.constraints.formulas import conditions, sizes
-from tests.constraints.test_algebra import parsed
+from tests.constraints.formulas import conditions, parsed, sizes
 
 
 def copied(item):

@@ -8,8 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from constraints import ConstraintStore, ContradictionError, evaluate, parse_condition, parse_dim
-from tests.constraints.formulas import SYMBOLS, comparisons, conditions, meaning, sizes
-from tests.constraints.test_algebra import parsed
+from tests.constraints.formulas import SYMBOLS, comparisons, conditions, meaning, parsed, sizes
 
 BOX = [dict(zip("abk", p, strict=True)) for p in product(range(10), range(7), range(-4, 5))]
 

@@ -17,8 +17,7 @@ from constraints import (
     symbol,
     to_sympy,
 )
-from tests.constraints.formulas import GRID, SYMBOLS, conditions, sizes
-from tests.constraints.test_algebra import parsed
+from tests.constraints.formulas import GRID, SYMBOLS, conditions, parsed, sizes
 
 a, b, k = SYMBOLS.values()
 

@@ -8,6 +8,8 @@ import pytest
 from constraints import (
     Condition,
     ConstraintStore,
+    InconsistentError,
+    Line,
     broadcast,
     broadcastable,
     eq,
@@ -18,10 +20,7 @@ from constraints import (
     parse_condition,
     symbol,
 )
-from constraints.projection import projected
-from constraints.reduction import reduced, unproved
-from constraints.search import closest, greatest_values, nearest
-from constraints.solver import InconsistentError, Line
+from constraints.queries import closest, greatest_values, nearest, projected, reduced, unproved
 
 A, B, C = SYMBOLS = [symbol(name) for name in "abc"]
 POINTS = [dict(zip("abc", point, strict=True)) for point in product(range(7), repeat=3)]
@@ -145,7 +144,7 @@ def test_many_easy_choices_do_not_use_up_the_budget():
 
 
 def test_a_spent_budget_gives_no_numbers(monkeypatch):
-    monkeypatch.setattr("constraints.search._MAX_SEARCHES", 0)
+    monkeypatch.setattr("constraints.queries.value_search._MAX_SEARCHES", 0)
     monkeypatch.setattr("constraints.search._WORK_PER_SYMBOL", 0)
     facts = [eq(A * B, 35), A + B <= 12]
     assert closest(facts, {A.atom: 0, B.atom: 0}) is None

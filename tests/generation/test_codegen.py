@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given, settings
 
 import symshape
-from constraints.enclosure import Enclosure
+from constraints import SymbolicBounds
 from symshape.cli import main
-from tests.constraints.formulas import GRID, SYMBOLS, meaning, sizes
-from tests.constraints.test_algebra import parsed
+from tests.constraints.formulas import GRID, SYMBOLS, meaning, parsed, sizes
 from tests.formats.models import onnx_model
 from tests.generation.languages import RefusedError, in_c, in_python
 
@@ -99,7 +98,7 @@ def test_c_reports_overflow_and_division_by_zero(tmp_path):
 @given(sizes)
 def test_an_enclosure_holds_every_value(text):
     a, _, _ = SYMBOLS.values()
-    lo, hi = Enclosure({"b": (1, a + 1), "k": (-2, None)})(parsed(symshape.parse_dim, text))
+    lo, hi = SymbolicBounds({"b": (1, a + 1), "k": (-2, None)})(parsed(symshape.parse_dim, text))
     for point in GRID:
         value = meaning(text)(point)
         if value is not None and 1 <= point["b"] <= point["a"] + 1 and point["k"] >= -2:
@@ -110,7 +109,7 @@ def test_an_enclosure_holds_every_value(text):
 
 def test_an_enclosure_allows_for_a_negative_divisor():
     x, d = symshape.symbol("x", -9, -5), symshape.symbol("d", -2, 0)
-    _, hi = Enclosure({"x": (-9, -5)})(x // d)
+    _, hi = SymbolicBounds({"x": (-9, -5)})(x // d)
     assert hi is None or symshape.evaluate(hi, {"d": -1}) >= 9
 
 

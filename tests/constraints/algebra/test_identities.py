@@ -3,9 +3,11 @@ from itertools import product
 import pytest
 
 from constraints import (
+    Printer,
     UndecidedError,
     broadcast,
     broadcastable,
+    capped,
     ceildiv,
     divisible,
     eq,
@@ -18,8 +20,6 @@ from constraints import (
     symbol,
     truncdiv,
 )
-from constraints.polynomial import capped
-from constraints.printing import Printer
 from tests.constraints.formulas import SYMBOLS, meaning
 
 a, b, k = SYMBOLS.values()

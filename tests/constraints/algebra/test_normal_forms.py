@@ -1,21 +1,12 @@
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 
 from constraints import (
-    FormulaError,
     evaluate,
     interval,
     parse_condition,
     parse_dim,
 )
-from tests.constraints.formulas import GRID, SYMBOLS, conditions, meaning, sizes
-
-
-def parsed(parse, text):
-    try:
-        return parse(text, SYMBOLS)
-    except FormulaError as error:
-        assert "divides by zero" in str(error)
-        assume(False)
+from tests.constraints.formulas import GRID, conditions, meaning, parsed, sizes
 
 
 def agree(text, formula):

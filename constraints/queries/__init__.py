@@ -1,0 +1,10 @@
+"""The deeper questions behind contracts: the fewest facts, the nearest sizes, the greatest sizes.
+
+Plain inference needs none of them, so `constraints` does not import this package.
+"""
+
+from constraints.queries.minimal_facts import reduced, unproved
+from constraints.queries.projection import projected
+from constraints.queries.value_search import closest, greatest_values, nearest
+
+__all__ = ["closest", "greatest_values", "nearest", "projected", "reduced", "unproved"]

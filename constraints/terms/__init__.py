@@ -1,0 +1,1 @@
+"""What a formula is made of: interned nodes, plain polynomial arithmetic on them, and printing."""
