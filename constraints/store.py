@@ -137,7 +137,7 @@ class ConstraintStore:
 
     def bounds(self, size: Size) -> tuple[Bound, Bound]:
         """A range that holds the size, from each symbol's own range. An open end is infinite."""
-        return interval(self.solution().ranges.forward(self.simplify(size)))
+        return interval(self.solution().ranges.narrow(self.simplify(size)))
 
     def solved_form(self) -> list[Line]:
         """Few conditions that say exactly what the facts say, each with a fact that it is from."""
@@ -215,7 +215,7 @@ def _solved(facts: Iterable[Condition], rank: Rank) -> Solution:
             source = next(line.source for line in solution.rest if line.condition.args[0] in zeros)
             solution.extend([Line(c, source) for c in pinned if isinstance(c, Condition)])
     rows = refutation.inequalities([line.condition for line in solution.rest])
-    swapped = [solution.ranges.forward(row) for row in rows] if len(rows) > 1 else []
+    swapped = [solution.ranges.narrow(row) for row in rows] if len(rows) > 1 else []
     if linear.shortened([row for row in swapped if isinstance(row, DimExpr)]) is None:
         raise InconsistentError
     return solution

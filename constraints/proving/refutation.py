@@ -91,7 +91,7 @@ def _presolve(problem: Problem) -> list[Condition] | None:
             for name in sorted(live & solution.domains.keys())
             for line in solution.domains[name].lines()
         ]
-        problem = [solution.ranges.forward(line.condition) for line in solution.rest + lines]
+        problem = [solution.ranges.narrow(line.condition) for line in solution.rest + lines]
     if False in problem:
         return None
     return [part for fact in problem if isinstance(fact, Condition) for part in conjuncts(fact)]

@@ -59,10 +59,10 @@ def unproved(steps: Iterable[tuple[list[Condition], list[Condition]]]) -> list[L
 
 def _sharpened(lines: dict[Condition, Condition], rank: Rank) -> dict[Condition, Condition]:
     """Beside `n >= 1`, the option `n <= 1` reads better as `n == 1`."""
-    forward = Solution(lines, rank).ranges.forward
+    narrow = Solution(lines, rank).ranges.narrow
 
     def sharp(option: Condition) -> Cond:
-        at_edge = option.kind is GE and interval(forward(option.args[0]))[1] == 0
+        at_edge = option.kind is GE and interval(narrow(option.args[0]))[1] == 0
         return eq(option.args[0], 0) if at_edge else option
 
     return _parts(

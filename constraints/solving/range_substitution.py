@@ -30,7 +30,7 @@ def _steps(bound: Bound, span: Span) -> Bound:
     return (bound - span.residue) // span.modulus if isinstance(bound, int) else bound
 
 
-class _Forward(Rewriter):
+class _Narrower(Rewriter):
     def __init__(self, spans: _Spans) -> None:
         super().__init__({})
         self._spans = spans
@@ -45,7 +45,7 @@ class _Forward(Rewriter):
         return span.modulus * steps + span.residue
 
 
-class _Backward(Rewriter):
+class _Widener(Rewriter):
     """The way back. `8*q` becomes `h//4`, not `8*(h//32)`."""
 
     def __init__(self, spans: _Spans) -> None:
@@ -79,7 +79,7 @@ class _Backward(Rewriter):
 
 
 class RangeSubstitution:
-    """`forward` swaps the symbols and `backward` swaps them back. A call does both."""
+    """`narrow` swaps the symbols and `widen` swaps them back. A call does both."""
 
     def __init__(self, spans: Mapping[DimExpr, Span]) -> None:
         self._spans = {str(x): (x, span) for x, span in spans.items()}
@@ -87,8 +87,8 @@ class RangeSubstitution:
         self._tight = {
             str(x) for x, span in spans.items() if span.modulus > 1 or span.hi - span.lo < FAR
         }
-        self.forward: Rewriter = _Forward(self._spans)
-        self.backward: Rewriter = _Backward(self._spans)
+        self.narrow: Rewriter = _Narrower(self._spans)
+        self.widen: Rewriter = _Widener(self._spans)
 
     def __call__(self, formula: Formula) -> Formula:
         if not isinstance(formula, Node) or not self._spans:
@@ -98,5 +98,5 @@ class RangeSubstitution:
         names = self._spans if formula.branching else self._tight
         if not any(atom.name in names for atom in formula.symbols):
             return formula
-        swapped = self.forward(formula)
-        return formula if swapped is formula else self.backward(swapped)
+        swapped = self.narrow(formula)
+        return formula if swapped is formula else self.widen(swapped)

@@ -126,8 +126,8 @@ class Simplifier(Rewriter):
         if condition.kind is not GE:
             return False
         lists = [self._inequalities[atom] for atom in symbols if atom in self._inequalities]
-        forward = self._solution.ranges.forward
+        narrow = self._solution.ranges.narrow
         return any(
-            signs.is_at_least(forward(condition.args[0]), forward(fact))
+            signs.is_at_least(narrow(condition.args[0]), narrow(fact))
             for fact in min(lists, key=len, default=[])[:_MAX_TRIED]
         )

@@ -145,7 +145,7 @@ def test_many_easy_choices_do_not_use_up_the_budget():
 
 def test_a_spent_budget_gives_no_numbers(monkeypatch):
     monkeypatch.setattr("constraints.queries.value_search._MAX_SEARCHES", 0)
-    monkeypatch.setattr("constraints.search._WORK_PER_SYMBOL", 0)
+    monkeypatch.setattr("constraints.queries.value_search._WORK_PER_SYMBOL", 0)
     facts = [eq(A * B, 35), A + B <= 12]
     assert closest(facts, {A.atom: 0, B.atom: 0}) is None
     assert nearest(facts, A.atom, 1, 1) is None
