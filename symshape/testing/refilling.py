@@ -30,6 +30,9 @@ _FILLS: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
     _reversed,
 ]
 
+# Zeros and ones may leave a scaled size or an empty range as it is.
+_FAR_FILLS = [partial(np.full_like, fill_value=value) for value in (8, -8)]
+
 _RETYPES: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
     partial(np.ones_like, dtype=dtype) for dtype in ("float32", "int64")
 ]
@@ -41,7 +44,8 @@ def refilled(example: Example, inputs: Hidden) -> Iterator[Example]:
         value = example.arguments[name]
         if isinstance(seen, Tensor) and seen.data is not None and None not in seen.data:
             continue
-        for fill in _FILLS:
+        is_float = isinstance(seen, Tensor) and seen.dtype.is_float
+        for fill in [*_FILLS, *_FAR_FILLS] if is_float else _FILLS:
             if holds_arrays(value):
                 yield example._replace(arguments=example.arguments | {name: _each(fill, value)})
 
