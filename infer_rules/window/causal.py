@@ -2,8 +2,8 @@
 
 from math import prod
 
-from constraints import Dim, UndecidedError
-from infer_rules import Context, Shape, Tensor, onnx, same_shape
+from constraints import Dim, DimExpr, UndecidedError
+from infer_rules import Context, ModelError, Shape, Tensor, onnx, same_shape
 from infer_rules.core.operands import positive
 from infer_rules.window.conv import require_bias
 from infer_rules.window.sliding import Window
@@ -117,7 +117,12 @@ def varlen_causal_conv(
     ctx.require(channels >= 1, "there is a channel")
     batch = cumulative_sequence_length.ranked(1)[0] - 1
     ctx.require((batch >= 1) & (tokens >= batch), "there are sequences, and none is empty")
+    ends = cumulative_sequence_length.data
+    if ends and isinstance(ends[-1], int | DimExpr):
+        ctx.require_equal(ends[-1], tokens, "the last sequence ends at the last token")
     state = _state(ctx, (batch, channels, history), initial_state, input)
+    if (capture_count is not None) != (state_update_capacity > 0):
+        raise ModelError("it needs capture_count exactly when state_update_capacity is positive")
     if capture_count is not None:
         same_shape(ctx, capture_count.shape, (batch,), "each sequence has a capture count")
     update = Tensor((state.shape[0], state_update_capacity, channels), input.dtype)

@@ -9,10 +9,12 @@ from infer_rules.core.operands import positive
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
     Ints,
+    all_positive,
     is_same_padded,
     onnx_windows,
     paddle_places,
     paddle_windows,
+    require_padding,
 )
 
 ONNX_ATTRIBUTES = (
@@ -37,11 +39,15 @@ def require_bias(ctx: Context, bias: Tensor | None, filters: Dim) -> None:
         ctx.require_equal(bias.ranked(1)[0], filters, "the bias has one item for each filter")
 
 
-def onnx_kernel(ctx: Context, kernel: Shape, kernel_shape: Ints) -> Shape:
-    if kernel_shape and kernel_shape != kernel:
-        kernel = same_shape(ctx, kernel, kernel_shape, "the weights agree with kernel_shape")
+def onnx_kernel(ctx: Context, kernel: Shape, kernel_shape: Ints, pads: Shape) -> Shape:
+    """onnxruntime checks the attributes as it loads the model, if it knows the kernel by then."""
+    if kernel_shape:
+        all_positive(kernel_shape, len(kernel), "kernel_shape")
+        require_padding(pads)
+        if kernel_shape != kernel:
+            return same_shape(ctx, kernel, kernel_shape, "the weights agree with kernel_shape")
     for size in kernel:
-        ctx.require(size >= 1, "the kernel is not empty")
+        ctx.assume(size >= 1, "the kernel is not empty")
     return kernel
 
 
@@ -63,7 +69,7 @@ def onnx_convolved(
     batch, channels, sizes = parts(x.ranked_at_least(3), channels_last)
     filters, kernel = filter_bank(ctx, channels, w.ranked(x.rank), group)
     require_bias(ctx, b, filters)
-    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape), strides, dilations, pads)
+    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape, pads), strides, dilations, pads)
     if is_same_padded(auto_pad):
         for size in sizes:
             ctx.require(size >= 1, "the image is not empty")

@@ -4,6 +4,7 @@ from typing import Any
 
 from constraints import Dim, ceildiv, divisible, eq, maximum, minimum
 from infer_rules import Context, ModelError, Shape, Tensor, onnx, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import positive
 from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_kernel, require_bias
 from infer_rules.window.images import image, parts
@@ -15,6 +16,8 @@ from infer_rules.window.sliding import (
     paddle_windows,
     per_axis,
 )
+
+_NOT_EMPTY = "the resulting image is not empty"
 
 
 def _filter_bank(ctx: Context, channels: Dim, weights: Shape, groups: int) -> tuple[Dim, Shape]:
@@ -46,7 +49,7 @@ def _onnx_size(
         result = size * window.stride + minimum(window.extent + extra - window.stride, 0)
     else:
         result = window.covered(size) + extra
-    ctx.require(result >= 1, "the resulting image is not empty")
+    ctx.require(result >= 1, _NOT_EMPTY)
     return result
 
 
@@ -73,7 +76,7 @@ def onnx_conv_transpose(
     filters, kernel = _filter_bank(ctx, channels, w.ranked(x.rank), group)
     ctx.require(divisible(channels, group), "the channels divide into the groups")
     require_bias(ctx, b, filters)
-    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape), strides, dilations, pads)
+    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape, pads), strides, dilations, pads)
     same = is_same_padded(auto_pad)
     if len(output_shape) == x.rank:  # its batch and channels are ignored
         output_shape = output_shape[2:]
@@ -149,4 +152,7 @@ def paddle_conv_transpose(
         spread = [a + b for a, b in zip(least, _extras(output_padding, windows), strict=True)]
         for size in spread:
             ctx.require(size >= 0, "the padding is not larger than the resulting image")
+    if channels_last:
+        for size in spread:
+            ctx.require((size >= 1) | is_empty(x.shape + filter.shape), _NOT_EMPTY)
     return Tensor(image(batch, filters, spread, channels_last), x.dtype)

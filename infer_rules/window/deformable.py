@@ -2,7 +2,7 @@
 
 from math import prod
 
-from constraints import Dim, divisible
+from constraints import Dim, any_of, divisible, eq
 from infer_rules import Context, Shape, Tensor, onnx, paddle, same_shape
 from infer_rules.core.operands import positive
 from infer_rules.window.conv import filter_bank, onnx_kernel, require_bias
@@ -14,6 +14,8 @@ from infer_rules.window.sliding import (
     paddle_windows,
     truncated_places,
 )
+
+_OFFSETS = "each tap has an offset on each axis"
 
 
 def _places(
@@ -29,8 +31,8 @@ def _places(
     taps: Dim = prod([window.kernel for window in windows]) * positive(
         offset_groups, "offset_group"
     )
-    _, moves, places = parts(offset.ranked(rank))
-    ctx.require_equal(moves, taps * len(sizes), "each tap has an offset on each axis")
+    places = offset.ranked(rank)[2:]
+    ctx.require(taps >= 1, "the kernel is not empty")
     if mask is not None:
         same_shape(ctx, mask.ranked(rank)[1:], (taps, *places), "each tap has a mask")
     return tuple(
@@ -67,8 +69,9 @@ def onnx_deform_conv(
     batch, channels, sizes = parts(x.ranked_at_least(3))
     filters, kernel = filter_bank(ctx, channels, w.ranked(x.rank), group)
     require_bias(ctx, b, filters)
-    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape), strides, dilations, pads)
+    windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape, pads), strides, dilations, pads)
     places = _places(ctx, sizes, windows, offset, mask, offset_group)
+    ctx.require_equal(offset.shape[1], prod(kernel) * offset_group * len(sizes), _OFFSETS)
     for size in filters, channels, *sizes:
         ctx.require(size >= 1, "the image and the filters are not empty")
     ctx.require(divisible(channels, offset_group), "the channels divide into the offset groups")
@@ -99,6 +102,11 @@ def paddle_deformable_conv(
     filters, kernel = filter_bank(ctx, channels, filter.ranked(4), groups)
     windows = paddle_windows(kernel, strides, dilations, paddings)
     places = _places(ctx, sizes, windows, offset, mask, deformable_groups)
+    # Paddle ignores one spare channel for each tap.
+    counts = [
+        eq(offset.shape[1], prod(kernel) * (2 * deformable_groups + spare)) for spare in (0, 1)
+    ]
+    ctx.require(any_of(counts), _OFFSETS)
     for count in places:
         ctx.require(count >= 1, "there is a place for the window")
     ctx.require(divisible(filters, deformable_groups), "the filters divide into the offset groups")

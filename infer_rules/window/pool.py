@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from constraints import Dim, all_of, ceildiv, eq, maximum, minimum
+from constraints import Dim, all_of, ceildiv, eq, maximum, minimum, negate
 from infer_rules import Context, DType, Shape, Tensor, onnx, paddle, same_shape
+from infer_rules.core.fitting import is_empty
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
     NEARLY_FITS,
@@ -15,6 +16,7 @@ from infer_rules.window.sliding import (
     paddle_places,
     paddle_windows,
     per_axis,
+    require_padding,
     truncated_places,
 )
 
@@ -69,6 +71,7 @@ def onnx_pool(
     batch, channels, sizes = parts(x.ranked(len(kernel_shape) + 2), channels_last)
     kernel = all_positive(kernel_shape, len(sizes), "kernel_shape")
     same = is_same_padded(auto_pad)
+    require_padding(pads)
     windows = onnx_windows(kernel, strides, dilations, () if auto_pad == "VALID" else pads)
     places = [
         _onnx_places(ctx, size, window, same, ceil_mode)
@@ -94,6 +97,8 @@ def onnx_max_pool(ctx: Context, **arguments: Any) -> Tensor | tuple[Tensor, Tens
 )
 def max_pool_with_mask(ctx: Context, x: Tensor, mask: Tensor, **arguments: Any) -> Tensor:
     same_shape(ctx, x.shape[2:], mask.ranked(x.rank)[2:], "the mask covers the image")
+    has_planes = negate(is_empty(mask.shape[:2]))
+    ctx.require(has_planes | is_empty(x.shape[:2]), "the mask has a batch and a channel")
     return onnx_pool(ctx, x, **arguments)
 
 
@@ -168,6 +173,8 @@ def _indexed_signature(ones: str, zeros: str) -> str:
 @paddle("max_pool3d_with_index", _indexed_signature("{1, 1, 1}", "{0, 0, 0}"))
 def max_pool_with_index(ctx: Context, **arguments: Any) -> tuple[Tensor, Tensor]:
     pooled = paddle_pool(ctx, **arguments)
+    if not arguments["adaptive"]:
+        all_positive(arguments["strides"], pooled.rank - 2, "strides")
     return pooled, pooled.like(DType.INT32)
 
 

@@ -65,6 +65,11 @@ def all_positive(values: Sequence[int], count: int, name: str) -> Sequence[int]:
     return values
 
 
+def require_padding(pads: Sequence[Dim]) -> None:
+    if any(isinstance(amount, int) and amount < 0 for amount in pads):
+        raise ModelError(f"pads must not be negative, and are {list(pads)}")
+
+
 def onnx_windows(
     kernel: Sequence[Dim], strides: Sequence[int], dilations: Sequence[int], pads: Sequence[Dim]
 ) -> list[Window]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 
-from constraints import Dim, divisible, eq
+from constraints import Dim, divisible, eq, truncdiv
 from infer_rules import Context, Shape, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.operands import positive
 from infer_rules.window.sliding import (
@@ -64,9 +64,12 @@ def fold(
     dilations: Ints,
 ) -> Tensor:
     windows = _paddle_windows(kernel_sizes, strides, paddings, dilations)
-    axes = zip(per_axis(output_sizes, 2, "output_sizes"), windows, strict=True)
-    # Paddle counts the places as if the padding after each axis were the one before it.
-    places = [_paddle_places(ctx, n, window._replace(after=window.before)) for n, window in axes]
+    places = []
+    for size, window in zip(per_axis(output_sizes, 2, "output_sizes"), windows, strict=True):
+        # Paddle counts the places as if the padding after each axis were the one before it.
+        places.append(_paddle_places(ctx, size, window._replace(after=window.before)))
+        if truncdiv(window.room(size), window.stride) + 1 != places[-1]:
+            ctx.require(eq(x.numel, 0), "uneven padding does not change the number of places")
     return _folded(ctx, x, output_sizes, kernel_sizes, places)
 
 

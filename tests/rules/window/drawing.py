@@ -55,6 +55,20 @@ def onnx_padding(draw, limits):
     return dict(pads=[draw(st.integers(0, limit)) for limit in [*limits, *limits]])
 
 
+def is_same_padded(given):
+    return given.get("auto_pad", "").startswith("SAME")
+
+
+def dilates_same_padding(given):
+    return is_same_padded(given) and max(given.get("dilations") or [1]) > 1
+
+
+def pads_a_whole_kernel(given):
+    """ONNX allows pooling with as much padding as kernel, and onnxruntime does not load it."""
+    pairs = zip(given.get("pads", ()), given["kernel_shape"] * 2, strict=False)
+    return any(pad >= kernel >= 1 for pad, kernel in pairs)
+
+
 def floats(*shape, data=None):
     return Tensor(shape, DType.FLOAT32, data)
 

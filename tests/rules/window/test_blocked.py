@@ -10,6 +10,7 @@ from tests.rules.window.drawing import (
     n,
     nearly,
     onnx_padding,
+    pads_a_whole_kernel,
     shapes_of,
     w,
 )
@@ -22,7 +23,8 @@ def blocked_images(draw):
     return images(draw(st.integers(1, 2)), BLOCK, draw(ints(2, 1, 7)))
 
 
-@checks(NCHWC + "ReorderInput")
+# The size of a block depends on the CPU.
+@checks(NCHWC + "ReorderInput", exact=False)
 def test_reorder_input(draw, op):
     channels, channels_last = nearly(draw, 4 * draw(st.integers(1, 8))), draw(st.booleans())
     x = images(draw(st.integers(1, 2)), channels, draw(ints(2, 1, 4)), channels_last)
@@ -48,7 +50,7 @@ def test_conv(draw, op):
     )
 
 
-@checks(NCHWC + "MaxPool", NCHWC + "AveragePool")
+@checks(NCHWC + "MaxPool", NCHWC + "AveragePool", excused=pads_a_whole_kernel)
 def test_pool(draw, op):
     return dict(
         x=blocked_images(draw),

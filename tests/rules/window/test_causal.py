@@ -15,7 +15,12 @@ def filters(draw, channels):
     return arguments, nearly(draw, (kernel - 1) * dilation)
 
 
-@checks("onnx.CausalConvWithState", "com.microsoft.CausalConvWithState")
+def has_no_channel(given):
+    """ONNX's reference evaluator divides by the number of channels."""
+    return "channels_last" not in given and not given["input"].shape[1]
+
+
+@checks("onnx.CausalConvWithState", "com.microsoft.CausalConvWithState", excused=has_no_channel)
 def test_causal_conv(draw, op):
     batch, channels = draw(COUNTS), draw(COUNTS)
     arguments, history = filters(draw, channels)

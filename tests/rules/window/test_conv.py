@@ -3,10 +3,11 @@ import pytest
 from hypothesis import strategies as st
 
 from infer_rules import ModelError, ShapeError
-from tests.rules.harness import agrees, checks, documented, ones
+from tests.rules.harness import agrees, checks, documented, ones, refuses
 from tests.rules.window.drawing import (
     COUNTS,
     applied,
+    dilates_same_padding,
     floats,
     h,
     images,
@@ -45,13 +46,24 @@ def bias(draw, arguments, dtype="float32"):
     return ones(nearly(draw, len(arguments["w"])), dtype=dtype) if draw(st.booleans()) else None
 
 
-@checks("onnx.Conv")
+def is_beyond_onnxruntime(given):
+    """ONNX allows dilation with SAME padding, and ConvInteger with a zero point per filter."""
+    is_per_filter = "w_scale" not in given and np.size(given.get("w_zero_point")) > 1
+    return dilates_same_padding(given) or is_per_filter
+
+
+def hangs_or_is_beyond_onnxruntime(given):
+    """The float kernel never returns from a window of size 0."""
+    return 0 in given["w"].shape[2:] or is_beyond_onnxruntime(given)
+
+
+@checks("onnx.Conv", excused=hangs_or_is_beyond_onnxruntime)
 def test_conv(draw, op):
     arguments = onnx_arguments(draw)
     return dict(arguments, b=bias(draw, arguments))
 
 
-@checks("com.microsoft.FusedConv")
+@checks("com.microsoft.FusedConv", excused=hangs_or_is_beyond_onnxruntime)
 def test_fused_conv(draw, op):
     if draw(st.booleans()):
         return dict(onnx_arguments(draw), activation="Relu")
@@ -60,7 +72,7 @@ def test_fused_conv(draw, op):
     return dict(x=images(batch, 2, spatial), w=ones(3, 2, 1, 1), z=addend, activation="Relu")
 
 
-@checks("onnx.ConvInteger")
+@checks("onnx.ConvInteger", excused=is_beyond_onnxruntime)
 def test_conv_integer(draw, op):
     zero_point = st.sampled_from([None, ones(dtype="uint8"), ones(nearly(draw, 1), dtype="uint8")])
     return dict(
@@ -68,7 +80,7 @@ def test_conv_integer(draw, op):
     )
 
 
-@checks("onnx.QLinearConv", "com.microsoft.QLinearConv")
+@checks("onnx.QLinearConv", "com.microsoft.QLinearConv", excused=is_beyond_onnxruntime)
 def test_qlinear_conv(draw, op):
     dtype = draw(st.sampled_from(["uint8", "int8"]))
     channels_last = op.name.startswith("com") and draw(st.booleans())
@@ -113,6 +125,28 @@ def test_depthwise_convolution_with_a_bias():
     assert shapes_of("paddle.depthwise_conv2d_bias", *operands, groups=4) == [(n, 8, h - 2, w - 2)]
     operands = floats(n, 4, 5, h, w), floats(4, 1, 3, 1, 1), floats(4)
     assert shapes_of("paddle.depthwise_conv3d_bias", *operands, groups=4) == [(n, 4, 3, h, w)]
+
+
+@pytest.mark.parametrize(
+    ("name", "weights"), [("NhwcConv", ones(8, 3, 3, 2)), ("NhwcFusedConv", ones(8, 2, 3, 3))]
+)
+@pytest.mark.parametrize(
+    "change", [dict(x=ones(1, 5, 5, 3)), dict(x=ones(1, 2, 5, 2)), dict(b=ones(7))]
+)
+def test_what_a_channels_last_convolution_refuses(name, weights, change):
+    refuses(f"com.microsoft.{name}", dict(x=ones(1, 5, 5, 2), w=weights, b=ones(8)), **change)
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_what_a_depthwise_convolution_with_a_bias_refuses(count):
+    name, kernel = f"paddle.depthwise_conv{count}d_bias", [3] * count
+    valid = dict(
+        input=images(1, 4, [5] * count), filter=images(8, 1, kernel), bias=ones(8), groups=4
+    )
+    refuses(name, valid, input=images(1, 3, [5] * count))
+    refuses(name, valid, input=images(1, 4, [1] * count), dilations=[2] * count)
+    refuses(name, valid, filter=images(6, 1, kernel), bias=ones(6))
+    refuses(name, valid, bias=ones(4))
 
 
 def test_five_strided_convolutions_give_one_division():

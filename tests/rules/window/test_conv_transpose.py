@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks, documented, ones
+from tests.rules.harness import checks, documented, ones, refuses
 from tests.rules.window.drawing import (
     COUNTS,
     floats,
@@ -43,7 +44,20 @@ def near_the_plain_size(draw, spatial, kernel, window):
     ]
 
 
-@checks("onnx.ConvTranspose", "com.microsoft.ConvTransposeWithDynamicPads")
+def pads_a_whole_stride(given):
+    """Both specifications allow this below the dilation, and neither runtime's CPU kernel does."""
+    axes = zip(given.get("output_padding", ()), given["strides"], given["dilations"], strict=False)
+    return any(1 <= stride <= extra < dilation for extra, stride, dilation in axes)
+
+
+def is_unchecked_in_paddle(given):
+    """A dilation of 0 is senseless, and the rule says so although Paddle runs it."""
+    return 0 in given["dilations"] or pads_a_whole_stride(given)
+
+
+@checks(
+    "onnx.ConvTranspose", "com.microsoft.ConvTransposeWithDynamicPads", excused=pads_a_whole_stride
+)
 def test_onnx_conv_transpose(draw, op):
     count, group = draw(st.integers(1, 2)), draw(st.integers(1, 2))
     channels, filters = nearly(draw, draw(COUNTS) * group), draw(COUNTS)
@@ -64,7 +78,12 @@ def test_onnx_conv_transpose(draw, op):
     )
 
 
-@checks("paddle.conv2d_transpose", "paddle.conv3d_transpose", "paddle.depthwise_conv2d_transpose")
+@checks(
+    "paddle.conv2d_transpose",
+    "paddle.conv3d_transpose",
+    "paddle.depthwise_conv2d_transpose",
+    excused=is_unchecked_in_paddle,
+)
 def test_paddle_conv_transpose(draw, op):
     count, groups = 3 if "3d" in op.name else 2, draw(st.integers(1, 2))
     channels_last, batch, filters = draw(st.booleans()), draw(COUNTS), draw(COUNTS)
@@ -90,6 +109,20 @@ def test_transposed_convolution_with_a_bias():
     operands = floats(n, 4, h, w), floats(4, 8, 2, 2), floats(8)
     found = shapes_of("paddle.conv2d_transpose_bias", *operands, strides=[2, 2])
     assert found == [(n, 8, 2 * h, 2 * w)]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        dict(x=ones(1, 3, 5, 5)),
+        dict(bias=ones(4)),
+        dict(output_size=[10, 12]),
+        dict(paddings=[6, 0]),
+    ],
+)
+def test_what_a_transposed_convolution_with_a_bias_refuses(change):
+    valid = dict(x=ones(1, 4, 5, 5), filter=ones(4, 8, 2, 2), bias=ones(8), strides=[2, 2])
+    refuses("paddle.conv2d_transpose_bias", valid, **change)
 
 
 def test_paddle_gives_an_empty_batch_any_output_size_that_covers_it():

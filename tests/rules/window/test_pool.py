@@ -5,15 +5,18 @@ from tests.rules.window.drawing import (
     COUNTS,
     RARELY,
     applied,
+    dilates_same_padding,
     floats,
     h,
     images,
     ints,
+    is_same_padded,
     n,
     nearly,
     onnx_padding,
     paddle_format,
     paddle_padding,
+    pads_a_whole_kernel,
     shapes_of,
     sizes,
     stated,
@@ -44,21 +47,34 @@ def quantization(dtype, channels_last):
     )
 
 
-@checks("onnx.MaxPool", "onnx.AveragePool", "onnx.LpPool", "com.microsoft.NhwcMaxPool")
+def is_beyond_onnxruntime(given):
+    """With SAME padding it gives other sizes than ONNX for a dilation, and may refuse gaps."""
+    pairs = zip(given.get("strides", ()), given["kernel_shape"], strict=False)
+    has_gaps = is_same_padded(given) and any(stride > kernel for stride, kernel in pairs)
+    return has_gaps or dilates_same_padding(given) or pads_a_whole_kernel(given)
+
+
+@checks(
+    "onnx.MaxPool",
+    "onnx.AveragePool",
+    "onnx.LpPool",
+    "com.microsoft.NhwcMaxPool",
+    excused=is_beyond_onnxruntime,
+)
 def test_onnx_pool(draw, op):
     arguments = onnx_arguments(draw, "uint8", True) if "Nhwc" in op.name else onnx_arguments(draw)
     dilations = draw(st.none() | ints(len(arguments["kernel_shape"]), 1, 2))
     return dict(arguments, dilations=dilations, ceil_mode=draw(st.booleans()))
 
 
-@checks("com.microsoft.MaxpoolWithMask")
+@checks("com.microsoft.MaxpoolWithMask", excused=is_beyond_onnxruntime)
 def test_max_pool_with_mask(draw, op):
     arguments = onnx_arguments(draw)
     spatial = [nearly(draw, size) for size in arguments["x"].shape[2:]]
     return dict(arguments, mask=images(1, 1, spatial, dtype="int32"))
 
 
-@checks("com.microsoft.QLinearAveragePool")
+@checks("com.microsoft.QLinearAveragePool", excused=is_beyond_onnxruntime)
 def test_qlinear_average_pool(draw, op):
     dtype, channels_last = draw(st.sampled_from(["uint8", "int8"])), draw(st.booleans())
     arguments = onnx_arguments(draw, dtype, channels_last) | quantization(dtype, channels_last)

@@ -47,7 +47,13 @@ def test_col2im(draw, op):
     )
 
 
-@checks("paddle.tensor_unfold", "com.microsoft.UnfoldTensor")
+def names_no_axis(given):
+    """Paddle does not check the axis, and reads outside the shape. The rule refuses it."""
+    rank = max(given["input"].ndim, 1)
+    return not -rank <= given.get("axis", 0) < rank
+
+
+@checks("paddle.tensor_unfold", "com.microsoft.UnfoldTensor", excused=names_no_axis)
 def test_windows_on_one_axis(draw, op):
     x = draw(tensors(rank=(0, 3), sizes=(0, 7)))
     axis = {"axis" if op.name.startswith("paddle") else "dim": draw(axes(x.ndim))}
