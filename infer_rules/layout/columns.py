@@ -26,6 +26,7 @@ def _width(ctx: Context, columns: Dim, start: Dim, length: int) -> Dim:
 @paddle("partial_sum", _SIGNATURE)
 def paddle_partial_sum(ctx: Context, x: Sequence[Tensor], start_index: int, length: int) -> Tensor:
     rows, columns = _one_shape(ctx, x)
+    ctx.require(length >= -1, "length is a number of columns, or -1 for all the rest")
     return Tensor((rows, _width(ctx, columns, start_index, length)), x[0].dtype)
 
 

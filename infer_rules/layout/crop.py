@@ -35,7 +35,7 @@ def onnx_center_crop_pad(
     amounts: list[tuple[Dim, Dim]] = [(0, 0)] * input_data.rank
     sizes = list(input_data.shape)
     for axis, size in zip(changed, shape, strict=True):
-        ctx.require(size >= 0, "no size of the box is negative")
+        ctx.assume(size >= 0, "no size of the box is negative")
         if isinstance(gain := size - sizes[axis], int):
             before = gain // 2 if gain > 0 else -(-gain // 2)
             amounts[axis] = (before, gain - before)

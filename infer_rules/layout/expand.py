@@ -37,6 +37,7 @@ def paddle_expand(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | U
 @paddle("expand_as", "(Tensor x, Tensor y = none, int64_t[] target_shape = {})")
 def paddle_expand_as(ctx: Context, x: Tensor, y: Tensor | None, target_shape: Shape) -> Tensor:
     ctx.preserves_contents()
+    ctx.require(y is not None or bool(target_shape), "y or target_shape gives the new shape")
     shape = target_shape if y is None else y.shape
     if 0 in x.shape + shape:  # Paddle checks nothing then
         return Tensor(shape, x.dtype)

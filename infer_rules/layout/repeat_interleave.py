@@ -4,6 +4,8 @@ from constraints import Dim, DimExpr, total
 from infer_rules import Context, Tensor, axis_of, paddle, replaced
 from infer_rules.layout.elements import all_moved, extremes_of, some_moved
 
+_HAS_LAYER = "there is a layer to repeat"
+
 
 @paddle("repeat_interleave", "(Tensor x, int repeats, int axis, int64_t output_size = -1)")
 def paddle_repeat_interleave(
@@ -13,6 +15,7 @@ def paddle_repeat_interleave(
     ctx.require(repeats >= 1, "each layer stands at least once")
     size = x.shape[axis] * repeats
     if output_size > 0 and output_size != size:  # Paddle takes it on trust
+        ctx.require(x.shape[axis] >= 1, _HAS_LAYER)
         return Tensor(replaced(x.shape, axis, output_size), x.dtype)
     shape = replaced(x.shape, axis, size)
     return all_moved(x, shape, lambda at: (*at[:axis], at[axis] // repeats, *at[axis + 1 :]))
@@ -38,6 +41,7 @@ def paddle_repeat_interleave_with_tensor_index(
     axis = axis_of(axis, x.rank)
     (length,) = repeats.ranked(1)
     ctx.require_equal(length, x.shape[axis], "there is a count of repeats for each layer")
+    ctx.require(length >= 1, _HAS_LAYER)
     size = _sum_of(ctx, repeats)
     if output_size > 0:
         stated = output_size if size is None else size

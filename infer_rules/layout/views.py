@@ -1,7 +1,8 @@
 """Views: Paddle's ways to read a tensor's memory in another shape or type."""
 
-from constraints import eq
+from constraints import eq, negate
 from infer_rules import Context, DType, ModelError, Shape, Tensor, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.layout.elements import some_moved
 from infer_rules.layout.reshape import Zero, reshaped
 
@@ -36,6 +37,8 @@ def paddle_view_slice(ctx: Context, input: Tensor, begin_idx: int, end_idx: int)
 @paddle(
     "as_strided", "(Tensor input, int64_t[] dims = {}, int64_t[] stride = {}, int64_t offset = 0)"
 )
-def paddle_as_strided(ctx: Context, input: Tensor, dims: Shape) -> Tensor:
+def paddle_as_strided(ctx: Context, input: Tensor, dims: Shape, offset: int) -> Tensor:
     """Paddle does not check that the view stays within the tensor's memory."""
+    ctx.require(offset >= 0, "the offset is not negative")
+    ctx.require(0 in dims or negate(is_empty(input.shape)), "there is an element to view")
     return Tensor(dims, input.dtype)

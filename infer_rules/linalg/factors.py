@@ -4,6 +4,7 @@ from math import prod
 
 from constraints import Dim, minimum
 from infer_rules import Context, DType, ModelError, Shape, Tensor, broadcast_shapes, paddle
+from infer_rules.core.fitting import are_same
 from infer_rules.linalg.element_types import real_of
 from infer_rules.linalg.emptiness import taken_as_empty
 from infer_rules.linalg.square import square_or_empty
@@ -31,9 +32,11 @@ def paddle_lu(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     " -> Tensor(pmat), Tensor(l), Tensor(u)",
 )
 def paddle_lu_unpack(
-    ctx: Context, x: Tensor, unpack_ludata: bool, unpack_pivots: bool
+    ctx: Context, x: Tensor, y: Tensor, unpack_ludata: bool, unpack_pivots: bool
 ) -> tuple[Tensor | None, Tensor | None, Tensor | None]:
     batch, rows, columns, diagonal = matrices(x)
+    if unpack_pivots:  # Paddle does not check this, and mostly takes the batch of the pivots
+        ctx.assume(are_same(y.shape[:-1], batch), "each matrix has its pivots")
     permutation = Tensor((*batch, rows, rows), x.dtype) if unpack_pivots else None
     if not unpack_ludata:
         return permutation, None, None
@@ -84,8 +87,12 @@ def paddle_matrix_rank(ctx: Context, x: Tensor, hermitian: bool) -> Tensor:
 @paddle(
     "matrix_rank_atol_rtol", "(Tensor x, Tensor atol, Tensor rtol = none, bool hermitian = false)"
 )
-def paddle_matrix_rank_tol(ctx: Context, x: Tensor, atol: Tensor, hermitian: bool) -> Tensor:
+def paddle_matrix_rank_tol(
+    ctx: Context, x: Tensor, atol: Tensor, hermitian: bool, rtol: Tensor | None = None
+) -> Tensor:
     batch = _rank_batch(ctx, x, hermitian)
-    if atol.shape not in ((), batch) and not taken_as_empty(ctx, x.numel):
-        batch = broadcast_shapes(ctx, batch, atol.shape)
+    shapes = [tol.shape for tol in (atol, rtol) if tol and tol.shape not in ((), batch)]
+    if shapes and not taken_as_empty(ctx, x.numel):
+        broadcast_shapes(ctx, batch, *shapes)
+        batch = broadcast_shapes(ctx, batch, atol.shape)  # rtol must fit, but adds no size
     return Tensor(batch, DType.INT64)

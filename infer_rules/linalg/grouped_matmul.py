@@ -1,6 +1,7 @@
 """GroupedMatMul: each row times the matrices of the groups that were chosen for it."""
 
 from infer_rules import Context, Tensor, onnx, same_shape
+from infer_rules.core.fitting import is_empty
 from infer_rules.linalg.matmul import matmul_shape
 
 
@@ -20,6 +21,7 @@ def onnx_grouped_matmul(
     groups, rows, columns = matmul_shape(ctx, input.ranked(2), weights.ranked(3), False, transB)
     choosers, choices = group_indices.ranked(2)
     rows = ctx.require_equal(rows, choosers, "each row has its group indices")
+    ctx.require((groups >= 1) | is_empty((rows, choices)), "there is a group to choose")
     if bias is not None:
         same_shape(ctx, bias.shape, (groups, columns), "each group has a bias for each column")
     return Tensor((rows, choices, columns), input.dtype)

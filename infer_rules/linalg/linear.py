@@ -4,6 +4,7 @@ from math import prod
 
 from infer_rules import Context, Shape, ShapeError, Tensor, paddle, same_shape
 from infer_rules.core.fitting import require_stretches
+from infer_rules.core.operands import positive
 from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
 
 WEIGHT_PADDING = 4  # what `padding_weights` adds to both axes
@@ -11,7 +12,7 @@ WEIGHT_PADDING = 4  # what `padding_weights` adds to both axes
 
 def _cut(x: Tensor, count: int) -> tuple[Shape, Shape]:
     """The axes that flatten to a matrix's rows, and those that flatten to its columns."""
-    if not 1 <= count < x.rank:
+    if not 0 <= count < x.rank:
         raise ShapeError(f"it cannot make a matrix by cutting {list(x.shape)} after {count} axes")
     return x.shape[:count], x.shape[count:]
 
@@ -41,7 +42,7 @@ def paddle_fc(
     in_num_col_dims: int,
     padding_weights: bool,
 ) -> Tensor:
-    rows, inner = _cut(input, in_num_col_dims)
+    rows, inner = _cut(input, positive(in_num_col_dims, "in_num_col_dims"))
     width, columns = (size - WEIGHT_PADDING * padding_weights for size in w.ranked(2))
     ctx.require_equal(prod(inner), width, INNER_SIZES_AGREE)
     ctx.require(columns >= 0, "the weights are wider than their padding")

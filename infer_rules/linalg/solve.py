@@ -57,8 +57,9 @@ def paddle_cholesky_solve(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
 
 
 @paddle("lu_solve", "(Tensor b, Tensor lu, Tensor pivots, str trans)")
-def paddle_lu_solve(ctx: Context, b: Tensor) -> Tensor:
-    ctx.require(b.numel >= 1, "the system is not empty")
+def paddle_lu_solve(ctx: Context, b: Tensor, lu: Tensor) -> Tensor:
+    for size in b.shape + lu.shape:
+        ctx.require(size >= 1, "the system is not empty")
     return Tensor(b.ranked_at_least(2), b.dtype)
 
 

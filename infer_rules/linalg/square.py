@@ -1,7 +1,8 @@
 """Functions of square matrices: determinants, inverses, powers and eigenvalues."""
 
-from constraints import eq
+from constraints import Cond, eq
 from infer_rules import Context, Shape, Tensor, onnx, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.linalg.element_types import complex_of, real_of
 from infer_rules.linalg.emptiness import taken_as_empty
 
@@ -12,16 +13,21 @@ def square_shape(ctx: Context, x: Tensor) -> Shape:
     return (*batch, side, side)
 
 
-def square_or_empty(ctx: Context, x: Tensor) -> Shape:
-    """For the kernels that return at once on an empty tensor."""
+def _square_unless(ctx: Context, x: Tensor, unchecked: Cond) -> Shape:
     rows, columns = x.ranked_at_least(2)[-2:]
     if rows != columns:
-        ctx.require(eq(rows, columns) | eq(x.numel, 0), f"the {rows} by {columns} matrix is square")
+        ctx.require(eq(rows, columns) | unchecked, f"the {rows} by {columns} matrix is square")
     return x.shape
 
 
+def square_or_empty(ctx: Context, x: Tensor) -> Shape:
+    """For the kernels that return at once on an empty tensor."""
+    return _square_unless(ctx, x, is_empty(x.shape))
+
+
 def _determinants(ctx: Context, x: Tensor) -> Shape:
-    return (square_shape if x.dtype.is_complex else square_or_empty)(ctx, x)[:-2]
+    no_matrix = not x.dtype.is_complex and is_empty(x.shape[:-2])
+    return _square_unless(ctx, x, no_matrix)[:-2]
 
 
 @onnx("Det", "(Tensor x)", since=11)
@@ -46,8 +52,15 @@ def paddle_slogdet_v2(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @onnx("Inverse", "(Tensor x)", domain="com.microsoft")
+def onnxruntime_inverse(ctx: Context, x: Tensor) -> Tensor:
+    """The kernel does not check that a matrix is square, and reads past one that is not."""
+    rows, columns = x.ranked_at_least(2)[-2:]
+    ctx.assume(eq(rows, columns) | is_empty(x.shape), "the matrix is square")
+    return x.like()
+
+
 @paddle("inverse", "(Tensor x)")
-def inverse(ctx: Context, x: Tensor) -> Tensor:
+def paddle_inverse(ctx: Context, x: Tensor) -> Tensor:
     return Tensor(square_or_empty(ctx, x), x.dtype)
 
 

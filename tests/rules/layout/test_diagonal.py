@@ -42,7 +42,12 @@ def test_fill_diagonal(draw, op):
     return dict(x=draw(operands(shape)), value=7.0, wrap=draw(st.booleans()))
 
 
-@checks("paddle.fill_diagonal_tensor")
+def names_one_axis_twice(given):
+    """Only Paddle's Python API checks this, and the rule refuses it too."""
+    return (given["dim1"] - given["dim2"]) % given["x"].ndim == 0
+
+
+@checks("paddle.fill_diagonal_tensor", excused=names_one_axis_twice)
 def test_fill_diagonal_tensor(draw, op):
     x, offset = draw(tensors(rank=(2, 4), sizes=(1, 4))), draw(st.integers(-1, 1))
     dim1, dim2, *_ = draw(st.permutations(range(x.ndim)))

@@ -18,7 +18,10 @@ def test_roll(draw, op):
     return dict(x=x, shifts=[draw(st.integers(-5, 5)) for _ in named or [0]], axis=named)
 
 
-@checks("onnx.ReverseSequence")
+# ONNX allows only the axes 0 and 1, and onnxruntime checks only that they are below 2.
+@checks(
+    "onnx.ReverseSequence", excused=lambda given: min(given["batch_axis"], given["time_axis"]) < 0
+)
 def test_reverse_sequence(draw, op):
     x, batch = draw(operands(rank=(2, 3))), draw(st.integers(0, 1))
     longest = x.shape[1 - batch] + draw(rarely)

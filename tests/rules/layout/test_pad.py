@@ -43,7 +43,12 @@ def test_onnx_pad(draw, op):
     return dict(arguments, pads=[draw(AMOUNTS) for _ in range(2 * count)])
 
 
-@checks("paddle.crop")
+def leaves_a_size_unset(given):
+    """Paddle returns early if x or the box is empty, and its result then has a size of -1."""
+    return -1 in given["shape"] and 0 in (*given["shape"], *given["x"].shape)
+
+
+@checks("paddle.crop", excused=leaves_a_size_unset)
 def test_crop(draw, op):
     x = draw(operands(rank=(1, 3)))
     offsets = [draw(st.integers(0, size)) // 2 for size in x.shape]

@@ -25,7 +25,8 @@ def test_paddle_split(draw, op):
     return dict(x=x, sections=sections, axis=axis)
 
 
-@checks("paddle.split_with_num")
+# The op's shape function allows an axis from the end, and its kernel does not.
+@checks("paddle.split_with_num", excused=lambda given: -given["x"].ndim <= given["axis"] < 0)
 def test_split_with_num(draw, op):
     x = draw(operands(rank=(1, 3), sizes=(0, 6)))
     return dict(x=x, num=draw(st.integers(1, 3)), axis=draw(axes(x.ndim)) % x.ndim)
@@ -40,15 +41,17 @@ def test_onnx_split(draw, op):
     return dict(input=x, axis=axis, num_outputs=count, result_count=count)
 
 
-@checks("paddle.unbind")
+# The number of results depends on a size.
+@checks("paddle.unbind", exact=False)
 def test_unbind(draw, op):
     x = draw(operands(rank=(1, 3)))
     return dict(input=x, axis=draw(axes(x.ndim)))
 
 
-@checks("paddle.unstack")
+# For an empty tensor, Paddle leaves any number of results unwritten, so no op can read them.
+@checks("paddle.unstack", excused=lambda given: not given["x"].size)
 def test_unstack(draw, op):
     x = draw(operands(rank=(1, 3)))
     axis = draw(axes(x.ndim))
-    extra = x.shape[axis] and draw(rarely)  # for an empty axis, Paddle leaves the results unwritten
+    extra = x.shape[axis] and draw(rarely)
     return dict(x=x, axis=axis, num=x.shape[axis] + extra)

@@ -5,13 +5,15 @@ from tests.rules.harness import checks
 from tests.rules.layout.drawing import nearly, operands, rarely
 
 
-@checks("paddle.squeeze")
+# The rank depends on which sizes are 1.
+@checks("paddle.squeeze", exact=False)
 def test_paddle_squeeze(draw, op):
     x = draw(operands(sizes=(0, 2)))
     return dict(x=x, axis=draw(st.lists(axes(x.ndim), max_size=3)))
 
 
-@checks("onnx.Squeeze")
+# Without axes, the rank depends on which sizes are 1.
+@checks("onnx.Squeeze", excused=lambda given: "axes" not in given)
 def test_onnx_squeeze(draw, op):
     shape = list(draw(shapes(rank=(1, 4), sizes=(0, 3))))
     named = draw(st.lists(axes(len(shape)), max_size=3))

@@ -12,7 +12,8 @@ def test_view_shape(draw, op):
     return dict(input=x, dims=draw(nearly(dims)))
 
 
-@checks("paddle.view_dtype")
+# Paddle gives an empty tensor strides that fail its own check.
+@checks("paddle.view_dtype", excused=lambda given: not given["input"].size)
 def test_view_dtype(draw, op):
     types = dtypes("float32", "int32", "int64", "int16", "uint8")
     return dict(input=draw(tensors(dtype=types, rank=(0, 3))), dtype=draw(types))

@@ -27,14 +27,25 @@ def drawn_equation(draw, letters, count, *, ellipses, implicit):
     return f"{left}->{''.join(k for k in kept if k == '...' or draw(st.booleans()))}", operands
 
 
-@checks("onnx.Einsum")
+def has_a_scalar_ellipsis(given):
+    """ONNX lets an ellipsis stand for no axis of a scalar, and onnxruntime may fail to parse it."""
+    return "..." in given["equation"] and any(not x.ndim for x in given["inputs"])
+
+
+def takes_a_diagonal(given):
+    """Paddle's kernel may lose count of the axes after it takes a diagonal."""
+    terms = given["equation"].partition("->")[0].split(",")
+    return any(len(set(term)) < len(term) for term in terms)
+
+
+@checks("onnx.Einsum", excused=has_a_scalar_ellipsis)
 def test_onnx_einsum(draw, op):
     count = draw(st.integers(1, 3))
     equation, inputs = drawn_equation(draw, "abcD", count, ellipses=True, implicit=True)
     return dict(inputs=inputs, equation=equation.replace(",", draw(st.sampled_from([",", " , "]))))
 
 
-@checks("paddle.einsum", unchecked=("inner_cache", "xshape"))
+@checks("paddle.einsum", unchecked=("inner_cache", "xshape"), excused=takes_a_diagonal)
 def test_paddle_einsum(draw, op):
     count = draw(st.integers(1, 2))
     equation, x = drawn_equation(draw, "abcd", count, ellipses=False, implicit=False)

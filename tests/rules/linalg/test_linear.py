@@ -1,8 +1,9 @@
 from math import prod
 
+import pytest
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, ones, refuses
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 
@@ -67,3 +68,21 @@ def test_fused_gemm_epilogue():
     operands = tensor("b", "s", "k"), tensor(5, 4), tensor(5)
     found = inferred("paddle.fused_gemm_epilogue", *operands, trans_y=True)
     assert found == (["float32[b, s, 5]"], ["k == 4"])
+
+
+@pytest.mark.parametrize(
+    "change", [dict(input=ones(3, 5, 3)), dict(input=ones(2, 5, 4)), dict(bias=ones(2, 5))]
+)
+def test_what_batch_fc_refuses(change):
+    valid = dict(input=ones(2, 5, 3), w=ones(2, 3, 4), bias=ones(2, 4))
+    refuses("paddle.batch_fc", valid, **change)
+
+
+@pytest.mark.parametrize("change", [dict(w=ones(2, 4)), dict(bias=ones(3))])
+def test_what_gemm_epilogue_refuses(change):
+    refuses("paddle.gemm_epilogue", dict(input=ones(5, 3), w=ones(3, 4), bias=ones(4)), **change)
+
+
+@pytest.mark.parametrize("change", [dict(y=ones(2, 4)), dict(trans_y=True), dict(bias=ones(3))])
+def test_what_fused_gemm_epilogue_refuses(change):
+    refuses("paddle.fused_gemm_epilogue", dict(x=ones(5, 3), y=ones(3, 4), bias=ones(4)), **change)

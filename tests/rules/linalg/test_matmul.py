@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from infer_rules import ShapeError
 from infer_rules.core.call import Call
 from symshape.testing import dtypes
-from tests.rules.harness import agrees, checks, documented, needs_paddle, ones
+from tests.rules.harness import agrees, checks, documented, needs_paddle, ones, refuses
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 _VECTOR = st.sampled_from([False, False, False, True])
@@ -32,7 +32,8 @@ def test_paddle_matmul(draw, op):
     return dict(x=x, y=y, transpose_x=flips[0], transpose_y=flips[1])
 
 
-@checks("onnx.Gemm")
+# onnxruntime runs a vector as the first factor, but does not load a model that declares one.
+@checks("onnx.Gemm", excused=lambda given: given["a"].ndim == 1)
 def test_gemm(draw, op):
     new, flip_a, flip_b = Operands(draw), draw(st.booleans()), draw(st.booleans())
     batch = new.batch() if op.version >= 29 else []
@@ -74,7 +75,13 @@ def test_qlinear_matmul(draw, op):
     return given
 
 
-@checks("onnx.GroupedMatMul")
+def has_a_misshapen_bias(given):
+    """The reference evaluator broadcasts and indexes a bias that the specification forbids."""
+    groups, *matrix = given["weights"].shape
+    return "bias" in given and given["bias"].shape != (groups, matrix[not given["transB"]])
+
+
+@checks("onnx.GroupedMatMul", excused=has_a_misshapen_bias)
 def test_grouped_matmul(draw, op):
     # Only the reference evaluator has the op, and it checks less than the specification asks.
     new, flip = Operands(draw, misses=False), draw(st.booleans())
@@ -91,6 +98,11 @@ def test_grouped_matmul(draw, op):
 def test_legacy_matmul():
     found = inferred("paddle.legacy_matmul", tensor("b", 2, 3), tensor(5, 3), transpose_y=True)
     assert found == (["float32[b, 2, 5]"], [])
+
+
+@pytest.mark.parametrize("y", [ones(2, 5, 6), ones(3, 4, 6)])
+def test_what_legacy_matmul_refuses(y):
+    refuses("paddle.legacy_matmul", dict(x=ones(2, 3, 4), y=ones(2, 4, 6)), y=y)
 
 
 def test_inner_sizes_become_a_requirement():

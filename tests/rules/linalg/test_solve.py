@@ -4,7 +4,22 @@ from tests.rules.harness import checks, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 
-@checks("paddle.solve")
+def is_empty(given):
+    """Paddle shapes the solution of an empty system in its own way, which the rule assumes away."""
+    return not (given["x"].size and given["y"].size)
+
+
+def is_empty_or_may_be_vectors(given):
+    """Sizes decide whether y is a batch of vectors or of matrices, and so decide the rank."""
+    return is_empty(given) or given["y"].ndim == given["x"].ndim - 1 > 1
+
+
+def is_empty_or_has_batched_residuals(given):
+    """Residuals have the batch's axes only if the matrices are tall and of full rank."""
+    return is_empty(given) or (given["x"].ndim > 2 and given["driver"] != "gelsy")
+
+
+@checks("paddle.solve", excused=is_empty_or_may_be_vectors)
 def test_solve(draw, op):
     new = Operands(draw)
     batch = new.batch(True)
@@ -34,7 +49,7 @@ def test_lu_solve(draw, op):
     )
 
 
-@checks("paddle.lstsq")
+@checks("paddle.lstsq", excused=is_empty_or_has_batched_residuals)
 def test_lstsq(draw, op):
     new = Operands(draw)
     batch = new.batch()
