@@ -85,8 +85,11 @@ def split_to_sequence(
         element = element_with(replaced(input.shape, axis, *sizes), input.dtype)
         return array_of(input.dtype, count, element)
 
+    if split is not None and split.shape == (0,):  # onnxruntime takes this as no split
+        split = None
     if split is not None and split.ranked(0, 1):
         if split.data is None:
+            ctx.assume((split.shape[0] >= 1) | (size <= 0), "the list of sizes is not empty")
             return pieces(split.shape[0], ANY_SIZE)
         sizes = [_number(ctx, item) for item in split.data]
         for each in sizes:

@@ -54,5 +54,6 @@ def paddle_assign_value(
 ) -> Tensor:
     result = requested(ctx, shape, dtype)
     count = known(result.numel, "the number of elements")
-    ctx.require(len(values) >= count, "there is a value for each element")
+    if len(values) < count:  # Paddle leaves the other elements unset
+        return result
     return listed(ctx, shape, result.dtype, values[:count])

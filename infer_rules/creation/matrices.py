@@ -7,7 +7,7 @@ from math import prod
 from constraints import Dim, eq, select
 from infer_rules import Context, DType, ModelError, Shape, Tensor, onnx, paddle
 from infer_rules.core.contents import indices, is_small, picked
-from infer_rules.creation.fill import requested, require_sizes
+from infer_rules.creation.fill import requested
 from infer_rules.elementwise.cast import scalar_as
 
 
@@ -32,8 +32,11 @@ def paddle_eye(ctx: Context, num_rows: Dim, num_columns: Dim, dtype: DType | Non
     return identity(ctx, result.shape, result.dtype)
 
 
-def _below(rows: int, columns: int, offset: int) -> int:
+def _below(ctx: Context, rows: int, columns: int, offset: int) -> int:
     """How many positions lie on or below a diagonal: a triangle, less what sticks out of it."""
+    ctx.assume(rows >= 0 and columns >= 0, "no size is negative")
+    if offset >= columns:  # Paddle counts a full first row even where there is none
+        rows = max(rows, 1)
 
     def triangle(side: int) -> int:
         return max(side, 0) * (side + 1) // 2
@@ -46,18 +49,16 @@ def _below(rows: int, columns: int, offset: int) -> int:
 def paddle_tril_indices(
     ctx: Context, rows: int, cols: int, offset: int, dtype: DType | None
 ) -> Tensor:
-    require_sizes(ctx, (rows, cols))
-    if offset >= cols:  # Paddle counts a full first row even where there is none
-        rows = max(rows, 1)
-    return Tensor((2, _below(rows, cols, offset)), dtype or DType.INT64)
+    return Tensor((2, _below(ctx, rows, cols, offset)), dtype or DType.INT64)
 
 
 @paddle("triu_indices", "(int row, int col, int offset, DataType dtype, Place place = none)")
 def paddle_triu_indices(
     ctx: Context, row: int, col: int, offset: int, dtype: DType | None
 ) -> Tensor:
-    require_sizes(ctx, (row, col))
-    return Tensor((2, row * col - _below(row, col, offset - 1)), dtype or DType.INT64)
+    count = row * col - _below(ctx, row, col, offset - 1)
+    ctx.require(count >= 0, "there is a row, if the diagonal lies past the last column")
+    return Tensor((2, count), dtype or DType.INT64)
 
 
 @paddle("meshgrid", "(Tensor[] inputs) -> Tensor[](out)")

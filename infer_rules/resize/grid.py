@@ -67,6 +67,8 @@ def paddle_affine_grid(ctx: Context, input: Tensor, output_shape: Shape) -> Tens
     for length in sizes:
         ctx.require(length >= 0, "no size is negative")
     batch, rows, columns = input.ranked(3)
+    ctx.require((rows >= 2) & (rows <= 3), "an affine map has 2 or 3 rows")
+    ctx.require((columns >= 3) & (columns <= 4), "an affine map has 3 or 4 columns")
     grid = Tensor((batch, *sizes, len(sizes)), input.dtype)
     if (whole := rows * columns >= len(sizes) * (len(sizes) + 1)) is not True:
         ctx.require(eq(grid.numel, 0) | whole, "each image has an affine map")

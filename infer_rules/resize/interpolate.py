@@ -67,6 +67,8 @@ def interpolate(
         new = [_size(ctx, _items(ctx, one, 1, "each size tensor")[0]) for one in size_tensor]
     elif out_size is not None:
         out_size.ranked(1)
+        if scale_tensor is not None:  # Paddle checks the scales that it does not use
+            _scales(ctx, scale_tensor, count)
         new = [_size(ctx, item) for item in _items(ctx, out_size, count, "out_size")]
     elif scale_tensor is not None or scale:
         scales = scale if scale_tensor is None else _scales(ctx, scale_tensor, count)

@@ -3,6 +3,7 @@
 from constraints import negate
 from infer_rules import Context, DType, ModelError, Tensor, onnx
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.operands import positive
 from infer_rules.core.registry import microsoft
 
 _LONGEST = "the most words in one string"
@@ -24,7 +25,8 @@ def onnx_string_split(ctx: Context, x: Tensor, maxsplit: int | None) -> tuple[Te
     "(Tensor x, bool mark, int mincharnum, str pad_value, str[] separators = none,"
     " str tokenexp = none)",
 )
-def microsoft_tokenizer(ctx: Context, x: Tensor) -> Tensor:
+def microsoft_tokenizer(ctx: Context, x: Tensor, mincharnum: int) -> Tensor:
+    positive(mincharnum, "mincharnum")
     shape = x.ranked(1, 2)
     if 0 in shape:  # onnxruntime adds no axis then
         return Tensor((*shape[:-1], 0), DType.STRING)
@@ -55,9 +57,21 @@ def onnx_string_normalizer(ctx: Context, x: Tensor, stopwords: tuple[str, ...]) 
     " float[] weights = none)",
     since=9,
 )
-def onnx_tf_idf_vectorizer(ctx: Context, x: Tensor, ngram_indexes: tuple[int, ...]) -> Tensor:
-    if not ngram_indexes:
-        raise ModelError("attribute ngram_indexes is empty")
+def onnx_tf_idf_vectorizer(
+    ctx: Context,
+    x: Tensor,
+    min_gram_length: int,
+    max_gram_length: int,
+    max_skip_count: int,
+    ngram_counts: tuple[int, ...],
+    ngram_indexes: tuple[int, ...],
+) -> Tensor:
+    if not ngram_indexes or min(ngram_indexes + ngram_counts) < 0:
+        raise ModelError("ngram_indexes and ngram_counts must list positions, counted from 0")
+    if not 1 <= min_gram_length <= max_gram_length <= len(ngram_counts):
+        raise ModelError("min_gram_length and max_gram_length must span lengths that the pool has")
+    if max_skip_count < 0:
+        raise ModelError("max_skip_count must not be negative")
     batch = x.ranked(0, 1, 2)[:-1]
     if batch:
         ctx.require(batch[0] >= 1, "the batch is not empty")

@@ -1,11 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 from constraints import symbol
 from infer_rules import DType, Tensor, TensorArray, TensorList
 from infer_rules.core.call import Call
 from symshape.testing import shapes, tensors
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, ones, refuses
 
 arrays = st.lists(tensors(rank=(2, 2), sizes=(1, 3)), min_size=1, max_size=4)
 
@@ -15,20 +16,25 @@ def test_length(draw, op):
     return dict(x=draw(arrays))
 
 
-@checks("paddle.array_read")
+def holds_an_empty_item(given):
+    """Paddle cannot copy an empty tensor out of an array, as it holds no memory."""
+    return not all(item.size for item in given.get("array") or given["input"])
+
+
+@checks("paddle.array_read", excused=holds_an_empty_item)
 def test_read(draw, op):
     items = draw(arrays)
     return dict(array=items, i=np.array([draw(st.integers(-1, len(items)))]))
 
 
-@checks("paddle.array_pop")
+@checks("paddle.array_pop", excused=holds_an_empty_item)
 def test_pop(draw, op):
     items = draw(arrays)
     # Out of range, Paddle reads memory that is not the array's.
     return dict(array=items, index=draw(st.integers(-len(items), len(items) - 1)))
 
 
-@checks("paddle.slice_array_dense")
+@checks("paddle.slice_array_dense", excused=holds_an_empty_item)
 def test_slice_of_one_item(draw, op):
     items = draw(arrays)
     return dict(input=items, starts=[draw(st.integers(-6, len(items) - 1))])
@@ -43,6 +49,17 @@ def test_to_tensor(draw, op):
     # A negative axis corrupts Paddle's heap.
     axis = draw(st.integers(0, len(shape) - 1))
     return dict(x=items, axis=axis, use_stack=draw(st.booleans()))
+
+
+def test_a_write_before_the_start_is_refused():
+    refuses(
+        "paddle.array_write", dict(array=[ones(2)], x=ones(3), i=np.array([0])), i=np.array([-1])
+    )
+
+
+@pytest.mark.parametrize("change", [dict(ends=[0]), dict(starts=[2], ends=[3])])
+def test_a_slice_with_no_item_is_refused(change):
+    refuses("paddle.slice_array", dict(input=[ones(2), ones(3)], starts=[0], ends=[2]), **change)
 
 
 @documented("paddle.assign_array", "paddle.tensor_to_array", "paddle.select_input")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from infer_rules import ModelError
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import QUARTERS, run, vector
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, refuses
 
 
 @checks("onnx.Constant")
@@ -38,6 +38,10 @@ def test_assign_value(draw, op):
 def test_assign_value_without_a_target():
     """Only the in-place form has an eager entry."""
     assert run("paddle.assign_value", shape=[2], dtype="int64", values=[4.0, 5]) == vector(4, 5)
+
+
+def test_assign_value_refuses_a_negative_size():
+    refuses("paddle.assign_value", dict(shape=[2], dtype="int64", values=[4, 5]), shape=[-2])
 
 
 def test_a_constant_has_exactly_one_value():

@@ -36,7 +36,19 @@ def test_of_shape(draw, op):
     return dict(shape=asked_shape(draw), dtype=draw(dtypes()))
 
 
-@checks("paddle.zeros_like", "paddle.ones_like", "paddle.empty_like", "paddle.full_like")
+def is_no_boolean(given):
+    """Some of Paddle's kernels refuse a value outside the element type, which is not a shape."""
+    dtype = given.get("dtype") or ("x" in given and given["x"].dtype.name)
+    return dtype == "bool" and not 0 <= given.get("value", 0) <= 1
+
+
+@checks(
+    "paddle.zeros_like",
+    "paddle.ones_like",
+    "paddle.empty_like",
+    "paddle.full_like",
+    excused=is_no_boolean,
+)
 def test_like(draw, op):
     given = dict(x=draw(tensors(dtype=dtypes())), dtype=draw(st.none() | dtypes()))
     return given | dict(value=draw(VALUES)) if op.name == "paddle.full_like" else given
@@ -47,7 +59,9 @@ def test_fill(draw, op):
     return dict(x=draw(tensors(dtype=dtypes())), value=draw(VALUES))
 
 
-@checks("paddle.full_batch_size_like", "paddle.uniform_random_batch_size_like")
+@checks(
+    "paddle.full_batch_size_like", "paddle.uniform_random_batch_size_like", excused=is_no_boolean
+)
 def test_batch_size_like(draw, op):
     x, shape = draw(tensors(rank=(1, 3))), list(draw(shapes((1, 3))))
     source, target = draw(st.integers(0, x.ndim - 1)), draw(st.integers(0, len(shape) - 1))

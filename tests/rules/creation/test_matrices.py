@@ -13,7 +13,8 @@ def test_eye_like(draw, op):
     return dict(x=x, dtype=draw(st.none() | dtypes(*NUMBERS)), k=draw(OFFSETS))
 
 
-@checks("paddle.eye")
+# Paddle hangs on a negative number of rows.
+@checks("paddle.eye", excused=lambda given: given["num_rows"] < 0)
 def test_eye(draw, op):
     columns = draw(st.integers(-2, 4))
     return dict(num_rows=draw(SIZES), num_columns=columns, dtype=draw(dtypes(*NUMBERS)))

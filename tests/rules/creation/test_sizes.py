@@ -1,10 +1,11 @@
+import numpy as np
 from hypothesis import strategies as st
 
 from constraints import broadcast
 from infer_rules import DType, Unknown
 from symshape.testing import tensors
 from tests.rules.elementwise.drawing import m, n, run, vector
-from tests.rules.harness import checks, checks_with_defaults, documented
+from tests.rules.harness import checks, checks_with_defaults, documented, refuses
 
 test_sizes = checks_with_defaults("onnx.Size", "paddle.numel", "paddle.shape", "paddle.shape64")
 
@@ -19,6 +20,10 @@ def test_shape(draw, op):
 def test_shape_broadcast():
     result = run("paddle.shape_broadcast", vector(4, 1, n), vector(3, m))
     assert result.data == (4, 3, broadcast(n, m))
+
+
+def test_shapes_that_do_not_broadcast_are_refused():
+    refuses("paddle.shape_broadcast", dict(x=np.array([2, 3]), y=np.array([3])), y=np.array([2]))
 
 
 def test_the_shape_of_an_unknown_tensor_is_still_a_vector():

@@ -1,7 +1,7 @@
 from hypothesis import strategies as st
 
 from infer_rules import DType, Tensor
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, ones, refuses
 from tests.rules.window.drawing import (
     applied,
     n,
@@ -31,3 +31,9 @@ def test_decode_jpeg_puts_the_channels_first():
     [unchanged] = applied("paddle.decode_jpeg", ENCODED, mode="unchanged").results
     assert str(colour) == "uint8[3, height_0, width_1]"
     assert str(unchanged) == "uint8[channels_0, height_1, width_2]"
+
+
+def test_only_paddle_refuses_to_decode_no_bytes():
+    valid = dict(x=ones(9, dtype="uint8"), mode="rgb")
+    refuses("paddle.decode_jpeg", valid, x=ones(0, dtype="uint8"))
+    assert not applied("onnx.ImageDecoder", ENCODED).statements

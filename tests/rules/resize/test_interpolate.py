@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from tests.rules.harness import checks
-from tests.rules.resize.test_resize import SCALES
+from tests.rules.resize.test_resize import SCALES, are_rounded
 from tests.rules.window.drawing import (
     COUNTS,
     images,
@@ -19,7 +19,15 @@ METHODS = {
 }
 
 
-@checks(*METHODS)
+def has_no_formula(given):
+    """A scale is rounded, or Paddle leaves unset the sizes that tensors give an empty input."""
+    if given.keys() & {"out_size", "size_tensor", "scale_tensor"} and 0 in given["x"].shape[:2]:
+        return True
+    is_scaled = not given.keys() & {"out_size", "size_tensor"}
+    return is_scaled and are_rounded(given.get("scale_tensor", given.get("scale", ())))
+
+
+@checks(*METHODS, excused=has_no_formula)
 def test_interpolate(draw, op):
     method, count = draw(st.sampled_from(METHODS[op.name]))
     channels_last = draw(st.booleans())

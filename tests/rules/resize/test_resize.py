@@ -13,7 +13,16 @@ def scales(draw, count, choices=SCALES):
     return np.array([draw(st.sampled_from(choices)) for _ in range(nearly(draw, count))], "float32")
 
 
-@checks("onnx.Resize")
+def are_rounded(scales):
+    """Whether rounding may move the product of a size and one of these scales past an integer."""
+    return any(scale * 4 % 1 for scale in scales)
+
+
+def has_rounded_scales(given):
+    return are_rounded(given.get("scales", ()))
+
+
+@checks("onnx.Resize", excused=has_rounded_scales)
 def test_resize(draw, op):
     x = draw(tensors(rank=(1, 3), sizes=(0, 10)))
     if op.version == 10:
@@ -36,7 +45,7 @@ def test_resize(draw, op):
     )
 
 
-@checks("onnx.Upsample")
+@checks("onnx.Upsample", excused=has_rounded_scales)
 def test_upsample(draw, op):
     x = draw(tensors(rank=(1, 3), sizes=(0, 10)))
     return dict(x=x, scales=scales(draw, x.ndim, SCALES[:6]))

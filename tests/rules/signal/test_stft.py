@@ -21,7 +21,8 @@ def test_onnx_stft(draw, op):
     )
 
 
-@checks("paddle.stft")
+# Paddle's CPU kernel fails on every two-sided transform, as it mixes up two element types.
+@checks("paddle.stft", excused=lambda given: not given["onesided"])
 def test_paddle_stft(draw, op):
     new, kind = Operands(draw, least=1), draw(dtypes("float32", "float64"))
     return dict(

@@ -13,7 +13,8 @@ def test_window(draw, op):
     return dict(size=size, periodic=draw(st.booleans()), output_datatype=draw(TYPES))
 
 
-@checks("onnx.MelWeightMatrix")
+# onnxruntime runs some negative lengths, which the rule assumes away.
+@checks("onnx.MelWeightMatrix", excused=lambda given: given["dft_length"] < 0)
 def test_mel_weight_matrix(draw, op):
     return dict(
         num_mel_bins=draw(st.integers(-1, 5)),

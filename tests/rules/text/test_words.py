@@ -21,7 +21,8 @@ def test_string_normalizer(draw, op):
     return dict(x=x, stopwords=one_of(draw, None, ["a", "Dd"]), is_case_sensitive=True, locale="C")
 
 
-@checks("onnx.TfIdfVectorizer")
+# onnxruntime refuses a pool that has an n-gram twice, which is not a matter of shapes.
+@checks("onnx.TfIdfVectorizer", excused=lambda given: len(set(given["pool_int64s"])) == 1)
 def test_tf_idf_vectorizer(draw, op):
     return dict(
         x=draw(tensors(rank=(1, 3), dtype="int64")),
