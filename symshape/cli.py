@@ -5,9 +5,11 @@ from __future__ import annotations
 import gc
 import io
 import os
+import signal
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from infer_rules import ShapeError, SymshapeError
@@ -60,15 +62,23 @@ def guarded(run: Callable[[], int]) -> int:
         status = run()
         sys.stdout.flush()
     except SymshapeError as error:
-        lines = [clipped(printable(line), 500) for line in str(error).split("\n")[:7]]
-        print("symshape:", "\n".join(lines), file=sys.stderr)
+        _complain(str(error))
         return 1 if isinstance(error, ShapeError) else 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit complains
-        return 0
+        return 0  # the reader has seen enough, as `head` does
+    except OSError as error:
+        subject = error.filename or "input or output failed"
+        _complain(f"{subject}: {(error.strerror or str(error)).lower()}")
+        return 2
     return status
+
+
+def _complain(message: str) -> None:
+    lines = [clipped(printable(line), 500) for line in message.split("\n")[:7]]
+    with suppress(OSError):
+        print("symshape:", "\n".join(lines), file=sys.stderr)
 
 
 def main(words: Sequence[str] | None = None) -> int:
@@ -77,14 +87,28 @@ def main(words: Sequence[str] | None = None) -> int:
     return guarded(lambda: int(args.run(args)))
 
 
-def script() -> int:
-    """The command as a process of its own."""
-    progress.enabled = sys.stderr.isatty()
+def as_process(command: Callable[[], int]) -> int:
+    """Run a command that has the process to itself."""
+    for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            # Leaving by an exception removes the files that are half written.
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
     # A program's objects live to the end, so collecting would only delay the answer, and the exit.
     gc.disable()
     try:
-        return main()
+        return command()
     except KeyboardInterrupt:
         return 130
     finally:
         gc.freeze()
+        for stream in sys.stdout, sys.stderr:
+            try:
+                stream.flush()
+            except OSError:  # drop what cannot be written, or Python reports it again at exit
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def script() -> int:
+    """The entry point of the `symshape` command."""
+    progress.enabled = sys.stderr.isatty()
+    return as_process(main)

@@ -6,6 +6,7 @@ import logging
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import chdir
 from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,10 +16,11 @@ import onnx
 from infer_rules import ModelError
 from symshape.analysis.setup import analyse
 from symshape.annotation import annotate_source
-from symshape.cli import guarded
+from symshape.cli import as_process, guarded
+from symshape.files import STANDARD_STREAM, is_same_file, is_stream, read_standard_input
 from symshape.formats.loading import load
 from symshape.formats.onnx_reader import OLDEST_OPSET
-from symshape.formats.saving import save
+from symshape.formats.saving import protect_weights, save, write_together
 from symshape.ir.program import Program
 from symshape.report import Report
 from symshape.text import printable
@@ -29,6 +31,16 @@ _log = logging.getLogger("symshape")
 
 
 class SymbolicShapeInference:
+    def __init__(
+        self,
+        int_max: int = 2**31 - 1,
+        auto_merge: bool = False,
+        guess_output_rank: bool = False,
+        verbose: int = 0,
+        prefix: str = "",
+    ) -> None:
+        """The script's arguments. As there, `infer_shapes` is static and does not read them."""
+
     @staticmethod
     def infer_shapes(
         in_mp: onnx.ModelProto,
@@ -59,32 +71,44 @@ def _annotated(program: Program, verbose: int) -> onnx.ModelProto | None:
     return annotated
 
 
-def _save_with_external_data(model: onnx.ModelProto, args: Namespace) -> None:
-    location = Path(args.external_data_location).name or f"{args.output.name}.data"
+def _save_with_external_data(model: onnx.ModelProto, origin: Path | None, args: Namespace) -> None:
+    output, original = Path(args.output), deepcopy(model)
+    location = Path(args.external_data_location).name or f"{output.name}.data"
+    if is_stream(args.output) or location == output.name:
+        raise ModelError("--save_as_external_data needs a file for the model, and one for its data")
     try:
-        onnx.load_external_data_for_model(model, str(args.input.parent))
-        with TemporaryDirectory(dir=args.output.parent) as folder:
-            onnx.save_model(
-                model,
-                written := Path(folder, args.output.name),
-                format="protobuf",
-                save_as_external_data=True,
-                all_tensors_to_one_file=args.all_tensors_to_one_file,
-                location=location,
-                size_threshold=args.external_data_size_threshold,
-            )
-            for file in sorted(Path(folder).iterdir(), key=written.__eq__):  # the model goes last
-                file.replace(args.output.with_name(file.name))
+        onnx.load_external_data_for_model(model, str(origin.parent if origin else "."))
+        with TemporaryDirectory(dir=output.parent) as folder:
+            written = Path(folder, output.name).absolute()
+            with chdir(folder):  # onnx refuses a location that exists in the current folder
+                onnx.save_model(
+                    model,
+                    written,
+                    save_as_external_data=True,
+                    all_tensors_to_one_file=args.all_tensors_to_one_file,
+                    location=location,
+                    size_threshold=args.external_data_size_threshold,
+                )
+            copies = {output.with_name(f.name): f for f in written.parent.iterdir() if f != written}
+            # A model that is replaced has no more need of its old weights.
+            for target in () if origin and is_same_file(origin, output) else copies:
+                protect_weights(original, target, origin)
+                if origin and is_same_file(origin, target):
+                    raise ModelError(f"{target} is the model itself; write to another file")
+            write_together(output, written.read_bytes(), copies)
     except (OSError, ValueError, onnx.checker.ValidationError) as error:
-        raise ModelError(f"cannot write {args.output}: {error}") from None
+        raise ModelError(f"cannot write {output}: {error}") from None
 
 
 def _run(args: Namespace) -> int:
-    model = _annotated(load(args.input), args.verbose)
+    program = load(read_standard_input() if args.input == STANDARD_STREAM else args.input)
+    if args.output:
+        protect_weights(program.source, args.output, program.path)
+    model = _annotated(program, args.verbose)
     if model is not None and args.output and args.save_as_external_data:
-        _save_with_external_data(model, args)
+        _save_with_external_data(model, program.path, args)
     elif model is not None and args.output:
-        for warning in save(model, args.output, args.input):
+        for warning in save(model, args.output, program.path):
             _log.warning("%s", printable(warning))
     return 0 if model is not None else 2
 
@@ -95,8 +119,8 @@ def main(words: Sequence[str] | None = None) -> int:
         description="Annotate an ONNX model, with the flags of onnxruntime's script.",
         epilog="example: python -m symshape.compat --input model.onnx --output annotated.onnx",
     )
-    parser.add_argument("--input", required=True, type=Path)
-    parser.add_argument("--output", type=Path)
+    parser.add_argument("--input", required=True)
+    parser.add_argument("--output")
     unused = "accepted, and changes nothing: symshape never guesses"
     parser.add_argument("--auto_merge", action="store_true", help=unused)
     parser.add_argument("--int_max", type=int, default=2**31 - 1, help=unused)
@@ -111,4 +135,4 @@ def main(words: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(as_process(main))

@@ -3,29 +3,29 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from symshape.analysis.setup import analyse
 from symshape.annotation import annotate_source
 from symshape.commands.options import add_model_options, model_and_choices, warn
+from symshape.commands.output import add_output_option, protect_inputs, summarize
 from symshape.formats.saving import save
 from symshape.report import Report
-from symshape.text import printable
 
 EXAMPLE = "symshape annotate model.onnx -o annotated.onnx"
 
 
 def configure(parser: ArgumentParser) -> None:
     add_model_options(parser)
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT")
+    add_output_option(parser)
 
 
 def run(args: Namespace) -> int:
     program, choices = model_and_choices(args)
+    protect_inputs(args, program)
     analysis = analyse(program, **choices)
     report = Report(analysis).to_dict()
     warn(report["warnings"])
     warn(save(annotate_source(analysis), args.output, program.path))
     known = len(report["values"]) - sum(cause["count"] for cause in report["unknown"])
-    print(printable(f"{args.output}: {known} of {len(report['values'])} values have a shape"))
+    summarize(args, f"{args.output}: {known} of {len(report['values'])} values have a shape")
     return 0

@@ -5,9 +5,11 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from infer_rules import ModelError
 from symshape.analysis.setup import analyse
 from symshape.commands.options import add_model_options, model_and_choices, warn
-from symshape.files import replacing
+from symshape.commands.output import add_output_option, protect_inputs
+from symshape.files import STANDARD_STREAM, is_same_file, writing
 from symshape.generation import LANGUAGES, source_of
 from symshape.report import Report
 
@@ -21,19 +23,24 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--prefix", default="model", help="starts every name that the C file exports"
     )
-    parser.add_argument("-o", "--output", type=Path, metavar="OUT", help="by default it is printed")
+    add_output_option(parser, default=STANDARD_STREAM)
 
 
 def run(args: Namespace) -> int:
-    program, choices = model_and_choices(args, writable=False)
+    to_file = args.output != STANDARD_STREAM
+    program, choices = model_and_choices(args, writable=to_file)
+    if to_file:
+        protect_inputs(args, program)
+        if program.path and is_same_file(args.output, program.path):
+            raise ModelError(f"{args.output} is the model itself; write to another file")
     analysis = analyse(program, **choices)
-    is_c_file = args.output is not None and args.output.suffix in (".c", ".h")
+    is_c_file = Path(args.output).suffix in (".c", ".h")
     lang = args.lang or ("c" if is_c_file else "python")
     source = source_of(analysis, lang, all_values=args.all, prefix=args.prefix)
     warn(Report(analysis, values=()).to_dict()["warnings"])
-    if args.output is None:
-        print(source, end="")
-    else:
-        with replacing(args.output) as file:
+    if to_file:
+        with writing(args.output) as file:
             file.write(source.encode())
+    else:
+        print(source, end="")
     return 0

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from infer_rules import ModelError
+from symshape.files import STANDARD_STREAM, read_standard_input
 from symshape.formats.loading import read
 from symshape.ir.program import Program
 from symshape.plugins import load_rules
@@ -27,7 +28,9 @@ def add_rules_option(parser: ArgumentParser) -> None:
 
 
 def add_model_options(parser: ArgumentParser) -> None:
-    parser.add_argument("model", metavar="MODEL", help="an ONNX file, or Paddle's .json program")
+    parser.add_argument(
+        "model", metavar="MODEL", help="an ONNX file, Paddle's .json program, or - for stdin"
+    )
     parser.add_argument(
         "--shape",
         action="append",
@@ -64,7 +67,8 @@ def model_and_choices(args: Namespace, *, writable: bool = True) -> tuple[Progra
     """The program, and the keyword arguments that `infer` and its kin take."""
     for path in args.rules:
         load_rules(path)
-    program = read(args.model, writable=writable)
+    model = read_standard_input() if args.model == STANDARD_STREAM else args.model
+    program = read(model, writable=writable)
     shapes: dict[str, str] = {}
     for text in args.shape:
         name, sizes = assignment(text, program.inputs, "x=batch,3,h,w")

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from symshape.analysis.setup import analyse
 from symshape.commands.options import add_model_options, model_and_choices, warn
+from symshape.commands.output import add_output_option, protect_inputs, summarize
 from symshape.formats.saving import save
 from symshape.memory import collector_paused
 from symshape.simplification import TARGETS, simplify_source
-from symshape.text import clipped, printable
+from symshape.text import clipped
 
 EXAMPLE = "symshape simplify model.onnx -o simple.onnx --target tvm --check"
 
 
 def configure(parser: ArgumentParser) -> None:
     add_model_options(parser)
-    parser.add_argument("-o", "--output", required=True, type=Path, metavar="OUT")
+    add_output_option(parser)
     parser.add_argument(
         "--target",
         choices=TARGETS,
@@ -32,6 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     program, choices = model_and_choices(args)
+    protect_inputs(args, program)
     with collector_paused():
         analysis = analyse(program, **choices)
         warn(analysis.warnings)
@@ -46,11 +47,10 @@ def run(args: Namespace) -> int:
     if args.check:
         runs, difference = trial.compare()
         if difference:
-            print(printable(f"{args.output} is not written: {difference}"))
+            summarize(args, f"{args.output} is not written: {difference}")
             return 1
         lines.append(f"runs with equal outputs: {runs}")
     warn(save(done.model, args.output, program.path))
-    print(printable(f"{args.output}: {done.ops_after} ops, from {done.ops_before}"))
-    for line in lines:
-        print(printable(f"  {line}"))
+    summarize(args, f"{args.output}: {done.ops_after} ops, from {done.ops_before}")
+    summarize(args, *[f"  {line}" for line in lines])
     return 0

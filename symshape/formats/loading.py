@@ -14,6 +14,8 @@ from symshape.ir.program import Program
 from symshape.memory import collector_paused
 from symshape.progress import stage
 
+_HEAD_BYTES = 1 << 16  # enough to tell the format, also after a long comment
+
 # Files that are often passed by mistake, by how they start.
 _MISTAKES = {
     rb"version https://git-lfs": "it is a Git LFS pointer, not the model; run `git lfs pull`",
@@ -72,7 +74,13 @@ def _from_bytes(content: bytes, path: Path | None, writable: bool = True) -> Pro
         for start, cause in _MISTAKES.items():
             if re.match(start, content):
                 raise ModelError(cause)
-    head = content[:4096].decode(json.detect_encoding(content), "ignore")
+    head = content[:_HEAD_BYTES].decode(json.detect_encoding(content), "ignore")
+    if not content.startswith((b"\x08", b'{"base_code"')):  # how the two usual formats start
+        from symshape.formats.onnx_reader import read_onnx
+        from symshape.formats.onnx_text import parse_text, text_format
+
+        if syntax := text_format(head):
+            return read_onnx(parse_text(content, syntax), path, writable)
     if not head.lstrip().startswith(("{", "[")):
         from symshape.formats.onnx_reader import parse_onnx, read_onnx
 
