@@ -8,6 +8,8 @@ from infer_rules.elementwise.arithmetic import MAXIMUM, MINIMUM
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.operation import applied, span_of
 
+_ORDERED = "the lower bound is not above the upper one"
+
 
 def clipped(ctx: Context, x: Tensor, lo: Tensor | None, hi: Tensor | None) -> Tensor:
     """The upper bound wins where the bounds cross."""
@@ -36,6 +38,7 @@ def _bound(ctx: Context, x: Tensor, item: Item) -> Tensor:
 
 @onnx("Clip", "(Tensor x, float min = -3.4028235e38, float max = 3.4028235e38)", since=6)
 def onnx_clip_6(ctx: Context, x: Tensor, min: float, max: float) -> Tensor:
+    ctx.require(min <= max, _ORDERED)
     return clipped(ctx, x, _bound(ctx, x, min), _bound(ctx, x, max))
 
 
@@ -52,7 +55,7 @@ def paddle_clip(ctx: Context, x: Tensor, min: Item, max: Item) -> Tensor:
     if x.dtype.is_integer:
         min, max = scalar_as(ctx, min, x.dtype), scalar_as(ctx, max, x.dtype)
         if isinstance(min, Dim) and isinstance(max, Dim) and (ordered := min <= max) is not True:
-            ctx.require(ordered | eq(x.numel, 0), "the lower bound is not above the upper one")
+            ctx.require(ordered | eq(x.numel, 0), _ORDERED)
     return clipped(ctx, x, _bound(ctx, x, min), _bound(ctx, x, max))
 
 

@@ -39,8 +39,9 @@ def onnx_gather_elements(ctx: Context, data: Tensor, indices: Tensor, axis: int)
 
 @paddle("take_along_axis", "(Tensor arr, Tensor indices, int axis)")
 def paddle_take_along_axis(ctx: Context, arr: Tensor, indices: Tensor, axis: int) -> Tensor:
-    axis = axis_of(axis, arr.rank)
     indices.ranked_at_least(1)
+    if axis_of(axis, arr.rank) != axis:  # Paddle's kernel does not count an axis from the end.
+        return indices.like(arr.dtype)
     require_indices(ctx, indices, arr.shape[axis], unless=is_empty(arr.shape))
     return taken(arr, indices, axis)
 
@@ -81,7 +82,8 @@ def onnx_scatter_elements(
 def paddle_put_along_axis(
     ctx: Context, arr: Tensor, indices: Tensor, values: Tensor, axis: int, reduce: str
 ) -> Tensor:
-    axis = axis_of(axis, arr.rank)
+    if axis_of(axis, arr.rank) != axis:  # Paddle's kernel does not count an axis from the end.
+        return arr.like()
     skipped = is_empty(arr.shape) | is_empty(values.shape)
     require_indices(ctx, indices, arr.shape[axis], unless=skipped)
     if indices.rank != arr.rank or indices.shape != values.shape:

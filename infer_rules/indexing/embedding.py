@@ -2,6 +2,7 @@
 
 from constraints import Dim
 from infer_rules import Context, Shape, Tensor, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import require_indices
 
 NO_PADDING = -1
@@ -16,15 +17,20 @@ def paddle_embedding(ctx: Context, x: Tensor, weight: Tensor, padding_idx: int) 
     rows, width = weight.ranked(2)
     if padding_idx == NO_PADDING:  # only then does Paddle check the ids, and it lets -1 pass
         require_indices(ctx, x, rows, _IN_TABLE, least=NO_PADDING)
+        if (filled := rows >= 1) is not True:
+            ctx.require(filled | is_empty((*x.shape, width)), _IN_TABLE)
     return Tensor((*x.shape, width), weight.dtype)
 
 
 @paddle(
     "c_embedding", "(Tensor weight, Tensor x, int64_t start_index = 0, int64_t vocab_size = -1)"
 )
-def paddle_c_embedding(ctx: Context, weight: Tensor, x: Tensor) -> Tensor:
+def paddle_c_embedding(ctx: Context, weight: Tensor, x: Tensor, start_index: int) -> Tensor:
     """The table is one shard, so an id outside it gives zeros."""
-    return Tensor((*x.shape, weight.ranked(2)[1]), weight.dtype)
+    rows, width = weight.ranked(2)
+    ctx.require((rows >= 1) & (width >= 1), "the table is not empty")
+    ctx.require(start_index >= 0, "start_index is not negative")
+    return Tensor((*x.shape, width), weight.dtype)
 
 
 def _looked_up(ctx: Context, ids: Tensor, rows: Dim, width: Dim, padding_idx: int) -> Shape:

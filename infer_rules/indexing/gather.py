@@ -57,6 +57,8 @@ def paddle_index_select(ctx: Context, x: Tensor, index: Tensor, axis: int) -> Te
 
 @paddle("index_select_strided", "(Tensor x, int64_t index, int axis = 0)")
 def paddle_index_select_strided(ctx: Context, x: Tensor, index: int, axis: int) -> Tensor:
-    # Paddle neither checks this index nor counts it from the end.
-    position = Tensor((), DType.INT64, [index if index >= 0 else None])
-    return gathered(x, position, axis_of(axis, x.rank))
+    axis = axis_of(axis, x.rank)
+    if index >= 0 and (x.shape[axis] > index) is True:
+        return gathered(x, Tensor((), DType.INT64, [index]), axis)
+    # Paddle neither checks this index nor counts it from the end, so it may read anything.
+    return Tensor(replaced(x.shape, axis), x.dtype)

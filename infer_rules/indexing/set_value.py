@@ -9,7 +9,7 @@ from infer_rules.core.contents import indices, is_small, stretched
 from infer_rules.core.fitting import is_empty
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.indexing.positions import offset_of
-from infer_rules.indexing.slice import paddle_spans, span_shape
+from infer_rules.indexing.slice import assume_from_front, paddle_spans, span_shape
 from infer_rules.indexing.spans import Span
 
 _BOUNDS = (
@@ -53,17 +53,24 @@ def paddle_set_value_with_tensor(
 ) -> Tensor:
     if (empty := is_empty(x.shape)) is True:
         return x.like()
+    assume_from_front(ctx, axes)
+    if max(axes, default=-1) >= x.rank or 0 in steps:
+        ctx.require(empty, "the axes are in range, and no step is 0")
+        return x.like()
     spans = paddle_spans(x, axes, starts, ends, steps)
-    part = span_shape(ctx, x, {a: s for a, s in spans.items() if a not in decrease_axes})
+    picks = [a for a in decrease_axes if a in spans and spans[a].end - spans[a].start == 1]
+    part = span_shape(ctx, x, {a: s for a, s in spans.items() if a not in picks})
     target: list[Dim] = []
     for axis, size in enumerate(part):
         target += [1] * none_axes.count(axis)
         if axis not in decrease_axes:
             target.append(size)
+        elif axis not in picks:
+            ctx.require((size <= 1) | is_empty(part), "a dropped axis has size 1")
     target += [1 for axis in none_axes if axis >= x.rank]
     require_fit(ctx, values.shape, tuple(target), empty)
     shape = (1,) * values.rank + tuple(target)
-    followed = (x.data or values.data) and values.dtype is x.dtype
+    followed = (x.data or values.data) and values.dtype is x.dtype and len(spans) == len(axes)
     if not (followed and is_small(x.shape) and is_small(shape)):
         return x.like()
     return _written(ctx, x, spans, stretched(values, shape))

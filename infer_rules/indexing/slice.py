@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from constraints import Dim, eq, ne, select
 from infer_rules import (
     Context,
-    ModelError,
     Shape,
     ShapeError,
     Tensor,
@@ -63,6 +62,11 @@ def _check_counts(axes: Sequence[Dim], *bounds: Sequence[Dim]) -> None:
         raise ShapeError(f"it requires a start, an end and a step for each of {len(axes)} axes")
 
 
+def assume_from_front(ctx: Context, axes: Sequence[int]) -> None:
+    """Paddle does not notice a negative axis, and then reads outside the shape."""
+    ctx.assume(min(axes, default=0) >= 0, "the axes count from the front")
+
+
 def paddle_spans(
     x: Tensor, axes: Sequence[int], starts: Shape, ends: Shape, steps: Shape
 ) -> dict[int, Span]:
@@ -98,11 +102,11 @@ def paddle_slice(
     decrease_axis: tuple[int, ...],
 ) -> Tensor:
     input.ranked_at_least(1)
+    assume_from_front(ctx, axes)
+    ctx.assume(all(0 <= axis < input.rank for axis in decrease_axis), "the dropped axes exist")
     spans = paddle_spans(input, axes, starts, ends, (1,) * len(axes))
     if not decrease_axis:
         return sliced(ctx, input, spans, span_shape(ctx, input, spans))
-    if not all(0 <= axis < input.rank for axis in decrease_axis):
-        raise ModelError(f"it cannot drop the axes {list(decrease_axis)} at rank {input.rank}")
     # `x[i]` with a run-time i is written `i:i + 1` and flagged, so that -1:0 is the last element.
     picks = {a for a, flag in zip(axes, infer_flags, strict=False) if flag == -1}
     picks &= set(decrease_axis)

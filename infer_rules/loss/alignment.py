@@ -14,10 +14,14 @@ def _require_blank(ctx: Context, blank: int, logits: Tensor) -> None:
     " int blank = 0, bool norm_by_times = false) -> Tensor(loss), Tensor(warpctcgrad)",
 )
 def paddle_warpctc(
-    ctx: Context, logits: Tensor, logits_length: Tensor | None, blank: int
+    ctx: Context, logits: Tensor, label: Tensor, logits_length: Tensor | None, blank: int
 ) -> tuple[Tensor, Tensor]:
+    for size in logits.shape:
+        ctx.require(size >= 1, "the scores are not empty")
     if logits_length is None:
-        rows, classes = logits.ranked(2)
+        (rows, classes), (labels, width) = logits.ranked(2), label.ranked(2)
+        ctx.require(labels >= 1, "there is a label")
+        ctx.require_equal(width, 1, "a ragged batch has one label in each row")
         steps, batch = longest_sequence(ctx, rows), sequence_count(ctx)
     else:
         steps, batch, classes = logits.ranked(3)
@@ -40,8 +44,7 @@ def paddle_warprnnt(
 ) -> tuple[Tensor, Tensor]:
     for size in input.ranked(4):
         ctx.require(size >= 1, "the scores are not empty")
-    label.ranked(2)
-    input_lengths.ranked(1)
-    label_lengths.ranked(1)
+    for size in *label.ranked(2), *input_lengths.ranked(1), *label_lengths.ranked(1):
+        ctx.require(size >= 1, "there are labels and lengths")
     _require_blank(ctx, blank, input)
     return Tensor(input.shape[:1], input.dtype), input.like()

@@ -30,7 +30,7 @@ _ATTRIBUTES = 'int ignore_index = none, str reduction = "mean"'
     since=12,
 )
 def onnx_negative_log_likelihood_loss(
-    ctx: Context, input: Tensor, target: Tensor, reduction: str
+    ctx: Context, input: Tensor, target: Tensor, weight: Tensor | None, reduction: str
 ) -> Tensor:
     places = replaced(input.ranked_at_least(2), 1)
     # onnxruntime gathers by the labels, and so accepts too few of them.
@@ -38,6 +38,8 @@ def onnx_negative_log_likelihood_loss(
         if labels != scores:
             ctx.require(labels <= scores, f"there are scores for all {labels} labels")
     ctx.require(eq(target.numel, 0) | (input.shape[1] >= 1), "there is a class to choose")
+    if weight is not None:
+        ctx.require(eq(target.numel, 0) | (weight.numel >= 1), "each chosen class has a weight")
     return Tensor(_reduced_loss(target.shape, reduction), input.dtype)
 
 
@@ -48,11 +50,12 @@ def onnx_negative_log_likelihood_loss(
     since=12,
 )
 def onnx_softmax_cross_entropy_loss(
-    ctx: Context, scores: Tensor, labels: Tensor, reduction: str
+    ctx: Context, scores: Tensor, labels: Tensor, weights: Tensor | None, reduction: str
 ) -> tuple[Tensor, Tensor]:
     batch, classes = scores.ranked_at_least(2)[:2]
     ctx.require((batch >= 1) & (classes >= 1), "there are samples and classes")
-    return onnx_negative_log_likelihood_loss(ctx, scores, labels, reduction), scores.like()
+    loss = onnx_negative_log_likelihood_loss(ctx, scores, labels, weights, reduction)
+    return loss, scores.like()
 
 
 # onnxruntime's training builds have these forms, in which the ignored label is an operand.

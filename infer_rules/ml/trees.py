@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from constraints import Dim
 from infer_rules import Context, DType, Tensor, onnx
 from infer_rules.core.operands import positive
-from infer_rules.ml.rows import ML, classified, rows_and_features
+from infer_rules.ml.rows import ML, classified
 
 
 def _rows(ctx: Context, x: Tensor, tested: Iterable[int]) -> Dim:
-    rows, features = rows_and_features(x)
+    rows, features = x.ranked(2)
     ctx.require(features > max(tested, default=-1), "the input has every feature that a tree tests")
     return rows
 

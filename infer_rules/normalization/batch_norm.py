@@ -29,9 +29,9 @@ def paddle_batch_norm(
 ) -> tuple[Tensor, ...]:
     shape = x.ranked(2, 3, 4, 5)
     axis = 1 if data_format.upper().startswith("NC") else len(shape) - 1
-    channels = per_channel(ctx, shape[axis], scale=scale, bias=bias)
+    channels = per_channel(ctx, shape[axis], (shape[axis],), scale=scale, bias=bias)
     if use_global_stats or (is_test and not trainable_statistics):  # or Paddle does not check
-        channels = per_channel(ctx, channels, mean=mean, variance=variance)
+        channels = per_channel(ctx, channels, shape, mean=mean, variance=variance)
     out = x.like() if channels == shape[axis] else Tensor(replaced(shape, axis, channels), x.dtype)
     statistic = Tensor((channels,), statistics_type(x.dtype))
     return out, statistic, statistic, statistic, statistic, _NO_SCRATCH

@@ -1,5 +1,7 @@
 """Group and instance normalization: statistics for each sample and group of channels."""
 
+from itertools import pairwise
+
 from constraints import Dim, eq
 from infer_rules import Context, ModelError, Tensor, onnx, paddle, replaced
 from infer_rules.normalization.channels import per_channel, statistics_type
@@ -42,7 +44,7 @@ def paddle_instance_norm(
     ctx: Context, x: Tensor, scale: Tensor | None, bias: Tensor | None
 ) -> tuple[Tensor, Tensor, Tensor]:
     batch, channels, *_ = x.ranked(2, 3, 4, 5)
-    channels = per_channel(ctx, channels, scale=scale, bias=bias)
+    channels = per_channel(ctx, channels, (channels,), scale=scale, bias=bias)
     statistic = Tensor((batch * channels,), statistics_type(x.dtype))
     return x.like(), statistic, statistic
 
@@ -65,7 +67,11 @@ def onnx_group_normalization(
     """The op runs as the function that defines it, which reshapes and then broadcasts."""
     shape = X.ranked_at_least(2)
     _require_groups(ctx, shape[1], num_groups)
-    ctx.require((shape[0] >= 1) & (shape[-1] >= 1), "the first and the last axis are not empty")
+    # Its reshapes take a size of 0 to mean a copy of the next axis, which mostly fails.
+    for size, following in pairwise(shape[1:-1]):
+        ctx.assume((size >= 1) | (following >= 1), "no two adjacent axes are both empty")
+    for size in shape:
+        ctx.require(size >= 1, "the input is not empty")
     wanted, each = (shape[1], "channel") if ctx.version >= 21 else (num_groups, "group")
     for parameter in scale, bias:
         fits = eq(parameter.numel, wanted) | eq(parameter.numel, 1)

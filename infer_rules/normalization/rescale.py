@@ -3,11 +3,13 @@
 from math import prod
 
 from infer_rules import Context, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules.core.operands import positive
 from infer_rules.normalization.channels import per_channel
 
 
 @paddle("norm", "(Tensor x, int axis, float epsilon, bool is_test) -> Tensor(out), Tensor(norm)")
 def paddle_norm(ctx: Context, x: Tensor, axis: int, is_test: bool) -> tuple[Tensor, Tensor | None]:
+    ctx.assume(-x.rank <= axis < x.rank, "the axis is in range")  # Paddle does not check it.
     norms = Tensor(replaced(x.shape, axis_of(axis, x.rank), 1), x.dtype)
     return x.like(), None if is_test else norms
 
@@ -19,7 +21,8 @@ def paddle_renorm(ctx: Context, x: Tensor, axis: int) -> Tensor:
 
 
 @onnx("LpNormalization", "(Tensor input, int axis = -1, int p = 2)")
-def onnx_lp_normalization(ctx: Context, input: Tensor, axis: int) -> Tensor:
+def onnx_lp_normalization(ctx: Context, input: Tensor, axis: int, p: int) -> Tensor:
+    ctx.require(p in (1, 2), "p is 1 or 2")
     axis_of(axis, input.rank)
     return input.like()
 
@@ -40,7 +43,8 @@ def paddle_lrn(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
 
 
 @onnx("LRN", "(Tensor X, int size, float alpha = 0.0001, float beta = 0.75, float bias = 1.0)")
-def onnx_lrn(ctx: Context, X: Tensor) -> Tensor:
+def onnx_lrn(ctx: Context, X: Tensor, size: int) -> Tensor:
+    positive(size, "size")
     X.ranked_at_least(2)
     return X.like()
 

@@ -1,6 +1,6 @@
 """Cumulative ops: each element folds those before it along an axis."""
 
-from constraints import Dim, total
+from constraints import Dim, eq, total
 from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle
 from infer_rules.core.contents import indices, is_small, item_at
 from infer_rules.layout.axes import marked
@@ -38,8 +38,12 @@ def _counted(x: Tensor, axis: int, exclusive: bool) -> Tensor:
     return Tensor(x.shape, x.dtype, None, (1 - exclusive, x.shape[axis] - exclusive))
 
 
-def _flat(x: Tensor, flatten: bool) -> Tensor:
-    return x.reshaped((x.numel,)) if flatten else x
+def _flat(ctx: Context, x: Tensor, axis: Dim, flatten: bool) -> tuple[Tensor, Dim]:
+    """What Paddle scans, and along which axis. It does not check the axis of a single element."""
+    if not flatten:
+        return x, axis
+    ctx.require(eq(axis, 0) | eq(axis, -1) | (x.numel <= 1), "a flattened tensor has one axis")
+    return x.reshaped((x.numel,)), 0
 
 
 _FLAGS = "bool exclusive = false, bool reverse = false"
@@ -51,16 +55,17 @@ def paddle_cumsum(
 ) -> Tensor:
     # Paddle copies a tensor of one element, even where the sum is exclusive.
     fold = None if exclusive and (x.numel >= 2) is not True else total
-    return scanned(ctx, _flat(x, flatten), axis, fold, exclusive, reverse)
+    return scanned(ctx, *_flat(ctx, x, axis, flatten), fold, exclusive, reverse)
 
 
 @paddle("logcumsumexp", f"(Tensor x, int axis = -1, bool flatten = false, {_FLAGS})")
 def paddle_logcumsumexp(ctx: Context, x: Tensor, axis: int, flatten: bool) -> Tensor:
-    return scanned(ctx, _flat(x, flatten), axis, None, False, False)
+    return scanned(ctx, *_flat(ctx, x, axis, flatten), None, False, False)
 
 
 @paddle("cumprod", f"(Tensor x, int dim, {_FLAGS})")
 def paddle_cumprod(ctx: Context, x: Tensor, dim: int, exclusive: bool, reverse: bool) -> Tensor:
+    ctx.require(x.rank >= 1 or dim == 0, "the axis of a scalar is 0")
     return scanned(ctx, x, dim, product, exclusive, reverse)
 
 

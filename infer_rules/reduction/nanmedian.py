@@ -11,6 +11,7 @@ from infer_rules import Context, DType, Shape, Tensor, axes_of, paddle, reduced
 def paddle_nanmedian(
     ctx: Context, x: Tensor, axis: Shape, keepdim: bool, mode: str
 ) -> tuple[Tensor, Tensor]:
+    ctx.require(len(set(axis)) == len(axis), "no axis stands twice")
     # A scalar accepts axis 0 and -1, even both.
     axes = axes_of(axis, max(x.rank, 1), repeats=not x.shape) or range(x.rank)
     shape = reduced(x.shape, axes, keepdim)

@@ -1,9 +1,9 @@
 """Norms and other reductions of Paddle that name their axes in a way of their own."""
 
 from constraints import all_of, broadcastable, negate
-from infer_rules import Context, Shape, Tensor, paddle
+from infer_rules import Context, Shape, Tensor, axis_of, paddle
 from infer_rules.core.fitting import are_same, is_empty, require_stretches
-from infer_rules.reduction.reduce import reduction, summed_type
+from infer_rules.reduction.reduce import chosen_axes, reduction, summed_type
 
 
 @paddle(
@@ -12,6 +12,9 @@ from infer_rules.reduction.reduce import reduction, summed_type
     " bool asvector = false)",
 )
 def paddle_p_norm(ctx: Context, x: Tensor, axis: int, keepdim: bool, asvector: bool) -> Tensor:
+    if not x.shape:  # Paddle does not check the axis of a scalar.
+        return x.like()
+    axis = axis_of(axis, x.rank)
     return reduction(ctx, x, () if asvector else (axis,), keepdim)
 
 
@@ -19,7 +22,7 @@ def paddle_p_norm(ctx: Context, x: Tensor, axis: int, keepdim: bool, asvector: b
 def paddle_frobenius_norm(
     ctx: Context, x: Tensor, axis: Shape, keep_dim: bool, reduce_all: bool
 ) -> Tensor:
-    return reduction(ctx, x, () if reduce_all else axis, keep_dim)
+    return reduction(ctx, x, chosen_axes(ctx, x, axis, reduce_all), keep_dim)
 
 
 @paddle("l1_norm", "(Tensor x)")

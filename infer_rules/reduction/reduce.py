@@ -130,8 +130,24 @@ def _require_filled(ctx: Context, x: Tensor, axes: Shape) -> None:
         require_where(ctx, marks, [size >= 1 for size in x.shape], _FILLED)
 
 
+def chosen_axes(ctx: Context, x: Tensor, axes: Shape, reduce_all: bool) -> Shape:
+    """Paddle checks the axes even where a flag overrides them."""
+    if not reduce_all:
+        return axes
+    marked(ctx, axes, max(x.rank, 1), repeats=True)
+    return ()
+
+
 def summed_type(dtype: DType) -> DType:
     return DType.INT64 if dtype in (DType.BOOL, DType.INT32) else dtype
+
+
+def type_unless_empty(ctx: Context, x: Tensor, usual: DType, if_empty: DType) -> DType:
+    """Some Paddle kernels return early on an empty input, and then with another element type."""
+    if usual is if_empty or (empty := is_empty(x.shape)) is True:
+        return if_empty
+    ctx.assume(negate(empty), f"the input is not empty, which would make the result {if_empty}")
+    return usual
 
 
 _SUM_OPTIONS = "DataType dtype = none, bool keepdim = false"
@@ -147,12 +163,15 @@ _SPREAD = (
 @paddle("nansum", f"(Tensor x, int64_t[] axis = {{}}, {_SUM_OPTIONS})")
 def paddle_sum(ctx: Context, x: Tensor, axis: Shape, dtype: DType | None, keepdim: bool) -> Tensor:
     fold = None if dtype is DType.BOOL else total
-    return reduction(ctx, x, axis, keepdim, dtype or summed_type(x.dtype), fold)
+    dtype = dtype or summed_type(x.dtype)
+    if dtype is not DType.INT64:
+        dtype = type_unless_empty(ctx, x, dtype, x.dtype)
+    return reduction(ctx, x, axis, keepdim, dtype, fold)
 
 
 @paddle("prod", "(Tensor x, IntArray axis, bool keepdim, bool reduce_all)")
 def paddle_prod(ctx: Context, x: Tensor, axis: Shape, keepdim: bool, reduce_all: bool) -> Tensor:
-    return reduction(ctx, x, () if reduce_all else axis, keepdim, fold=product)
+    return reduction(ctx, x, chosen_axes(ctx, x, axis, reduce_all), keepdim, fold=product)
 
 
 @paddle("logsumexp", "(Tensor x, int[] axis = {}, bool keepdim = false, bool reduce_all = false)")

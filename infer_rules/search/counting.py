@@ -1,19 +1,12 @@
 """Counting how many elements fall in each bin."""
 
-from constraints import Dim, maximum, negate, select
+from constraints import Dim, maximum, select
 from infer_rules import Context, DType, Tensor, paddle, same_shape
 from infer_rules.core.fitting import is_empty, require_same
 from infer_rules.indexing.positions import greatest, require_not_negative
+from infer_rules.reduction.reduce import type_unless_empty
 
 _WEIGHTED = "each element has a weight"
-
-
-def _count_type(ctx: Context, x: Tensor, usual: DType, if_empty: DType) -> DType:
-    """Paddle returns early on an empty input, and then with another element type."""
-    if usual is if_empty or (empty := is_empty(x.shape)) is True:
-        return if_empty
-    ctx.assume(negate(empty), f"the input is not empty, which would make the counts {if_empty}")
-    return usual
 
 
 @paddle("bincount", "(Tensor x, Tensor weights = none, Scalar(int) minlength = 0)")
@@ -32,7 +25,7 @@ def paddle_bincount(ctx: Context, x: Tensor, weights: Tensor | None, minlength: 
     if weights is not None:
         require_same(ctx, x.shape, weights.shape, _WEIGHTED, empty)
         usual = DType.FLOAT32 if weights.dtype is DType.FLOAT32 else DType.FLOAT64
-        dtype = _count_type(ctx, x, usual, DType.INT64)
+        dtype = type_unless_empty(ctx, x, usual, DType.INT64)
     return Tensor([bins], dtype)
 
 
@@ -48,4 +41,4 @@ def paddle_histogram(
     if weight is not None:
         same_shape(ctx, input.shape, weight.shape, _WEIGHTED)
     usual = DType.FLOAT32 if density or weight is not None else DType.INT64
-    return Tensor([bins], _count_type(ctx, input, usual, input.dtype))
+    return Tensor([bins], type_unless_empty(ctx, input, usual, input.dtype))

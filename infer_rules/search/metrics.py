@@ -31,8 +31,15 @@ def paddle_accuracy_check(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     " -> Tensor(auc), Tensor(stat_pos_out), Tensor(stat_neg_out)",
 )
 def paddle_auc(
-    ctx: Context, x: Tensor, label: Tensor, stat_pos: Tensor, stat_neg: Tensor
+    ctx: Context, x: Tensor, label: Tensor, num_thresholds: int, slide_steps: int
 ) -> tuple[Tensor, Tensor, Tensor]:
     ctx.require_equal(x.ranked_at_least(2)[0], label.ranked_at_least(1)[0], _LABELLED)
     ctx.require((x.numel >= 1) & (label.numel >= 1), "there is something to score")
-    return Tensor((), DType.FLOAT64), stat_pos.like(), stat_neg.like()
+    ctx.require(x.shape[1] <= 2, "there are at most two classes")
+    ctx.require(num_thresholds >= 0, "num_thresholds is not negative")
+    ctx.require(slide_steps >= 0, "slide_steps is not negative")
+    buckets = num_thresholds + 1
+    # A sliding window keeps the buckets of each step, their sums, and a counter of steps.
+    shape = ((slide_steps + 1) * buckets + 1,) if slide_steps else (1, buckets)
+    counts = Tensor(shape, DType.INT64)
+    return Tensor((), DType.FLOAT64), counts, counts

@@ -76,8 +76,8 @@ def paddle_kthvalue(
 @paddle("mode", "(Tensor x, int axis = -1, bool keepdim = false)" + _BOTH)
 def paddle_mode(ctx: Context, x: Tensor, axis: int, keepdim: bool) -> tuple[Tensor, Tensor]:
     axis = axis_of(axis, max(x.rank, 1))
-    if keepdim and x.shape:
-        ctx.require(x.shape[axis] >= 1, "the kept axis is not empty")
+    if keepdim:
+        ctx.require(x.ranked_at_least(1)[axis] >= 1, "the kept axis is not empty")
     return _one_of_axis(x, axis, keepdim)
 
 

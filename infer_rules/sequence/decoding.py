@@ -40,6 +40,10 @@ def paddle_crf_decoding(
     if label is not None:
         found = label.ranked(len(places), len(places) + 1)
         ctx.require_equal(found[0], places[0], "the labels have the emissions' first size")
+        for size in found[len(places) :]:
+            ctx.require_equal(size, 1, "each step has one label")
+        if length is not None:
+            ctx.require(length.numel <= found[0], "each length belongs to a row of labels")
     return Tensor((places[0], 1) if length is None else places, DType.INT64)
 
 

@@ -7,10 +7,21 @@ from tests.rules.harness import checks, checks_with_defaults
 test_broadcast_layers = checks_with_defaults("onnx.PRelu", "onnx.SwiGLU", "onnx.GeGLU")
 
 
-@checks("onnx.Softmax", "onnx.LogSoftmax", "onnx.Hardmax", "paddle.softmax", "paddle.log_softmax")
-def test_softmax(draw, op):
+def along_an_axis(draw, op):
     x = draw(tensors(rank=(0, 3)))
     return dict(x=x, axis=draw(axes(x.ndim + draw(RARELY))))
+
+
+def is_empty_and_lacks_the_axis(arguments):
+    """The kernel runs this. onnxruntime refuses it on loading, if it knows the rank."""
+    x = arguments["x"]
+    return not x.size and not -x.ndim <= arguments["axis"] < x.ndim
+
+
+test_paddle_softmax = checks("paddle.softmax", "paddle.log_softmax")(along_an_axis)
+test_onnx_softmax = checks(
+    "onnx.Softmax", "onnx.LogSoftmax", "onnx.Hardmax", excused=is_empty_and_lacks_the_axis
+)(along_an_axis)
 
 
 @checks("paddle.label_smooth")
@@ -19,7 +30,13 @@ def test_label_smooth(draw, op):
     return dict(label=label, prior_dist=draw(st.none() | tensors((1, label.shape[-1]))))
 
 
-@checks("paddle.swiglu")
+def has_unequal_shapes_and_no_element(arguments):
+    """Paddle runs this although the op forbids it, so the rule assumes it away."""
+    x, y = arguments["x"], arguments.get("y", arguments["x"])
+    return x.shape != y.shape and not (x.size and y.size)
+
+
+@checks("paddle.swiglu", excused=has_unequal_shapes_and_no_element)
 def test_swiglu(draw, op):
     *rows, width = draw(shapes((1, 3), (0, 3)))
     x = draw(tensors((*rows, 2 * width + draw(RARELY))))

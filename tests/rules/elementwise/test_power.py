@@ -17,10 +17,10 @@ def test_power_of_tensors(draw, op):
     return dict(x=x, y=y)
 
 
-@checks("paddle.pow")
+# An integer to a negative power never returns.
+@checks("paddle.pow", excused=lambda a: a["y"] < 0 and a["x"].dtype.kind == "i")
 def test_power_of_a_number(draw, op):
     x = draw(numbers(dtype=draw(dtypes(*NUMBERS))))
-    # An integer to a negative power never returns.
     return dict(
         x=x, y=draw(st.sampled_from([0, 1, 2, 3, 0.5, 2.5, *[-1.0] * (x.dtype.kind == "f")]))
     )

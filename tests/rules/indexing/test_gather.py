@@ -26,8 +26,7 @@ def test_paddle_gather(draw, op):
     return dict(x=x, index=draw(positions(shape, x.shape[axis])), axis=axis)
 
 
-# The op has only a view kernel, which a saved program never runs, so NumPy stands in for Paddle.
-@checks("paddle.index_select_strided", oracle=lambda x, index, axis: x.take(index, axis))
+@checks("paddle.index_select_strided")
 def test_index_select_strided(draw, op):
     x = draw(tables().filter(lambda x: x.size))
     axis = draw(axes(x.ndim))

@@ -1,5 +1,6 @@
 from math import prod
 
+import numpy as np
 from hypothesis import strategies as st
 
 from symshape.testing import tensors
@@ -9,7 +10,12 @@ from tests.rules.indexing.drawing import nearly, rarely, tables
 BOUNDS = st.integers(-5, 5) | st.sampled_from([0, 2**31 - 1])
 
 
-@checks("paddle.set_value", "paddle.set_value_with_tensor")
+def has_no_values(arguments):
+    """Paddle's CPU kernel fails to write an empty tensor into an empty part, which is valid."""
+    return 0 in arguments.get("shape", np.shape(arguments["values"]))
+
+
+@checks("paddle.set_value", "paddle.set_value_with_tensor", excused=has_no_values)
 def test_set_value(draw, op):
     x = draw(tables())
     axes = sorted(draw(st.sets(st.integers(0, x.ndim - 1))))

@@ -30,7 +30,16 @@ def test_onnx_slice(draw, op):
     return dict(data=data, starts=starts, ends=ends, axes=axes, steps=steps)
 
 
-@checks("paddle.slice")
+def drops_an_axis_of_no_element(arguments):
+    """With a flag, Paddle then returns a tensor that nothing can read. The rule refuses it."""
+    x, dropped = arguments["input"], arguments["decrease_axis"]
+    bounds = zip(arguments["axes"], arguments["starts"], arguments["ends"], strict=True)
+    parts = {axis: slice(start, end or None if start == -1 else end) for axis, start, end in bounds}
+    lengths = [len(range(n)[parts.get(axis, slice(None))]) for axis, n in enumerate(x.shape)]
+    return -1 in arguments["infer_flags"] and any(lengths[a : a + 1] == [0] for a in dropped)
+
+
+@checks("paddle.slice", excused=drops_an_axis_of_no_element)
 def test_paddle_slice(draw, op):
     x = draw(tables())
     axes, starts, ends = draw_bounds(draw, x.ndim)
@@ -39,7 +48,6 @@ def test_paddle_slice(draw, op):
         dropped, size = axes[:1], x.shape[axes[0]]
         flags[0] = draw(st.sampled_from([1, -1])) if size else 1
         if flags[0] == -1 or not draw(rarely):
-            # Flagged and out of range, Paddle returns a tensor that nothing can read.
             margin = flags[0] == 1
             starts[0] = draw(st.integers(-size - margin, size - 1 + margin))
             ends[0] = starts[0] + 1

@@ -11,7 +11,12 @@ def labels(new, *names):
     return new(*names, dtype="int64", elements=(0, new["c"] - 1))
 
 
-@checks("onnx.NegativeLogLikelihoodLoss", "onnx.SoftmaxCrossEntropyLoss")
+@checks(
+    "onnx.NegativeLogLikelihoodLoss",
+    "onnx.SoftmaxCrossEntropyLoss",
+    # These scores are valid, and the reshape in the function that defines the op fails on them.
+    excused=lambda a: "scores" in a and 0 in a["scores"].shape[3:],
+)
 def test_onnx_loss(draw, op):
     new = Operands(draw)
     places = new.batch()
@@ -34,7 +39,8 @@ def test_losses_of_training_builds():
     assert found == (["float32[n, h]"], [])
 
 
-@checks("paddle.nll_loss")
+# With no class, the op still runs if every label is the ignored one.
+@checks("paddle.nll_loss", excused=lambda a: a["input"].shape[1] == 0)
 def test_nll_loss(draw, op):
     new, places = Operands(draw), draw(st.sampled_from(["", "hw"]))
     return dict(

@@ -18,6 +18,14 @@ STUMP = dict(
     nodes_truenodeids=[1, 0, 0],
     nodes_falsenodeids=[2, 0, 0],
 )
+LINKS = dict(  # the same stump, in the form that TreeEnsemble takes
+    tree_roots=[0],
+    nodes_truenodeids=[0],
+    nodes_falsenodeids=[1],
+    nodes_trueleafs=[1],
+    nodes_falseleafs=[1],
+    leaf_targetids=[0, 0],
+)
 
 
 def samples(draw):
@@ -66,31 +74,37 @@ def test_svm_classifier(draw, op):
     return dict(x=samples(draw), rho=by_pair, **model, **KERNEL, **labels(draw, classes))
 
 
-@checks("ai.onnx.ml.TreeEnsembleRegressor")
+def has_other_links(*tables):
+    """Whether a tree is linked in another way. Links are weights, and no rule checks those."""
+    links = {
+        name: column
+        for table in tables
+        for name, column in table.items()
+        if name != "nodes_featureids"
+    }
+    return lambda arguments: any(arguments[name] != column for name, column in links.items())
+
+
+@checks("ai.onnx.ml.TreeEnsembleRegressor", excused=has_other_links(STUMP, leaves("target")))
 def test_tree_ensemble_regressor(draw, op):
     return dict(x=samples(draw), n_targets=one_of(draw, 1, 2), **STUMP, **leaves("target"))
 
 
-@checks("ai.onnx.ml.TreeEnsembleClassifier")
+@checks("ai.onnx.ml.TreeEnsembleClassifier", excused=has_other_links(STUMP, leaves("class")))
 def test_tree_ensemble_classifier(draw, op):
     classes = labels(draw, one_of(draw, 2, 3), "classlabels_int64s")
     return dict(x=samples(draw), **classes, **STUMP, **leaves("class"))
 
 
-@checks("ai.onnx.ml.TreeEnsemble")
+@checks("ai.onnx.ml.TreeEnsemble", excused=has_other_links(LINKS))
 def test_tree_ensemble(draw, op):
     dtype = one_of(draw, "float32", "float64")
     return dict(
         x=samples(draw).astype(dtype),
         n_targets=one_of(draw, 1, 2),
-        tree_roots=[0],
         nodes_featureids=[FEATURES - 1],
         nodes_modes=np.zeros(1, "uint8"),
         nodes_splits=ones(1, dtype=dtype),
-        nodes_truenodeids=[0],
-        nodes_falsenodeids=[1],
-        nodes_trueleafs=[1],
-        nodes_falseleafs=[1],
-        leaf_targetids=[0, 0],
         leaf_weights=ones(2, dtype=dtype),
+        **LINKS,
     )

@@ -8,9 +8,8 @@ from tests.rules.harness import checks, documented
 from tests.rules.layout.drawing import nearly, rarely
 
 
-def _parameters(draw, x, shape, *names):
-    # Paddle does not look at the parameters where one of the operands is empty.
-    sizes = nearly(shape, least=1) if x.size and draw(rarely) else st.just(shape)
+def _parameters(draw, shape, *names):
+    sizes = nearly(shape) if draw(rarely) else st.just(shape)
     return {name: draw(tensors(sizes)) for name in names}
 
 
@@ -19,7 +18,7 @@ def test_paddle_batch_norm(draw, op):
     x, layout = draw(tensors(rank=(2, 5), sizes=(0, 3))), draw(st.sampled_from(["NCHW", "NHWC"]))
     names = ["mean", "variance"] + ["scale", "bias"] * draw(st.booleans())
     return dict(
-        _parameters(draw, x, [x.shape[1 if layout == "NCHW" else -1]], *names),
+        _parameters(draw, [x.shape[1 if layout == "NCHW" else -1]], *names),
         x=x,
         is_test=draw(st.booleans()),
         momentum=0.9,
@@ -44,7 +43,7 @@ def test_onnx_batch_normalization(draw, op):
     spatial = op.version >= 9 or training or draw(st.booleans())
     shape = (x.shape[1:2] if spatial else x.shape[1:]) or (1,)
     return dict(
-        _parameters(draw, x, shape, "scale", "B", "mean", "var"),
+        _parameters(draw, shape, "scale", "B", "mean", "var"),
         X=x,
         spatial=spatial,
         training_mode=training,

@@ -23,7 +23,7 @@ def test_paddle_group_norm(draw, op):
 @checks("onnx.GroupNormalization")
 def test_group_normalization(draw, op):
     x, groups = _grouped(draw, 1)
-    assume(0 not in x.shape[1:-1])  # the op's own reshapes would turn that 0 into a size
+    assume(x.size or not x.shape[1] % groups)  # an empty input can slip through the op's reshapes
     parameter = tensors(nearly([x.shape[1] if op.version >= 21 else groups]))
     return dict(X=x, scale=draw(parameter), bias=draw(parameter), num_groups=groups)
 
@@ -31,8 +31,7 @@ def test_group_normalization(draw, op):
 @checks("paddle.instance_norm")
 def test_paddle_instance_norm(draw, op):
     x = draw(tensors(rank=(2, 5), sizes=(0, 3)))
-    # Paddle does not look at the parameters where one of the operands is empty.
-    parameter = st.none() | tensors(nearly(x.shape[1:2], least=1) if x.size else x.shape[1:2])
+    parameter = st.none() | tensors(nearly(x.shape[1:2]))
     return dict(x=x, scale=draw(parameter), bias=draw(parameter))
 
 

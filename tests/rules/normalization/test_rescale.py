@@ -23,7 +23,13 @@ def test_lp_normalization(draw, op):
     return dict(input=x, axis=draw(axes(x.ndim)), p=draw(st.integers(1, 2)))
 
 
-@checks("onnx.MeanVarianceNormalization")
+def has_a_stray_axis(arguments):
+    """onnxruntime passes over a missing or repeated axis. The reference evaluator refuses it."""
+    rank, named = arguments["X"].ndim, arguments.get("axes", (0, 2, 3))
+    return len({axis % rank for axis in named if -rank <= axis < rank}) < len(named)
+
+
+@checks("onnx.MeanVarianceNormalization", excused=has_a_stray_axis)
 def test_mean_variance_normalization(draw, op):
     x = draw(tensors(rank=(1, 4)))
     return dict(X=x, axes=draw(distinct_axes(x.ndim)) or None)
@@ -34,7 +40,8 @@ def test_paddle_lrn(draw, op):
     return dict(x=draw(tensors(rank=(3, 4))), data_format=draw(st.sampled_from(["NCHW", "NHWC"])))
 
 
-@checks("onnx.LRN")
+# The specification allows an even size, and onnxruntime does not.
+@checks("onnx.LRN", excused=lambda a: a["size"] > 0 and a["size"] % 2 == 0)
 def test_onnx_lrn(draw, op):
     return dict(X=draw(tensors(rank=4)), size=draw(st.sampled_from([1, 3, 5])))
 

@@ -15,9 +15,13 @@ test_like_operand = checks_with_defaults(
 )
 
 
-@checks("onnx.RandomNormalLike", "onnx.RandomUniformLike", "onnx.Bernoulli")
-def test_onnx_like_operand(draw, op):
+def like_operand(draw, op):
     return dict(x=draw(tensors(dtype=FLOATS)), dtype=draw(st.none() | FLOATS))
+
+
+test_onnx_like_operand = checks("onnx.RandomNormalLike", "onnx.RandomUniformLike")(like_operand)
+# The reference evaluator, which stands in at the newest opset, fails on a scalar.
+test_bernoulli = checks("onnx.Bernoulli", excused=lambda a: not a["x"].ndim)(like_operand)
 
 
 ATTRIBUTES = {

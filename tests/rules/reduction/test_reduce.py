@@ -22,10 +22,7 @@ def _arguments(draw, *types):
 @checks("paddle.sum", "paddle.nansum")
 def test_sum(draw, op):
     dtype = draw(st.sampled_from([None, None, None, "int32", "int64", "float64"]))
-    arguments = _arguments(draw, "int64", "int32", "bool", "uint8", "float32")
-    if arguments["x"].size == 0:  # Paddle's kernel for empty tensors mixes up the types
-        return dict(arguments, x=arguments["x"].astype("int64"))
-    return dict(arguments, dtype=dtype)
+    return dict(_arguments(draw, "int64", "int32", "bool", "uint8", "float32"), dtype=dtype)
 
 
 @checks("paddle.max", "paddle.min", "paddle.amax", "paddle.amin", "paddle.mean")

@@ -19,7 +19,8 @@ def test_onnx_topk(draw, op):
     return dict(X=x, k=k if op.version < 10 else [k], axis=axis, largest=draw(st.booleans()))
 
 
-@checks("paddle.topk")
+# Only an eager call refuses these values of k. A program that is fed them runs.
+@checks("paddle.topk", excused=lambda a: a["k"] == 0 or (a["k"] < 0 and not a["x"].ndim))
 def test_paddle_topk(draw, op):
     x = draw(tables(rank=(0, 3)))
     axis = draw(axes(x.ndim))

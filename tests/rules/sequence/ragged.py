@@ -9,8 +9,19 @@ from tests.rules.harness import calls_the_runtime
 
 
 def halves(rows):
-    """The lengths of the sequences that a ragged batch of this many rows is cut into."""
+    """The lengths of two sequences that share these rows, if there are enough for two."""
     return [rows] if rows < 2 else [rows // 2, rows - rows // 2]
+
+
+def _lengths(batches):
+    """Each batch has as many sequences as the others.
+
+    The kit varies contents to see whether a size needs a symbol of its own. So the contents of the
+    first batch choose between one sequence and two.
+    """
+    arrays = list(batches.values())
+    is_cut = all(len(x) >= 2 for x in arrays) and any(x.any() for x in arrays[:1])
+    return {name: halves(len(x)) if is_cut else [len(x)] for name, x in batches.items()}
 
 
 def ragged(name, *operands, unless=None):
@@ -20,7 +31,7 @@ def ragged(name, *operands, unless=None):
         params = find_rule(name).info.params
         fields = [(p.name, p.type, given.get(p.name, p.default)) for p in params]
         cut = [] if unless in given else [operand for operand in operands if operand in given]
-        lengths = {operand: halves(len(given[operand])) for operand in cut}
+        lengths = _lengths({operand: given[operand] for operand in cut})
         request = name.removeprefix("paddle."), fields, lengths
         reply = child("paddle").call("tests.rules.sequence.ragged_runner:run", *request)
         if isinstance(reply, Refusal):

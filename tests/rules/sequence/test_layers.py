@@ -22,7 +22,12 @@ def test_row_conv(draw, op):
     return dict(x=new("b", "t", "w"), filter=new("future", "w"))
 
 
-@checks("paddle.sequence_pool", oracle=ragged("paddle.sequence_pool", "x"))
+@checks(
+    "paddle.sequence_pool",
+    oracle=ragged("paddle.sequence_pool", "x"),
+    # No rows are valid for no sequences. Only the CPU's sum refuses steps that are empty.
+    excused=lambda a: not len(a["x"]) or (a["pooltype"] == "SUM" and not a["x"].size),
+)
 def test_sequence_pool(draw, op):
     new = Operands(draw, least=1)
     return dict(

@@ -11,7 +11,24 @@ def test_bce_loss_grad(draw, op):
     return dict(input=new(*shape), label=new(*shape), out_grad=new(*shape))
 
 
-@checks("paddle.matmul_grad")
+def is_no_gradient_of_the_product(arguments):
+    """Paddle checks no shape here, and fails only if it happens to run out of elements."""
+    y = arguments["y"].swapaxes(-1, -2) if arguments["transpose_y"] else arguments["y"]
+    try:
+        return (arguments["x"] @ y).shape != arguments["out_grad"].shape
+    except ValueError:
+        return True
+
+
+def mixes_ranks_of_batches(arguments):
+    """This is valid, and Paddle's CPU kernel fails on some of it."""
+    return arguments["x"].ndim > arguments["y"].ndim > 2
+
+
+@checks(
+    "paddle.matmul_grad",
+    excused=lambda a: is_no_gradient_of_the_product(a) or mixes_ranks_of_batches(a),
+)
 def test_matmul_grad(draw, op):
     new, flip = Operands(draw, misses=False), draw(st.booleans())
     batch = new.batch()
