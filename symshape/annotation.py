@@ -21,6 +21,7 @@ def annotate(
     shapes: Shapes | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
 ) -> Any:
     """A copy of the model in which every value has its element type and shape.
 
@@ -32,7 +33,9 @@ def annotate(
     if type(model).__name__ == "ModelProto":
         model = deepcopy(model)
     with collector_paused():
-        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        analysis = analyse(
+            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        )
         return annotate_source(analysis)
 
 
@@ -40,17 +43,22 @@ def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     """Annotate, in place, what the analysed program was read from."""
     program, refinement = analysis.program, analysis.refinement()
     printer = Printer(analysis.symbol_names())
+    labels: list[str] = []
     if program.dialect == "paddle":
         from symshape.formats.paddle_annotation import annotate_paddle
 
         annotate_paddle(analysis)
     else:
         from symshape.formats.onnx_annotation import Annotator
+        from symshape.formats.onnx_labels import own_labels, replace_stale_labels
 
+        replace_stale_labels(analysis)
         Annotator(analysis, printer).annotate()
+        labels = own_labels({v: analysis.get_shape_or_data(v) for v in program.inputs.values()})
     # The annotations may hold only under the declarations, so those go with them.
     declared = [fact.condition for fact in refinement.of_kind("declaration")]
-    write_metadata(program.source, stored_conditions(analysis, declared), printer.definitions)
+    contract = stored_conditions(analysis, declared)
+    write_metadata(program.source, contract, printer.definitions, labels)
     return program.source
 
 

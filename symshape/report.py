@@ -12,7 +12,7 @@ from infer_rules import Item, Null, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.values import Maybe, Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.claims import stale_claims
+from symshape.analysis.claims import contradicted_labels, stale_claims
 from symshape.analysis.facts import Fact
 from symshape.analysis.refinement import Refinement
 from symshape.analysis.setup import Shapes, analyse
@@ -165,7 +165,7 @@ class Report:
 
     def _symbols(self, entries: Entries) -> Json:
         """The symbols that need a word: those renamed from the file, and the fresh ones."""
-        labels = self.analysis.program.symbols.labels
+        labels = self.analysis.symbols.labels
         found: Json = {name: {"label": label} for name, label in labels.items()}
         for name, (fresh, op) in self.analysis.refinement().fresh.items():
             if entries.printer.has_shown(fresh.symbol):
@@ -203,7 +203,7 @@ class Report:
             ).items():
                 times = f", in {count} places" * (count > 1)
                 warnings.append(f"{clipped(name)} has no rule, so its results are unknown{times}")
-        return warnings + stale_claims(program, analysis.refinement(), analysis.renamed)
+        return warnings + contradicted_labels(analysis) + stale_claims(analysis)
 
 
 def infer(
@@ -213,14 +213,18 @@ def infer(
     assume: str | Iterable[Any] = (),
     values: str | Iterable[str] | None = None,
     freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
 ) -> Report:
     """Infer all of a model: a path, or anything else that `load` takes.
 
     `shapes` names or fixes the inputs' sizes, as in `{"x": "batch,3,h,w"}`. `assume` declares
-    conditions on them. `values` keeps the report to these values. It raises ShapeError if shapes
-    contradict each other, and ModelError if the model or the request is unusable.
+    conditions on them. `untie` names labels whose axes each get a size of their own. `values` keeps
+    the report to these values. It raises ShapeError if shapes contradict each other, and
+    ModelError if the model or the request is unusable.
     """
     with collector_paused():
         program = read(model, writable=False)
-        analysis = analyse(program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        analysis = analyse(
+            program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        )
         return Report(analysis, [values] if isinstance(values, str) else values)

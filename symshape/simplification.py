@@ -15,6 +15,7 @@ from symshape.annotation import stored_conditions
 from symshape.formats.metadata import write_metadata
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
+from symshape.ir.symbols import InputSymbols
 from symshape.memory import collector_paused
 from symshape.text import no_such
 
@@ -36,6 +37,7 @@ def simplify(
     shapes: Shapes | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
 ) -> Any:
     """A copy of the model that computes its sizes in the way that suits the target.
 
@@ -45,7 +47,9 @@ def simplify(
     if type(model).__name__ == "ModelProto":
         model = deepcopy(model)
     with collector_paused():
-        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        analysis = analyse(
+            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        )
         return simplify_source(analysis, target, freeze_defaults=freeze_defaults).model
 
 
@@ -66,9 +70,14 @@ def simplify_source(
     frozen = set(program.defaults) if freeze_defaults else set()
     conditions = _contract(analysis, inputs.values(), with_assumptions=target == "tvm")
     if target == "tvm":
-        conditions += _name_formulas(program, inputs)
+        conditions += _name_formulas(analysis.symbols, inputs)
     contract = stored_conditions(analysis, conditions)
     before = _op_count(program)
+    labels: list[str] = []
+    if program.dialect == "onnx":
+        from symshape.formats.onnx_labels import own_labels, replace_stale_labels
+
+        replace_stale_labels(analysis)
     changes = for_tvm(analysis) if target == "tvm" else for_runtime(analysis, _declared(analysis))
     if program.dialect == "paddle":
         from symshape.formats.paddle_writer import write_paddle
@@ -77,8 +86,9 @@ def simplify_source(
     else:
         from symshape.formats.onnx_writer import write_onnx
 
-        write_onnx(program, inputs, frozen, name_sizes=target == "tvm")
-    write_metadata(program.source, contract, {})
+        write_onnx(program, inputs, analysis.symbols.labels, frozen, name_sizes=target == "tvm")
+        labels = own_labels({value: x for value, x in inputs.items() if value not in frozen})
+    write_metadata(program.source, contract, {}, labels)
     return Simplified(program.source, changes, before, _op_count(program), contract)
 
 
@@ -103,12 +113,12 @@ def _contract(
     return [fact.condition for fact in facts if fact.condition.symbols <= named]
 
 
-def _name_formulas(program: Program, inputs: dict[Value, ShapeOrData]) -> list[Condition]:
+def _name_formulas(symbols: InputSymbols, inputs: dict[Value, ShapeOrData]) -> list[Condition]:
     """TVM misreads a formula as an input's size. Give it a name, and say what that equals."""
     names: dict[DimExpr, DimExpr] = {}
     for value, x in inputs.items():
         for axis, size in enumerate(x.shape if isinstance(x, Tensor) else ()):
             if isinstance(size, DimExpr) and not str(size).isidentifier() and size not in names:
-                names[size] = program.symbols.new(f"{value.name}_{axis}")
+                names[size] = symbols.new(f"{value.name}_{axis}")
         inputs[value] = x.mapped(lambda size: names.get(size, size))  # type: ignore[arg-type]
     return [c for size, name in names.items() if isinstance(c := eq(name, size), Condition)]

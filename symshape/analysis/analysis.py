@@ -28,6 +28,7 @@ from symshape.analysis.inference import Inference
 from symshape.analysis.refinement import Refinement
 from symshape.ir.graph import Op, Value
 from symshape.ir.program import Program
+from symshape.ir.symbols import InputSymbols
 from symshape.memory import collector_paused
 from symshape.text import no_such
 
@@ -41,9 +42,11 @@ class ShapeConstraintIRAnalysis:
     every fact in the program. An `is_` question gives True if proved; False says nothing.
     """
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, _symbols: InputSymbols | None = None) -> None:
         self.program = program
-        self.inference = Inference(program)
+        self.symbols = _symbols or program.symbols
+        self.inference = Inference(program, self.symbols)
+        self.replaced: dict[str, None] = {}  # the file's symbols that the user has overridden
         self._declarations: list[Fact] = []
         self._refinement: Refinement | None = None
         self.renamed: dict[str, Dim] = {}
@@ -93,7 +96,7 @@ class ShapeConstraintIRAnalysis:
         }
         while name in taken:
             name += "_"
-        return self.program.symbols.new(name)
+        return self.symbols.new(name)
 
     def refined(self, value: Value) -> ShapeOrData:
         """The value's answer, simplified by everything that is required, declared and assumed."""
@@ -133,7 +136,7 @@ class ShapeConstraintIRAnalysis:
         """Go on with the rules' exact formulas, if those lead to no contradiction."""
         if self.inference.exact:
             return None
-        inference = Inference(self.program, exact=True)
+        inference = Inference(self.program, self.symbols, exact=True)
         for value, answer in self.inference.pinned.items():
             inference.pin(value, answer)
         try:
@@ -168,6 +171,17 @@ class ShapeConstraintIRAnalysis:
         stated, self._declarations = self._declarations, []
         for fact in stated:
             self._declare(substitute(fact.condition, sizes), fact.condition, fact.reason)
+
+    def forget(self, name: str) -> None:
+        """Note that the axes which shared this symbol now have sizes of their own."""
+        symbol = self.symbols.by_name[name]
+        self.symbols.forget(name)
+        for fact in [f for f in self._declarations if symbol.symbols <= f.condition.symbols]:
+            self._declarations.remove(fact)
+            self.warnings.append(
+                f"the model's contract says {fact.condition}, but {name} is no longer one size, "
+                "so that line is ignored"
+            )
 
     def _declare(self, condition: Cond, spelled: object, reason: str = BY_THE_USER) -> None:
         if isinstance(condition, Condition):
@@ -228,11 +242,11 @@ class ShapeConstraintIRAnalysis:
     # ---- what users may write
 
     def symbol_names(self) -> set[str]:
-        return {*self.program.symbols.by_name, *self.refinement().fresh}
+        return {*self.symbols.by_name, *self.refinement().fresh}
 
     def symbol(self, name: str) -> Dim:
         """The program's symbol of this name: an input's, or a fresh one."""
-        known = self.program.symbols.by_name
+        known = self.symbols.by_name
         if name in known:
             return self.renamed.get(name, known[name])
         pinned = [f for answer in self.inference.pinned.values() for f in answer.formulas()]

@@ -1,18 +1,34 @@
-"""Checking the types that a file declares for computed values."""
+"""Checking what a file claims: the types of computed values, and the arithmetic in labels."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
-from constraints import Dim, eq
+from constraints import eq, substitute
 from infer_rules import ShapeOrData, Tensor
-from symshape.analysis.refinement import Refinement
-from symshape.ir.program import Claim, Program
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.ir.program import Claim
 from symshape.text import clipped
 
 
-def stale_claims(program: Program, refinement: Refinement, renamed: Mapping[str, Dim]) -> list[str]:
+def contradicted_labels(analysis: ShapeConstraintIRAnalysis) -> list[str]:
+    """A warning for each label such as `past + 1` on an axis that the ops need to be otherwise."""
+    symbols, warnings = analysis.symbols, []
+    for name, formula in symbols.claimed.items():
+        size, claim = symbols.by_name[name], substitute(formula, analysis.renamed)
+        if name in analysis.renamed:
+            continue
+        required, verdict = analysis.store.simplify(size), analysis.decide(eq(size, claim))
+        if verdict is False or (verdict is None and required != size):
+            found = "rule that out" if required == size else f"need {clipped(str(required))}"
+            warnings.append(
+                f"the file labels {name} as {clipped(symbols.labels[name])}, but the ops {found}; "
+                "the label is taken as a name only"
+            )
+    return warnings
+
+
+def stale_claims(analysis: ShapeConstraintIRAnalysis) -> list[str]:
     """A warning, if some declared type is not what was inferred."""
+    program, refinement = analysis.program, analysis.refinement()
     verdicts: dict[tuple[Claim, ShapeOrData], bool] = {}
     stale = []
     for value, claim in program.claims.items():
@@ -20,7 +36,7 @@ def stale_claims(program: Program, refinement: Refinement, renamed: Mapping[str,
             continue
         key = claim, refinement.answer(value)
         if key not in verdicts:
-            verdicts[key] = _differs(*key, program, refinement, renamed)
+            verdicts[key] = _differs(*key, analysis)
         if verdicts[key]:
             stale.append(value)
     if not stale:
@@ -37,25 +53,19 @@ def stale_claims(program: Program, refinement: Refinement, renamed: Mapping[str,
     ]
 
 
-def _differs(
-    claim: Claim,
-    answer: ShapeOrData,
-    program: Program,
-    refinement: Refinement,
-    renamed: Mapping[str, Dim],
-) -> bool:
+def _differs(claim: Claim, answer: ShapeOrData, analysis: ShapeConstraintIRAnalysis) -> bool:
     if not isinstance(answer, Tensor):
         return False
     if claim.dtype not in (None, answer.dtype):
         return True
     if claim.sizes is None or len(claim.sizes) != answer.rank:
         return claim.sizes is not None
-    store, symbols = refinement.solved.store, program.symbols.by_name
+    store, symbols = analysis.store, analysis.symbols.by_name
     for label, size in zip(claim.sizes, answer.shape, strict=True):
         if isinstance(label, int) and label >= 0 and label != size:
             return True
         if isinstance(label, str) and label in symbols:
-            named = store.simplify(renamed.get(label, symbols[label]))
+            named = store.simplify(analysis.renamed.get(label, symbols[label]))
             if named != size and store.simplify_condition(eq(named, size)) is not True:
                 return True
     return False

@@ -15,12 +15,15 @@ from symshape.analysis.blame import blamed
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Op, Value, run_order
 from symshape.ir.program import Program
+from symshape.ir.symbols import InputSymbols
 
 
 class Inference:
     """Runs rules on demand, and keeps their answers current through edits."""
 
-    def __init__(self, program: Program, *, exact: bool = False) -> None:
+    def __init__(
+        self, program: Program, symbols: InputSymbols | None = None, *, exact: bool = False
+    ) -> None:
         self.program = program
         self.exact = exact  # see Context.exact
         self.answers: dict[Value, ShapeOrData] = {}
@@ -28,9 +31,9 @@ class Inference:
         self.pinned: dict[Value, ShapeOrData] = {}
         self.revision = 0  # counts the edits
         self.runs = 0  # counts the ops that were inferred
-        inputs = program.symbols.by_name
-        # Of equal symbols an input's stays.
-        self.guard = Guard(lambda name: (name not in inputs, 0))
+        self.symbols = inputs = symbols or program.symbols
+        # When two symbols are equal, keep the one that names an input's size.
+        self.guard = Guard(lambda name: (name not in inputs.by_name, 0))
         # Operands stand in the memo's keys by id, which hashes far quicker than their contents.
         self._memo: dict[tuple[object, ...], Outcome] = {}
         self._in_memo: list[ShapeOrData | None] = []  # kept alive, so that no id is used again
@@ -186,7 +189,7 @@ class Inference:
     def fresh_name(self, op: Op, suffix: str, hint: str, slot: int) -> str:
         """Fresh symbols are named after their op, so no name depends on the order of queries."""
         found = f"{hint}_{op.id}{f'x{slot}' if slot else ''}{suffix}"
-        while found in self.program.symbols.by_name:
+        while found in self.symbols.by_name:
             found += "_"
         return found
 

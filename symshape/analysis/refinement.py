@@ -36,7 +36,9 @@ class Refinement:
         self._inference = inference
         program = inference.program
         shown = [str(f) for v in program.inputs.values() for f in inference.get(v).formulas()]
-        names = dict.fromkeys([*shown, *program.symbols.by_name])
+        # A size labelled `past + seq` comes last, so that it is the one to be solved for.
+        symbols = inference.symbols
+        names = sorted(dict.fromkeys([*shown, *symbols.by_name]), key=symbols.claimed.__contains__)
         self._inputs = {name: number for number, name in enumerate(names)}
         self._retried: dict[Value, ShapeOrData] = {}
         self.outcomes = dict(inference.outcomes)

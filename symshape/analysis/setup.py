@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from constraints import Dim, DimExpr, FormulaError, parse_dim, substitute
+from constraints import Dim, DimExpr, FormulaError, eq, is_symbol, parse_dim, substitute
 from infer_rules import ModelError, Tensor, Unknown
 from infer_rules.core.call import MAX_RANK
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.analysis.ties import note_replaced, untie_labels, without_false_ties
 from symshape.formats.loading import load
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
-from symshape.ir.symbols import Label
+from symshape.ir.symbols import InputSymbols, Label
 from symshape.text import no_such
 
 Shapes: TypeAlias = Mapping[str, str | Sequence[Label]]
@@ -27,17 +28,26 @@ def analyse(
     shapes: Shapes | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
 ) -> ShapeConstraintIRAnalysis:
+    """The program is left as it is: the sizes that the user names belong to the analysis."""
     program = load(model)
-    analysis = ShapeConstraintIRAnalysis(program)
-    if freeze_defaults:
-        for value, default in program.defaults.items():
-            analysis.set_shape_or_data(value, default)
-    if shapes:
-        _set_shapes(analysis, shapes)
-    for condition in [assume] if isinstance(assume, str) else assume:
-        analysis.assume(condition)
-    return analysis
+    conditions = [assume] if isinstance(assume, str) else list(assume)
+    labels = [untie] if isinstance(untie, str) else list(untie)
+
+    def untied(more: Sequence[str]) -> ShapeConstraintIRAnalysis:
+        analysis = ShapeConstraintIRAnalysis(program, program.symbols.copy())
+        if freeze_defaults:
+            for value, default in program.defaults.items():
+                analysis.set_shape_or_data(value, default)
+        untie_labels(analysis, [*labels, *more])
+        if shapes:
+            _set_shapes(analysis, shapes)
+        for condition in conditions:
+            analysis.assume(condition)
+        return analysis
+
+    return without_false_ties(untied)
 
 
 def input_named(program: Program, name: str) -> Value:
@@ -64,48 +74,74 @@ def split_shape(text: str) -> list[Label]:
     return [part.strip() for part in parts]
 
 
-def _size(program: Program, label: Label, unnamed: str) -> Dim:
+def _size(symbols: InputSymbols, label: Label, unnamed: str) -> Dim:
     if isinstance(label, str):
-        label = program.symbols.name_for(label)
+        if symbols.name_for(label) not in symbols.claimed:  # the user's arithmetic is meant
+            label = symbols.name_for(label)
         if re.fullmatch(r"[-+]?[0-9][0-9.e]*", label) and not re.fullmatch(r"[0-9]{1,18}", label):
             raise ModelError(f"a size is a whole number from 0 up, or a name, not {label}")
-        if label in program.symbols.by_name:
-            return program.symbols.by_name[label]
+        if label in symbols.by_name:
+            return symbols.by_name[label]
         if re.fullmatch(r"\w+", label):
-            return program.symbols.size(label, unnamed)
+            return symbols.size(label, unnamed)
         try:
-            return parse_dim(label, lambda name: _size(program, name, name))
+            return parse_dim(label, lambda name: _size(symbols, name, name))
         except FormulaError as error:
             raise ModelError(str(error)) from None
     if isinstance(label, int) and label < 0:
         raise ModelError(f"a size is a whole number from 0 up, or a name, not {label}")
-    return program.symbols.size(label if isinstance(label, DimExpr | None) else int(label), unnamed)
+    return symbols.size(label if isinstance(label, DimExpr | None) else int(label), unnamed)
+
+
+def disputed_labels(program: Program, numbers: Mapping[str, Sequence[int | None]]) -> list[str]:
+    """The file's labels for whose axes these shapes give different numbers."""
+    given: dict[str, set[int | None]] = {name: set() for name in program.symbols.shared()}
+    for name, shape in numbers.items():
+        declared = getattr(input_named(program, name).declared, "shape", None) or ()
+        for size, number in zip(declared, shape, strict=False):
+            given.get(str(size), set()).add(number)
+    return [name for name, found in given.items() if len(found - {None}) > 1]
 
 
 def _set_shapes(analysis: ShapeConstraintIRAnalysis, shapes: Shapes) -> None:
-    """A size that the file names is renamed or fixed in every input that has it."""
-    program = analysis.program
+    """A size that the file names is renamed or fixed in every input that has it.
+
+    If the user gives its axes different sizes, each gets its own, and the others keep the name.
+    """
     given = {name: _given_sizes(analysis, name, spelled) for name, spelled in shapes.items()}
-    changes = [pair for pairs in given.values() for pair in pairs if pair[1] is not None]
-    renamed: dict[str, Dim] = {}
+    changes = [(old, new) for pairs in given.values() for old, new in pairs if new is not None]
+    wishes: dict[str, set[Dim]] = {}
     for before, size in changes:
-        if isinstance(before, DimExpr) and before.atom and size is not None:
-            renamed.setdefault(before.atom.name, size)
-    for name, value in program.inputs.items():
+        if before is not None and is_symbol(before):
+            wishes.setdefault(str(before), set()).add(size)
+    renamed = {name: next(iter(sizes)) for name, sizes in wishes.items() if len(sizes) == 1}
+    fixed = {name: size for name, size in renamed.items() if isinstance(size, int)}
+
+    def settled(size: Dim) -> Dim:
+        """The user's `past + seq` follows the number that they give for `past` elsewhere."""
+        return size if is_symbol(size) else substitute(size, fixed)
+
+    renamed = {name: settled(size) for name, size in renamed.items()}
+    for name, value in analysis.program.inputs.items():
         old = analysis.get_shape_or_data(value)
         new = old.mapped(lambda dim: substitute(dim, renamed))
         if name in given and isinstance(old, Tensor | Unknown) and old.dtype:
             kept = new.shape if isinstance(new, Tensor) else ()
-            shape = [kept[axis] if s is None else s for axis, (_, s) in enumerate(given[name])]
+            shape = [kept[i] if s is None else settled(s) for i, (_, s) in enumerate(given[name])]
             new = Tensor(shape, old.dtype, old.data if old.shape == tuple(shape) else None)
         if new != old:
             if isinstance(new, Tensor) and new.data is None:
-                new = program.symbols.with_contents(name, new)
+                new = analysis.symbols.with_contents(name, new)
             analysis.set_shape_or_data(value, new)
     analysis.rename(renamed)
+    known = analysis.symbols.by_name
+    note_replaced(analysis, [name for name, sizes in wishes.items() if sizes != {known[name]}])
     for before, size in changes:
-        if isinstance(before, DimExpr):
-            analysis.add_equal(substitute(before, renamed), size)
+        # A formula that symshape wrote, or that a Builder was given, holds unless it disagrees.
+        if isinstance(before, DimExpr) and not is_symbol(before):
+            same = eq(substitute(before, renamed), settled(size))
+            if same is not False:
+                analysis.assume(same)
 
 
 def _given_sizes(
@@ -127,7 +163,7 @@ def _given_sizes(
         kept = label in _KEEP
         size = None
         if not kept or before is None:
-            size = _size(program, None if kept else label, f"{name}_{axis}")
+            size = _size(analysis.symbols, None if kept else label, f"{name}_{axis}")
         if isinstance(before, int) and size not in (None, before):
             fixed = f"the file fixes axis {axis} of input {name} at {before}"
             if isinstance(size, int):

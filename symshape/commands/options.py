@@ -39,6 +39,13 @@ def add_model_options(parser: ArgumentParser) -> None:
         help="name or fix an input's sizes, as in x=batch,3,h,w",
     )
     parser.add_argument(
+        "--untie",
+        action="append",
+        default=[],
+        metavar="LABEL",
+        help="give each axis that has this label a size of its own",
+    )
+    parser.add_argument(
         "--assume",
         action="append",
         default=[],
@@ -78,6 +85,7 @@ def model_and_choices(args: Namespace, *, writable: bool = True) -> tuple[Progra
         "shapes": shapes,
         "assume": args.assume,
         "freeze_defaults": args.freeze_defaults,
+        "untie": args.untie,
     }
 
 

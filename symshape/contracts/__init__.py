@@ -16,6 +16,7 @@ def contract(
     shapes: Shapes | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
 ) -> dict[str, Any]:
     """The conditions on the inputs under which the model runs, as JSON data.
 
@@ -26,7 +27,9 @@ def contract(
     from symshape.contracts.writing import Writer
 
     with collector_paused():
-        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        analysis = analyse(
+            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        )
         terms = terms_of(analysis)
         writer = Writer(analysis.symbol_names())
         if profile is None:
@@ -44,6 +47,7 @@ def evaluate_model(
     sizes: Mapping[str, int] | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
 ) -> dict[str, Any]:
     """Every shape and the peak memory at these inputs, as JSON data. The model is not run.
 
@@ -53,4 +57,4 @@ def evaluate_model(
     from symshape.contracts.evaluation import evaluation
 
     with collector_paused():
-        return evaluation(model, shapes or {}, sizes or {}, assume, freeze_defaults)
+        return evaluation(model, shapes or {}, sizes or {}, assume, freeze_defaults, untie)

@@ -12,7 +12,7 @@ from constraints import Dim, maximum, substitute
 from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.ranges import content_ranges
-from symshape.analysis.setup import Shapes, analyse, input_named, split_shape
+from symshape.analysis.setup import Shapes, analyse, disputed_labels, input_named, split_shape
 from symshape.contracts.liveness import Liveness, bytes_of
 from symshape.contracts.terms import Terms, terms_of
 from symshape.contracts.violations import Verdict, broken, judge
@@ -31,10 +31,14 @@ def evaluation(
     sizes: Mapping[str, int],
     assume: str | Iterable[Any],
     freeze_defaults: bool,
+    untie: str | Iterable[str],
 ) -> Json:
     program = load(model)
     names, numbers = _names_and_numbers(program, shapes)
-    analysis = analyse(program, shapes=names, assume=assume, freeze_defaults=freeze_defaults)
+    untie = [*([untie] if isinstance(untie, str) else untie), *disputed_labels(program, numbers)]
+    analysis = analyse(
+        program, shapes=names, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+    )
     terms, writer = terms_of(analysis), Writer(analysis.symbol_names())
     verdict = judge(terms, numbers, _symbol_sizes(terms, sizes), writer)
     refusal = {
@@ -80,7 +84,7 @@ def _symbol_sizes(terms: Terms, sizes: Mapping[str, int]) -> dict[str, int]:
     atoms = {atom.name: atom for formula in formulas for atom in formula.symbols}
     found: dict[str, int] = {}
     for label, number in sizes.items():
-        name = terms.analysis.program.symbols.name_for(label)
+        name = terms.analysis.symbols.name_for(label)
         if name not in atoms:
             raise ModelError(no_such("size", label, sorted(atoms)))
         if not isinstance(number, Integral) or not atoms[name].lo <= number <= atoms[name].hi:

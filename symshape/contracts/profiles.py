@@ -125,7 +125,7 @@ def _ranges(terms: Terms, text: str) -> dict[Atom, _Range]:
         found = re.fullmatch(rf"(.+)=({_NUMBER}(?:\.\.{_NUMBER}){{0,2}})", item)
         if found is None:
             raise ModelError(f"{clipped(item)!r} is no range: write h=200..600 or h=200..256..600")
-        name = terms.analysis.program.symbols.name_for(found[1])
+        name = terms.analysis.symbols.name_for(found[1])
         if name not in symbols:
             raise ModelError(no_such("size", name, symbols))
         numbers = list(map(int, found[2].split("..")))

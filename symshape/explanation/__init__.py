@@ -49,6 +49,7 @@ def explain(
     shapes: Shapes | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
 ) -> Explanation:
     """Say how the sizes of a value came about, or those of the outputs.
 
@@ -60,5 +61,7 @@ def explain(
     if equal is not None and (isinstance(equal, str) or len(equal) != 2):
         raise ModelError("equal takes two sizes")
     with collector_paused():
-        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        analysis = analyse(
+            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        )
         return Explanation(gathered(analysis, value, equal))

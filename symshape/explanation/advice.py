@@ -72,8 +72,8 @@ class Adviser:
         name = next((name for name, each in program.inputs.items() if each is value), None)
         if name is None or not isinstance(lost, Unknown) or lost.dtype is None:
             return
-        free = [f"n{i}" for i in range(len(program.symbols.by_name) + max(_RANKS))]
-        free = [each for each in free if each not in program.symbols.by_name]
+        free = [f"n{i}" for i in range(len(self._analysis.symbols.by_name) + max(_RANKS))]
+        free = [each for each in free if each not in self._analysis.symbols.by_name]
         for rank in _RANKS:
             after = self._tried(pins={value: Tensor(map(symbol, free[:rank]), lost.dtype)})
             if after is not None and not is_unknown(after):
@@ -111,7 +111,7 @@ class Adviser:
         if condition is not None:
             declared.append(Fact(condition, "declaration", "declared"))
         if pins:
-            earlier, inference = inference.pinned, Inference(inference.program)
+            earlier, inference = inference.pinned, Inference(inference.program, inference.symbols)
             for value, answer in {**earlier, **pins}.items():
                 inference.pin(value, answer)
         try:

@@ -29,7 +29,7 @@ def gathered(
         refinement = analysis.refinement()
         values = analysis.inference.answers
         answers = dict(zip(values, refinement.unrefined(values), strict=True))
-        record = Record(program, Tracer(answers.__getitem__), refinement.fresh)
+        record = Record(program, Tracer(answers.__getitem__), analysis.symbol_names())
         questions = Questions(analysis, record)
         found = {
             "values": list(map(questions.value, names[:MAX_LISTED])),
@@ -39,7 +39,7 @@ def gathered(
             found["equal"] = questions.equality(*equal)
         data |= found | {"symbols": questions.symbols()}
     except ShapeError as error:
-        record = Record(program, tracer_up_to(error, analysis.inference), ())
+        record = Record(program, tracer_up_to(error, analysis.inference), analysis.symbols.by_name)
         data |= {"values": [], "omitted_values": 0, "symbols": {}}
         data["contradiction"] = contradiction(error, record)
     return data | {"steps": record.steps, "definitions": record.definitions()}

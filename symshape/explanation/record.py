@@ -28,9 +28,9 @@ MAX_TEXT = 300
 class Record:
     """Numbers the steps, so that chains share them and the data is flat however long they are."""
 
-    def __init__(self, program: Program, tracer: Tracer, fresh: Iterable[str]) -> None:
+    def __init__(self, program: Program, tracer: Tracer, names: Iterable[str]) -> None:
         self.tracer = tracer
-        self._entries = Entries({*program.symbols.by_name, *fresh})
+        self._entries = Entries(set(names))
         self.steps: list[Json] = []
         self.symbols: dict[str, None] = {}  # those that the steps mention
         self._numbers: dict[Site, int] = {}

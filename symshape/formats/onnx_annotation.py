@@ -19,6 +19,13 @@ class Annotator:
         self._analysis, self._printer = analysis, printer
         self._hidden = _hidden_values(analysis)
         self._types: dict[ShapeOrData, TypeProto | None] = {}
+        # A label such as `past + 1` stays only where it is true, or it would pass for a formula.
+        symbols = analysis.symbols
+        self._labels = {
+            name: label
+            for name, label in symbols.labels.items()
+            if name not in symbols.claimed or analysis.is_equal(name, symbols.claimed[name])
+        }
 
     def annotate(self) -> None:
         analysis = self._analysis
@@ -90,14 +97,13 @@ class Annotator:
         tensor.elem_type = ONNX_NUMBERS[answer.dtype]
         if shape is not None:
             tensor.shape.SetInParent()
-        labels = self._analysis.program.symbols.labels
         for size in shape or ():
             dim = tensor.shape.dim.add()
             if isinstance(size, int):
                 dim.dim_value = size
             elif size is not None:
                 text = self._printer.show(size)
-                dim.dim_param = labels.get(text, text)
+                dim.dim_param = self._labels.get(text, text)
         return found
 
 

@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError
 from infer_rules import ModelError
 from infer_rules.core.call import Call
 from infer_rules.core.registry import onnx_name
+from symshape.formats.metadata import trusted_labels
 from symshape.formats.onnx_functions import CALL, Frame, Functions, is_plain_call
 from symshape.formats.onnx_messages import (
     AttributeProto,
@@ -208,8 +209,10 @@ class _Reader:
         ]
         constants = {value.name: value for value in stored}
         is_top = block is program.block
-        for info in graph.input if is_top else ():
-            program.symbols.reserve(labels(innermost_tensor(info.type)) or ())
+        if is_top:
+            found = [x for info in graph.input for x in labels(innermost_tensor(info.type)) or ()]
+            program.symbols.trusted = trusted_labels(self.model, found)
+            program.symbols.reserve(found)
         for info in graph.input:
             # Before IR version 4 every initializer had to be listed as an input too.
             if info.name in constants and (self.model.ir_version < 4 or not is_top):

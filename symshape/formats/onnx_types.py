@@ -11,8 +11,6 @@ from symshape.formats.onnx_tensors import element_type
 from symshape.ir.program import Claim
 from symshape.ir.symbols import InputSymbols
 
-_UNNAMED = (None, -1, "-1", "?", "*")
-
 
 def labels(tensor: TypeProto.Tensor) -> list[int | str | None] | None:
     """The declared sizes, or None if the rank is not declared."""
@@ -70,7 +68,10 @@ def _sequence(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> Ten
     dtype, sizes = element_type(tensor.elem_type, name), labels(tensor)
     element: ShapeOrData = Unknown(f"the items of input {name} declare no shape", dtype)
     if sizes is not None:
-        shared = [ANY_SIZE if size in _UNNAMED else symbols.size(size, name) for size in sizes]
+        shared = [
+            ANY_SIZE if symbols.is_unnamed(size) else symbols.file_size(size, f"{name}_{axis}")
+            for axis, size in enumerate(sizes)
+        ]
         element = element_with(shared, dtype)
     return TensorArray(dtype, None, symbols.new(f"{name}_length"), element)
 
@@ -79,4 +80,5 @@ def _tensor(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> Shape
     dtype, sizes = element_type(tensor.elem_type, name), labels(tensor)
     if sizes is None:
         return Unknown(f"input {name} declares no shape; give one with --shape", dtype)
-    return symbols.tensor(name, sizes, dtype)
+    shape = [symbols.file_size(size, f"{name}_{axis}") for axis, size in enumerate(sizes)]
+    return symbols.with_contents(name, Tensor(shape, dtype))

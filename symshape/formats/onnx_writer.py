@@ -18,19 +18,21 @@ from symshape.ir.program import Program
 def write_onnx(
     program: Program,
     inputs: Mapping[Value, ShapeOrData],
+    labels: Mapping[str, str],
     frozen: Container[Value] = (),
     *,
     name_sizes: bool = False,
 ) -> None:
     """`inputs` are the inputs' types now, and those in `frozen` become their defaults.
 
-    With `name_sizes`, every size of an input bears the name of its symbol.
+    `labels` is the file's spelling of symbols. With `name_sizes`, every size of an input bears the
+    name of its symbol.
     """
     model = program.source
     model.ir_version = max(model.ir_version, 4)  # from here on an initializer need be no input
     for value, x in inputs.items():
         if isinstance(x, Tensor) and value not in frozen and (name_sizes or x != value.declared):
-            _write_shape(value.source, x, {} if name_sizes else program.symbols.labels)
+            _write_shape(value.source, x, {} if name_sizes else labels)
     fed = {value.name for value in inputs if value not in frozen}
     _keep(model.graph.input, lambda info: info.name in fed)
     _Writer(program).write()

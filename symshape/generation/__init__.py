@@ -24,13 +24,16 @@ def codegen(
     shapes: Shapes | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
 ) -> str:
     """A file in `python` or `c` that gives the outputs' shapes, or all values', from the inputs'.
 
     `prefix` starts every name that the C file exports. The other choices are those of `infer`.
     """
     with collector_paused():
-        analysis = analyse(model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults)
+        analysis = analyse(
+            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        )
         return source_of(analysis, lang, all_values=all_values, prefix=prefix)
 
 
@@ -50,7 +53,11 @@ def source_of(
 
 
 def upper_bounds(
-    model: Any, *, shapes: Shapes | None = None, assume: str | Iterable[Any] = ()
+    model: Any,
+    *,
+    shapes: Shapes | None = None,
+    assume: str | Iterable[Any] = (),
+    untie: str | Iterable[str] = (),
 ) -> dict[str, int]:
     """The greatest value of each input size that has one, as TVM's `tir_var_upper_bound` takes it.
 
@@ -59,7 +66,7 @@ def upper_bounds(
     from constraints.queries import greatest_values
 
     with collector_paused():
-        analysis = analyse(model, shapes=shapes, assume=assume)
+        analysis = analyse(model, shapes=shapes, assume=assume, untie=untie)
         refinement, program = analysis.refinement(), analysis.program
         facts = refinement.of_kind("requirement", "identity", "declaration")
         store = ConstraintStore([fact.condition for fact in facts], rank=refinement.rank)
@@ -67,4 +74,4 @@ def upper_bounds(
         sizes = dict.fromkeys(size for x in inputs if isinstance(x, Tensor) for size in x.shape)
         found = greatest_values(store, filter(is_symbol, sizes))
     bounds = {str(size): most for size, most in found.items() if most is not None}
-    return {program.symbols.labels.get(name, name): most for name, most in bounds.items()}
+    return {analysis.symbols.labels.get(name, name): most for name, most in bounds.items()}

@@ -93,7 +93,7 @@ class Plan:
         self._numbers: dict[Step, int] = {}  # so that equal steps are computed once
         self._done: dict[Node, int] = {}
         self._sources: dict[str, Step] = {}
-        self._printer = Printer(program.symbols.by_name)
+        self._printer = Printer(analysis.symbols.by_name)
         self._enclosure = content_ranges(refinement)
 
         self._read_inputs(analysis)

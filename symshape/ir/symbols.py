@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from math import inf, prod
 
-from constraints import Dim, DimExpr, FormulaError, identifier, parse_dim, symbol
+from constraints import Dim, DimExpr, FormulaError, identifier, is_symbol, parse_dim, symbol
 from infer_rules import DType, ModelError, Tensor
 from infer_rules.core.call import MAX_NAMED_ITEMS, MAX_RANK
 
@@ -16,6 +18,12 @@ _CONTENT_RANGES = {DType.INT32: (-inf, inf), DType.INT64: (-inf, inf), DType.BOO
 _MAX_NAME_LENGTH = 200
 _NUMBER = re.compile(r" *-?[0-9]{1,18} *")
 _ARITHMETIC = re.compile(r"[+*]|//| - ")  # a lone / or - is more often part of a name
+# What converters and export scripts write on every axis whose size they do not know.
+_PLACEHOLDERS = frozenset({"", "?", "*", "_", "-1", "none", "null", "unk", "unknown", "dynamic"})
+
+
+def is_placeholder(label: str) -> bool:
+    return label.strip().lower() in _PLACEHOLDERS
 
 
 class InputSymbols:
@@ -24,13 +32,47 @@ class InputSymbols:
     def __init__(self) -> None:
         self.by_name: dict[str, DimExpr] = {}  # in the order in which they were made
         self.labels: dict[str, str] = {}  # the original spelling, where the name differs
+        # Of a file's labels such as `past + 1`, what each says. The axis has a symbol of its own.
+        self.claimed: dict[str, Dim] = {}
+        self.axis_counts: Counter[str] = Counter()  # on how many axes the file has each symbol
+        self.trusted: set[str] = set()  # the file's labels that symshape wrote
         self._by_label: dict[str, Dim] = {}
+
+    def copy(self) -> InputSymbols:
+        twin = InputSymbols()
+        vars(twin).update({name: copy(table) for name, table in vars(self).items()})
+        return twin
+
+    def forget(self, name: str) -> None:
+        """Drop a symbol that no input has any more."""
+        del self.by_name[name]
+        self._by_label.pop(self.labels.pop(name, name), None)
+        self.claimed.pop(name, None)
+
+    def is_unnamed(self, label: Label) -> bool:
+        """Whether a file's label says nothing of the size."""
+        if isinstance(label, str):
+            return is_placeholder(label) and label not in self.trusted
+        return label is None or (isinstance(label, int) and label < 0)
+
+    def file_size(self, label: Label, unnamed: str) -> Dim:
+        """The size for a label in a file. No runtime checks its arithmetic: it is only a name."""
+        if self.is_unnamed(label):
+            return self.new(unnamed)
+        is_new = label not in self._by_label and label not in self.trusted
+        if isinstance(label, str) and is_new and (claim := self.formula(label)) is not None:
+            self._by_label[label] = made = self.new(unnamed)
+            self.labels[str(made)], self.claimed[str(made)] = label, claim
+        size = self.size(label, unnamed)
+        if is_symbol(size):
+            self.axis_counts[str(size)] += 1
+        return size
 
     def reserve(self, labels: Iterable[Label]) -> None:
         """Hear all of a file's labels first, so that a clean name is never lost to a mended one."""
         texts = [label for label in labels if isinstance(label, str)]
         for label in texts:
-            if label not in self._by_label and _is_clean(label):
+            if label not in self._by_label and _is_clean(label) and not self.is_unnamed(label):
                 self._by_label[label] = self.new(label)
 
     def new(self, wish: str, lo: float = 0, hi: float = inf) -> DimExpr:
@@ -79,6 +121,10 @@ class InputSymbols:
     def name_for(self, label: str) -> str:
         """The symbol's name, for a size that the file spells in this way."""
         return next((name for name, spelled in self.labels.items() if spelled == label), label)
+
+    def shared(self) -> list[str]:
+        """The symbols that the file has on several axes."""
+        return [name for name, count in self.axis_counts.items() if count > 1]
 
     def formula(self, label: str) -> Dim | None:
         """What a label such as `past + seq` means, if it is arithmetic on sizes already named."""

@@ -114,7 +114,7 @@ class CertainKnowledge(Knowledge):
         super().__init__(analysis)
 
     def _ask(self, analysis: ShapeConstraintIRAnalysis) -> None:
-        self._analysis = ShapeConstraintIRAnalysis(analysis.program)
+        self._analysis = ShapeConstraintIRAnalysis(analysis.program, analysis.symbols)
         self._analysis.inference.exact = analysis.inference.exact
         for value, answer in self.inputs.items():
             self._analysis.set_shape_or_data(value, answer)

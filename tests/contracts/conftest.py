@@ -3,6 +3,7 @@ from pathlib import Path
 import onnx
 import pytest
 
+import symshape
 from symshape.cli import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -26,9 +27,9 @@ def graph():
 
 @pytest.fixture
 def decoder(graph):
-    """A table of 16 positions, and a mask that declares a sum."""
-    return graph("""
-        g (float[batch, seq] x, float[batch, past] cache, float[batch, "past + seq"] mask)
+    """A table of 16 positions, and a mask that symshape has declared to be a sum."""
+    model = graph("""
+        g (float[batch, seq] x, float[batch, past] cache, float[batch, total] mask)
             => (float[?, ?] y)
         <int64 zero = {0}, int64 one = {1}, float[16] table = {0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0}> {
             all = Concat<axis = 1>(cache, x)
@@ -39,6 +40,7 @@ def decoder(graph):
             masked = Mul(all, mask)
             y = Add(masked, rows)
         }""")
+    return symshape.annotate(model, shapes={"mask": "batch,past+seq"})
 
 
 @pytest.fixture

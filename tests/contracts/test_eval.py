@@ -76,7 +76,7 @@ def test_a_declared_sum_settles_the_last_size(decoder):
 @pytest.mark.parametrize(
     ("shapes", "broken"),
     [
-        ({"x": "1,3", "cache": "2,3"}, "cache.shape[0] == batch"),
+        ({"x": "1,3", "cache": "2,3"}, "cache_0 == x_0"),
         ({"x": "1,3", "cache": "1,3", "mask": "1,7"}, "mask.shape[1] == past + seq"),
         ({"x": "1,3", "mask": "1,2"}, "mask.shape[1] == past + seq"),
         ({"x": "1,3,1"}, "x.ndim == 2"),

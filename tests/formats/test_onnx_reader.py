@@ -51,9 +51,9 @@ def test_distinct_labels_stay_distinct_and_keep_their_spelling():
     assert [found["symbols"].get(name, {"label": name})["label"] for name in names] == labels
 
 
-def test_a_declared_sum_is_read_only_over_sizes_that_stand_alone():
+def test_a_label_with_arithmetic_is_a_size_of_its_own():
     shape = report(with_labels("past + seq", "past", "seq", "seq + more"))["inputs"]["x"]["shape"]
-    assert shape == ["past + seq", "past", "seq", "seq_more"]
+    assert shape == ["x_0", "past", "seq", "seq_more"]
 
 
 def test_a_stale_claim_gets_a_warning_and_changes_no_answer():
