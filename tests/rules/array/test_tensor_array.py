@@ -6,7 +6,8 @@ from constraints import symbol
 from infer_rules import DType, Tensor, TensorArray, TensorList
 from infer_rules.core.call import Call
 from symshape.testing import shapes, tensors
-from tests.rules.harness import checks, documented, ones, refuses
+from tests.rules.harness import checks, documented, needs_paddle, ones, refuses
+from tests.rules.witnesses import paddle_runs
 
 arrays = st.lists(tensors(rank=(2, 2), sizes=(1, 3)), min_size=1, max_size=4)
 
@@ -51,15 +52,25 @@ def test_to_tensor(draw, op):
     return dict(x=items, axis=axis, use_stack=draw(st.booleans()))
 
 
-def test_a_write_before_the_start_is_refused():
-    refuses(
-        "paddle.array_write", dict(array=[ones(2)], x=ones(3), i=np.array([0])), i=np.array([-1])
-    )
+WRITE = dict(array=[ones(2)], x=ones(3), i=np.array([0]))
+SLICE = dict(input=[ones(2), ones(3)], starts=[0], ends=[2])
+MISFITS = [
+    ("paddle.array_write", WRITE, dict(i=np.array([-1]))),
+    ("paddle.slice_array", SLICE, dict(ends=[0])),
+    ("paddle.slice_array", SLICE, dict(starts=[2], ends=[3])),
+]
 
 
-@pytest.mark.parametrize("change", [dict(ends=[0]), dict(starts=[2], ends=[3])])
-def test_a_slice_with_no_item_is_refused(change):
-    refuses("paddle.slice_array", dict(input=[ones(2), ones(3)], starts=[0], ends=[2]), **change)
+@pytest.mark.parametrize(("name", "valid", "change"), MISFITS)
+def test_positions_outside_the_array_are_refused(name, valid, change):
+    refuses(name, valid, **change)
+
+
+@needs_paddle
+@pytest.mark.parametrize(("name", "valid", "change"), MISFITS)
+def test_paddle_refuses_those_positions_too(name, valid, change):
+    assert paddle_runs(name, valid)
+    assert not paddle_runs(name, valid | change)
 
 
 @documented("paddle.assign_array", "paddle.tensor_to_array", "paddle.select_input")

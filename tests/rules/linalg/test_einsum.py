@@ -27,9 +27,9 @@ def drawn_equation(draw, letters, count, *, ellipses, implicit):
     return f"{left}->{''.join(k for k in kept if k == '...' or draw(st.booleans()))}", operands
 
 
-def has_a_scalar_ellipsis(given):
-    """ONNX lets an ellipsis stand for no axis of a scalar, and onnxruntime may fail to parse it."""
-    return "..." in given["equation"] and any(not x.ndim for x in given["inputs"])
+def leaves_three_ellipses_implicit(given):
+    """ONNX allows such an equation, and onnxruntime fails to parse it."""
+    return given["equation"].count("...") >= 3 and "->" not in given["equation"]
 
 
 def takes_a_diagonal(given):
@@ -38,7 +38,7 @@ def takes_a_diagonal(given):
     return any(len(set(term)) < len(term) for term in terms)
 
 
-@checks("onnx.Einsum", excused=has_a_scalar_ellipsis)
+@checks("onnx.Einsum", excused=leaves_three_ellipses_implicit)
 def test_onnx_einsum(draw, op):
     count = draw(st.integers(1, 3))
     equation, inputs = drawn_equation(draw, "abcD", count, ellipses=True, implicit=True)

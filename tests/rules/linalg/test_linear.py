@@ -3,8 +3,9 @@ from math import prod
 import pytest
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks, documented, ones, refuses
+from tests.rules.harness import checks, documented, needs_paddle, ones, refuses
 from tests.rules.linalg.operands import Operands, inferred, tensor
+from tests.rules.witnesses import paddle_builds
 
 
 @checks("paddle.linear_v2")
@@ -83,6 +84,16 @@ def test_what_gemm_epilogue_refuses(change):
     refuses("paddle.gemm_epilogue", dict(input=ones(5, 3), w=ones(3, 4), bias=ones(4)), **change)
 
 
-@pytest.mark.parametrize("change", [dict(y=ones(2, 4)), dict(trans_y=True), dict(bias=ones(3))])
+FUSED = dict(x=ones(5, 3), y=ones(3, 4), bias=ones(4))
+FUSED_MISFITS = [dict(y=ones(2, 4)), dict(trans_y=True), dict(bias=ones(3))]
+
+
+@pytest.mark.parametrize("change", FUSED_MISFITS)
 def test_what_fused_gemm_epilogue_refuses(change):
-    refuses("paddle.fused_gemm_epilogue", dict(x=ones(5, 3), y=ones(3, 4), bias=ones(4)), **change)
+    refuses("paddle.fused_gemm_epilogue", FUSED, **change)
+
+
+@needs_paddle
+def test_paddle_builds_no_misfit_of_fused_gemm_epilogue():
+    assert paddle_builds("paddle.fused_gemm_epilogue", FUSED)
+    assert not any(paddle_builds("paddle.fused_gemm_epilogue", FUSED | c) for c in FUSED_MISFITS)

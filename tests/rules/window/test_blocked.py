@@ -42,7 +42,8 @@ def test_upsample(draw, op):
     return dict(x=blocked_images(draw), scales=[1, 1, *draw(ints(2, 1, 3))])
 
 
-@checks(NCHWC + "Conv")
+# The kernel may never return from a window of size 0.
+@checks(NCHWC + "Conv", excused=lambda given: 0 in given["w"].shape[2:])
 def test_conv(draw, op):
     weights = images(2 * BLOCK, BLOCK, draw(ints(2, 1, 3)))
     return dict(

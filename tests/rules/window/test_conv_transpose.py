@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks, documented, ones, refuses
+from tests.rules.harness import checks, documented, needs_paddle, ones, refuses
 from tests.rules.window.drawing import (
     COUNTS,
     floats,
@@ -17,6 +17,9 @@ from tests.rules.window.drawing import (
     sizes,
     w,
 )
+from tests.rules.witnesses import paddle_builds
+
+WITH_BIAS = dict(x=ones(1, 4, 5, 5), filter=ones(4, 8, 2, 2), bias=ones(8), strides=[2, 2])
 
 
 def drawn_window(draw, count):
@@ -121,8 +124,13 @@ def test_transposed_convolution_with_a_bias():
     ],
 )
 def test_what_a_transposed_convolution_with_a_bias_refuses(change):
-    valid = dict(x=ones(1, 4, 5, 5), filter=ones(4, 8, 2, 2), bias=ones(8), strides=[2, 2])
-    refuses("paddle.conv2d_transpose_bias", valid, **change)
+    refuses("paddle.conv2d_transpose_bias", WITH_BIAS, **change)
+
+
+@needs_paddle
+def test_paddle_counts_the_channels_as_it_builds_a_transposed_convolution_with_a_bias():
+    assert paddle_builds("paddle.conv2d_transpose_bias", WITH_BIAS)
+    assert not paddle_builds("paddle.conv2d_transpose_bias", WITH_BIAS | dict(x=ones(1, 3, 5, 5)))
 
 
 def test_paddle_gives_an_empty_batch_any_output_size_that_covers_it():
