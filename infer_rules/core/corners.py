@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from itertools import combinations
 from math import inf
 
-from constraints import Atom, Condition, evaluate, substitute, symbol
+from constraints import Atom, Condition, DimExpr, Node, evaluate, postorder, substitute, symbol
 
 _LONG_AXIS = 4096  # Any one size may be this large in a usual input.
 _USUAL_COUNT = 2**16  # So may the product of all sizes.
@@ -30,6 +31,18 @@ def needs_an_empty_axis(condition: Condition) -> bool:
 
 def leaves_usual_sizes(limit: Condition) -> bool:
     """Whether a limit on computed numbers allows any one long axis, and all axes fairly long."""
-    symbols = limit.symbols
-    even_share = min(round(_USUAL_COUNT ** (1 / len(symbols))), _LONG_AXIS)
-    return _holds_at(limit, even_share) and all(_holds_at(limit, 1, atom) for atom in symbols)
+    symbols, squared = limit.symbols, _squared_symbols(limit)
+    even_share = min(round(_USUAL_COUNT ** (1 / (len(symbols) + len(squared)))), _LONG_AXIS)
+    return _holds_at(limit, even_share) and all(_holds_at(limit, 1, a) for a in symbols - squared)
+
+
+def _squared_symbols(condition: Condition) -> set[Atom]:
+    """The symbols that multiply themselves. Each stands for two axes, as a square's side does."""
+    seen: set[Node] = set()
+    squared: set[Atom] = set()
+    for node in postorder(condition, seen):
+        seen.add(node)
+        for monomial, _ in node.terms if isinstance(node, DimExpr) else ():
+            for left, right in combinations(monomial, 2):
+                squared |= left.symbols & right.symbols
+    return squared

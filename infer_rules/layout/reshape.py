@@ -3,14 +3,14 @@
 An entry that comes from a tensor's contents may be meant as -1 or 0, so it gives a choice. One that
 is computed from sizes is meant as a size, so it stays as it is, and an assumption covers the corner
 in which the runtime would read it otherwise. Constants always get the runtime's own answer,
-and so does every entry when the analysis asks for exact formulas.
+and so does a formula for which 0 is no corner, and every entry when `ctx.exact` asks for it.
 """
 
 from collections.abc import Sequence
 from enum import Enum, auto
 from math import prod
 
-from constraints import SELECT, Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
+from constraints import MAX, SELECT, Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
 from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle, replaced
 from infer_rules.core.call import check_rank
 from infer_rules.core.fitting import is_empty
@@ -22,6 +22,7 @@ _NO_ZERO = "no size beside -1 is 0"
 _DIVIDES = "the other sizes divide the element count, so that -1 is a whole size"
 _LEAST_ENTRY = "no entry of the new shape is below -1"
 _NO_COPY = "no computed size in the new shape is 0, as 0 means the old size"
+_ANY_BOUND = 2**20  # A formula that stays below this does not grow with its sizes.
 
 
 class Zero(Enum):
@@ -41,10 +42,22 @@ def may_be_marker(entry: Dim) -> bool:
     return signed and (entry >= 0) is not True
 
 
+def _is_often_zero(entry: Dim) -> bool:
+    """Whether a formula may be 0 at large sizes too, as `n % 8` and `512 - n` are."""
+    if isinstance(entry, int) or entry.lo > 0:
+        return False
+    falls = any(k < 0 for _, k in entry.terms)
+    if not falls and (entry.atom is None or entry.atom.kind not in (SELECT, MAX)):
+        return False
+    return (entry <= _ANY_BOUND) is True and (entry >= 1) is not True
+
+
 def reshaped(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
     if target == shape:
         return shape
     if _has_markers(ctx, shape, target) or ctx.exact:
+        return _chosen(ctx, shape, target, zero)
+    if zero is not Zero.IS_ZERO and any(_is_often_zero(n) and n not in shape for n in target):
         return _chosen(ctx, shape, target, zero)
     sizes, as_written = _zeros_read(ctx, shape, target, zero)
     if -1 in target:

@@ -29,7 +29,7 @@ def dead_regions(analysis: ShapeConstraintIRAnalysis) -> DeadRegions:
         if any(block.parent and block.parent.name != "builtin.call" for block in op.blocks()):
             nest = Nest(analysis.inference, answer, "")
             with suppress(SymshapeError):
-                nest.run(op, [value and answer(value) for value in op.operands])
+                nest.run(op, [answer(value) if value else None for value in op.operands])
             found.blocks.update(nest.unreached, nest.abandoned)
             found.unchecked.update(*nest.abandoned.values())
     return found

@@ -32,6 +32,8 @@ def test_what_an_op_asks_of_its_operands_may_be_assumed(ctx, condition):
         (n <= 4095, False),
         (4096 * n * m < 2**31, True),
         (n * m <= 50_000, False),
+        ((n // 7) * (n // 7) * 49 <= 2**22, True),
+        (n * n <= 50_000, False),
         (n + 10**6 * m < 2**31, False),
         (symbol("flag", 0, 1) * n <= 2**24, True),
     ],

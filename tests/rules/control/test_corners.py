@@ -127,7 +127,7 @@ def test_a_region_that_is_ruled_out_lists_what_that_assumes(region):
 
 
 def test_an_arm_that_its_own_condition_rules_out_lists_what_that_assumes():
-    differ = "p = Shape<start = 1>(x) q = Shape<start = 1>(other) r = Less(p, q)"
+    differ = "p = Shape<start = 1>(x) q = Shape<start = 1>(other) s = Equal(p, q) r = Not(s)"
     model = joining(f"{differ} y = {arms(JOIN).replace('If(c)', 'If(r)')}", "a, w", "b, d")
     assert shapes_of_run(model, x=(4, 2), other=(0, 3), c=True) == [(4, 2)]
     terms = symshape.contract(model)
@@ -135,7 +135,7 @@ def test_an_arm_that_its_own_condition_rules_out_lists_what_that_assumes():
     assert not holds(lines(terms, "refusals_assume"), a=4, w=2, b=0, d=3)
 
 
-LATE_CONTRADICTION = """(float[n, k] x, float[2, 4] w, float[3, 4] v, bool c) => (float[?, ?] y) {
+LATE_CONTRADICTION = """(float[5, k] x, float[2, 4] w, float[3, 4] v, bool c) => (float[?, ?] y) {
     fixing = MatMul(x, w)
     size = Shape(x)
     copy = ConstantOfShape(size)
@@ -178,17 +178,17 @@ def test_a_computed_zero_may_be_the_only_way_to_run(name):
 
 def test_assumptions_that_clash_do_not_refuse_the_model():
     model = onnx_model(
-        """(float[1, 1, n] x, float[1, 1, m] z) => (float[?, ?, ?] p, float[?, ?, ?] q) {
-            both = Concat<axis = 2>(x, z)
+        """(float[1, 1, n] x) => (float[?, ?, ?] p, float[?, ?, ?] q) {
+            size = Shape<start = 2>(x)
             cut = Slice(room, size, end, axis)
-            size = Shape<start = 2>(both)
             p = MaxPool<kernel_shape = [5], strides = [2]>(cut)
-            q = MaxPool<kernel_shape = [5], strides = [2]>(both)
+            q = MaxPool<kernel_shape = [5], strides = [2]>(x)
         }""",
         room=np.ones((1, 1, 8), np.float32),
         end=[8],
         axis=[2],
     )
+    assert len(shapes_of_run(model, x=(1, 1, 4))) == 2
     terms = symshape.contract(model)
     assert len(terms["assumptions"]) >= 2
     assert "rule out an assumption" in terms["warnings"][0]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from constraints import minimum, symbol
+from constraints import evaluate, minimum, symbol
 from infer_rules import DType, ModelError, Ratio, ShapeError, Tensor, Unknown
 from infer_rules.core.call import Call
 
@@ -131,3 +131,11 @@ def test_contents_of_another_type_do_not_enter_a_tensor():
 def test_a_squeeze_that_cannot_work_keeps_no_contents():
     three = Tensor((3,), DType.FLOAT32, [1.0, 2.0, 3.0])
     assert result("onnx.Squeeze", three, ints(s)) == floats()
+
+
+@pytest.mark.parametrize("name", ["onnx.Reshape", "paddle.reshape"])
+def test_a_target_that_is_often_zero_is_not_assumed_to_be_positive(name):
+    outcome = applied(name, floats(6, 4), ints(s % 8, -1))
+    assert all(evaluate(item.condition, {"s": 224}) for item in outcome.statements)
+    shapes = [[evaluate(size, {"s": n}) for size in outcome.results[0].shape] for n in (224, 226)]
+    assert shapes == [[6, 4], [2, 12]]
