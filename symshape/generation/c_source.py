@@ -21,14 +21,15 @@ def _integer(number: int) -> str:
     return "INT64_MIN" if number == -(2**63) else f"INT64_C({number})"
 
 
-def _step_row(step: Step, constants: list[int]) -> str:
+def _step_row(step: Step, constants: list[int], prefix: str) -> str:
     operation, arguments = step
     if operation == "number" and not -(2**63) <= arguments[0] < 2**63:
         operation, arguments = "too_large", ()
     elif operation == "number":
         constants.append(arguments[0])
         arguments = (len(constants) - 1,)
-    return f"{{DO_{operation.upper()}, {', '.join(map(str, (*arguments, 0, 0, 0)[:3]))}}}"
+    name = f"{prefix}_do_{operation}".upper()
+    return f"{{{name}, {', '.join(map(str, (*arguments, 0, 0, 0)[:3]))}}}"
 
 
 def _input_row(x: Input, constants: list[int]) -> str:
@@ -51,7 +52,7 @@ def _table(rows: Iterable[object], last: str = "0") -> str:
 
 def c_source(plan: Plan, prefix: str) -> str:
     constants: list[int] = []
-    steps = [_step_row(step, constants) for step in plan.steps]
+    steps = [_step_row(step, constants, prefix) for step in plan.steps]
     inputs = [_input_row(x, constants) for x in plan.inputs]
     results, sizes = [], list[str]()
     for shape in plan.results.values():

@@ -17,12 +17,14 @@ from constraints import (
     all_terms,
     is_symbol,
     postorder,
+    split,
 )
 from infer_rules import Maybe, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.core.values import Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
 from symshape.analysis.ranges import content_ranges
+from symshape.contracts.terms import terms_of
 from symshape.report import place
 from symshape.text import clipped
 
@@ -103,9 +105,13 @@ class Plan:
                 self.results[part] = None if sizes is None else list(map(self._size, sizes))
         needed = {step.arguments[0] for step in self.steps if step.operation == "item"}
         self.inputs = [x._replace(needs_contents=i in needed) for i, x in enumerate(self.inputs)]
-        declared = refinement.of_kind("declaration")
-        for fact in *declared, *refinement.requirements, *refinement.assumptions:
-            if self._is_decided(fact.condition):
+        # The contract adds what follows for the inputs from sizes that depend on contents.
+        terms = terms_of(analysis)
+        facts = [*terms.declarations, *refinement.requirements, *terms.requirements]
+        checked = set()
+        for fact in *facts, *refinement.assumptions:
+            if fact.condition not in checked and self._is_decided(fact.condition):
+                checked.add(fact.condition)
                 self._check(fact.condition, self._message(fact))
 
     def _read_inputs(self, analysis: ShapeConstraintIRAnalysis) -> None:
@@ -131,11 +137,32 @@ class Plan:
         for _, _, size, step in stated:
             if is_symbol(size):
                 self._sources.setdefault(str(size), step)
+        while any(map(self._solve, stated)):
+            pass
         for name, axis, size, step in stated:
             if self._sources.get(str(size)) != step and self._is_decided(size):
                 gap = self._step("sub", self._step(step.operation, *step.arguments), self._of(size))
                 message = f"axis {axis} of {name} must be {self._printer.show(size)}"
                 self.checks.append(Check(self._step("is_zero", gap), clipped(message, 500), ()))
+
+    def _solve(self, axis: _Axis) -> bool:
+        """Find a symbol that has no axis of its own, as `k` from an axis of size `2*k + 1`."""
+        if isinstance(axis.size, int):
+            return False
+        unbound = [atom for atom in axis.size.symbols if atom.name not in self._sources]
+        if len(unbound) != 1:
+            return False
+        [atom] = unbound
+        factor, rest = split(axis.size, atom)
+        if not isinstance(factor, int) or factor == 0 or not self._is_decided(rest):
+            return False
+        given = self._step(axis.step.operation, *axis.step.arguments)
+        value = self._step("floor", self._step("sub", given, self._of(rest)), self._of(factor))
+        self._sources[atom.name] = self.steps[value]
+        size = self._printer.show(axis.size)
+        message = f"axis {axis.number} of {axis.input} must be {size}, with {atom.name} >= 0"
+        self.checks.append(Check(self._step("is_size", value), clipped(message, 500), ()))
+        return True
 
     def _is_decided(self, formula: Dim | Condition) -> bool:
         return isinstance(formula, int) or all(a.name in self._sources for a in formula.symbols)

@@ -1,6 +1,7 @@
 import gzip
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import onnx
@@ -161,3 +162,42 @@ def test_real_models_where_a_corpus_is_at_hand(generate, case):
     for bad in truth.get("rejected", []):
         with pytest.raises(RefusedError):
             shapes(*arguments(bad["inputs"]))
+
+
+def test_what_follows_from_a_size_found_at_run_time_is_checked(generate):
+    body = """(float[a, b] x) => (int64[?, ?] y) {
+        at = NonZero(x)
+        y, order = TopK(at, three)
+    }"""
+    shapes = generate(onnx_model(body, three=[3]))
+    assert shapes({"x": (1, 3)})["y"] == (2, 3)
+    with pytest.raises(RefusedError, match=r"requires a\*b >= 3"):
+        shapes({"x": (2, 1)})
+
+
+def test_a_symbol_without_an_axis_of_its_own_is_solved_for(generate):
+    model = onnx_model("(float[?] x) => (float[?] y) { y = Concat<axis = 0>(x, x) }")
+    shapes = generate(model, shapes={"x": ["2*k + 3"]}, assume="k <= 5")
+    assert shapes({"x": (7,)})["y"] == (14,)
+    for size, cause in (8, "must be 2.k"), (1, "k >= 0"), (15, "k <= 5 is declared"):
+        with pytest.raises(RefusedError, match=cause):
+            shapes({"x": (size,)})
+
+
+@pytest.mark.skipif(not shutil.which("c++"), reason="needs a C++ compiler")
+def test_cpp_links_with_one_model_and_includes_two_more(tmp_path):
+    for prefix in "abc":
+        source = symshape.codegen(ROOT / "examples/unet.onnx", "c", prefix=prefix)
+        (tmp_path / f"{prefix}.c").write_text(source)
+    includes = "".join(f'#include "{prefix}.c"\n' for prefix in "aabbc")
+    (tmp_path / "main.cpp").write_text(f"""#define A_DECLARATIONS_ONLY
+    {includes}
+    int main() {{
+        const int64_t image[] = {{1, 3, 32, 48}};
+        const a_input inputs[] = {{{{4, image, NULL}}}};
+        a_shape results[A_RESULTS];
+        return a_shapes(inputs, results, NULL) == A_OK ? (int)results[0].sizes[3] : 0;
+    }}""")
+    subprocess.run(["cc", "-c", "a.c"], cwd=tmp_path, check=True)
+    subprocess.run(["c++", "-Wall", "-Werror", "main.cpp", "a.o"], cwd=tmp_path, check=True)
+    assert subprocess.run([tmp_path / "a.out"], check=False).returncode == 48
