@@ -11,6 +11,7 @@ from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, num
 
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.formats.onnx_annotation import ONNX_NUMBERS
+from symshape.formats.onnx_quantization import Quantization
 from symshape.ir.graph import Block, Op, Value
 from symshape.ir.program import Program
 
@@ -70,6 +71,8 @@ class _Writer:
         for block in self.blocks:
             regions = [region for op in block.ops for region in op.regions]
             self.blocks += [region.block for region in regions if region.name]
+        self._quantization = Quantization(program, self.blocks)
+        self._parameters = self._quantization.parameters()
         self.names: dict[Value, str] = {}
         self._taken: set[str] = set()
         self._uses: Counter[str] = Counter()
@@ -88,6 +91,7 @@ class _Writer:
             for value in *block.arguments, *block.constants, *results:
                 if value not in self.names:
                     self.names[value] = value.name and self._unused(value.name)
+        self._quantization.write(self.names)
         for block in reversed(self.blocks):  # a node is copied with the graphs inside it
             self._write_graph(block)
         for name, value in outputs.items():
@@ -128,7 +132,7 @@ class _Writer:
 
     def _write_constants(self, block: Block) -> None:
         graph: GraphProto = block.source
-        used = [value for value in block.constants if value.users or value.yielded_by]
+        used = [v for v in block.constants if v.users or v.yielded_by or v in self._parameters]
         here = {id(stored): stored for stored in (*graph.initializer, *graph.sparse_initializer)}
         wanted = {id(value.source) for value in used}
         defaults = self.program.inputs if block.parent is None else ()
