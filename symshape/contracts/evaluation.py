@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from numbers import Integral
 from typing import Any
 
-from constraints import Dim, maximum, substitute
-from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor
+from constraints import Dim, DimExpr, is_symbol, maximum, substitute
+from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, TensorArray
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.ranges import content_ranges
 from symshape.analysis.setup import Shapes, analyse, disputed_labels, input_named, split_shape
@@ -23,6 +23,8 @@ from symshape.ir.program import Program
 from symshape.ir.symbols import Label
 from symshape.report import FORMAT_VERSION, Entries, Json, Report, place
 from symshape.text import no_such
+
+_Slot = tuple[str, int]  # a part of a value, such as its shape, and an index into that
 
 
 def evaluation(
@@ -96,13 +98,51 @@ def _symbol_sizes(terms: Terms, sizes: Mapping[str, int]) -> dict[str, int]:
 def _fix_inputs(terms: Terms, verdict: Verdict) -> None:
     """Rules are exact on numbers, also where a formula would need an assumption."""
     analysis = terms.analysis
+    declared = {atom.name for fact in terms.declarations for atom in fact.condition.symbols}
+    fresh = declared & analysis.refinement().fresh.keys()
+    places = _places(analysis, fresh)
     for name, x in terms.inputs.items():
         fixed = x.mapped(lambda size: substitute(size, verdict.sizes))
         if fixed != x:
             analysis.set_shape_or_data(analysis.program.inputs[name], fixed)
-    analysis.rename(verdict.sizes)
+    # On numbers, rules may give a size that is found at run time another symbol, or a formula.
+    moved: dict[str, Dim] = {}
+    for name, value, slot in places:
+        if (size := _slots(analysis.get_shape_or_data(value)).get(slot)) is not None:
+            moved.setdefault(name, size)
+    analysis.rename(moved | verdict.sizes)
     for equality in verdict.unsolved:
         analysis.assume(equality)
+    for name in sorted(fresh - moved.keys() - analysis.refinement().fresh.keys()):
+        analysis.warnings.append(f"at these sizes there is no {name}, so its declaration is unused")
+
+
+def _slots(answer: ShapeOrData) -> dict[_Slot, Dim]:
+    """The whole numbers that describe a value, by where they stand in it."""
+    parts: dict[str, Iterable[object]] = {}
+    if isinstance(answer, Tensor):
+        parts = {"shape": answer.shape, "data": answer.data or (), "ends": answer.extremes or ()}
+    elif isinstance(answer, TensorArray):
+        parts = {"length": [answer.length]}
+    return {
+        (part, index): size
+        for part, sizes in parts.items()
+        for index, size in enumerate(sizes)
+        if isinstance(size, int | DimExpr)
+    }
+
+
+def _places(
+    analysis: ShapeConstraintIRAnalysis, names: Collection[str]
+) -> list[tuple[str, Value, _Slot]]:
+    """Where these symbols stand alone in the top-level values."""
+    return [
+        (str(size), value, slot)
+        for op in (analysis.program.ops if names else ())
+        for value in op.results
+        for slot, size in _slots(analysis.get_shape_or_data(value)).items()
+        if is_symbol(size) and str(size) in names
+    ]
 
 
 class _Evaluated(Entries):
@@ -119,7 +159,10 @@ class _Evaluated(Entries):
     def _entry(self, answer: ShapeOrData) -> Json:
         entry = super()._entry(answer)
         if isinstance(answer, Tensor):
-            entry["shape"] = list(map(self.size, answer.shape))
+            entry["shape"] = [
+                self._range(0 if lo is None else lo, hi)
+                for lo, hi in map(self._enclosure, answer.shape)
+            ]
         return entry
 
     def _range(self, lo: Dim | None, hi: Dim | None) -> Any:

@@ -150,3 +150,15 @@ def test_a_peak_over_very_many_sizes_is_still_a_formula():
 def test_a_shape_may_mix_names_and_numbers(unet):
     found = symshape.evaluate_model(unet, shapes={"image": "n,3,32,?"})
     assert found["outputs"]["tokens"]["shape"] == ["n", "w//8", 4]
+
+
+@pytest.mark.parametrize("count", [1, 3, 200])
+def test_a_declaration_follows_a_size_that_is_found_at_run_time(graph, count):
+    model = graph("""g (float[n] x) => (float[?] y) {
+        whole = Cast<to = 7>(x)
+        most = ReduceMax(whole)
+        y = ConstantOfShape(most)
+    }""")
+    [size] = symshape.infer(model).to_dict()["outputs"]["y"]["shape"]
+    found = symshape.evaluate_model(model, sizes={"n": count}, assume=f"{size} <= 40")
+    assert found["outputs"]["y"]["shape"] == [{"min": 0, "max": 40}]
