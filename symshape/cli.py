@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import io
 import os
+import re
 import signal
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -81,9 +82,20 @@ def _complain(message: str) -> None:
         print("symshape:", "\n".join(lines), file=sys.stderr)
 
 
+def _joined(words: Sequence[str]) -> list[str]:
+    """argparse would take trtexec's options for symshape's, unless = ties them to `--profile`."""
+    joined: list[str] = []
+    for word in words:
+        if joined[-1:] == ["--profile"] and re.match(r"--(\w*[sS]hapes|profile)=", word):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def main(words: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if words is None else words
-    args = _parser(words).parse_args(words)
+    args = _parser(words).parse_args(_joined(words))
     return guarded(lambda: int(args.run(args)))
 
 

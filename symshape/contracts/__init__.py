@@ -36,8 +36,9 @@ def contract(
             return writer.contract(terms)
         from symshape.contracts.profiles import profile_entry
 
-        entry = profile_entry(terms, profile, writer)
-        return writer.contract(terms) | {"profile": entry}
+        entry, warnings = profile_entry(terms, profile, writer)
+        found = writer.contract(terms)
+        return found | {"warnings": [*found["warnings"], *warnings], "profile": entry}
 
 
 def evaluate_model(

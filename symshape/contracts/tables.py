@@ -95,6 +95,8 @@ def violation_rows(violations: Iterable[Json]) -> list[list[str]]:
     rows = []
     for violation in violations:
         point = f"{violation['point']}: " if "point" in violation else ""
+        if "profile" in violation:
+            point = f"profile {violation['profile']}, {point}"
         rows.append([point + violation["expr"], "", source(violation)])
         for name, size in violation["sizes"].items():
             valid = [str(size[side]) for side in ("below", "above") if size[side] is not None]
