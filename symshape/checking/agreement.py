@@ -26,6 +26,7 @@ class Agreement(NamedTuple):
     compared: int  # values
     unknown: int
     broken: Fact | None = None  # an assumption that the run is outside of, so that nothing follows
+    values: frozenset[Value] = frozenset()  # those that were compared in full
 
 
 class Formulas:
@@ -72,7 +73,7 @@ class Formulas:
             (op, value, seen[value.name])
             for op in analysis.program.ops
             for value in op.results
-            if seen.get(value.name) is not None
+            if value.name in seen
         ]
         for answer_of in analysis.get_shape_or_data, analysis.refined:
             for _, value, actual in values:
@@ -92,11 +93,16 @@ class Formulas:
             _check(comparison, op, value, first(value), actual)
         if failed:
             raise RuleError(f"{failed}, and the run succeeds without that")
+        compared, unknown = set(), 0
         for op, value, actual in values:
-            _check(comparison, op, value, analysis.refined(value), actual)
+            answer, skipped = analysis.refined(value), comparison.skipped
+            _check(comparison, op, value, answer, actual)
+            if isinstance(answer, Unknown):
+                unknown += 1
+            elif comparison.skipped == skipped:
+                compared.add(value)
         comparison.check_bounds(fresh for fresh, _ in self._refinement.fresh.values())
-        unknown = sum(isinstance(analysis.refined(value), Unknown) for _, value, _ in values)
-        return Agreement(len(values) - unknown, unknown)
+        return Agreement(len(compared), unknown, values=frozenset(compared))
 
     def _first_failed(self, comparison: Comparison) -> Fact | None:
         facts = self._refinement.of_kind("requirement", "identity")

@@ -28,6 +28,7 @@ def _spelled(sizes: Mapping[str, int]) -> str:
 
 def run(args: Namespace) -> int:
     from symshape.checking.agreement import Formulas
+    from symshape.checking.coverage import Coverage
     from symshape.checking.runs import Runner
     from symshape.runtimes.answers import Refusal
     from symshape.runtimes.comparing import RuleError
@@ -40,6 +41,7 @@ def run(args: Namespace) -> int:
     if refusal := runner.load():
         raise ModelError(f"{runner.name} cannot load the model: {refusal.brief}")
     tried = agreed = 0
+    coverage = Coverage(analysis)
     for sizes in formulas.valid_sizes():
         tried += 1
         _say(f"{_spelled(sizes)}:", end=" ")
@@ -48,13 +50,14 @@ def run(args: Namespace) -> int:
             _say(f"{runner.name} refuses this input: {seen.brief}")
             continue
         try:
-            compared, unknown, broken = formulas.compare(sizes, seen)
+            compared, unknown, broken, values = formulas.compare(sizes, seen)
         except RuleError as error:
             _say(clipped(str(error), 600))
             return 1
         if broken:
             _say(f"not compared, since {broken}")
             continue
+        coverage.add(values, seen, sizes)
         agreed += compared > 0
         _say(f"{compared} values agree" + f", and {unknown} have no formula" * (unknown > 0))
         if agreed == ENOUGH_RUNS:
@@ -62,5 +65,8 @@ def run(args: Namespace) -> int:
     if not agreed:
         cause = "no run could be compared" if tried else "no small input meets the constraints"
         raise ModelError(f"nothing was checked: {cause}; give sizes with --shape or --assume")
-    _say(f"Every formula agrees with {runner.name}. Runs compared: {agreed} of {tried}.")
+    for gap in (gaps := coverage.gaps()):
+        _say(gap)
+    claim = "The other formulas agree" if gaps else "Every formula agrees"
+    _say(f"{claim} with {runner.name}. Runs compared: {agreed} of {tried}.")
     return 0

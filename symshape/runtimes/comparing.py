@@ -19,6 +19,7 @@ from infer_rules import (
     Unknown,
 )
 from infer_rules.core.context import Fresh
+from infer_rules.core.values import Ragged, varies
 from symshape.runtimes.answers import Observed, Seen
 
 _TOLERANCES = {"float64": 1e-6, "float32": 1e-5}  # attributes are float32 even in a float64 op
@@ -36,6 +37,7 @@ class Comparison:
         self.values = dict(values)
         self.unbound: set[str] = set()  # symbols that no result revealed
         self.shapes_compared = 0
+        self.skipped = 0  # tensors with a formula that could not be held against a run
 
     def value(self, formula: Any) -> Any:
         """None where the formula is undefined, and Ellipsis where it has an unbound symbol."""
@@ -60,13 +62,21 @@ class Comparison:
                 raise RuleError(f"{made}, {reason}, is {number} and not within {bounds}")
 
     def check(self, what: str, inferred: ShapeOrData, actual: Observed) -> None:
-        if actual is None or isinstance(inferred, Null):
+        if actual is None:  # the runtime made nothing, or nothing that can be read
+            is_empty = isinstance(inferred, Maybe) and self.value(inferred.present) == 0
+            self.skipped += not (is_empty or isinstance(inferred, Null))
+            return
+        if isinstance(inferred, Null):
+            if not (isinstance(actual, Seen) and actual.shape == (0,)):  # Paddle's placeholder
+                raise RuleError(f"{what} is inferred to be absent, and is {actual}")
             return
         if isinstance(inferred, Maybe):
             if self.value(inferred.present) == 0:
                 raise RuleError(f"{what} is inferred to be an empty optional, and is {actual}")
             inferred = inferred.content
-        if isinstance(inferred, Unknown):
+        if isinstance(inferred, Ragged):
+            self._check_ragged(what, inferred, actual)
+        elif isinstance(inferred, Unknown):
             if isinstance(actual, Seen) and inferred.dtype:
                 self._check_dtype(what, inferred.dtype, actual)
         elif isinstance(inferred, Tensor) != isinstance(actual, Seen):
@@ -82,6 +92,14 @@ class Comparison:
     def _check_dtype(self, what: str, dtype: str, actual: Seen) -> None:
         if dtype != actual.dtype:
             raise RuleError(f"{what} is inferred to be of type {dtype}, and is {actual.dtype}")
+
+    def _check_ragged(self, what: str, inferred: Ragged, actual: Observed) -> None:
+        """Items that differ in size still have one rank, one type, and their other sizes."""
+        if not isinstance(actual, Seen) or len(actual.shape) != len(inferred.sizes):
+            raise RuleError(f"{what} is inferred as {inferred}, and is {actual}")
+        pairs = zip(inferred.sizes, actual.shape, strict=True)
+        shape = [real if varies(size) else size for size, real in pairs]
+        self._check_tensor(what, Tensor(shape, inferred.dtype), actual)
 
     def _check_items(
         self, what: str, inferred: TensorList | TensorArray, actual: list[Observed]
@@ -104,6 +122,7 @@ class Comparison:
             )
         self._check_dtype(what, inferred.dtype, actual)
         self.shapes_compared += 1
+        self.skipped += ... in sizes
         if actual.items is None:
             return
         if inferred.data is not None:
@@ -165,6 +184,9 @@ def _places(inferred: ShapeOrData, actual: Observed, contents: bool) -> Iterator
             if inferred.extremes:
                 ends = min(actual.items), max(actual.items)
                 yield from zip(inferred.extremes, ends, strict=True)
+    elif isinstance(inferred, Ragged) and isinstance(actual, Seen):
+        pairs = zip(inferred.sizes, actual.shape, strict=False)
+        yield from (pair for pair in pairs if not varies(pair[0]))
     elif isinstance(inferred, TensorList | TensorArray) and isinstance(actual, list):
         if isinstance(inferred, TensorArray):
             yield inferred.length, len(actual)

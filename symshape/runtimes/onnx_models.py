@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,8 @@ from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 from symshape.runtimes.answers import Observed
 from symshape.runtimes.onnx_ops import run_session, session_for
 from symshape.runtimes.weights import random_weight
+
+_STANDARD = ("", "ai.onnx")  # the names of the standard ops' domain
 
 
 def _graphs_and_tensors(model: onnx.ModelProto) -> tuple[list[Any], list[onnx.TensorProto]]:
@@ -28,6 +30,29 @@ def _graphs_and_tensors(model: onnx.ModelProto) -> tuple[list[Any], list[onnx.Te
             elif attribute.HasField("t"):
                 tensors.append(attribute.t)
     return graphs, tensors
+
+
+@cache
+def _seed_for(op_type: str) -> onnx.AttributeProto | None:
+    """A `seed` attribute, if the standard op has one."""
+    seed = onnx.defs.get_schema(op_type).attributes.get("seed") if onnx.defs.has(op_type) else None
+    if seed is None:
+        return None
+    return helper.make_attribute("seed", 1.0 if seed.type == seed.type.FLOAT else 1)
+
+
+def _seed_random_ops(model: onnx.ModelProto) -> bool:
+    """Make each random op draw the same numbers wherever it stands. False if there is none."""
+    version = max((e.version for e in model.opset_import if e.domain in _STANDARD), default=0)
+    holders = [*_graphs_and_tensors(model)[0], *model.functions]
+    found = False
+    for node in (node for holder in holders for node in holder.node if node.domain in _STANDARD):
+        seed = _seed_for(node.op_type)
+        if seed and "seed" in onnx.defs.get_schema(node.op_type, version).attributes:
+            found = True
+            if all(attribute.name != "seed" for attribute in node.attribute):
+                node.attribute.append(seed)
+    return found
 
 
 @lru_cache(1)
@@ -60,8 +85,11 @@ def run(saved: bytes, folder: Path | None, feeds: dict[str, Any]) -> dict[str, O
 
 def outputs(saved: bytes, folder: Path | None, feeds: dict[str, Any]) -> dict[str, Any]:
     """The model's outputs alone, with all their elements."""
+    model = onnx.load_model_from_string(saved)
+    if _seed_random_ops(model):
+        _session.cache_clear()  # a session that has run would go on to other numbers
+        saved = model.SerializeToString()
     session = _session(saved, folder)
     computed = {output.name for output in session.get_outputs()}
-    declared = onnx.load_model_from_string(saved).graph.output
-    names = [output.name for output in declared if output.name in computed]
+    names = [output.name for output in model.graph.output if output.name in computed]
     return dict(zip(names, session.run(names, feeds), strict=False))

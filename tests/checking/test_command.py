@@ -3,7 +3,7 @@ import onnx
 import pytest
 from onnx import numpy_helper, parser
 
-from infer_rules import Tensor
+from infer_rules import Null, Tensor
 from symshape.cli import main
 from symshape.runtimes import child as children
 from symshape.runtimes.child import Child, child
@@ -108,6 +108,67 @@ def test_a_missing_runtime_gets_the_install_command(tmp_path, capsys, monkeypatc
     assert "pip install onnxruntime" in capsys.readouterr().err
 
 
+def test_an_arm_that_no_run_takes_is_named(tmp_path, capsys):
+    text = """g (float[n] x) => (float[?] y) <int64 many = {9999}> {
+        size = Size(x)
+        few = Less(size, many)
+        y = If(few) <
+            else_branch = rare () => (float[?] b) { b = Neg(x) },
+            then_branch = usual () => (float[?] a) { a = Abs(x) }
+        >
+    }"""
+    assert main(["check", saved(tmp_path, text)]) == 0
+    out = capsys.readouterr().out
+    assert "a loop or a function: b, a." in out
+    assert "Taken by no run: the false arm of onnx.If (giving y)." in out
+    assert "Every formula" not in out
+
+
+def test_a_result_that_is_called_absent_is_compared(tmp_path, capsys, monkeypatch):
+    plant_rule(monkeypatch, "onnx.Relu", lambda ctx, x: Null())
+    assert main(["check", saved(tmp_path, PAIRS)]) == 1
+    assert "y is inferred to be absent" in capsys.readouterr().out
+
+
+def test_a_value_that_the_runtime_does_not_show_is_named(tmp_path, capsys):
+    text = """g (float[n] x) => (bfloat16[n] y) {
+        pair = SequenceConstruct(x, x)
+        y = Cast<to = 16>(x)
+    }"""
+    assert main(["check", saved(tmp_path, text)]) == 0
+    assert "do not reveal them: pair." in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("width", "status"), [(4, 0), (5, 1)])
+def test_items_that_differ_in_size_are_compared(tmp_path, monkeypatch, width, status):
+    text = """g (float[n, 4] x) => (seq(float[?, ?]) y) <int64[1] first = {0}> {
+        none = SequenceEmpty()
+        trips = Size(x)
+        y = Loop(trips, "", none) <
+            body = b (int64 i, bool go, seq(float[?, ?]) old) => (bool on, seq(float[?, ?]) new) {
+                on = Identity(go)
+                end = Unsqueeze(i, first)
+                top = Slice(x, first, end)
+                item = Relu(top)
+                new = SequenceInsert(old, item)
+            }
+        >
+    }"""
+    plant_rule(monkeypatch, "onnx.Relu", lambda ctx, x: Tensor((x.shape[0], width), x.dtype))
+    assert main(["check", saved(tmp_path, text)]) == status
+
+
+@pytest.mark.parametrize("draw", ["RandomUniformLike(x)", "Bernoulli(x)", "Dropout(x, half, yes)"])
+@pytest.mark.parametrize("before", ["", "dead = Neg(x)"])
+def test_a_rewrite_with_random_ops_is_checked(tmp_path, capsys, draw, before):
+    text = f"""g (float[n, 9] x) => (float[?, ?] y) <float half = {{0.5}}, bool yes = {{1}}> {{
+        {before}
+        y = {draw}
+    }}"""
+    assert main(["simplify", saved(tmp_path, text), "-o", str(tmp_path / "out"), "--check"]) == 0
+    assert "runs with equal outputs: 4" in capsys.readouterr().out
+
+
 @pytest.fixture
 def paddle_model(tmp_path):
     refusal = child("paddle").call("tests.checking.paddle_export:export", str(tmp_path / "model"))
@@ -121,7 +182,7 @@ def test_a_paddle_model_agrees_with_or_without_weights(paddle_model, capsys, mis
     if missing:
         paddle_model.with_suffix(".pdiparams").unlink()
     assert main(["check", str(paddle_model)]) == 0
-    assert "Runs compared: 4 of 4" in capsys.readouterr().out
+    assert "Every formula agrees with Paddle. Runs compared: 4 of 4" in capsys.readouterr().out
 
 
 @needs_paddle
