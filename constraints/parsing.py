@@ -13,7 +13,7 @@ from typing import Any
 
 from constraints.algebra.arithmetic import normalize
 from constraints.algebra.choices import broadcast, select
-from constraints.algebra.conditions import eq, ge, gt, ne
+from constraints.algebra.conditions import eq, ge, gt, le, lt, ne
 from constraints.algebra.division import floordiv, mod
 from constraints.algebra.extrema import maximum, minimum
 from constraints.algebra.logic import all_of, any_of, negate
@@ -31,7 +31,7 @@ _FUNCTIONS: dict[str, Callable[..., Dim]] = {
     "min": minimum,
     "max": maximum,
     "broadcast": broadcast,
-    "abs": lambda x: maximum(x, -x),
+    "abs": abs,
 }
 _ARITHMETIC: dict[type, Callable[[Dim, Dim], Dim]] = {
     ast.Add: combined,
@@ -45,8 +45,8 @@ _COMPARISONS: dict[type, Callable[[Dim, Dim], Cond]] = {
     ast.NotEq: ne,
     ast.GtE: ge,
     ast.Gt: gt,
-    ast.LtE: lambda a, b: ge(b, a),
-    ast.Lt: lambda a, b: gt(b, a),
+    ast.LtE: le,
+    ast.Lt: lt,
 }
 _RESERVED = frozenset({*keyword.kwlist, *_FUNCTIONS, "floor", "ceiling", "ratio", "__debug__"})
 

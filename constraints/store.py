@@ -179,7 +179,7 @@ class ConstraintStore:
         """The solved facts that share symbols with these, however indirectly."""
         if self._by_symbol is None:
             solution = self.solution()
-            lines = [line for domain in solution.domains.values() for line in domain.lines()]
+            lines = solution.domain_lines()
             self._by_symbol = indexed([line.condition for line in lines + solution.rest])
         return linked(conditions, self._by_symbol)
 

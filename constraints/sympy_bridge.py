@@ -8,14 +8,14 @@ from typing import Any
 
 from constraints.algebra.arithmetic import total
 from constraints.algebra.choices import broadcast, select
-from constraints.algebra.conditions import eq, ge, gt, ne
+from constraints.algebra.conditions import eq, ge, gt, le, lt, ne
 from constraints.algebra.division import ceildiv
 from constraints.algebra.extrema import maximum, minimum
 from constraints.algebra.logic import all_of, any_of, implies, negate
 from constraints.algebra.rewriting import operation
 from constraints.parsing import FormulaError
 from constraints.terms.interning import symbol
-from constraints.terms.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, postorder
+from constraints.terms.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, walk
 
 _MAX_POWER = 64
 _SIGNED = "signed"
@@ -48,9 +48,7 @@ def to_sympy(formula: Dim | Cond) -> Any:
         Kind.AND: sympy.And,
         Kind.OR: sympy.Or,
     }
-    done: dict[Any, Any] = {}
-    for node in postorder(formula, done):
-        done[node] = None
+    done: dict[Any, Any] = dict.fromkeys(walk([formula]))
     guarded = any(not isinstance(node, DimExpr) and node.kind in _GUARDS for node in done)
     for node in done:
         if isinstance(node, DimExpr):
@@ -133,8 +131,8 @@ _RELATIONS: dict[str, Callable[[Dim, Dim], Cond]] = {
     "Unequality": ne,
     "GreaterThan": ge,
     "StrictGreaterThan": gt,
-    "LessThan": lambda a, b: ge(b, a),
-    "StrictLessThan": lambda a, b: gt(b, a),
+    "LessThan": le,
+    "StrictLessThan": lt,
 }
 _ON_INTEGERS: dict[str, Callable[..., Dim]] = {
     "Min": minimum,

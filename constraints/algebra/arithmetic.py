@@ -1,4 +1,8 @@
-"""Sums and products in normal form."""
+"""Sums and products in normal form.
+
+After the plain polynomial arithmetic, `normalize` applies the identities between atoms, such as
+`min(a, b) + max(a, b) == a + b`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""The atoms that choose among sizes: select and broadcast."""
+"""The atoms that choose among sizes: select and broadcast.
+
+A select is `a if condition else b`. It becomes something simpler where it can: `k if k >= 0 else 0`
+is `max(0, k)`. A broadcast of two unknown sizes stays an atom, since either of them may be 1.
+"""
 
 from __future__ import annotations
 
@@ -161,7 +165,8 @@ def broadcastable(*dims: Dim) -> Cond:
     """The condition that all the sizes that are not 1 are equal."""
     groups = {dim: set(extrema.arms_of(dim, BROADCAST)) for dim in dims if dim != 1}
     if len(groups) > _MAX_COMPARED:
-        # One fact of linear size: with the 1s left out, the greatest is the least.
+        # Comparing all pairs would be quadratic. Say instead that, with the 1s left out, the
+        # greatest size is also the least.
         ones = [(conditions.eq(dim, 1), dim) for dim in groups]
         greatest = extrema.maximum(*[select(is_one, 0, dim) for is_one, dim in ones])
         least = extrema.minimum(*[select(is_one, _LARGEST_SIZE, dim) for is_one, dim in ones])

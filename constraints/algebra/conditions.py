@@ -1,4 +1,8 @@
-"""Comparisons in normal form. One that the symbols' own ranges decide is a plain bool."""
+"""Comparisons in normal form: `x >= 0`, `x == 0` or `x != 0` for a polynomial x.
+
+A comparison is restated on simpler parts where that is exact, so `h//4 >= 3` is `h >= 12`. One that
+the symbols' own ranges decide is a plain bool.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +19,7 @@ from constraints.terms.nodes import (
     MAX,
     MIN,
     SELECT,
+    Bound,
     Cond,
     Dim,
     DimExpr,
@@ -47,6 +52,19 @@ def ge(a: Dim, b: Dim) -> Cond:
 
 def gt(a: Dim, b: Dim) -> Cond:
     return ge(a, shifted(b, 1))
+
+
+def le(a: Dim, b: Dim) -> Cond:
+    return ge(b, a)
+
+
+def lt(a: Dim, b: Dim) -> Cond:
+    return gt(b, a)
+
+
+def within(x: Dim, lo: Bound, hi: Bound) -> list[Cond]:
+    """The conditions that x is at least lo and at most hi. An infinite end gives True."""
+    return [not isinstance(lo, int) or ge(x, lo), not isinstance(hi, int) or ge(hi, x)]
 
 
 def eq(a: Dim, b: Dim) -> Cond:

@@ -1,4 +1,8 @@
-"""Floor division and what is built on it. `x % c` has no atom: it is `x - c*(x//c)`."""
+"""Floor division and what is built on it.
+
+`x % c` has no atom of its own: it is `x - c*(x//c)`, and the printer restores the `%`. Nested
+divisions by constants merge, so `((h + 1)//2 + 1)//2` is `(h + 3)//4`.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Minimum and maximum in normal form."""
+"""Minimum and maximum in normal form.
+
+Nested ones are flattened, and an argument (an arm) that can never win is dropped: `min(a, a//2, 9)`
+is `min(9, a//2)`.
+"""
 
 from __future__ import annotations
 

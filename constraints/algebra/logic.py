@@ -1,8 +1,11 @@
-"""And, or and not. Negation is pushed down to the comparisons."""
+"""And, or and not, in normal form. Negation is pushed down to the comparisons.
+
+Parts that others make redundant are dropped, so `n >= 1 and n >= 4` is `n >= 4`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from operator import attrgetter
 
@@ -49,18 +52,31 @@ def negate(condition: Cond) -> Cond:
 
 @lru_cache(CACHE_SIZE)
 def _negated(root: Condition) -> Cond:
+    def opposite(comparison: Condition) -> Cond:
+        if comparison.kind is GE:
+            return conditions.ge(-1, comparison.args[0])
+        return make_condition(NE if comparison.kind is EQ else EQ, comparison.args)
+
+    return map_comparisons(root, opposite, for_and=any_of, for_or=all_of)
+
+
+def map_comparisons(
+    root: Condition,
+    change: Callable[[Condition], Cond],
+    for_and: Callable[[list[Cond]], Cond] = all_of,
+    for_or: Callable[[list[Cond]], Cond] = any_of,
+) -> Cond:
+    """Change each comparison under the ands and ors, and join the results again."""
     done: dict[Condition, Cond] = {}
     stack = [root]
     while stack:
         node = stack.pop()
-        if node.kind is GE:
-            done[node] = conditions.ge(-1, node.args[0])
-        elif node.kind in (EQ, NE):
-            done[node] = make_condition(NE if node.kind is EQ else EQ, node.args)
+        if node.kind not in (AND, OR):
+            done[node] = change(node)
         elif waiting := [part for part in node.args if part not in done]:
             stack += [node, *waiting]
         else:
-            done[node] = _joined(OR if node.kind is AND else AND, [done[p] for p in node.args])
+            done[node] = (for_and if node.kind is AND else for_or)([done[p] for p in node.args])
     return done[root]
 
 
@@ -83,7 +99,7 @@ def _joined(kind: Kind, parts: Iterable[Cond]) -> Cond:
 
 
 def _prune(parts: set[Condition], either: bool) -> bool:
-    """Drop the parts that others make idle. False if two parts decide the whole."""
+    """Drop the parts that others make redundant. False if two parts decide the whole."""
     limits: dict[Terms, Condition] = {}
     tested: set[DimExpr] = set()
     compound = []

@@ -1,4 +1,8 @@
-"""Substitution and evaluation."""
+"""Substitution and evaluation.
+
+A substitution rebuilds the formula through the constructors, so the result is in normal form:
+`min(h, 8)//2` with `h = 2*n` is `min(4, n)`.
+"""
 
 from __future__ import annotations
 

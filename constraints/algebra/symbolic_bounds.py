@@ -1,4 +1,8 @@
-"""Formulas that bound a formula once some of its symbols are known only by their ranges."""
+"""Interval arithmetic with formulas for ends.
+
+If `count` lies between 0 and `n`, then `2*count + b` lies between `b` and `2*n + b`. A symbol that
+is known only by such a range is called loose here.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Conditions on broadcast sizes, restated on the sizes that were broadcast."""
+"""Conditions on broadcast sizes, restated on the sizes that were broadcast.
+
+`broadcast(a, b) == a` reads better as `b == 1 or b == a`, and is easier to reason from.
+"""
 
 from __future__ import annotations
 
@@ -8,20 +11,17 @@ from math import prod
 
 from constraints.algebra.conditions import eq, ne
 from constraints.algebra.extrema import arms_of
-from constraints.algebra.logic import all_of, any_of, conjuncts, negate
+from constraints.algebra.logic import all_of, any_of, conjuncts, map_comparisons, negate
 from constraints.algebra.rewriting import Rewriter
 from constraints.terms.nodes import (
-    AND,
     BROADCAST,
     EQ,
     NE,
-    OR,
     Atom,
     Cond,
     Condition,
     Dim,
-    Node,
-    postorder,
+    walk,
 )
 from constraints.terms.polynomial import combined, linear_atoms, scaled
 
@@ -39,34 +39,17 @@ def expand_broadcasts(condition: Condition) -> Cond:
             return found
         if found.weight > _MAX_WEIGHT:
             break
-        found = _clauses(found)
+        found = map_comparisons(found, _expand_one, for_or=_distributed)
     return condition
 
 
 def _broadcasts(root: Condition) -> list[Atom]:
-    seen: dict[Node, None] = {}
-    for node in postorder(root, seen) if root.partial else ():
-        seen[node] = None
-    return [node for node in seen if isinstance(node, Atom) and node.kind is BROADCAST]
-
-
-def _clauses(root: Condition) -> Cond:
-    """Open one broadcast in each comparison, and bring the ands outside."""
-    done: dict[Condition, Cond] = {}
-    stack = [root]
-    while stack:
-        node = stack.pop()
-        if node.kind not in (AND, OR):
-            done[node] = _expand_one(node)
-        elif waiting := [part for part in node.args if part not in done]:
-            stack += [node, *waiting]
-        else:
-            parts = [done[part] for part in node.args]
-            done[node] = all_of(parts) if node.kind is AND else _distributed(parts)
-    return done[root]
+    nodes = walk([root]) if root.partial else ()
+    return [node for node in nodes if isinstance(node, Atom) and node.kind is BROADCAST]
 
 
 def _distributed(options: list[Cond]) -> Cond:
+    """The `or` of the options, with their ands brought outside unless that is too long."""
     parts: list[Sequence[Cond]] = [
         conjuncts(o) if isinstance(o, Condition) else [o] for o in options
     ]
@@ -76,6 +59,7 @@ def _distributed(options: list[Cond]) -> Cond:
 
 
 def _expand_one(comparison: Condition) -> Cond:
+    """Replace one broadcast in the comparison by its cases."""
     atoms = [atom for atom in _broadcasts(comparison) if len(atom.args) <= _MAX_ARMS]
     if not atoms:
         return comparison

@@ -1,4 +1,8 @@
-"""Facts brought to the few that a person would write. This searches, which `solver` never does."""
+"""Facts reduced to the few that a person would write.
+
+Beside `h % 32 == 0`, the line `(h*w) % 4 == 0` says nothing new and is dropped. This takes a search
+for each line, which `solving` never does.
+"""
 
 from __future__ import annotations
 

@@ -1,17 +1,21 @@
-"""What facts imply once some of their symbols are left out."""
+"""What facts imply once some of their symbols are left out (bucket elimination).
+
+Without `count`, the facts `count <= n` and `count >= 5` still imply `n >= 5`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from constraints.algebra.conditions import ge
 from constraints.algebra.division import ceildiv
 from constraints.algebra.extrema import maximum, minimum
-from constraints.algebra.logic import all_of, any_of, conjuncts
+from constraints.algebra.logic import all_of, conjuncts, map_comparisons
 from constraints.algebra.symbolic_bounds import SymbolicBounds
 from constraints.proving.refutation import inequalities
 from constraints.solving.solution import InconsistentError, Line
-from constraints.terms.nodes import AND, EQ, GE, NE, OR, Atom, Cond, Condition, Dim
+from constraints.terms.nodes import GE, NE, Atom, Cond, Condition, Dim
 from constraints.terms.polynomial import split
 
 _MAX_ENDS = 4  # bounds combined for one symbol
@@ -26,21 +30,21 @@ def projected(facts: Iterable[Line], hidden: Sequence[Atom]) -> list[Line]:
     places = {atom: place for place, atom in enumerate(hidden, 1)}
     buckets: list[dict[Condition, Condition]] = [{} for _ in range(len(hidden) + 1)]
 
-    def file(condition: Condition, source: Condition) -> None:
+    def enter(condition: Condition, source: Condition) -> None:
         for part in conjuncts(condition):
             buckets[max(places.get(atom, 0) for atom in part.symbols)].setdefault(part, source)
 
     for line in facts:
-        file(*line)
+        enter(*line)
     for atom in reversed(hidden):
         bucket = buckets.pop()
         bounds = SymbolicBounds({atom.name: _ends(atom, bucket)})
         for condition, source in bucket.items():
-            loose = _loosened(condition, bounds)
+            loose = map_comparisons(condition, partial(_loosened, bounds=bounds))
             if loose is False:
                 raise InconsistentError
             if isinstance(loose, Condition) and loose.weight <= _MAX_WEIGHT:
-                file(loose, source)
+                enter(loose, source)
     return [Line(*line) for line in buckets[0].items()]
 
 
@@ -63,22 +67,12 @@ def _ends(atom: Atom, facts: Iterable[Condition]) -> tuple[Dim | None, Dim | Non
     )
 
 
-def _loosened(root: Condition, bounds: SymbolicBounds) -> Cond:
-    """A condition that holds if this one does for some value of the loose symbol."""
-    done: dict[Condition, Cond] = {}
-    stack = [root]
-    while stack:
-        node = stack.pop()
-        if bounds.is_exact(node):
-            done[node] = node
-        elif node.kind is NE or (node.partial and node.kind not in (AND, OR)):
-            done[node] = True
-        elif node.kind in (GE, EQ):
-            lo, hi = bounds(node.args[0])
-            reaches_down = node.kind is GE or lo is None or ge(0, lo)
-            done[node] = all_of([hi is None or ge(hi, 0), reaches_down])
-        elif waiting := [part for part in node.args if part not in done]:
-            stack += [node, *waiting]
-        else:
-            done[node] = (all_of if node.kind is AND else any_of)(done[part] for part in node.args)
-    return done[root]
+def _loosened(comparison: Condition, bounds: SymbolicBounds) -> Cond:
+    """A condition that holds if the comparison does for some value of the hidden symbol."""
+    if bounds.is_exact(comparison):
+        return comparison
+    if comparison.kind is NE or comparison.partial:
+        return True
+    lo, hi = bounds(comparison.args[0])
+    reaches_down = comparison.kind is GE or lo is None or ge(0, lo)
+    return all_of([hi is None or ge(hi, 0), reaches_down])

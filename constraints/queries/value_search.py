@@ -1,4 +1,7 @@
-"""Numbers that meet facts: the nearest to a wish, and the greatest. Each call has one budget."""
+"""Searching for numbers that meet facts: those nearest to a wish, and the greatest.
+
+Under `h % 32 == 0`, the values nearest to 100 are 96 and 128. Each call has one budget of work.
+"""
 
 from __future__ import annotations
 
@@ -87,7 +90,7 @@ def closest(facts: Iterable[Cond], wishes: Mapping[Atom, int]) -> dict[str, int]
 def greatest_values(store: ConstraintStore, sizes: Iterable[Dim]) -> dict[Dim, int | None]:
     """The least bounds that are proved, also through other sizes: past + seq <= 64 bounds seq."""
     solution, budget = store.solution(), Budget(2 * _MAX_SEARCHES)
-    lines = [line for domain in solution.domains.values() for line in domain.lines()]
+    lines = solution.domain_lines()
     rest = _searched(line.condition for line in solution.rest)
     groups = _grouped([*[line.condition for line in lines], *rest])
     joined = {atom for fact in rest for atom in fact.symbols}
@@ -118,7 +121,7 @@ def _tightened(most: int | None, is_bound: Callable[[int], bool]) -> int | None:
 
 
 def _solved(facts: Iterable[Cond], order: Sequence[Atom]) -> list[Condition] | None:
-    """In solved form, a symbol that is fixed leaves those that only follow it in groups of one."""
+    """The facts solved for the later symbols, so that fixing an earlier one splits their groups."""
     whole = all_of(facts)
     if not isinstance(whole, Condition):
         return [] if whole else None

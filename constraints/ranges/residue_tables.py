@@ -1,8 +1,9 @@
-"""Exact tables for formulas in one symbol.
+"""Residue tables: the exact values of a formula in one symbol, for all its values at once.
 
 With constant divisors, such a formula is linear plus periodic between its breakpoints. A table
-lists those pieces, so it answers questions about all the symbol's values at once. A condition's
-table holds 0 and 1.
+lists those pieces. `(h + 1)//2` is one piece with the values [0, 1] for the residues of h modulo 2,
+and a step of 1 for each period. A condition's table holds 1 where it is true and 0 elsewhere, so it
+also serves as a set of integers.
 """
 
 from __future__ import annotations
@@ -63,7 +64,7 @@ class NoTableError(Exception):
 
 
 def _with_period(piece: Piece, lo: Bound, hi: Bound, period: int) -> Piece:
-    """The piece on a part of its range, with a multiple of its period or the whole part as one."""
+    """The piece from lo to hi, with a multiple of its period. A shorter range is listed whole."""
     values, step = piece.values, piece.step
     length = hi - lo + 1
     if period == len(values) < length:
@@ -177,7 +178,7 @@ def _sign(table: Table) -> Table:
         if not step:
             pieces.append(Piece(lo, hi, [int(v >= 0) for v in values]))
             continue
-        # Outside these turns every phase has the same sign.
+        # Before and after these periods, all the residues have the same sign.
         turns = [-(v // step) if step > 0 else v // -step + 1 for v in (min(values), max(values))]
         start, stop = min(turns) * len(values), max(turns) * len(values)
         pieces.append(Piece(lo, min(hi, start - 1), [int(step < 0)]))
@@ -198,6 +199,7 @@ def _logical(join: Callable[[int, int], int], a: Table, b: Table) -> Table:
 
 
 def both(a: Table, b: Table) -> Table:
+    """Where both conditions hold."""
     return _logical(operator.and_, a, b)
 
 

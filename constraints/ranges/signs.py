@@ -1,4 +1,8 @@
-"""Proofs that a formula is never negative, from its symbols' own ranges."""
+"""Quick proofs that a formula is never negative, from its symbols' own ranges.
+
+Intervals alone cannot prove `h - h//2 >= 0`. So the largest atom is replaced by a bound on it, here
+`2*(h//2) <= h`, or by each of its arms, and the proof goes on with what is left.
+"""
 
 from __future__ import annotations
 
@@ -52,7 +56,7 @@ def _proves(dim: Dim, steps: int) -> bool:
 
 @lru_cache(CACHE_SIZE)
 def _search(expr: DimExpr, steps: int) -> bool:
-    """Eliminate the largest atom, since intervals alone cannot prove h//2 <= h."""
+    """Eliminate the largest atom, if the formula only rises or only falls with it."""
     if _fails_at_infinity(expr):
         return False
     if len(expr.terms) > 1 and (least := residue_tables.least_value(expr)) is not None:
@@ -84,7 +88,8 @@ def _fails_at_infinity(expr: DimExpr) -> bool:
 
 def _priority(entry: tuple[Atom, int]) -> tuple[object, ...]:
     atom, k = entry
-    splits_evenly = atom.kind is (MIN if k > 0 else MAX)  # every arm must pass: nothing is lost
+    # Such an atom goes first, since the claim holds exactly if it holds for each of its arms.
+    splits_evenly = atom.kind is (MIN if k > 0 else MAX)
     return splits_evenly, atom.depth, atom.weight, atom.key
 
 

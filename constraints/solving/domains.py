@@ -1,4 +1,8 @@
-"""The set of values that one symbol may take: a range, residues, and a few exceptions."""
+"""The set of values that one symbol may take, read from its residue table.
+
+`span` sums the set up as a range and a residue. `statements` writes it out exactly, in a form that
+a person would use, such as `h >= 32` and `h % 32 == 0`.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ from itertools import groupby
 from math import gcd
 from typing import NamedTuple
 
-from constraints.algebra.conditions import eq, ge, ne
+from constraints.algebra.conditions import eq, ne, within
 from constraints.algebra.logic import all_of, any_of
 from constraints.ranges.residue_tables import Piece, Table
 from constraints.terms.nodes import Bound, Cond, DimExpr
@@ -24,7 +28,7 @@ class Span(NamedTuple):
     residue: int
 
 
-def _inhabited(table: Table) -> list[Piece]:
+def _nonempty(table: Table) -> list[Piece]:
     """The pieces that have members, cut to their first and last."""
     pieces = []
     for piece in table:
@@ -47,16 +51,16 @@ def _start(piece: Piece, length: int) -> int:
 
 
 def members(table: Table, each: int) -> Iterator[int]:
-    """Some members of every piece: a period's worth, and `each` more places."""
-    for piece in _inhabited(table):
+    """The members among the first numbers of every piece: one period of them, and `each` more."""
+    for piece in _nonempty(table):
         length = int(min(len(piece.values) + each, piece.hi - piece.lo + 1))
         start = _start(piece, length)
         yield from (h for h in range(start, start + length) if piece.at(h))
 
 
 def span(table: Table) -> Span | None:
-    """None if the set is empty."""
-    pieces = _inhabited(table)
+    """The range and the common residue of a set, or None if the set is empty."""
+    pieces = _nonempty(table)
     if not pieces:
         return None
     lo, hi = pieces[0].lo, pieces[-1].hi
@@ -68,9 +72,7 @@ def span(table: Table) -> Span | None:
 
 
 def _within(x: DimExpr, lo: Bound, hi: Bound) -> list[Cond]:
-    if lo == hi:
-        return [eq(x, int(lo))]
-    return [not isinstance(lo, int) or ge(x, lo), not isinstance(hi, int) or ge(hi, x)]
+    return [eq(x, int(lo))] if lo == hi else within(x, lo, hi)
 
 
 def _residues(x: DimExpr, values: list[int]) -> Cond:
@@ -92,7 +94,7 @@ def _runs(points: list[int]) -> Iterator[tuple[int, int]]:
 
 def statements(table: Table, x: DimExpr) -> list[Cond]:
     """Conditions that together say exactly that x is in the set. Some may be plainly true."""
-    pieces = _inhabited(table)
+    pieces = _nonempty(table)
     if not pieces:
         return [False]
     lo, hi = pieces[0].lo, pieces[-1].hi

@@ -1,4 +1,7 @@
-"""Parts of a set of facts: those that are linked by their symbols, and those that suffice."""
+"""Subsets of facts: the groups that share no symbol, and the fewest facts that prove something.
+
+Groups can be worked on one at a time, which keeps each search small.
+"""
 
 from __future__ import annotations
 

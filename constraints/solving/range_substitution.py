@@ -1,4 +1,4 @@
-"""Simplifying under what is known of each symbol alone.
+"""Simplifying under the range and the residue of each symbol.
 
 A symbol is swapped for one that carries its range and residue, such as `32*q` for an h with
 `h % 32 == 0`. The constructors do the simplifying, and then the swap is undone.
@@ -23,7 +23,7 @@ Formula = TypeVar("Formula", Dim, Cond)
 _Spans: TypeAlias = Mapping[str, tuple[DimExpr, Span]]
 
 FAR = 2**20  # a limit beyond this only says that a size fits some number type
-_STEPS_MARK = "'"  # h' counts the steps of h's modulus
+_STEPS_MARK = "'"  # if h % 32 == 5, then h is written as 32*h' + 5
 
 
 def _steps(bound: Bound, span: Span) -> Bound:
@@ -46,7 +46,7 @@ class _Narrower(Rewriter):
 
 
 class _Widener(Rewriter):
-    """The way back. `8*q` becomes `h//4`, not `8*(h//32)`."""
+    """Undoes the swap. `8*q` becomes `h//4`, not `8*(h//32)`."""
 
     def __init__(self, spans: _Spans) -> None:
         super().__init__({name: x for name, (x, span) in spans.items() if span.modulus == 1})

@@ -1,4 +1,8 @@
-"""Rewriting formulas under a solution, with no search."""
+"""Simplifying formulas under facts in solved form, with no search.
+
+Under `n <= s`, `min(n, s)` is `n`. This runs on every size of a report, so it tries only a few
+facts against each comparison, one at a time.
+"""
 
 from __future__ import annotations
 
@@ -75,7 +79,7 @@ class Simplifier(Rewriter):
         return self(simpler) if may_change else simpler
 
     def _limit(self, condition: Condition) -> Cond | None:
-        """A limit on one symbol is held against the symbol's range, unless it has residues."""
+        """Decide a limit such as `n <= 5` by the symbol's range. None if that does not apply."""
         if (limit := as_limit(condition)) is None:
             return None
         atom, lo, hi = limit

@@ -1,11 +1,15 @@
-"""Facts in solved form, by the native shortcuts: equal symbols, ranges and residue tables."""
+"""Facts in solved form: bindings, domains, and the rest.
+
+Of `total == past + seq`, `seq % 8 == 0` and `total <= 512`, the first binds `total`, the second
+gives `seq` a domain, and the third stays in the rest as `past + seq <= 512`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
-from constraints.algebra.conditions import eq, ge
+from constraints.algebra.conditions import eq, within
 from constraints.algebra.logic import conjuncts
 from constraints.algebra.rewriting import Rewriter
 from constraints.ranges import residue_tables
@@ -14,8 +18,8 @@ from constraints.solving.range_substitution import RangeSubstitution
 from constraints.terms.nodes import EQ, SYMBOL, Atom, Cond, Condition, Dim, DimExpr, key_of
 from constraints.terms.polynomial import combined, linear_atoms, scaled
 
-# Of two equal symbols the one of lower rank stays. A symbol is never stated in terms of one whose
-# rank starts with a higher tier.
+# A symbol's rank is its tier and its place in the tier. When two symbols are equal, the one of
+# lower rank is kept. A symbol is never bound to a formula that holds a symbol of a higher tier.
 Rank: TypeAlias = Callable[[str], tuple[int, int]]
 
 _MAX_ROUNDS = 64
@@ -37,6 +41,8 @@ class Line(NamedTuple):
 
 
 class Domain:
+    """The values that one symbol may take, and the facts that ruled the others out."""
+
     __slots__ = ("causes", "span", "symbol", "table")
 
     def __init__(self, atom: Atom) -> None:
@@ -95,9 +101,10 @@ class Solution:
         for x, value, source in self.bindings.values():
             if isinstance(equality := eq(x, value), Condition):
                 found.append(Line(equality, source))
-        for name in sorted(self.domains):
-            found += self.domains[name].lines()
-        return found + self.rest
+        return found + self.domain_lines() + self.rest
+
+    def domain_lines(self) -> list[Line]:
+        return [line for name in sorted(self.domains) for line in self.domains[name].lines()]
 
     def _round(self) -> bool:
         """Take the cheapest kind of step that applies. False if none does."""
@@ -192,8 +199,9 @@ class Solution:
         return bound
 
     def _solved_for(self, expr: DimExpr) -> tuple[Atom, Dim] | None:
+        """A symbol that `expr == 0` can be solved for without division, and its value."""
         tier = max(self._rank(atom.name)[0] for atom in expr.symbols)
-        entangled = {
+        nonlinear = {
             inner
             for monomial, _ in expr.terms
             for atom in monomial
@@ -205,13 +213,13 @@ class Solution:
             for atom, k in linear_atoms(expr)
             if atom.kind is SYMBOL
             and abs(k) == 1
-            and atom not in entangled
+            and atom not in nonlinear
             and self._rank(atom.name)[0] == tier
         ]
         if not free:
             return None
         signs = [k > 0 for _, k in expr.terms] + [expr.const > 0] * bool(expr.const)
-        # A symbol alone on its side makes a sum with no minus: total == past + seq.
+        # Prefer a symbol whose value has no minus sign, as in total == past + seq.
         atom, k = max(free, key=lambda term: (signs.count(term[1] > 0) == 1, self._order(term[0])))
         return atom, scaled(combined(expr, atom.expr, -k), -k)
 
@@ -224,14 +232,11 @@ class Solution:
             self.bindings[atom.name] = atom.expr, value, source
             if domain := self.domains.pop(atom.name, None):
                 self.rest += domain.lines()
-            for within in (
-                not isinstance(atom.lo, int) or ge(value, atom.lo),
-                not isinstance(atom.hi, int) or ge(atom.hi, value),
-            ):
-                if within is False:
+            for limit in within(value, atom.lo, atom.hi):
+                if limit is False:
                     raise InconsistentError
-                if isinstance(within, Condition):
-                    self.rest.append(Line(within, source))
+                if isinstance(limit, Condition):
+                    self.rest.append(Line(limit, source))
         self._rewrite(replace)
         return True
 

@@ -1,4 +1,8 @@
-"""Making nodes: one object for each normal form, with its bounds and its size worked out once."""
+"""Making nodes: one object for each normal form, with its interval and its weight worked out once.
+
+The table holds weak references, so the formulas of a model go when the model does. Nothing here
+simplifies: callers pass what is already in normal form.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +34,7 @@ from constraints.terms.nodes import (
     key_of,
 )
 
-_HUGE = 10**150  # past this an int no longer mixes with an infinity
+_HUGE = 10**150  # a larger end of an interval is dropped, as it could overflow beside a float
 _KEY = attrgetter("key")
 _N = TypeVar("_N", bound=Node)
 _MIN_SWEPT = 4096
@@ -120,6 +124,7 @@ def _new_expr(terms: Terms, const: int) -> DimExpr:
 
 
 def samples_of(dim: Dim) -> Samples:
+    """The values at three fixed points, or None if some atom has no value there."""
     if isinstance(dim, int):
         return dim, dim, dim
     a = b = c = dim.const
@@ -140,7 +145,8 @@ def _sampled(kind: Kind, args: tuple[Any, ...]) -> Samples:
     columns: list[Any] = list(map(samples_of, args))
     if None in columns or (kind is FLOOR and 0 in columns[1]):
         return None
-    # A proof about a broadcast holds for its greatest arm too, even where the arms do not fit.
+    # A broadcast is sampled as its greatest argument. What `signs` proves of it holds for each
+    # argument, so this refutes no provable claim, even where the arguments do not broadcast.
     a, b, c = map(floordiv if kind is FLOOR else min if kind is MIN else max, *columns)
     return a, b, c
 

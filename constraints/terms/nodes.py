@@ -1,12 +1,16 @@
 """The interned nodes that formulas are made of.
 
+A size is a polynomial (`DimExpr`) whose variables are atoms. An `Atom` is a symbol, or an operation
+that a polynomial cannot express: `2*(h//4) + w` has the atoms `h//4` and `w`. A `Condition`
+compares a polynomial with 0, or joins other conditions.
+
 Equal normal forms are one object, so `==` and `hash` are identity. Nodes are ordered by `key`,
 which depends on structure alone. Only `interning` makes nodes.
 """
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -23,7 +27,7 @@ class UndecidedError(Exception):
 
 class Kind(IntEnum):
     SYMBOL = 0
-    NAMED = 1  # a formula past the size cap, opaque to the simplifier
+    NAMED = 1  # a formula past the size cap, which counts as one variable from then on
     FLOOR = 2
     MIN = 3
     MAX = 4
@@ -53,8 +57,8 @@ class Node:
     children: Sequence[Node]  # the direct parts that are no constants
     depth: int  # how deep atoms nest; 0 for a polynomial of symbols
     weight: int  # roughly the number of tokens when printed
-    partial: bool  # undefined somewhere: holds a broadcast or a symbolic divisor
-    branching: bool  # holds an atom other than symbols and division by a constant
+    partial: bool  # it holds a broadcast or a symbolic divisor, so it may be undefined
+    branching: bool  # it holds an atom that is neither a symbol nor a division by a constant
     text: str | None
     _symbols: frozenset[Atom] | None
 
@@ -203,3 +207,12 @@ def postorder(root: Node, done: Container[Node]) -> Iterator[Node]:
                 stack.append(child)
         if stack[-1] is node:
             yield stack.pop()
+
+
+def walk(roots: Iterable[Node]) -> Iterator[Node]:
+    """Every node of the formulas once, children before parents."""
+    seen: set[Node] = set()
+    for root in roots:
+        for node in postorder(root, seen):
+            seen.add(node)
+            yield node

@@ -1,4 +1,8 @@
-"""Plain polynomial arithmetic, which treats every atom as an opaque variable."""
+"""Plain polynomial arithmetic, which treats every atom as an opaque variable.
+
+No identity between atoms is applied here: `h//2 + (h + 1)//2` stays two terms, and it is
+`algebra.arithmetic` that makes it `h`.
+"""
 
 from __future__ import annotations
 
@@ -60,7 +64,7 @@ def scaled(dim: Dim, factor: int) -> Dim:
 
 
 def combined(a: Dim, b: Dim, factor: int = 1) -> Dim:
-    """a + factor*b."""
+    """The polynomial a + factor*b."""
     if isinstance(b, int):
         return shifted(a, factor * b)
     if isinstance(a, int):

@@ -1,4 +1,8 @@
-"""Formulas as Python expressions, the syntax of reports."""
+"""Formulas as Python expressions, which is the syntax of reports.
+
+The printer restores what the normal form has taken apart: `h - 4*(h//4)` prints as `h % 4`, and
+`a*b + a + b + 1` as `(a + 1)*(b + 1)`.
+"""
 
 from __future__ import annotations
 
