@@ -5,15 +5,18 @@ from __future__ import annotations
 from pathlib import Path
 
 from infer_rules import ModelError
+from infer_rules.core.registry import state
 
 
-def load_rules(path: Path) -> None:
-    """Run a Python file that registers rules."""
+def load_rules(path: Path) -> list[str]:
+    """Run a Python file that registers rules, and give a warning if it registers none."""
     from runpy import run_path
 
+    before = state.generation
     try:
         run_path(str(path), run_name="symshape_rules")
     except Exception as error:  # noqa: BLE001  (a user's code may raise anything)
         raise ModelError(
             f"cannot load the rules in {path}: {type(error).__name__}: {error}"
         ) from None
+    return [f"{path} registers no rule"] * (state.generation == before)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from constraints import Condition, DimExpr, eq
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.facts import BY_THE_USER
+from symshape.analysis.facts import Source
 from symshape.analysis.setup import Shapes, analyse
 from symshape.annotation import stored_conditions
 from symshape.formats.metadata import write_metadata
@@ -93,13 +93,13 @@ def simplify_source(
 
 
 def _op_count(program: Program) -> int:
-    return sum(op.name != "onnx.Constant" for op in program.walk())
+    return sum(op.name not in ("onnx.Constant", "builtin.reread") for op in program.walk())
 
 
 def _declared(analysis: ShapeConstraintIRAnalysis) -> list[Condition]:
     """A stored contract repeats what the ops require, so it must not excuse any of them."""
     declarations = analysis.refinement().of_kind("declaration")
-    return [fact.condition for fact in declarations if fact.reason == BY_THE_USER]
+    return [fact.condition for fact in declarations if fact.source is Source.USER]
 
 
 def _contract(

@@ -20,8 +20,9 @@ def unknown_among(*values: ShapeOrData) -> Unknown:
     shown = " or ".join(dict.fromkeys(_kind(value) for value in values))
     unknown = [value for value in values if isinstance(value, Unknown)]
     dtypes = {value.dtype if isinstance(value, Tensor | Unknown) else None for value in values}
-    cause = unknown[0].cause if unknown else f"control flow decides whether a value is {shown}"
-    return Unknown(cause, dtypes.pop() if len(dtypes) == 1 else None)
+    cause = f"control flow decides whether a value is {shown}"
+    dtype = dtypes.pop() if len(dtypes) == 1 else None
+    return unknown[0].like(dtype) if unknown else Unknown(cause, dtype)
 
 
 def _kind(value: ShapeOrData) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 from constraints import MAX_DEPTH, MAX_WEIGHT, DimExpr, UndecidedError, capped, symbol
@@ -12,9 +13,18 @@ from infer_rules.core.arguments import CONVERTERS
 from infer_rules.core.context import Context, Fresh, Statement
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
-from infer_rules.core.registry import Rule, find_rule
+from infer_rules.core.registry import Rule, find_rule, state
 from infer_rules.core.signature import Param
-from infer_rules.core.values import NULL, Ratio, ShapeOrData, Tensor, TensorList, Unknown
+from infer_rules.core.user_rules import run_checked
+from infer_rules.core.values import (
+    NULL,
+    Ratio,
+    ShapeOrData,
+    Tensor,
+    TensorList,
+    Unknown,
+    UnknownKind,
+)
 
 MAX_RANK = 64
 MAX_NAMED_ITEMS = 16  # unknown contents of an index vector up to this length become symbols
@@ -69,7 +79,7 @@ def _plain_name(hint: str, slot: int) -> str:
 class Call:
     """An op apart from its operands. Ops that are alike may share one, and so share the memo."""
 
-    __slots__ = ("_plans", "_rule", "attributes", "name", "result_count", "version")
+    __slots__ = ("_generation", "_plans", "_rule", "attributes", "name", "result_count", "version")
 
     def __init__(
         self,
@@ -82,34 +92,43 @@ class Call:
         self.name, self.attributes = name, attributes
         self.result_count, self.version = result_count, version
         self._rule = rule
+        self._generation = None if rule else -1  # of the registry; None if the rule was given
         self._plans: dict[int, _Plan] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        given = self._rule if self._generation is None else None
+        return _call, (self.name, dict(self.attributes), self.result_count, self.version, given)
 
     @property
     def rule(self) -> Rule | None:
-        if self._rule is None:
-            self._rule = find_rule(self.name, self.version)
+        if self._generation not in (state.generation, None):
+            self._rule, self._plans = find_rule(self.name, self.version), {}
+            self._generation = state.generation
         return self._rule
 
     def apply(
         self, operands: Operands, name: Namer = _plain_name, *, exact: bool = False
     ) -> Outcome:
         """Run the rule. It raises ShapeError on a contradiction, ModelError on a malformed op."""
-        rule = self._rule or self.rule
+        rule = self._rule if self._generation == state.generation else self.rule
         if rule is None:
-            return self._unknown(f"{self.name} has no rule")
+            cause = f"{self.name} has no rule"
+            unknown_results = (Unknown(cause, kind=UnknownKind.NO_RULE),) * self.result_count
+            return Outcome(unknown_results, cause=cause)
         ctx = Context(name, self.version, self.result_count)
         ctx.exact = exact
         try:
             arguments, unknown = self.arguments(ctx, operands)
             if unknown is not None and not rule.takes_unknown:
                 dtypes = self._dtypes_alone(operands)
-                return Outcome(tuple([Unknown(unknown.cause, dtype) for dtype in dtypes]))
-            returned = rule.function(ctx, **arguments)
+                return Outcome(tuple([unknown.like(dtype) for dtype in dtypes]))
+            if rule.is_builtin:
+                returned = rule.function(ctx, **arguments)
+            else:
+                returned = run_checked(rule, ctx, arguments)
         except UndecidedError as error:
             if unknown := next(filter(None, map(_unknown_in, operands)), None):
-                return Outcome(
-                    tuple([Unknown(unknown.cause, t) for t in self._dtypes_alone(operands)])
-                )
+                return Outcome(tuple([unknown.like(t) for t in self._dtypes_alone(operands)]))
             cause = f"{self.name}: {error}"
             unknowns = tuple([Unknown(cause, dtype) for dtype in self._dtypes_alone(operands)])
             return Outcome(
@@ -130,9 +149,6 @@ class Call:
         else:
             answers = (finished(ctx, returned),)
         return Outcome(answers, tuple(ctx.statements), tuple(ctx.fresh_symbols), ctx.copies)
-
-    def _unknown(self, cause: str) -> Outcome:
-        return Outcome((Unknown(cause),) * self.result_count, cause=cause)
 
     def arguments(self, ctx: Context, operands: Operands) -> tuple[dict[str, Any], Unknown | None]:
         """The rule's keyword arguments, and an unknown operand among them if there is one."""
@@ -157,7 +173,7 @@ class Call:
         return arguments, unknown
 
     def _plan(self, operand_count: int) -> _Plan:
-        rule = self._rule or self.rule
+        rule = self.rule
         assert rule is not None
         given, operands = _layout(rule, tuple(self.attributes), operand_count)
         literals = dict(rule.defaults)
@@ -178,7 +194,9 @@ class Call:
             else:
                 results.append(TensorList(result))
         if missing := max(self.result_count - len(results), 0):
-            results += [Unknown(f"the rule for {self.name} has no such result")] * missing
+            results += [
+                Unknown(f"the rule for {self.name} has no such result", kind=UnknownKind.NO_RULE)
+            ] * missing
         return results[: self.result_count]
 
     def _dtypes_alone(self, operands: Operands) -> list[DType | None]:
@@ -191,9 +209,13 @@ class Call:
                 arguments, unknown = self.arguments(ctx, stand_ins)
                 if unknown:
                     break
-                results = self._results(self._rule.function(ctx, **arguments))
+                results = self._results(run_checked(self._rule, ctx, arguments))
                 return [r.dtype if isinstance(r, Tensor) else None for r in results]
         return [None] * self.result_count
+
+
+def _call(name: str, attributes: dict[str, Any], *rest: Any) -> Call:
+    return Call(name, MappingProxyType(attributes), *rest)
 
 
 def _stand_in(x: ShapeOrData, rank: int, size: int) -> ShapeOrData:

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from constraints import Cond, Condition, Dim, DimExpr, UndecidedError, eq, interval, symbol
 from infer_rules.core.corners import leaves_usual_sizes, needs_an_empty_axis
-from infer_rules.core.errors import ShapeError
+from infer_rules.core.errors import ModelError, ShapeError
+
+_TEXT_AS_CONDITION = "its rule states a text, where a condition such as `n >= 1` is needed"
 
 
 class Statement(NamedTuple):
@@ -16,6 +18,7 @@ class Statement(NamedTuple):
     reason: str
     assumed: bool = False
     origin: Any = None  # the op inside a region that stated it
+    is_bound: bool = False  # it only says which values a fresh symbol can take
 
 
 class Fresh(NamedTuple):
@@ -24,6 +27,7 @@ class Fresh(NamedTuple):
     symbol: DimExpr
     reason: str
     per_trip: bool = False  # it takes a new value on each trip of a loop
+    hint: str = ""  # with its slot among the op's fresh symbols, this identifies it in the rule
 
 
 class Context:
@@ -59,6 +63,8 @@ class Context:
             self.statements.append(Statement(condition, reason))
         elif not condition:
             raise ShapeError(f"it requires that {reason}")
+        elif isinstance(condition, str):
+            raise ModelError(_TEXT_AS_CONDITION)
 
     def require_equal(self, a: Dim, b: Dim, reason: str) -> Dim:
         """Require two sizes to be equal, and give the simpler one."""
@@ -81,6 +87,8 @@ class Context:
             self.statements.append(Statement(condition, reason, assumed=True))
         elif isinstance(condition, Condition) or not condition:
             raise UndecidedError(f"its formula holds only if {reason}")
+        elif isinstance(condition, str):
+            raise ModelError(_TEXT_AS_CONDITION)
 
     def assume_limit(self, limit: Cond, reason: str) -> bool:
         """Assume that a computed number is small enough, unless usual sizes make it too large.
@@ -103,9 +111,13 @@ class Context:
         most = inf if hi is None else interval(hi)[1]
         self.require(least <= most, f"there is room for {reason}")
         made = symbol(self._name(hint, len(self.fresh_symbols)), least, most)
-        self.fresh_symbols.append(Fresh(made, reason))
+        self.fresh_symbols.append(Fresh(made, reason, hint=hint))
         for within in (lo is None or made >= lo), (hi is None or made <= hi):
-            self.require(within, f"{reason} is within its bounds")
+            if isinstance(within, Condition):
+                bound = Statement(within, f"{reason} is within its bounds", is_bound=True)
+                self.statements.append(bound)
+            else:
+                self.require(within, f"{reason} is within its bounds")
         return made
 
     def preserves_contents(self) -> None:

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import json
 import keyword
+import sys
 from collections.abc import Callable
 from functools import cache, partial
+from glob import escape, glob
 from importlib import import_module
 from pathlib import Path
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from infer_rules.core.errors import ModelError
 from infer_rules.core.signature import OpInfo
+from infer_rules.core.user_rules import check_parameters
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[1]
 _TAKES_ANY_KEYWORD = 0x08  # CO_VARKEYWORDS, without the cost of importing inspect
+_ENTRY_POINT = "symshape.rules"
 INDEX_FILE = _PACKAGE / "core" / "modules.json"
 
 
@@ -28,6 +32,7 @@ class Rule:
         "defaults",
         "function",
         "info",
+        "is_builtin",
         "name",
         "needed",
         "random",
@@ -47,6 +52,7 @@ class Rule:
     ) -> None:
         self.name, self.info, self.function, self.since = name, info, function, since
         self.random, self.takes_unknown = random, takes_unknown
+        self.is_builtin = function.__module__.startswith("infer_rules.")
         code = function.__code__
         wanted = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
         # The function gets only the parameters that it names; `from` is spelled `from_`.
@@ -70,25 +76,37 @@ class Rule:
         return f"{self.name}-{self.since}" if self.since else self.name
 
 
-_rules: dict[str, dict[int, Rule]] = {}
+_Table: TypeAlias = dict[str, dict[int, Rule]]  # by the op's name, then by the first version
+
+# A rule that the user registers comes before an installed package's, and that before our own.
+_user_rules: _Table = {}
+_plugin_rules: _Table = {}
+_rules: _Table = {}
 _loading = RLock()  # or another thread could see only the first of an op's versions
 duplicates: list[Rule] = []  # built-in rules for an op that had one already; a test keeps it empty
 
 
-def _is_builtin(rule: Rule) -> bool:
-    return rule.function.__module__.startswith("infer_rules.")
+class _State:
+    generation = 0  # counts the user's registrations, each of which may outdate earlier answers
+    is_loading_plugins = False
+
+
+state = _State()
 
 
 def _registering(name: str, info: OpInfo, **traits: Any) -> Callable[[_F], _F]:
     def register(function: _F) -> _F:
+        if not hasattr(function, "__code__"):
+            raise ModelError(f"the rule for {name} must be a plain function, not {function!r}")
         rule = Rule(name, info, function, **traits)
-        if not _is_builtin(rule):
-            _load(name)  # so that a user's rule replaces ours, and never the reverse
-        versions = _rules.setdefault(name, {})
-        if rule.since in versions and _is_builtin(rule):
-            duplicates.append(rule)
-        else:
-            versions[rule.since] = rule
+        if rule.is_builtin:
+            if _rules.setdefault(name, {}).setdefault(rule.since, rule) is not rule:
+                duplicates.append(rule)
+            return function
+        check_parameters(rule)
+        table = _plugin_rules if state.is_loading_plugins else _user_rules
+        table.setdefault(name, {})[rule.since] = rule
+        state.generation += not state.is_loading_plugins
         return function
 
     return register
@@ -103,6 +121,7 @@ def paddle(
     `random` marks an op whose results differ from call to call. With `takes_unknown` the rule
     also runs on operands that are `Unknown`.
     """
+    name = name.removeprefix("pd_op.")  # as Paddle prints its own ops
     qualified = name if "." in name else f"paddle.{name}"
     info = OpInfo(signature, variadic=name.startswith("builtin."))  # these pack and unpack lists
     return _registering(qualified, info, random=random, takes_unknown=takes_unknown)
@@ -117,7 +136,12 @@ def onnx(
     random: bool = False,
     takes_unknown: bool = False,
 ) -> Callable[[_F], _F]:
-    """Register the rule for an ONNX op, from opset `since` until the op's next rule."""
+    """Register the rule for an ONNX op, from opset `since` until the op's next rule.
+
+    A user's rule comes before every built-in one, whatever opset that starts at.
+    """
+    if "." in name:
+        raise ModelError(f"{name!r} is no op type: give its domain as `domain=`")
     info = OpInfo(signature, variadic=True)
     return _registering(
         onnx_name(domain, name), info, since=since, random=random, takes_unknown=takes_unknown
@@ -148,13 +172,21 @@ def _load_all() -> None:
 @cache
 def _load_plugins() -> None:
     """Installed packages name their rule modules under the entry point `symshape.rules`."""
+    # Every run comes here, and importlib takes longer to list entry points than a model to infer.
+    lists = [glob(f"{escape(str(folder) or '.')}/*-info/entry_points.txt") for folder in sys.path]
+    if not any(_ENTRY_POINT.encode() in Path(p).read_bytes() for paths in lists for p in paths):
+        return
     from importlib.metadata import entry_points
 
-    for entry in entry_points(group="symshape.rules"):
-        try:
-            entry.load()
-        except Exception as error:  # noqa: BLE001  (a user's code may raise anything)
-            raise ModelError(f"cannot load the rules of {entry.value}: {error!r}") from None
+    state.is_loading_plugins = True
+    try:
+        for entry in sorted(entry_points(group=_ENTRY_POINT), key=lambda entry: entry.value):
+            try:
+                entry.load()
+            except Exception as error:  # noqa: BLE001  (a user's code may raise anything)
+                raise ModelError(f"cannot load the rules of {entry.value}: {error!r}") from None
+    finally:
+        state.is_loading_plugins = False
 
 
 def _load(name: str) -> None:
@@ -164,37 +196,46 @@ def _load(name: str) -> None:
         _load_all()
 
 
+def _tables() -> tuple[_Table, ...]:
+    if not state.is_loading_plugins:
+        _load_plugins()
+    return _user_rules, _plugin_rules, _rules
+
+
 def find_rule(name: str, version: int | None = None) -> Rule | None:
     """The rule for an op such as `paddle.relu_` or `onnx.Relu`, by default at its last version."""
+    plain = name.removesuffix("_") if name.startswith(("paddle.", "custom_op.")) else name
     with _loading:
-        versions = _rules.get(name) or _loaded(name)  # one module holds all of an op's versions
-    for since in sorted(versions, reverse=True):
-        if version is None or since <= version:
-            return versions[since]
+        tables = _tables()
+        if name not in _rules:  # one module holds an op's versions and its in-place variant
+            _load(name if name in _index() else plain)
+    if not any(name in table for table in tables):
+        name = plain
+    for versions in [table[name] for table in tables if name in table]:
+        if begun := [since for since in versions if version is None or since <= version]:
+            return versions[max(begun)]
     return None
 
 
-def _loaded(name: str) -> dict[int, Rule]:
-    plain = name.removesuffix("_") if name.startswith("paddle.") else name
-    if plain not in _rules:  # an op's in-place variant is in the op's module
-        _load(name if name in _index() else plain)
-    if name not in _rules and plain not in _rules:
-        _load_plugins()  # only now, since listing the installed packages is slow
-    return _rules.get(name) or _rules.get(plain, {})
+def has_added_rule(name: str) -> bool:
+    """Whether the user or an installed package has given the op a rule."""
+    with _loading:
+        return any(name in table for table in _tables() if table is not _rules)
 
 
 def all_rules() -> list[Rule]:
-    """Every rule, by name and version."""
+    """Every rule that is in use, by name and version."""
     with _loading:
         _load_all()
-        _load_plugins()
-    return [_rules[name][since] for name in sorted(_rules) for since in sorted(_rules[name])]
+        keys = {(name, since) for table in _tables() for name in table for since in table[name]}
+    return list(dict.fromkeys(filter(None, [find_rule(*key) for key in sorted(keys)])))
 
 
 def index_text() -> str:
     """What the index file should hold."""
     modules: dict[str, dict[str, None]] = {}
-    for rule in filter(_is_builtin, all_rules()):
+    _load_all()
+    for rule in [_rules[name][since] for name in sorted(_rules) for since in sorted(_rules[name])]:
         modules.setdefault(rule.function.__module__, {})[rule.name] = None
     rows = [f"{json.dumps(name)}: {json.dumps([*modules[name]])}" for name in sorted(modules)]
     return "{\n" + ",\n".join(rows) + "\n}\n"

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from enum import Enum, auto
 from math import prod
 from typing import NamedTuple, TypeAlias
 
 from constraints import Dim, DimExpr, symbol
 from infer_rules.core.dtypes import DType
-from infer_rules.core.errors import ShapeError
+from infer_rules.core.errors import ModelError, ShapeError
 
 
 class Ratio(NamedTuple):
@@ -61,6 +62,14 @@ class ShapeOrData:
         return found
 
 
+def _dtype_named(name: object) -> DType:
+    """An element type may be given by its name, or as NumPy's type."""
+    try:
+        return DType(getattr(name, "__name__", None) or str(name))
+    except ValueError:
+        raise ModelError(f"{name!r:.40} is no element type, such as 'float32'") from None
+
+
 _PLAIN_ITEMS = frozenset({int, float})
 
 
@@ -82,15 +91,17 @@ class Tensor(ShapeOrData):
     def __init__(
         self,
         shape: Iterable[Dim],
-        dtype: DType,
+        dtype: DType | str,
         data: Iterable[Item] | None = None,
         extremes: tuple[Dim, Dim] | None = None,
     ) -> None:
+        if type(dtype) is not DType:
+            dtype = _dtype_named(dtype)
         items = None if data is None else tuple(data)
         if items and items[0] is None and items.count(None) == len(items):
             items = None
         self.shape: Shape = tuple(shape)
-        self.dtype = dtype
+        self.dtype: DType = dtype
         self.data: tuple[Item, ...] | None = items
         self.extremes = extremes
         self._fields = fields = (self.shape, dtype, items, extremes)
@@ -144,16 +155,36 @@ class Tensor(ShapeOrData):
         return self if same else Tensor(shape, self.dtype, data, extremes)
 
 
+class UnknownKind(Enum):
+    """Why a value is unknown. Code reads this; the cause is only ever shown."""
+
+    UNDECIDED = auto()  # a rule needs something that the sizes do not settle
+    NO_RULE = auto()
+    UNDECLARED = auto()  # the file gives no shape
+    NEVER_COMPUTED = auto()  # it lies behind an op that cannot run
+    RAGGED = auto()
+
+
 class Unknown(ShapeOrData):
     """A value of which not even the rank is known, with the cause."""
 
-    __slots__ = ("cause", "dtype")
+    __slots__ = ("cause", "dtype", "kind")
     shape = None
     data = None
 
-    def __init__(self, cause: str, dtype: DType | None = None) -> None:
-        self.cause, self.dtype = cause, dtype
-        self._identify(cause, dtype)
+    def __init__(
+        self,
+        cause: str,
+        dtype: DType | str | None = None,
+        kind: UnknownKind = UnknownKind.UNDECIDED,
+    ) -> None:
+        self.cause, self.kind = cause, kind
+        self.dtype = None if dtype is None else _dtype_named(dtype)
+        self._identify(cause, self.dtype, kind)
+
+    def like(self, dtype: DType | None = None) -> Unknown:
+        """A value of this element type that is unknown for the same reason."""
+        return Unknown(self.cause, dtype, self.kind)
 
     def __repr__(self) -> str:
         return f"{self.dtype or ''}[?]"
@@ -179,6 +210,7 @@ class Ragged(Unknown):
     def __init__(self, sizes: Iterable[Dim], dtype: DType) -> None:
         self.sizes: Shape = tuple(sizes)
         self.cause, self.dtype = "the items of an array differ in size", dtype
+        self.kind = UnknownKind.RAGGED
         self._identify(self.sizes, dtype)
 
     def __repr__(self) -> str:
@@ -221,6 +253,7 @@ class TensorArray(ShapeOrData):
         length: Dim = 0,
         element: ShapeOrData | None = None,
     ) -> None:
+        dtype = None if dtype is None else _dtype_named(dtype)
         self.dtype, self.element = dtype, element
         self.items = None if items is None else tuple(items)
         self.length = length if self.items is None else len(self.items)
@@ -266,8 +299,15 @@ class Null(ShapeOrData):
     def __init__(self) -> None:
         self._identify()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _null, ()
+
     def __repr__(self) -> str:
         return "null"
 
 
 NULL = Null()
+
+
+def _null() -> Null:
+    return NULL

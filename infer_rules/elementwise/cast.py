@@ -48,7 +48,7 @@ def _cast_any(ctx: Context, x: Tensor | Unknown, dtype: DType | None) -> Tensor 
     if dtype is None:
         raise ModelError("it names no type to cast to")
     ctx.preserves_contents()
-    return Unknown(x.cause, dtype) if isinstance(x, Unknown) else cast(ctx, x, dtype)
+    return x.like(dtype) if isinstance(x, Unknown) else cast(ctx, x, dtype)
 
 
 @paddle("cast", "(Tensor x, DataType dtype)", takes_unknown=True)

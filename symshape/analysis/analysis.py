@@ -23,7 +23,7 @@ from constraints import (
     substitute,
 )
 from infer_rules import ModelError, ShapeError, ShapeOrData, SymshapeError, Tensor, axes_of
-from symshape.analysis.facts import BY_THE_USER, Fact
+from symshape.analysis.facts import Fact, Source
 from symshape.analysis.inference import Inference
 from symshape.analysis.refinement import Refinement
 from symshape.ir.graph import Op, Value
@@ -53,7 +53,7 @@ class ShapeConstraintIRAnalysis:
         self.warnings = list(program.warnings)
         for text in program.declarations:
             try:
-                self._declare(self._condition(text), text, "the model's contract says so")
+                self._declare(self._condition(text), text, Source.MODEL_FILE)
             except ModelError as error:
                 self.warnings.append(f"a line of the model's contract is ignored: {error}")
 
@@ -106,16 +106,14 @@ class ShapeConstraintIRAnalysis:
 
     def facts_of(self, op: Op) -> list[Fact]:
         """What a top-level op requires and assumes of its operands, as they are inferred."""
-        return [
-            Fact(s.condition, "assumption" if s.assumed else "requirement", s.reason, op)
-            for s in self.inference.outcome_of(op).statements
-        ]
+        return [Fact.stated(each, op) for each in self.inference.outcome_of(op).statements]
 
     def is_copy(self, op: Op) -> bool:
         """Whether a top-level op's first result is its first operand, if their types are equal."""
         return self.inference.outcome_of(op).copies
 
     def refinement(self) -> Refinement:
+        self.inference.follow_rules()
         current = self._refinement
         if current is None or current.revision != self.inference.revision:
             with collector_paused():
@@ -170,7 +168,7 @@ class ShapeConstraintIRAnalysis:
         self.renamed |= sizes
         stated, self._declarations = self._declarations, []
         for fact in stated:
-            self._declare(substitute(fact.condition, sizes), fact.condition, fact.reason)
+            self._declare(substitute(fact.condition, sizes), fact.condition, fact.source)
 
     def forget(self, name: str) -> None:
         """Note that the axes which shared this symbol now have sizes of their own."""
@@ -183,9 +181,9 @@ class ShapeConstraintIRAnalysis:
                 "so that line is ignored"
             )
 
-    def _declare(self, condition: Cond, spelled: object, reason: str = BY_THE_USER) -> None:
+    def _declare(self, condition: Cond, spelled: object, source: Source = Source.USER) -> None:
         if isinstance(condition, Condition):
-            self._declarations.append(Fact(condition, "declaration", reason))
+            self._declarations.append(Fact.declared(condition, source))
             self.inference.extended()
         elif not condition:
             raise ShapeError(f"the declaration {spelled} is false for every input")

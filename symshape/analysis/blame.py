@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from infer_rules import SymshapeError
 from infer_rules.core.call import Operands
+from infer_rules.core.values import Unknown, UnknownKind
 from symshape.ir.graph import Op
 from symshape.text import clipped
 
-NEVER_COMPUTED = "it is never computed"  # starts the cause for a value behind an op that cannot run
+
+def never_computed(cause: str = "it is never computed") -> Unknown:
+    """The answer for a value behind an op that cannot run."""
+    return Unknown(cause, kind=UnknownKind.NEVER_COMPUTED)
 
 
 def blamed(error: SymshapeError, op: Op, operands: Operands) -> SymshapeError:

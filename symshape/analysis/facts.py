@@ -3,18 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from enum import Enum, auto
 from functools import cache
 from typing import Literal, NamedTuple
 
 from constraints import Condition, ConstraintStore, ContradictionError, Rank
 from infer_rules import ShapeError, ShapeOrData
+from infer_rules.core.context import Statement
 from symshape.ir.graph import Op
 from symshape.text import clipped
 
 FactKind = Literal["requirement", "declaration", "assumption", "identity"]
 
-BY_THE_USER = "declared"  # a declaration's reason, unless it came with the model
 _MAX_NAMED = 4  # facts in the message for a contradiction
+
+
+class Source(Enum):
+    """Where a fact comes from. Code reads this; the reason is only ever shown."""
+
+    RULE = auto()
+    SYMBOL_BOUND = auto()  # the range that a rule gave to a fresh symbol
+    SAME_OP = auto()  # an op repeats another, so their fresh symbols are equal
+    USER = auto()
+    MODEL_FILE = auto()
 
 
 class Fact(NamedTuple):
@@ -22,6 +33,18 @@ class Fact(NamedTuple):
     kind: FactKind
     reason: str
     op: Op | None = None  # the first that states it; a declaration has none
+    source: Source = Source.RULE
+
+    @classmethod
+    def stated(cls, statement: Statement, op: Op) -> Fact:
+        kind: FactKind = "assumption" if statement.assumed else "requirement"
+        source = Source.SYMBOL_BOUND if statement.is_bound else Source.RULE
+        return cls(statement.condition, kind, statement.reason, op, source)
+
+    @classmethod
+    def declared(cls, condition: Condition, source: Source = Source.USER) -> Fact:
+        reason = "declared" if source is Source.USER else "the model's contract says so"
+        return cls(condition, "declaration", reason, None, source)
 
     def __str__(self) -> str:
         condition = clipped(str(self.condition), 70)

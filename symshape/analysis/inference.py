@@ -11,6 +11,7 @@ from typing import Any
 
 from infer_rules import ModelError, ShapeOrData, SymshapeError
 from infer_rules.core.call import Operands, Outcome
+from infer_rules.core.registry import state as registry
 from symshape.analysis.blame import blamed
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Op, Value, run_order
@@ -40,9 +41,21 @@ class Inference:
         self._interned: dict[Any, Any] = {}
         self._stale: set[Op] = set()
         self._in_doubt: set[Op] | None = None
+        self._generation = registry.generation
         program.observers.add(self)
 
+    def follow_rules(self) -> None:
+        """A rule that was registered since the last query outdates every answer."""
+        if self._generation != registry.generation:
+            self._generation = registry.generation
+            self._memo.clear()
+            self.revision += 1
+            self._stale.clear()
+            for op in list(self.outcomes):
+                self._forget(op)
+
     def get(self, value: Value) -> ShapeOrData:
+        self.follow_rules()
         owner = self._owner(value)
         if self._stale and owner is not None:
             self._refresh(owner.position)
@@ -56,6 +69,7 @@ class Inference:
         return self.answers[value]
 
     def outcome_of(self, op: Op) -> Outcome:
+        self.follow_rules()
         if op not in self.program.block:
             raise ModelError(f"{op} is not at the top level of this program")
         if self._stale:
@@ -65,6 +79,7 @@ class Inference:
         return self.outcomes[op]
 
     def peek(self, value: Value) -> ShapeOrData | None:
+        self.follow_rules()
         if self._stale and value not in self.pinned:
             if self._in_doubt is None:
                 self._in_doubt = set(self._downstream(self._stale))

@@ -115,10 +115,7 @@ class Refinement:
         for statement in outcome.statements:
             if (key := (statement.condition, statement.assumed)) not in self._stated:
                 self._stated.add(key)
-                kind: FactKind = "assumption" if statement.assumed else "requirement"
-                self.facts.append(
-                    Fact(statement.condition, kind, statement.reason, statement.origin or op)
-                )
+                self.facts.append(Fact.stated(statement, statement.origin or op))
         for fresh in outcome.fresh:
             self.fresh[str(fresh.symbol)] = fresh, op
             self._made[str(fresh.symbol)] = len(self._made)

@@ -25,7 +25,8 @@ from infer_rules.control.protocol import (
 from infer_rules.core.call import Operands, Outcome, finished
 from infer_rules.core.context import Fresh, Statement
 from infer_rules.core.signature import Role
-from symshape.analysis.blame import NEVER_COMPUTED, blamed
+from infer_rules.core.values import UnknownKind
+from symshape.analysis.blame import blamed, never_computed
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Block, Op, Value
 
@@ -78,7 +79,9 @@ class Nest:
         self._memories: dict[Op, dict[Any, Any]] = {}
 
     def run(self, op: Op, operands: Operands) -> Outcome:
-        self._give_up(op.blocks(), "it lies in a region that never runs")  # until a run says more
+        self._give_up(
+            op.blocks(), Unknown("it lies in a region that never runs")
+        )  # until a run says more
         return _finish(self._op(op, operands, _Scope(self._inference.guard)))
 
     # ---- ops with regions
@@ -86,7 +89,10 @@ class Nest:
     def _op(self, op: Op, operands: Operands, scope: _Scope) -> _Task[Outcome]:
         rule = REGION_RULES.get(op.call.rule.function) if op.call.rule else None
         if rule is None:
-            self._give_up(op.blocks(), f"no rule runs the regions of {op.name}")
+            self._give_up(
+                op.blocks(),
+                Unknown(f"no rule runs the regions of {op.name}", kind=UnknownKind.NO_RULE),
+            )
             return self._inference.outcome(op, operands, self._suffix)
         runs: dict[Block, Run] = {}
         try:
@@ -102,7 +108,7 @@ class Nest:
             returned: Sequence[ShapeOrData] = done.value
         except UndecidedError as error:
             returned = [Unknown(f"{op.name}: {error}")] * len(op.results)
-            self._give_up(op.blocks(), f"{op.name}: {error}")
+            self._give_up(op.blocks(), Unknown(f"{op.name}: {error}"))
         except SymshapeError as error:
             if isinstance(error, ShapeError) and runs:
                 error.assumed = _outer_assumptions(ctx, runs.values())
@@ -184,7 +190,10 @@ class Nest:
                 if isinstance(error, ShapeError):  # that the op cannot run may rest on assumptions
                     self._state(op, cast(Sequence[Statement], error.assumed), scope, run)
                 self.abandoned[block] = block.ops[number:]
-                self._abandon(block.ops[number:], f"{NEVER_COMPUTED}, since {op} cannot run")
+                self._abandon(
+                    block.ops[number:],
+                    never_computed(f"it is never computed, since {op} cannot run"),
+                )
                 raise
             results = map(narrow, outcome.results)
             self._assign(op.results, self._flagged(op, results, run) if scope.repeats else results)
@@ -225,15 +234,15 @@ class Nest:
                 x = Tensor(x.shape, x.dtype, [flag])
             yield x
 
-    def _abandon(self, ops: Sequence[Op], cause: str) -> None:
+    def _abandon(self, ops: Sequence[Op], unknown: Unknown) -> None:
         for op in ops:
-            self._assign(op.results, [Unknown(cause)] * len(op.results))
-            self._give_up(op.blocks(), cause)
+            self._assign(op.results, [unknown] * len(op.results))
+            self._give_up(op.blocks(), unknown)
 
-    def _give_up(self, blocks: Iterable[Block], cause: str) -> None:
+    def _give_up(self, blocks: Iterable[Block], unknown: Unknown) -> None:
         for block in blocks:
             lost = [*block.arguments, *[value for op in block.ops for value in op.results]]
-            self._assign(lost, [Unknown(cause)] * len(lost))
+            self._assign(lost, [unknown] * len(lost))
             self._assign(block.constants, map(self._inference.given, block.constants))
 
 

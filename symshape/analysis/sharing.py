@@ -9,7 +9,7 @@ from constraints import Condition, eq
 from infer_rules import ShapeOrData, Tensor
 from infer_rules.core.call import Outcome
 from infer_rules.core.context import Fresh
-from symshape.analysis.facts import Fact
+from symshape.analysis.facts import Fact, Source
 from symshape.ir.graph import Op, Value, run_order
 
 
@@ -54,7 +54,7 @@ def shared_symbols(
 
 
 def _equalities(op: Op, ours: Sequence[Fresh], twin: Op, theirs: Sequence[Fresh]) -> Iterator[Fact]:
-    if [fresh.reason for fresh in ours] == [fresh.reason for fresh in theirs]:
+    if [fresh.hint for fresh in ours] == [fresh.hint for fresh in theirs]:
         for a, b in zip(ours, theirs, strict=True):
             if isinstance(same := eq(a.symbol, b.symbol), Condition):
-                yield Fact(same, "identity", f"it repeats {twin}", op)
+                yield Fact(same, "identity", f"it repeats {twin}", op, Source.SAME_OP)

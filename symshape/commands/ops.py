@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from infer_rules.core.registry import all_rules
-from symshape.commands.options import add_rules_option
+from symshape.commands.options import add_rules_option, warn
 from symshape.plugins import load_rules
 
 EXAMPLE = "symshape ops --rules my_rules.py"
@@ -17,6 +17,6 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     for path in args.rules:
-        load_rules(path)
+        warn(load_rules(path))
     print("\n".join(dict.fromkeys(rule.name for rule in all_rules())))
     return 0

@@ -73,7 +73,7 @@ def assignment(text: str, names: Container[str], example: str) -> tuple[str, str
 def model_and_choices(args: Namespace, *, writable: bool = True) -> tuple[Program, dict[str, Any]]:
     """The program, and the keyword arguments that `infer` and its kin take."""
     for path in args.rules:
-        load_rules(path)
+        warn(load_rules(path))
     model = read_standard_input() if args.model == STANDARD_STREAM else args.model
     program = read(model, writable=writable)
     shapes: dict[str, str] = {}

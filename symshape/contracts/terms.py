@@ -10,7 +10,7 @@ from constraints import Condition, ContradictionError, Dim, InconsistentError, L
 from constraints.queries import projected, reduced, unproved
 from infer_rules import ShapeError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.facts import Fact, Solved
+from symshape.analysis.facts import Fact, Solved, Source
 from symshape.analysis.refinement import Refinement
 
 Axis = tuple[str, int]  # an input's name, and one of its axes
@@ -88,11 +88,10 @@ def _required(refinement: Refinement) -> tuple[list[Fact], list[Fact], list[Fact
     solved = Solved(stated, refinement.rank, refinement.solved).reduced()
     plain, demanded, certain = [], [], []
     for fact in solved:
-        made = [fresh[atom.name][0] for atom in fact.condition.symbols if atom.name in fresh]
-        if not made:
+        if not any(atom.name in fresh for atom in fact.condition.symbols):
             plain.append(fact)
-        elif fact.kind == "identity" or any(fact.reason.startswith(each.reason) for each in made):
-            certain.append(fact)  # a symbol's own bounds are stated with its reason
+        elif fact.source in (Source.SAME_OP, Source.SYMBOL_BOUND):
+            certain.append(fact)
         else:
             demanded.append(fact)
     hidden = [each.symbol.atom for each, _ in fresh.values() if each.symbol.atom]

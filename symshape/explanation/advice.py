@@ -109,7 +109,7 @@ class Adviser:
         inference = self._analysis.inference
         declared = self._analysis.refinement().of_kind("declaration")
         if condition is not None:
-            declared.append(Fact(condition, "declaration", "declared"))
+            declared.append(Fact.declared(condition))
         if pins:
             earlier, inference = inference.pinned, Inference(inference.program, inference.symbols)
             for value, answer in {**earlier, **pins}.items():

@@ -7,7 +7,7 @@ from typing import cast
 
 from constraints import Condition
 from infer_rules import ShapeError, ShapeOrData, SymshapeError, Unknown
-from symshape.analysis.blame import NEVER_COMPUTED
+from symshape.analysis.blame import never_computed
 from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
 from symshape.analysis.regions import Nest
@@ -34,7 +34,7 @@ def tracer_up_to(error: ShapeError, inference: Inference) -> Tracer:
             answers |= nest.answers
 
     def answer(value: Value) -> ShapeOrData:
-        return answers.get(value) or Unknown(NEVER_COMPUTED)
+        return answers.get(value) or never_computed()
 
     return Tracer(answer)
 

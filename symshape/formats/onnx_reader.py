@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError
 
 from infer_rules import ModelError
 from infer_rules.core.call import Call
-from infer_rules.core.registry import onnx_name
+from infer_rules.core.registry import has_added_rule, onnx_name
 from symshape.formats.metadata import trusted_labels
 from symshape.formats.onnx_functions import CALL, Frame, Functions, is_plain_call
 from symshape.formats.onnx_messages import (
@@ -172,7 +172,12 @@ class _Reader:
             key: tuple[object, ...] = (node.op_type, node.domain, len(names))
             regions: tuple[Region, ...] = ()
             function = functions and functions.get((node.domain, node.op_type, node.overload))
-            if function and is_plain_call(node, function):
+            # A rule that the user gives for a function's name stands in for its body.
+            if (
+                function
+                and is_plain_call(node, function)
+                and not has_added_rule(onnx_name(node.domain, node.op_type))
+            ):
                 key += (node.overload,)
                 calls[key] = self.program.call(CALL, {"callee": function.name}, len(names))
                 regions = (Region("", Block(function)),)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from infer_rules import ModelError, ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
-from infer_rules.core.values import ANY_SIZE, Maybe, element_with
+from infer_rules.core.values import ANY_SIZE, Maybe, UnknownKind, element_with
 from symshape.formats.onnx_messages import TypeProto
 from symshape.formats.onnx_tensors import element_type
 from symshape.ir.program import Claim
@@ -60,13 +60,15 @@ def _content(name: str, declared: TypeProto, symbols: InputSymbols) -> ShapeOrDa
     if kind == "sequence_type" and declared.sequence_type.elem_type.HasField("tensor_type"):
         return _sequence(name, declared.sequence_type.elem_type.tensor_type, symbols)
     values = ONNX_DTYPES.get(declared.map_type.value_type.tensor_type.elem_type)
-    return Unknown(f"input {name} is no tensor", values)
+    return Unknown(f"input {name} is no tensor", values, UnknownKind.UNDECLARED)
 
 
 def _sequence(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> TensorArray:
     """A named size is the same in all the items. One without a name may differ between them."""
     dtype, sizes = element_type(tensor.elem_type, name), labels(tensor)
-    element: ShapeOrData = Unknown(f"the items of input {name} declare no shape", dtype)
+    element: ShapeOrData = Unknown(
+        f"the items of input {name} declare no shape", dtype, UnknownKind.UNDECLARED
+    )
     if sizes is not None:
         shared = [
             ANY_SIZE if symbols.is_unnamed(size) else symbols.file_size(size, f"{name}_{axis}")
@@ -79,6 +81,8 @@ def _sequence(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> Ten
 def _tensor(name: str, tensor: TypeProto.Tensor, symbols: InputSymbols) -> ShapeOrData:
     dtype, sizes = element_type(tensor.elem_type, name), labels(tensor)
     if sizes is None:
-        return Unknown(f"input {name} declares no shape; give one with --shape", dtype)
+        return Unknown(
+            f"input {name} declares no shape; give one with --shape", dtype, UnknownKind.UNDECLARED
+        )
     shape = [symbols.file_size(size, f"{name}_{axis}") for axis, size in enumerate(sizes)]
     return symbols.with_contents(name, Tensor(shape, dtype))

@@ -14,6 +14,7 @@ import msgspec
 
 from infer_rules import DType, ModelError, Tensor, Unknown
 from infer_rules.core.call import MAX_RANK, Call
+from infer_rules.core.values import UnknownKind
 from symshape.formats.metadata import KEY
 from symshape.formats.paddle_schema import (
     Declared,
@@ -267,7 +268,9 @@ class _Reader:
         if declared := _declared(saved_type, name):
             value.declared = self.program.symbols.tensor(name, *declared)
         else:
-            value.declared = Unknown(f"input {name} is no dense tensor")
+            value.declared = Unknown(
+                f"input {name} is no dense tensor", kind=UnknownKind.UNDECLARED
+            )
 
     def _weight(self, block: Block, result: Declared, source: Any) -> None:
         value = self._define(result.number, block, source)
@@ -278,4 +281,5 @@ class _Reader:
             if declared and min(declared[0], default=0) >= 0:
                 value.declared = self.weights[key] = Tensor(*declared)
             else:
-                value.declared = Unknown(f"the file gives the weight {value.name} no fixed shape")
+                cause = f"the file gives the weight {value.name} no fixed shape"
+                value.declared = Unknown(cause, kind=UnknownKind.UNDECLARED)

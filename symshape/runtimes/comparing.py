@@ -55,7 +55,7 @@ class Comparison:
                 self.values.setdefault(formula.atom.name, int(number))
 
     def check_bounds(self, symbols: Iterable[Fresh]) -> None:
-        for made, reason, _ in symbols:
+        for made, reason, *_ in symbols:
             number = self.values.get(str(made))
             if number is not None and not made.lo <= number <= made.hi:
                 bounds = f"[{made.lo}, {made.hi}]"

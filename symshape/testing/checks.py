@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from infer_rules import ModelError, ShapeError, Unknown
 from infer_rules.core.call import Call, Outcome
+from infer_rules.core.context import Fresh
 from symshape.runtimes.answers import Answer, Refusal
 from symshape.runtimes.comparing import Comparison, RuleError
 from symshape.testing.examples import Example, RuleLike, example_of
@@ -34,9 +35,9 @@ def check_rule(rule: RuleLike, oracle: Oracle, hide: Hiding, /, **arguments: Any
     trial = Trial(example, oracle, ask(oracle, example), hide)
     verdict = trial.verdict()
     if verdict.compared and not verdict.imprecision and not hide.contents:
-        for reason, varies in trial.fresh_sizes().items():
+        for fresh, varies in trial.fresh_sizes().items():
             if not varies:
-                return Verdict(True, needless_symbol(example, reason))
+                return Verdict(True, needless_symbol(example, fresh.reason))
     return verdict
 
 
@@ -75,6 +76,8 @@ class Trial:
         try:
             self._outcome = self._inferred()
         except (ShapeError, ModelError) as error:
+            if crash := error.__cause__:  # a crash in a user's rule is no refusal
+                raise RuleError(f"the rule raises {type(crash).__name__}: {crash}") from crash
             if isinstance(reply, Refusal) or reply.lax:
                 return Verdict(False)
             raise RuleError(f"the rule refuses what {reply.oracle} accepts: {error}") from None
@@ -139,24 +142,24 @@ class Trial:
         count = len(self._outcome.results)
         return names if count <= len(names) else [f"{names[-1]}{n}" for n in range(count)]
 
-    def fresh_sizes(self, settled: Container[str] = ()) -> dict[str, bool]:
-        """For each fresh size, by its reason: whether other contents make the oracle change it.
+    def fresh_sizes(self, settled: Container[str] = ()) -> dict[Fresh, bool]:
+        """For each fresh size: whether other contents make the oracle change it.
 
-        Call it after `verdict`. Reasons in `settled` are not tried again.
+        Call it after `verdict`. Those whose hint is in `settled` are not tried again.
         """
         sizes = self._sizes_in(self._reply)
         found = {
-            str(fresh.symbol): fresh.reason
+            str(fresh.symbol): fresh
             for fresh in self._outcome.fresh
-            if str(fresh.symbol) in sizes and fresh.reason not in settled
+            if str(fresh.symbol) in sizes and fresh.hint not in settled
         }
         if not found or self._example.rule.random:
             return {}
         varies = dict.fromkeys(found.values(), False)
         for other in refilled(self._example, self._inputs):
             again = self._sizes_in(ask(self._oracle, other))
-            for name, reason in found.items():
-                varies[reason] |= again.get(name, sizes[name]) != sizes[name]
+            for name, fresh in found.items():
+                varies[fresh] |= again.get(name, sizes[name]) != sizes[name]
             if all(varies.values()):
                 break
         return varies

@@ -99,7 +99,7 @@ def fuzzed(
             " examples were accepted by the oracle and given a shape by the rule."
             + "".join(f"\n  {line}" for line in run.wasted[-3:])
         )
-    for reason, example in run.steady.items():
+    for reason, example in run.steady.values():
         run.note(example, needless_symbol(example, reason))
     if demands.refusals:
         run.check_near_misses()
@@ -117,7 +117,8 @@ class _Run:
     def __init__(self, oracle: Oracle, demands: Demands) -> None:
         self.summary = Summary()
         self.wasted: list[str] = []
-        self.steady: dict[str, Example] = {}  # fresh sizes, by reason, that nothing has changed yet
+        # The fresh sizes that nothing has changed yet, by hint: each one's reason, and an example.
+        self.steady: dict[str, tuple[str, Example]] = {}
         self._varying: set[str] = set()
         self._valid: list[Example] = []
         self._oracle, self._demands = oracle, demands
@@ -199,11 +200,12 @@ class _Run:
                 raise RuleError(missed)
 
     def _follow_fresh_sizes(self, example: Example, trial: Trial) -> None:
-        for reason, varies in trial.fresh_sizes(self._varying).items():
-            self.steady.setdefault(reason, example)
+        for fresh, varies in trial.fresh_sizes(self._varying).items():
             if varies:
-                self._varying.add(reason)
-                del self.steady[reason]
+                self._varying.add(fresh.hint)
+                self.steady.pop(fresh.hint, None)
+            elif fresh.hint not in self._varying:
+                self.steady.setdefault(fresh.hint, (fresh.reason, example))
 
     def _count(self, example: Example, reply: Answer | Refusal, compared: bool) -> None:
         self.summary.examples += isinstance(reply, Answer) or not reply.unsupported

@@ -8,3 +8,4 @@ def no_rules(monkeypatch):
     """An empty registry, so that a test's own rules replace every version, and end with it."""
     registry.all_rules()
     monkeypatch.setattr(registry, "_rules", {})
+    monkeypatch.setattr(registry, "_user_rules", {})
