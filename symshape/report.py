@@ -111,6 +111,10 @@ class Report:
         with collector_paused(), stage(lambda: "writing the report"):
             self._dict = self._written()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickled report is its data, without the analysis and the model behind it."""
+        return {"_dict": self._dict, "_chosen": None if self._chosen is None else {}}
+
     def to_dict(self) -> Json:
         """The report as JSON data. Equal values share one entry: copy before editing."""
         return self._dict

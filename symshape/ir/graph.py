@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from symshape.ir.pickling import Node
+
 if TYPE_CHECKING:
     from fractions import Fraction
 
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
     from infer_rules.core.call import Call
 
 
-class Value:
+class Value(Node):
     """An op's result, a block's argument, an input or a constant. It is assigned once."""
 
     __slots__ = ("block", "declared", "defining_op", "name", "source", "users", "yielded_by")
@@ -37,8 +39,11 @@ class Value:
     def __repr__(self) -> str:
         return f"Value({self.name!r})"
 
+    def top_block(self) -> Block | None:
+        return (self.defining_op or self.block).top_block()
 
-class Op:
+
+class Op(Node):
     """One operation. An operand that is left out is None."""
 
     __slots__ = (
@@ -76,6 +81,9 @@ class Op:
         where = ", ".join(filter(None, (self.label, results and f"giving {results}")))
         return f"{self.name} ({where})" if where else self.name
 
+    def top_block(self) -> Block | None:
+        return self.block.top_block() if self in self.block else None
+
     def blocks(self) -> Iterator[Block]:
         """The blocks inside this op, at any depth."""
         stack = [region.block for region in reversed(self.regions)]
@@ -106,7 +114,7 @@ def run_order(op: Op) -> tuple[int | Fraction, int]:
     return op.position, op.id
 
 
-class Block:
+class Block(Node):
     """Ops in the order in which they run, between the block's arguments and its results."""
 
     __slots__ = (
@@ -144,6 +152,14 @@ class Block:
     def __contains__(self, op: Op) -> bool:
         return op in self._members
 
+    def top_block(self) -> Block | None:
+        block = self
+        while (op := block.parent) is not None:
+            if op not in op.block:
+                return None
+            block = op.block
+        return block
+
     def set_results(self, results: Iterable[Value]) -> None:
         for value in self.results:
             value.yielded_by = tuple([block for block in value.yielded_by if block is not self])
@@ -176,7 +192,7 @@ class Block:
         return found
 
 
-class Region:
+class Region(Node):
     """A branch's arm or a loop's body. In both dialects it is one block."""
 
     __slots__ = ("block", "name")
@@ -184,3 +200,6 @@ class Region:
     def __init__(self, name: str, block: Block) -> None:
         self.name = name  # the ONNX attribute that holds it; empty in Paddle
         self.block = block
+
+    def top_block(self) -> Block | None:
+        return self.block.top_block()

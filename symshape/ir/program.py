@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -13,6 +12,7 @@ from infer_rules import DType, ModelError, ShapeOrData
 from infer_rules.core.call import NEWEST, Call
 from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.ordering import check_visible, hoist, to_hoist
+from symshape.ir.pickling import flattened, parts_of
 from symshape.ir.symbols import InputSymbols
 from symshape.text import no_such
 
@@ -56,8 +56,27 @@ class Program:
         self.shared_analysis: Any = None
         self._calls: dict[object, Call] = {}
         self._op_count = 0
-        self._numbers = count(1)
+        self._name_count = 0
         self._names: dict[str, Value] | None = None
+
+    def __getstate__(self) -> tuple[object, ...]:
+        """Analyses stay behind. A node's link into the source is stored as that part's number."""
+        parts = parts_of(self.source)
+        numbers = {id(part): number for number, part in enumerate(parts)}
+        sources = [(node, getattr(node, "source", None)) for node, _ in flattened([self.block])]
+        links = [(node, numbers.get(id(x), x)) for node, x in sources if x is not None]
+        claims = {value: claim for value, claim in self.claims.items() if self.holds(value)}
+        fields = vars(self) | dict.fromkeys(["observers", "shared_analysis", "_names"])
+        # JSON goes innermost first, so that pickle has nothing to recurse into.
+        inner = parts[::-1] if isinstance(self.source, dict) else None
+        return inner, fields | {"claims": claims}, links
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        _, fields, links = state
+        vars(self).update(fields, observers=WeakSet())
+        parts = parts_of(self.source)
+        for node, link in links:
+            node.source = parts[link] if isinstance(link, int) else link
 
     @property
     def ops(self) -> tuple[Op, ...]:
@@ -171,9 +190,10 @@ class Program:
         return op
 
     def new_name(self, stem: str) -> str:
-        while (name := f"{stem}_{next(self._numbers)}") in self.names():
-            pass
-        return name
+        while True:
+            self._name_count += 1
+            if (name := f"{stem}_{self._name_count}") not in self.names():
+                return name
 
     def renamed(self) -> None:
         self._names = None
