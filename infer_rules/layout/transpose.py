@@ -25,6 +25,12 @@ def paddle_transpose(ctx: Context, x: Tensor, perm: tuple[int, ...]) -> Tensor:
     return transposed(ctx, x, [*axes_of(perm, x.rank), *range(len(perm), x.rank)])
 
 
+@paddle("transpose_", "(Tensor x, int[] perm)")
+def paddle_transpose_in_place(ctx: Context, x: Tensor, perm: tuple[int, ...]) -> Tensor:
+    # The kernel overwrites elements before it has read them, so the contents are not known.
+    return paddle_transpose(ctx, x.like(), perm)
+
+
 @onnx("Transpose", "(Tensor data, int[] perm = none)")
 def onnx_transpose(ctx: Context, data: Tensor, perm: tuple[int, ...] | None) -> Tensor:
     return transposed(ctx, data, range(data.rank)[::-1] if perm is None else perm)

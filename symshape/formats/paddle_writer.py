@@ -14,7 +14,7 @@ from symshape.formats.paddle_annotation import (
     match_lists,
 )
 from symshape.formats.paddle_reader import DIALECTS
-from symshape.formats.paddle_versions import original
+from symshape.formats.paddle_versions import REREAD, original
 from symshape.ir.graph import Block, Op, Value
 from symshape.ir.program import Program
 
@@ -67,7 +67,8 @@ class _Writer:
         self._analysis = ShapeConstraintIRAnalysis(program)
         for value, x in inputs.items():
             self._analysis.set_shape_or_data(value, x)
-        new = [value for op in program.walk() if op.source is None for value in op.results]
+        added = [op for op in program.walk() if op.source is None and op.name != REREAD]
+        new = [value for op in added for value in op.results]
         old = {value for value in program.values() if value.name.startswith("%")}.difference(new)
         self._ids = {value: int(value.name[1:]) for value in old}
         self._ids |= zip(new, count(max([0, *self._ids.values()]) + 1), strict=False)
@@ -77,7 +78,7 @@ class _Writer:
         if None in leading:
             raise ModelError("a new constant in a Paddle program must be an op, such as full")
         ops = [saved for saved in leading if isinstance(saved, dict) and "O" in saved]
-        ops += [self._op(op) for op in block.ops]
+        ops += [self._op(op) for op in block.ops if op.name != REREAD]
         for saved in block.source["ops"][-1:]:
             if saved["#"] == "2.yield":
                 ops.append(saved | {"I": self._operands(block.results[: len(saved["I"])])})

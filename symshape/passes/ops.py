@@ -40,7 +40,7 @@ RESHAPES = _named("Reshape", "reshape")
 WITH_TARGET = _named("Reshape Expand", "")
 SQUEEZES = _named("Squeeze", "squeeze squeeze_")
 
-_TAKE_MEMORY = _named("", "array_pop while")
+_TAKE_MEMORY = _named("", "array_pop while share_data view_shape builtin.reread")
 _FETCHES = _named("", "fetch builtin.shadow_output builtin.set_parameter")
 
 
