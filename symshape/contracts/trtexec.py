@@ -70,8 +70,8 @@ def _options(text: str, warnings: list[str]) -> list[tuple[str, str]]:
     found = []
     for word in map(str.strip, words):
         if (option := _VALUED.fullmatch(word)) is None:
-            if re.match(r"(?i)-*(min|opt|max)?[-_]?shapes?(=|$)", word):
-                raise ModelError(f"trtexec has no option {word.partition('=')[0]}")
+            if re.match(r"(?i)\W*(min|opt|max)?[-_]?shapes?(=|$)", word):
+                raise ModelError(f"trtexec has no option {word.partition('=')[0]!a}")
             found.append(("", word))
         elif option[2] is None:
             warnings.append(f"trtexec reads no value after a space: write --{option[1]}=VALUE")
