@@ -1,7 +1,8 @@
 """Attention and FlexAttention: scaled dot products over queries, keys and values."""
 
 from constraints import Dim
-from infer_rules import Context, Tensor, onnx
+from infer_rules import Context, Tensor, broadcast_shapes, onnx
+from infer_rules.attention.expansion import checked_unless
 from infer_rules.attention.heads import Heads, attended, cached_length, split_heads
 from infer_rules.core.fitting import require_stretches
 from infer_rules.core.operands import positive, require_shape
@@ -59,14 +60,16 @@ def onnx_attention(
     query = _heads(ctx, q, rank, q_num_heads, "q_num_heads")
     key = _heads(ctx, k, rank, kv_num_heads, "kv_num_heads")
     value = _heads(ctx, v, rank, kv_num_heads, "kv_num_heads")
-    out = attended(ctx, query, key, value)
-    total = cached_length(ctx, key, value, past_key, past_value) + key.length
-    if ctx.version < 25:  # later versions run as plain ops, which take empty tensors
+    expanded = ctx.version >= 25
+    with checked_unless(ctx, expanded) as checks:
+        out = attended(checks, query, key, value)
+        total = cached_length(checks, key, value, past_key, past_value) + key.length
+        if attn_mask is not None:
+            _require_mask(checks, attn_mask, out, total)
+        require_shape(checks, nonpad_kv_seqlen, (out.batch,), "each batch entry has one length")
+    if not expanded:
         for size in dict.fromkeys((*out, key.size, key.length)):
             ctx.require(size >= 1, "there are queries and keys to attend with")
-    if attn_mask is not None:
-        _require_mask(ctx, attn_mask, out, total)
-    require_shape(ctx, nonpad_kv_seqlen, (out.batch,), "each batch entry has one length")
     return (
         Tensor(out.merged if rank == 3 else out, q.dtype),
         Tensor(key._replace(length=total), k.dtype),
@@ -81,4 +84,7 @@ def onnx_attention(
     domain="ai.onnx.preview",
 )
 def onnx_flex_attention(ctx: Context, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
-    return Tensor(attended(ctx, *[Heads(*x.ranked(4)) for x in (q, k, v)]), q.dtype)
+    """The reference evaluator, which alone runs this op, broadcasts the batches."""
+    operands = [Heads(*x.ranked(4)) for x in (q, k, v)]
+    (batch,) = broadcast_shapes(ctx, *[heads[:1] for heads in operands])
+    return Tensor(attended(ctx, *[heads._replace(batch=batch) for heads in operands]), q.dtype)

@@ -1,7 +1,7 @@
 """GroupQueryAttention: attention whose cache grows, or is a buffer that the op fills."""
 
 from constraints import Dim, divisible, eq, maximum
-from infer_rules import Context, Tensor
+from infer_rules import Context, ModelError, Tensor
 from infer_rules.attention.heads import (
     Heads,
     attended,
@@ -11,7 +11,7 @@ from infer_rules.attention.heads import (
     split_heads,
 )
 from infer_rules.attention.rotary import angle_table
-from infer_rules.core.operands import given, positive, require_features, require_shape
+from infer_rules.core.operands import among, given, positive, require_features, require_shape
 from infer_rules.core.registry import microsoft
 
 
@@ -43,6 +43,12 @@ def require_angles(
         ctx.require(2 * angles <= size, "the rotated features fit in a head")
 
 
+def _require_cache_scale(ctx: Context, scale: Tensor | None, quant_type: str, heads: Heads) -> None:
+    if scale is not None and quant_type in ("PER_TENSOR", "PER_CHANNEL"):
+        count = heads.number * heads.size if quant_type == "PER_CHANNEL" else 1
+        ctx.require_equal(scale.numel, count, "the cache has one scale, or one for each channel")
+
+
 @microsoft(
     "GroupQueryAttention",
     "(Tensor query, Tensor key = none, Tensor value = none, Tensor past_key = none,"
@@ -71,6 +77,8 @@ def microsoft_group_query_attention(
     sin_cache: Tensor | None,
     attention_bias: Tensor | None,
     head_sink: Tensor | None,
+    k_scale: Tensor | None,
+    v_scale: Tensor | None,
     q_norm_weight: Tensor | None,
     k_norm_weight: Tensor | None,
     query_seqlens: Tensor | None,
@@ -79,13 +87,21 @@ def microsoft_group_query_attention(
     local_window_size: int,
     sliding_window_cache: bool,
     kv_cache_bit_width: int,
+    k_quant_type: str,
+    v_quant_type: str,
+    qk_output: int,
 ) -> tuple[Tensor, ...]:
+    if among(qk_output, (0, 1, 2), "qk_output") and ctx.result_count < 4:
+        raise ModelError("attribute qk_output needs a fourth result to hold the scores")
     q, k = grouped_heads(ctx, query, key, value, num_heads, kv_num_heads)
     total = total_sequence_length
     stored = k._replace(size=(k.size + 1) // 2) if kv_cache_bit_width == 4 else k
     past = cached_length(ctx, stored, stored, past_key, past_value)
+    _require_cache_scale(ctx, k_scale, k_quant_type, k)
+    _require_cache_scale(ctx, v_scale, v_quant_type, k)
     if k.length != q.length:
-        reuses_cache = past_key is not None and eq(k.length, 0)
+        may_reuse = past_key is not None and query_seqlens is None and not sliding_window_cache
+        reuses_cache = may_reuse and eq(k.length, 0)
         ctx.require(eq(k.length, q.length) | reuses_cache, "there is one new key for each query")
     ctx.require(q.length >= 1, "there is a query")
     ctx.require(total >= 1, "the total length is positive")

@@ -1,9 +1,10 @@
 """Linear attention, which sums the past into a state of fixed size, and the ops around it."""
 
 from constraints import divisible
-from infer_rules import Context, DType, Shape, Tensor, onnx
+from infer_rules import Context, DType, ModelError, Shape, Tensor, onnx
+from infer_rules.attention.expansion import checked_unless
 from infer_rules.attention.heads import Heads, head_size, split_heads
-from infer_rules.core.operands import given, positive, require_any_shape, require_shape
+from infer_rules.core.operands import among, given, positive, require_any_shape, require_shape
 from infer_rules.core.registry import microsoft
 
 
@@ -50,11 +51,12 @@ def onnx_linear_attention(
     key_heads = positive(kv_num_heads, "kv_num_heads")
     q = split_heads(ctx, query, positive(q_num_heads, "q_num_heads"))
     v = split_heads(ctx, value, positive(v_num_heads or key_heads, "v_num_heads"))
-    state = _state(ctx, q, v, key, decay, beta)
-    ctx.require_equal(key.shape[2], key_heads * q.size, "query and key heads have the same size")
     count = v_num_heads or q_num_heads
     ctx.require(count % key_heads == 0, "the heads share key heads evenly")
-    require_shape(ctx, past_state, state, "the past state has a matrix for each head")
+    ctx.require_equal(key.ranked(3)[2], key_heads * q.size, "query and key heads are equally wide")
+    with checked_unless(ctx, expanded=ctx.version < 29) as checks:
+        state = _state(checks, q, v, key, decay, beta)
+        require_shape(checks, past_state, state, "the past state has a matrix for each head")
     dtype = (past_state or query).dtype
     return (
         Tensor((q.batch, q.length, count * v.size), query.dtype),
@@ -141,18 +143,22 @@ def microsoft_gated_delta_net(
         require_shape(ctx, key, query.shape, "queries and keys have the same shape")
         require_shape(ctx, value, (*tokens, heads, value_size), "each token has a value")
     ctx.require((key_heads >= 1) & divisible(heads, key_heads), "values share key heads evenly")
+    ctx.require((heads >= 1) & (size >= 1) & (value_size >= 1), "there are heads with features")
     if cu_seqlens is not None:
         batch = cu_seqlens.ranked(1)[0] - 1
-        ctx.require(batch >= 0, "the sequences have a start")
     elif len(tokens) == 2:
         batch = tokens[0]
     else:
         batch = given(initial_state, "initial_state").ranked(4)[0]
+        ctx.require(divisible(tokens[0], batch), "the sequences are equally long")
+    ctx.require(batch >= 1, "there is a sequence")
     state = (batch, heads, value_size, size)
     require_shape(ctx, initial_state, state, "the initial state has a matrix for each head")
     by_head = (*tokens, heads)
     require_any_shape(ctx, decay, [by_head, (*by_head, size)], "a token decays by head or feature")
     require_shape(ctx, beta, by_head, "a token has one rate for each head")
+    if bool(among(state_update_capacity, range(9), "state_update_capacity")) != bool(capture_count):
+        raise ModelError("operand capture_count and a state_update_capacity must come together")
     require_shape(ctx, capture_count, (batch,), "each sequence has one count")
     decays = heads * size if decay and decay.rank > len(tokens) + 1 else heads
     update = state_update_capacity * (decays + key_heads * size + heads * value_size)

@@ -81,6 +81,7 @@ def microsoft_multi_head_attention(
     ctx.require(q.size >= 1, "a head has features")
     if past_present_share_buffer:
         ctx.require(eq(q.length, 1), "a decoding step has one token")
+        ctx.require_equal(q.size, v.size, "query and value heads have the same size")
     require_features(ctx, num_heads * (2 * q.size + v.size), bias=bias)
     # onnxruntime wants cached values as wide as keys, even where new values are not.
     past = cached_length(ctx, k, k, past_key, past_value)
@@ -89,6 +90,7 @@ def microsoft_multi_head_attention(
         # The cache is preallocated, and only its start is in use.
         total, present = past_sequence_length + k.length, past
         ctx.require(past_sequence_length >= 0, "the past length is not negative")
+        ctx.require(past_sequence_length < past, "the cache has room for another token")
     require_padding_mask(ctx, mask, out, total)
     require_score_bias(ctx, attention_bias, out, total)
     scores: ShapeOrData = Tensor((out.batch, out.number, out.length, total), query.dtype)

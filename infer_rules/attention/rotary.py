@@ -1,8 +1,9 @@
 """Rotary position embeddings: turn pairs of features by angles that a table holds."""
 
-from constraints import Dim, DimExpr, eq
+from constraints import Dim, DimExpr, divisible, eq
 from infer_rules import Context, ModelError, Tensor, onnx, paddle
 from infer_rules.attention.heads import Heads, head_size, split_heads
+from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import positive, require_shape, require_single
 from infer_rules.core.registry import microsoft
 from infer_rules.indexing.positions import require_indices
@@ -128,8 +129,9 @@ def microsoft_m_rotary_embedding(
     """Each token has a position in time, in height and in width."""
     positions, angles = angle_table(ctx, cos_cache, sin_cache)
     heads = _turned_heads(ctx, x, angles, num_heads, rotary_embedding_dim)
-    pairs = (rotary_embedding_dim or heads.size) // 2
-    ctx.require_equal(sum(mrope_section), pairs, "the sections add up to the rotated pairs")
+    rotated = rotary_embedding_dim or heads.size
+    ctx.require(divisible(rotated, 2) | is_empty(x.shape), "the rotated features come in pairs")
+    ctx.require_equal(sum(mrope_section), rotated // 2, "the sections add up to the rotated pairs")
     if not is_packed_batching:
         ctx.require(heads.length <= positions, "the table of angles covers the sequence")
     require_shape(ctx, position_ids, (3, heads.batch, heads.length), "a token has three positions")

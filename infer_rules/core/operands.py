@@ -54,6 +54,14 @@ def positive(count: int | None, name: str) -> int:
     return count
 
 
+def among(value: int, choices: Sequence[int], name: str) -> int:
+    """An attribute that picks one of a few modes."""
+    if value not in choices:
+        wanted = " or ".join(map(str, choices))
+        raise ModelError(f"attribute {name} must be {wanted}, not {value}")
+    return value
+
+
 def given(operand: Tensor | None, name: str) -> Tensor:
     """An optional operand that this form of the op cannot do without."""
     if operand is None:

@@ -26,8 +26,14 @@ def _kept(ctx: Context, most: Dim, least: Dim = 0) -> Dim:
     since=10,
 )
 def non_max_suppression(
-    ctx: Context, boxes: Tensor, scores: Tensor, max_output_boxes_per_class: Dim
+    ctx: Context,
+    boxes: Tensor,
+    scores: Tensor,
+    max_output_boxes_per_class: Dim,
+    iou_threshold: Tensor | None,
 ) -> Tensor:
+    if iou_threshold is not None:  # onnxruntime reads past the end of an empty one
+        ctx.assume(iou_threshold.numel >= 1, "the threshold holds a number")
     batch, count, corners = boxes.ranked(3)
     scored_batch, classes, scored = scores.ranked(3)
     ctx.require_equal(corners, 4, "a box has 4 numbers")

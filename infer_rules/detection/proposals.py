@@ -1,5 +1,7 @@
 """Region proposals: making them, spreading them over a feature pyramid, and gathering them."""
 
+from math import prod
+
 from constraints import Dim, eq, minimum, ne, total
 from infer_rules import Context, DType, ModelError, Tensor, paddle
 from infer_rules.detection.nms import counts_by_image
@@ -19,6 +21,8 @@ def generate_proposals(
     scores: Tensor,
     bbox_deltas: Tensor,
     im_shape: Tensor,
+    anchors: Tensor,
+    variances: Tensor,
     pre_nms_top_n: int,
     post_nms_top_n: int,
     nms_thresh: float,
@@ -28,11 +32,13 @@ def generate_proposals(
     by_image = Tensor((), DType.INT64)  # what Paddle answers when there are no scores
     if 0 not in scores.shape:
         ctx.assume(scores.numel >= 1, "there is an anchor to score")
-        described = (bbox_deltas.ranked(4)[0] >= batch) & (im_shape.ranked(2)[0] >= batch)
-        ctx.require(described, "each scored image has deltas and a shape")
+        ctx.require(im_shape.ranked(2)[0] >= batch, "each scored image has a shape")
         most = per_place * height * width
         if pre_nms_top_n > 0:
             most = minimum(most, pre_nms_top_n)
+        for numbers in prod(bbox_deltas.ranked(4)[1:]), anchors.numel, variances.numel:
+            enough = (numbers >= 4 * most) | (numbers < 4)  # Paddle checks no index into no rows
+            ctx.require(enough, "each candidate has deltas, an anchor and variances")
         if post_nms_top_n > 0 and nms_thresh > 0:
             most = minimum(most, post_nms_top_n)
         # An image with no proposal gets a box of zeros.
@@ -42,7 +48,7 @@ def generate_proposals(
 
 
 def _counted_boxes(ctx: Context, rois: Tensor, rois_num: Tensor | None) -> Dim:
-    count = box_count(ctx, rois)
+    count, _ = rois.ranked(2)
     if rois_num is not None and (counted := known_total(rois_num)) is not None:
         ctx.assume(eq(counted, count), "the counts of the images add up to the boxes")
     return count
@@ -82,12 +88,17 @@ def distribute_fpn_proposals(
 def collect_fpn_proposals(
     ctx: Context,
     multi_level_rois: tuple[Tensor, ...],
+    multi_level_scores: tuple[Tensor, ...],
     multi_level_rois_num: tuple[Tensor, ...] | None,
     post_nms_topn: int,
 ) -> tuple[Tensor, Tensor | None]:
     counts = multi_level_rois_num or [None] * len(multi_level_rois)
     if not multi_level_rois or len(counts) != len(multi_level_rois):
         raise ModelError("it needs boxes, and as many levels of counts as of boxes")
+    for rois in multi_level_rois:
+        box_count(ctx, rois)
+    for scores in multi_level_scores:
+        ctx.require_equal(scores.ranked(2)[1], 1, "a box has one score")
     levels = zip(multi_level_rois, counts, strict=True)
     kept = minimum(total(_counted_boxes(ctx, *level) for level in levels), post_nms_topn)
     by_image = None if counts[0] is None else counts_by_image(counts[0].numel, kept)

@@ -1,6 +1,6 @@
 """YOLO's head: every cell of a feature map predicts a box and class scores for each anchor."""
 
-from infer_rules import Context, DType, Shape, Tensor, paddle, same_shape
+from infer_rules import Context, DType, ModelError, Shape, Tensor, paddle, same_shape
 from infer_rules.window.sliding import Ints
 
 _BOX_AND_OBJECTNESS = 5
@@ -47,9 +47,12 @@ def yolo_loss(
     gt_box: Tensor,
     gt_label: Tensor,
     gt_score: Tensor | None,
+    anchors: Ints,
     anchor_mask: Ints,
     class_num: int,
 ) -> tuple[Tensor, Tensor, Tensor]:
+    if any(index >= len(anchors) // 2 for index in anchor_mask):
+        raise ModelError("attribute anchor_mask names an anchor that anchors lacks")
     batch, height, width = _cells(ctx, x, len(anchor_mask), _BOX_AND_OBJECTNESS + class_num)
     side = ctx.require_equal(height, width, "the feature map is square")
     truths = same_shape(ctx, gt_box.shape, (*gt_label.ranked(2), 4), "each true box has a label")

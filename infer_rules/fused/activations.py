@@ -1,6 +1,7 @@
 """Activations, alone or fused with a bias or a gate."""
 
 from infer_rules import Context, Tensor, axis_of, paddle
+from infer_rules.core.fitting import are_same, is_empty
 from infer_rules.core.operands import require_features, require_shape, share
 from infer_rules.core.registry import microsoft
 
@@ -55,7 +56,9 @@ def microsoft_bias_softmax(ctx: Context, x: Tensor, axis: int) -> Tensor:
 @paddle("fused_softmax_mask", "(Tensor x, Tensor mask)")
 def paddle_fused_softmax_mask(ctx: Context, x: Tensor, mask: Tensor) -> Tensor:
     batch, _, queries, keys = x.ranked(4)
-    require_shape(ctx, mask, (batch, 1, queries, keys), "all heads share one mask of the scores")
+    fits = are_same(mask.shape, (batch, 1, queries, keys))
+    ctx.require(fits | is_empty(x.shape), "all heads share one mask of the scores")
+    ctx.assume(fits, "the mask fits empty scores too")  # Paddle would broadcast the two
     return x.like()
 
 

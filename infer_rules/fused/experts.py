@@ -1,9 +1,12 @@
 """Mixture of experts: each token passes through the small networks that its router picks."""
 
 from math import prod
+from typing import Any
 
-from infer_rules import Context, Tensor
-from infer_rules.core.operands import require_shape
+from constraints import Cond, Dim, all_of, any_of
+from infer_rules import Context, DType, Tensor
+from infer_rules.core.fitting import are_same
+from infer_rules.core.operands import positive, require_shape
 from infer_rules.core.registry import microsoft
 
 _ROUTING = (
@@ -11,6 +14,36 @@ _ROUTING = (
     " str activation_type = relu, float activation_alpha = 1, float activation_beta = 0,"
     " int swiglu_fusion = 0, float swiglu_limit = none, bool swiglu_limit_after_activation = false"
 )
+
+
+def _bits(given: dict[str, Any], layer: str) -> int:
+    """The bits of a weight, where an element of the tensor counts as 8."""
+    if given[f"{layer}_weights"].dtype is not DType.UINT8:
+        return 8
+    name = f"{layer}_expert_weight_bits"
+    return positive(given.get(name) or given.get("expert_weight_bits"), name)
+
+
+def _networks_fit(given: dict[str, Any], experts: Dim, hidden: Dim, transposed: bool) -> Cond:
+    """Whether the layers widen a token and narrow it again. Older files transpose the weights."""
+    _, rows, stored = given["fc2_weights"].ranked(3)
+    inner = rows if transposed else stored * 8 // _bits(given, "fc2")
+    has_gate = given["activation_type"] in ("swiglu", "geglu") and given["fc3_weights"] is None
+    layers = {"fc1": ((1 + has_gate) * inner, hidden), "fc2": (hidden, inner)}
+    if given["fc3_weights"] is not None:
+        layers["fc3"] = inner, hidden
+    fits = [inner >= 1]
+    for layer, (outputs, inputs) in layers.items():
+        rows, columns = (inputs, outputs) if transposed else (outputs, inputs)
+        count, height, width = given[f"{layer}_weights"].ranked(3)
+        wanted = experts, rows, columns * _bits(given, layer)
+        fits.append(are_same((count, height, 8 * width), wanted))
+        if bias := given[f"{layer}_bias"]:
+            fits.append(are_same(bias.shape, (experts, outputs)))
+        # An 8-bit float shares its scale with a square of weights, and any other with a row.
+        if (scales := given.get(f"{layer}_scales")) and given["quant_type"] != "fp8":
+            fits.append(are_same(scales.shape[:2], (experts, outputs)))
+    return all_of(fits)
 
 
 @microsoft(
@@ -32,24 +65,13 @@ _ROUTING = (
     " int fc2_expert_weight_bits = none, int fc3_expert_weight_bits = none,"
     " int weights_prepacked = -1, int accuracy_level = 0)",
 )
-def microsoft_moe(
-    ctx: Context,
-    x: Tensor,
-    router_probs: Tensor,
-    fc1_weights: Tensor,
-    fc2_weights: Tensor,
-    fc3_weights: Tensor | None,
-    fc2_bias: Tensor | None,
-    k: int,
-    router_weights: Tensor | None = None,
-) -> Tensor:
-    """Older files transpose the weights, so only the number of experts is read from them."""
+def microsoft_moe(ctx: Context, x: Tensor, router_probs: Tensor, **given: Any) -> Tensor:
     *tokens, hidden = x.ranked(2, 3)
     routed, experts = router_probs.ranked(2)
     ctx.require_equal(prod(tokens), routed, "the router scores every token")
-    ctx.require(experts >= k, "there are enough experts to pick from")
-    for weights in filter(None, (fc1_weights, fc2_weights, fc3_weights)):
-        ctx.require_equal(weights.ranked(3)[0], experts, "every expert has weights")
-    require_shape(ctx, fc2_bias, (experts, hidden), "every expert has a bias for each feature")
-    require_shape(ctx, router_weights, router_probs.shape, "every score has a weight")
+    ctx.require(experts >= positive(given["k"], "k"), "there are enough experts to pick from")
+    require_shape(ctx, given.get("router_weights"), router_probs.shape, "every score has a weight")
+    ctx.require(hidden >= 1, "a token has features")
+    fits = any_of(_networks_fit(given, experts, hidden, transposed) for transposed in (False, True))
+    ctx.require(fits, "each expert's weights, scales and biases fit the hidden size and each other")
     return x.like()

@@ -98,6 +98,7 @@ def paddle_fused_bias_residual_layernorm(
     quant_scale: float,
     quant_max_bound: float,
 ) -> tuple[Tensor | None, ...]:
+    require_shape(ctx, residual, x.shape, "the residual has the input's shape")
     scale = quant_scale if norm_weight or not residual else 0  # a bare sum is not quantised
     out, rows = _normalised(ctx, x, norm_weight, begin_norm_axis, scale, quant_max_bound)
     statistic = Tensor((prod(rows),), DType.FLOAT32)

@@ -1,5 +1,6 @@
 """Matrix products that are fused with transposes, a bias or an activation."""
 
+from constraints import eq
 from infer_rules import Context, DType, ModelError, Shape, ShapeError, Tensor, paddle
 from infer_rules.core.operands import require_features
 from infer_rules.core.registry import microsoft
@@ -84,10 +85,11 @@ def paddle_fusion_repeated_fc_relu(
     if not len(w) == len(bias) >= 2:
         raise ModelError("it needs two layers or more, each with a weight and a bias")
     rows, features = x.ranked(2)
-    layers = []
+    ctx.require_equal(features, w[0].ranked(2)[0], INNER_SIZES_AGREE)
+    layers: list[Tensor] = []
     for weight, offset in zip(w, bias, strict=True):
-        inputs = weight.ranked(2)[0]
-        ctx.require_equal(features, inputs, INNER_SIZES_AGREE)
+        if layers:  # Paddle checks only the first layer, and reads past the end in later ones
+            ctx.assume(eq(features, weight.ranked(2)[0]), INNER_SIZES_AGREE)
         features = ctx.require_equal(weight.shape[1], offset.numel, "each feature has a bias")
         layers.append(Tensor((rows, features), x.dtype))
     return layers[:-1], layers[-1]

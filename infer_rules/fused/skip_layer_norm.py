@@ -28,7 +28,7 @@ def microsoft_skip_layer_norm(
     *rows, hidden = x.ranked(2, 3)
     if skip.shape != x.shape:
         # The residual repeats over the batch, whatever its own batch size.
-        for size, full in zip(skip.ranked(2, 3)[-2:], x.shape[-2:], strict=True):
+        for size, full in zip(skip.ranked(*{2, x.rank})[-2:], x.shape[-2:], strict=True):
             ctx.require_equal(size, full, "the residual has the input's length and hidden size")
     ctx.require(hidden >= 1, "there is a feature to normalise")
     require_features(ctx, hidden, gamma=gamma, beta=beta, bias=bias)

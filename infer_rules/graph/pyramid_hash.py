@@ -1,6 +1,6 @@
 """Pyramid hash: an embedding for each n-gram of each sequence, found by hashing."""
 
-from constraints import divisible
+from constraints import divisible, eq
 from infer_rules import Context, DType, Tensor, paddle, same_shape
 
 
@@ -22,7 +22,8 @@ def paddle_pyramid_hash(
     pyramid_layer: int,
     rand_len: int,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    x.ranked(2)
+    words, width = x.ranked(2)
+    ctx.require(eq(words, 0) | (width >= 1), "each word has an id")
     same_shape(ctx, w.shape, (space_len + rand_len, 1), "the table spans the hash space")
     ctx.require(divisible(num_emb, rand_len), "an embedding is a whole number of hashed pieces")
     grams = ctx.fresh("grams", "the number of kept n-grams")

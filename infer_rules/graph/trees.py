@@ -1,6 +1,9 @@
 """Tree-based retrieval (TDM): the children of a node, and samples from each layer of the tree."""
 
+from itertools import pairwise
+
 from infer_rules import Context, DType, ModelError, Tensor, paddle
+from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import require_indices
 
 _LEGACY_TYPES = {2: DType.INT32, 3: DType.INT64}
@@ -33,11 +36,16 @@ def paddle_tdm_sampler(
     travel: Tensor,
     output_positive: bool,
     neg_samples_num_list: tuple[int, ...],
+    layer_offset: tuple[int, ...],
     dtype: int,
 ) -> tuple[Tensor, Tensor, Tensor]:
     if dtype not in _LEGACY_TYPES:
         raise ModelError(f"dtype must be 2 (int32) or 3 (int64), not {dtype}")
     require_indices(ctx, x, travel.ranked_at_least(1)[0], "each id has a path", least=0)
+    for negatives, (start, end) in zip(neg_samples_num_list, pairwise(layer_offset), strict=False):
+        ctx.require(end - start >= 2, "each layer has two nodes or more")
+        enough = negatives < end - start or is_empty(x.shape)
+        ctx.require(enough, "each layer has enough nodes beside the positive one")
     width = sum(negatives + output_positive for negatives in neg_samples_num_list)
     samples = Tensor((x.ranked_at_least(1)[0], width), _LEGACY_TYPES[dtype])
     return samples, samples, samples

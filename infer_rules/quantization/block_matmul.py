@@ -2,8 +2,9 @@
 
 from constraints import Dim, all_of, any_of, ceildiv, eq
 from infer_rules import Context, DType, Tensor
-from infer_rules.core.operands import has_shape, positive, require_features
+from infer_rules.core.operands import among, has_shape, positive, require_features
 from infer_rules.core.registry import microsoft
+from infer_rules.quantization.formats import block_length
 
 
 def projected(ctx: Context, a: Tensor, inputs: Dim, outputs: Dim) -> Tensor:
@@ -32,7 +33,7 @@ def microsoft_matmul_n_bits(
     bits: int,
     weight_prepacked: int,
 ) -> Tensor:
-    blocks = ceildiv(K, positive(block_size, "block_size"))
+    blocks = ceildiv(K, block_length(block_size))
     packed = (N, blocks, block_size * positive(bits, "bits") // 8)
     if not weight_prepacked and b.shape != packed:
         # Weights with a size of 0 stand for a projection that is left out.
@@ -63,9 +64,11 @@ def microsoft_matmul_bnb4(
     K: int,
     N: int,
     block_size: int,
+    quant_type: int,
     transB: bool,
 ) -> Tensor:
-    blocks = ceildiv(K * N, positive(block_size, "block_size"))
+    among(quant_type, (0, 1), "quant_type")
+    blocks = ceildiv(positive(K, "K") * positive(N, "N"), block_length(block_size))
     ctx.require(b.numel >= ceildiv(K * N, 2), "there is half a byte for each weight")
     ctx.require(absmax.numel >= blocks, "each block has a scale")
     return projected(ctx, a, K, N) if transB else projected(ctx, a, N, K)

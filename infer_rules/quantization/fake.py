@@ -1,6 +1,7 @@
 """Paddle's simulated quantisation: whole numbers kept in floats, and the observed scales."""
 
 from infer_rules import Context, DType, ModelError, Tensor, axis_of, paddle
+from infer_rules.core.operands import among
 
 _ROUNDING = "int bit_length = 8, int round_type = 1"
 _SCALED = "Tensor(out), Tensor(out_scale)"
@@ -18,14 +19,25 @@ _MOVING = (
 @paddle("fake_quantize_dequantize_abs_max", f"(Tensor x, {_ROUNDING}) -> {_SCALED}")
 @paddle("fake_quantize_moving_average_abs_max", _MOVING)
 @paddle("fake_quantize_dequantize_moving_average_abs_max", _MOVING)
+def paddle_fake_quantize(ctx: Context, x: Tensor) -> tuple[Tensor, ...]:
+    number = Tensor((1,), x.dtype)
+    return x.like(), number, number, number
+
+
+def _updated(x: Tensor, *history: Tensor | None) -> list[Tensor]:
+    """Running statistics that are updated in place, and so keep their shapes."""
+    return [Tensor(kept.shape if kept else (1,), x.dtype) for kept in history]
+
+
 @paddle(
     "moving_average_abs_max_scale",
     f"(Tensor x, {_HISTORY}, float moving_rate = 0.9, bool is_test = false) -> {_AVERAGED}"
     f"  {_NEW_HISTORY}",
 )
-def paddle_fake_quantize(ctx: Context, x: Tensor) -> tuple[Tensor, ...]:
-    number = Tensor((1,), x.dtype)
-    return x.like(), number, number, number
+def paddle_moving_average_scale(
+    ctx: Context, x: Tensor, in_accum: Tensor | None, in_state: Tensor | None
+) -> tuple[Tensor, ...]:
+    return x.like(), Tensor((1,), x.dtype), *_updated(x, in_state, in_accum)
 
 
 @paddle(
@@ -48,8 +60,7 @@ def paddle_fake_quantize_range(ctx: Context, x: Tensor, window_size: int) -> tup
 def paddle_fake_channel_wise_quantize(
     ctx: Context, x: Tensor, quant_axis: int
 ) -> tuple[Tensor, Tensor]:
-    if quant_axis not in (0, 1):
-        raise ModelError(f"attribute quant_axis must be 0 or 1, not {quant_axis}")
+    among(quant_axis, (0, 1), "quant_axis")
     return x.like(), Tensor((x.shape[axis_of(quant_axis, x.rank)],), x.dtype)
 
 
@@ -69,6 +80,7 @@ def paddle_fake_channel_wise_dequantize(
     """A second scale is the activation's, in a product whose columns are the channels."""
     if len(scales) not in (1, 2):
         raise ModelError(f"it takes one or two scales, and has {len(scales)}")
+    among(quant_axis, (0, 1), "quant_axis")
     channels = x.shape[axis_of(quant_axis if len(scales) == 1 else x_num_col_dims, x.rank)]
     ctx.require_equal(scales[0].numel, channels, "each channel has one scale")
     for second in scales[1:]:
@@ -92,16 +104,21 @@ _LINEAR = (
 
 @paddle("quantize_linear", _LINEAR)
 def paddle_quantize_linear(
-    ctx: Context, x: Tensor, scale: Tensor, quant_axis: int
+    ctx: Context,
+    x: Tensor,
+    scale: Tensor,
+    in_accum: Tensor | None,
+    in_state: Tensor | None,
+    quant_axis: int,
 ) -> tuple[Tensor, ...]:
-    """A negative axis means one scale for the whole tensor."""
-    number = Tensor((1,), x.dtype)
+    """An axis of -1 means one scale for the whole tensor."""
+    among(quant_axis, (-1, 0, 1), "quant_axis")
     scales = scale.shape if quant_axis < 0 else (x.shape[axis_of(quant_axis, x.rank)],)
-    return x.like(), number, number, Tensor(scales, x.dtype)
+    return x.like(), *_updated(x, in_state, in_accum), Tensor(scales, x.dtype)
 
 
 @paddle("dequantize_linear", _LINEAR)
 def paddle_dequantize_linear(
     ctx: Context, x: Tensor, scale: Tensor, quant_axis: int
 ) -> tuple[Tensor, ...]:
-    return paddle_quantize_linear(ctx, x.like(scale.dtype), scale, quant_axis)
+    return paddle_quantize_linear(ctx, x.like(scale.dtype), scale, None, None, quant_axis)

@@ -3,8 +3,9 @@
 from constraints import ceildiv
 from infer_rules import Context, DType, Tensor, axis_of, replaced
 from infer_rules.core.fitting import is_empty
-from infer_rules.core.operands import positive
+from infer_rules.core.operands import among, positive
 from infer_rules.core.registry import microsoft
+from infer_rules.quantization.formats import block_length, packed_bytes
 
 
 @microsoft(
@@ -25,11 +26,12 @@ def microsoft_gather_block_quantized(
     """An index out of range gives zeros, so nothing limits the indices."""
     shape = data.ranked_at_least(1)
     if data.dtype is DType.UINT8:
-        shape = (*shape[:-1], shape[-1] * (8 // positive(bits, "bits")))
+        shape = (*shape[:-1], shape[-1] * (8 // among(bits, (2, 4, 8), "bits")))
     blocked = axis_of(quantize_axis, data.rank)
     for axis, (size, count) in enumerate(zip(shape, scales.ranked(data.rank), strict=True)):
-        if axis == blocked and block_size > 0:
-            ctx.require_equal(ceildiv(size, block_size), count, "each block has one scale")
+        if axis == blocked and (block_size or not data.dtype.is_float):
+            blocks = ceildiv(size, block_length(block_size))
+            ctx.require_equal(blocks, count, "each block has one scale")
         elif not data.dtype.is_float:  # small floats may share their scales
             ctx.require_equal(size, count, "each block has one scale")
     return Tensor(replaced(shape, axis_of(gather_axis, data.rank), *indices.shape), scales.dtype)
@@ -40,7 +42,15 @@ def microsoft_gather_block_quantized(
     "(Tensor data, Tensor indices, int K, int packed_type, DataType output_dtype = bfloat16)",
 )
 def microsoft_gather_packed(
-    ctx: Context, data: Tensor, indices: Tensor, K: int, output_dtype: DType | None
+    ctx: Context,
+    data: Tensor,
+    indices: Tensor,
+    K: int,
+    packed_type: int,
+    output_dtype: DType | None,
 ) -> Tensor:
-    ctx.require((data.ranked(2)[0] >= 1) | is_empty(indices.shape), "the table has a row")
-    return Tensor((*indices.shape, positive(K, "K")), output_dtype or DType.BFLOAT16)
+    rows, width = data.ranked(2)
+    ctx.require((rows >= 1) | is_empty(indices.shape), "the table has a row")
+    if size := packed_bytes(positive(K, "K"), packed_type):
+        ctx.require_equal(width, size, "a row holds the bytes of K weights")
+    return Tensor((*indices.shape, K), output_dtype or DType.BFLOAT16)

@@ -1,8 +1,8 @@
 """Products of 8-bit or 16-bit integers, with scales and zero points beside them."""
 
-from infer_rules import Context, DType, Tensor
+from infer_rules import Context, DType, Tensor, broadcast_shapes
 from infer_rules.core.fitting import is_empty, require_same
-from infer_rules.core.operands import require_any_shape, require_single
+from infer_rules.core.operands import require_any_shape, require_shape, require_single
 from infer_rules.core.registry import microsoft
 from infer_rules.linalg.gemm import gemm_shape
 from infer_rules.linalg.matmul import matmul_shape
@@ -29,9 +29,12 @@ def microsoft_matmul_to_float(
     b: Tensor,
     b_scale: Tensor,
     bias: Tensor | None,
+    a_scale: Tensor | None = None,
     a_zero_point: Tensor | None = None,
 ) -> Tensor:
     shape = matmul_shape(ctx, a.shape, b.shape)
+    for scale in filter(None, (a_scale, b_scale)):
+        broadcast_shapes(ctx, shape, scale.shape)
     require_single(ctx, a_zero_point=a_zero_point)
     if bias is not None and b.rank > 1:
         require_same(ctx, (bias.numel,), b.shape[-1:], "each column has a bias", is_empty(shape))
@@ -59,7 +62,7 @@ def microsoft_q_gemm(
 ) -> Tensor:
     shape = gemm_shape(ctx, a, b, c, transA, transB)
     require_single(ctx, a_scale=a_scale, a_zero_point=a_zero_point, y_zero_point=y_zero_point)
-    for setting in b_scale, b_zero_point:
-        forms = [(), (1,), shape[1:]]
-        require_any_shape(ctx, setting, forms, "the weights are quantised whole or by column")
+    forms = [(), (1,), shape[1:]]
+    require_any_shape(ctx, b_scale, forms, "the weights are quantised whole or by column")
+    require_shape(ctx, b_zero_point, b_scale.shape, "each scale of the weights has a zero point")
     return Tensor(shape, y_zero_point.dtype if y_zero_point else DType.FLOAT32)

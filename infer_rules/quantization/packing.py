@@ -4,6 +4,7 @@ from math import prod
 
 from constraints import Dim, ceildiv
 from infer_rules import Context, DType, ModelError, Tensor, axis_of, onnx, replaced
+from infer_rules.quantization.formats import packed_bytes
 
 _MAX_GROUP = 63  # a group's code fits an int64 even at radix 2
 _CODES = "int axis = -1, int bits = none, int radix = none, int group_size = none"
@@ -56,8 +57,11 @@ def onnx_unpack(
     since=29,
 )
 def onnx_dequantize_packed(
-    ctx: Context, x: Tensor, shape: tuple[int, ...], output_dtype: DType | None
+    ctx: Context, x: Tensor, shape: tuple[int, ...], format: str, output_dtype: DType | None
 ) -> Tensor:
+    if not shape:
+        raise ModelError("attribute shape must hold a size")
     (size,) = x.ranked(1)
-    ctx.require(prod(shape) <= 0 or size >= 1, "there are bytes to decode")
+    if (row := packed_bytes(shape[-1], format)) is not None:
+        ctx.require_equal(size, prod(shape[:-1]) * row, "the bytes hold just that many weights")
     return Tensor(shape, output_dtype or DType.FLOAT32)

@@ -2,7 +2,7 @@
 
 from constraints import UndecidedError, ceildiv, divisible
 from infer_rules import Context, DType, Tensor, paddle
-from infer_rules.core.operands import require_features
+from infer_rules.core.operands import among, require_features
 from infer_rules.quantization.block_matmul import projected
 
 _WEIGHTS_IN_A_BYTE = {"weight_only_int8": 1, "llm.int8": 1, "weight_only_int4": 2}
@@ -23,7 +23,8 @@ def paddle_weight_quantize(
     ctx: Context, x: Tensor, algo: str, group_size: int
 ) -> tuple[Tensor, Tensor]:
     inputs, outputs = x.ranked(2)
-    ctx.require(divisible(inputs, 16) & divisible(outputs, 16), "the sizes are multiples of 16")
+    ctx.require(divisible(outputs, 16), "the number of columns is a multiple of 16")
+    among(group_size, (-1, 64, 128), "group_size")
     scales = (ceildiv(inputs, group_size), outputs) if group_size > 0 else (outputs,)
     weights = Tensor((outputs // _weights_in_a_byte(algo), inputs), DType.INT8)
     return weights, Tensor(scales, DType.FLOAT32 if algo == "llm.int8" else x.dtype)

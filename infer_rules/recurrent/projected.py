@@ -35,6 +35,7 @@ def paddle_lstm(
     is_test: bool,
 ) -> tuple[Tensor, Tensor, Tensor | None, Tensor | None]:
     hidden = _hidden_size(ctx, input, weight, gates=4)
+    ctx.require(input.shape[0] >= 1, "there is a step")
     _require_bias(ctx, bias, (7 if use_peepholes else 4) * hidden)
     if h0 is not None and c0 is not None:
         same_shape(ctx, h0.shape, c0.shape, "the states have the same shape")
@@ -58,6 +59,7 @@ def paddle_gru(
     is_test: bool,
 ) -> tuple[Tensor | None, Tensor | None, Tensor | None, Tensor]:
     hidden = _hidden_size(ctx, input, weight, gates=3)
+    ctx.require(bias is None or input.shape[0] >= 1, "there is a step to add the bias to")
     _require_bias(ctx, bias, 3 * hidden)
     if h0 is not None:
         ctx.require_equal(h0.ranked(2)[1], hidden, "the state has the hidden size")

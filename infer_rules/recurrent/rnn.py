@@ -23,6 +23,17 @@ def _batch(
     return batch
 
 
+def _require_weights(
+    ctx: Context, weights: tuple[Tensor, ...], width: Dim, directions: int, hidden: int
+) -> None:
+    """Each direction of each layer has a matrix for its input, and then one for its state."""
+    for cell, matrix in enumerate(weights[::2]):
+        taken = width if cell < directions else directions * hidden
+        ctx.require_equal(taken, matrix.ranked(2)[1], "a layer's input is as wide as its weights")
+    for matrix in weights[1::2]:
+        ctx.require_equal(hidden, matrix.ranked(2)[1], "a layer's state is as wide as its weights")
+
+
 @paddle(
     "rnn",
     "(Tensor x, Tensor[] pre_state, Tensor[] weight_list, Tensor sequence_length = none,"
@@ -54,10 +65,13 @@ def paddle_rnn(
     if not weight_list:
         raise ModelError("it has no weights")
     steps, _, width = x.shape
-    taken = weight_list[0].ranked(2)[1]
-    ctx.require_equal(width, taken, "the input is as wide as the first layer's weights")
+    ctx.require(steps >= 1, "there is a step")
+    ctx.require_equal(pre_state[0].shape[2], hidden_size, "the state has the hidden size")
+    _require_weights(
+        ctx, weight_list[: 2 * num_layers * directions], width, directions, hidden_size
+    )
     out = Tensor((steps, batch, directions * hidden_size), x.dtype)
-    states = [Tensor((s.shape[0], batch, s.shape[2]), x.dtype) for s in pre_state]
+    states = [Tensor((num_layers * directions, batch, hidden_size), x.dtype)] * len(pre_state)
     if is_test:
         return out, dropout_state_in.like(), states, None
     reserve = Tensor((_SAVED_PER_LAYER[mode] * num_layers - 1, out.numel), x.dtype)

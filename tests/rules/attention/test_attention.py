@@ -1,8 +1,14 @@
-from tests.rules.fused.cases import filled, maybe, near_miss, one_of, sizes
+from tests.rules.fused.cases import filled, maybe, one_of, sizes
 from tests.rules.harness import checks, ones
 
 
-@checks("onnx.Attention")
+def is_reshaped_while_empty(given):
+    shapes = [given[name].shape for name in "qkv"]
+    return any(0 in (shape if len(shape) == 3 else shape[1::2]) for shape in shapes)
+
+
+# onnxruntime expands version 25 into ops that cannot split an empty tensor into heads.
+@checks("onnx.Attention", excused=is_reshaped_while_empty)
 def test_attention(draw, op):
     batch, heads, group, length, size, value_size = sizes(draw, 6, least=1)
     new, past = sizes(draw, 2)
@@ -25,8 +31,7 @@ def test_attention(draw, op):
         arguments |= one_of(draw, {}, lengths)
     leading = one_of(draw, (), (1,), (batch, 1), (1, heads * group))
     arguments["attn_mask"] = maybe(draw, ones(*leading, length, new))
-    # onnxruntime expands version 25 into plain ops, which broadcast what the specification forbids.
-    return arguments if op.version >= 25 else near_miss(draw, **arguments)
+    return arguments
 
 
 @checks("ai.onnx.preview.FlexAttention")

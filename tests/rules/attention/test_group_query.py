@@ -3,7 +3,6 @@ from tests.rules.fused.cases import (
     filled,
     inferred,
     maybe,
-    near_miss,
     number,
     one_of,
     sizes,
@@ -31,15 +30,14 @@ def test_group_query_attention(draw, op):
             arguments |= dict(sliding_window_cache=True, local_window_size=2)
         case "packed":
             cache = codes(batch, heads, past, size // 2)
-            arguments |= dict(kv_cache_bit_width=4, k_scale=ones(1), v_scale=ones(1))
-            arguments |= dict(k_quant_type="PER_TENSOR", v_quant_type="PER_TENSOR")
+            kind, scale = one_of(draw, ("TENSOR", ones(1)), ("CHANNEL", ones(1, heads, 1, size)))
+            arguments |= dict(kv_cache_bit_width=4, k_scale=scale, v_scale=scale)
+            arguments |= dict(k_quant_type=f"PER_{kind}", v_quant_type=f"PER_{kind}")
         case "padded":
             arguments["query_seqlens"] = filled(1, batch)
     table = maybe(draw, ones(one_of(draw, 9, 3), 8))
     scores = one_of(draw, 0, 1)
-    return near_miss(
-        draw,
-        spared=["k_scale", "v_scale"],
+    return dict(
         **arguments,
         past_key=cache,
         past_value=cache,

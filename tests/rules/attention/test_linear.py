@@ -1,4 +1,6 @@
-from tests.rules.fused.cases import maybe, near_miss, one_of, sizes
+import numpy as np
+
+from tests.rules.fused.cases import maybe, one_of, sizes
 from tests.rules.harness import checks, ones
 
 
@@ -24,7 +26,7 @@ def test_linear_attention(draw, op):
 @checks("com.microsoft.LinearAttentionGate")
 def test_linear_attention_gate(draw, op):
     a = ones(*sizes(draw, 3))
-    return near_miss(draw, a=a, b=a, dt_bias=ones(a.shape[2]), decay_scale=ones(a.shape[2]))
+    return dict(a=a, b=a, dt_bias=ones(a.shape[2]), decay_scale=ones(a.shape[2]))
 
 
 @checks("com.microsoft.GatedDeltaNet")
@@ -35,10 +37,11 @@ def test_gated_delta_net(draw, op):
     arguments = dict(query=key, key=key, value=ones(*tokens, heads, value_size))
     if one_of(draw, False, True):
         arguments = dict(query=ones(*tokens, 2 * key_heads * size + heads * value_size))
+    if len(tokens) == 1 and one_of(draw, False, True):
+        arguments["cu_seqlens"] = np.arange(batch + 1, dtype="int32") * length
     if capacity := one_of(draw, 0, 2):
         arguments["capture_count"] = ones(batch, dtype="int32")
-    return near_miss(
-        draw,
+    return dict(
         **arguments,
         decay=ones(*tokens, heads, *one_of(draw, (), (size,))),
         beta=ones(*tokens, heads),

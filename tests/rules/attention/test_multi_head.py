@@ -1,4 +1,4 @@
-from tests.rules.fused.cases import filled, inferred, maybe, near_miss, one_of, sizes, tensor
+from tests.rules.fused.cases import filled, inferred, maybe, one_of, sizes, tensor
 from tests.rules.harness import checks, ones
 
 NAME = "com.microsoft.MultiHeadAttention"
@@ -18,9 +18,7 @@ def test_multi_head_attention(draw, op):
         case "cached":
             cache = ones(batch, heads, past, size)
             keys += past
-    return near_miss(
-        draw,
-        spared=["value"] * (cache is not None),  # it would read past the end of the cache
+    return dict(
         query=ones(batch, length, heads * size),
         key=key,
         value=value,
@@ -37,8 +35,7 @@ def test_multi_head_attention(draw, op):
 def test_decoder_masked_multi_head_attention(draw, op):
     batch, heads, used = sizes(draw, 3, least=1)
     new, cache = ones(batch, 1, heads * 4), ones(batch, heads, used + one_of(draw, 1, 3), 4)
-    return near_miss(
-        draw,
+    return dict(
         query=new,
         key=new,
         value=new,

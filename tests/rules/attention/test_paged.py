@@ -1,4 +1,5 @@
 from tests.rules.fused.cases import inferred, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import documented
 
 PAGES = dict(cumulative_sequence_length="b + 1", past_seqlens="b", block_table="b, m", num_heads=8)
@@ -26,3 +27,27 @@ def test_latent_values_are_narrower_than_keys():
         **PAGES,
     )
     assert found == [tensor("n, 8*512")]
+
+
+STEP = dict(query=(5, 32), key=(5, 16), value=(5, 16), num_heads=4, kv_num_heads=2)
+STEP |= dict(key_cache=(3, 16, 2, 8), value_cache=(3, 16, 2, 8), block_table=(2, 1))
+STEP |= dict(cumulative_sequence_length=(3,), past_seqlens=(2,))
+OUT_OF_STEP = (
+    dict(query=(5, 33)),
+    dict(key=(4, 16)),
+    dict(key_cache=(3, 16, 1, 8), value_cache=(3, 16, 1, 8)),
+    dict(value_cache=(4, 16, 2, 8)),
+    dict(past_seqlens=(3,)),
+    dict(slot_mapping=(4,)),
+)
+
+test_refusals = refusals(
+    {
+        "com.microsoft.PagedAttention": (STEP, *OUT_OF_STEP),
+        "com.microsoft.SparsePagedAttention": (
+            dict(STEP, selected_indices=(5, 4), selected_counts=(5,)),
+            dict(selected_counts=(2,)),
+            *OUT_OF_STEP,
+        ),
+    }
+)

@@ -1,4 +1,5 @@
-from tests.rules.fused.cases import codes, filled, inferred, maybe, near_miss, one_of, sizes, tensor
+from tests.rules.fused.cases import codes, filled, inferred, maybe, one_of, sizes, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
 
 
@@ -17,14 +18,14 @@ def test_attention(draw, op):
     if quantised:
         arguments |= dict(x=codes(batch, length, features), weight=codes(features, columns))
         arguments |= dict(input_scale=ones(), weight_scale=one_of(draw, ones(), ones(columns)))
-        return near_miss(draw, **arguments, bias=ones(columns))
+        return dict(**arguments, bias=ones(columns))
     if past is None:
         arguments["attention_bias"] = maybe(draw, ones(1, heads, length, length))
         if one_of(draw, False, True):
             arguments["qkv_hidden_sizes"] = [heads * size, heads * size, heads * (size + 1)]
             columns += heads
     x, weights = ones(batch, length, features), ones(features, columns)
-    return near_miss(draw, **arguments, x=x, weights=weights, bias=ones(columns))
+    return dict(**arguments, x=x, weights=weights, bias=ones(columns))
 
 
 @documented("com.microsoft.DecoderMaskedSelfAttention")
@@ -41,3 +42,17 @@ def test_decoder_masked_self_attention():
         past_present_share_buffer=True,
     )
     assert found == [tensor("b, 1, 64"), tensor("2, b, 4, room, 16")]
+
+
+STEP = dict(x=(2, 1, 8), weights=(8, 24), bias=(24,), past=(2, 2, 2, 9, 4), num_heads=2)
+
+test_refusals = refusals(
+    {
+        "com.microsoft.DecoderMaskedSelfAttention": (
+            dict(STEP, past_sequence_length=(1,), past_present_share_buffer=True),
+            dict(x=(2, 1, 9)),
+            dict(bias=(8,)),
+            dict(past=(2, 3, 2, 9, 4)),
+        ),
+    }
+)

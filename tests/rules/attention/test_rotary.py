@@ -2,7 +2,8 @@ from constraints import parse_condition, parse_dim
 from infer_rules import DType, Tensor
 from infer_rules.core.values import NULL
 from symshape.testing import tensors
-from tests.rules.fused.cases import inferred, near_miss, one_of, outcome, sizes, tensor
+from tests.rules.fused.cases import inferred, one_of, outcome, sizes, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
 
 
@@ -26,7 +27,7 @@ def test_rotary_embedding(draw, op):
     tokens, angles, arguments = turned(draw)
     ids = one_of(draw, None, positions(draw, tokens))
     table = ones(*tokens, angles) if ids is None else ones(one_of(draw, 4, 2), angles)
-    return near_miss(draw, **arguments, cos_cache=table, sin_cache=table, position_ids=ids)
+    return dict(**arguments, cos_cache=table, sin_cache=table, position_ids=ids)
 
 
 @checks("com.microsoft.RotaryEmbedding")
@@ -35,8 +36,7 @@ def test_microsoft_rotary_embedding(draw, op):
     if not arguments["rotary_embedding_dim"] and one_of(draw, False, True):
         del arguments["num_heads"]
     table = ones(one_of(draw, 4, 2), angles)
-    return near_miss(
-        draw,
+    return dict(
         **arguments,
         cos_cache=table,
         sin_cache=table,
@@ -49,8 +49,7 @@ def test_microsoft_rotary_embedding(draw, op):
 def test_m_rotary_embedding(draw, op):
     tokens, angles, arguments = turned(draw)
     table = ones(one_of(draw, 4, 2), angles)
-    return near_miss(
-        draw,
+    return dict(
         **arguments,
         cos_cache=table,
         sin_cache=table,
@@ -82,3 +81,18 @@ def test_gemma_rotary_embedding():
 def test_fused_rotary_position_embedding():
     found = inferred("paddle.fused_rotary_position_embedding", 3, q="b, s, 8, 4", k="b, s, 2, 4")
     assert found == [tensor("b, s, 8, 4"), tensor("b, s, 2, 4"), NULL]
+
+
+test_refusals = refusals(
+    {
+        "paddle.fused_rotary_position_embedding": (
+            dict(q=(2, 3, 4, 8), k=(2, 3, 2, 8)),
+            dict(q=(2, 3, 32)),
+        ),
+        "com.microsoft.GemmaRotaryEmbedding": (
+            dict.fromkeys(["q", "q_rot", "k", "k_rot"], (2, 4, 3, 8)) | dict(emb=(2, 3, 8)),
+            dict(emb=(2, 3, 4)),
+            dict(k_rot=(2, 4, 2, 8)),
+        ),
+    }
+)

@@ -1,5 +1,6 @@
 from constraints import parse_condition
 from tests.rules.fused.cases import inferred, number, outcome, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import documented
 
 CACHE = "b, 2, 512, 16"
@@ -79,3 +80,50 @@ def test_paddle_sparse_attention():
     heads = dict.fromkeys("qkv", "b, 2, s, 8")
     found = inferred("paddle.sparse_attention", 3, offset="b, 2, s + 1", columns="b, 2, n", **heads)
     assert found == [tensor("b, 2, s, 8"), tensor("b, 2, n"), tensor("b, 2, n")]
+
+
+LAYER = dict(weight=(8, 24), bias=(24,), global_weight=(8, 24), global_bias=(24,), num_heads=2)
+STEP = dict(query=(2, 3, 64), past_key=(2, 2, 9, 8), past_value=(2, 2, 9, 8), num_heads=4)
+STEP |= dict(kv_num_heads=2, total_sequence_length=3)
+OUT_OF_STEP = dict(query=(2, 3, 32)), dict(query=(1, 3, 64)), dict(past_value=(2, 2, 8, 8))
+LAYOUT = dict(block_row_indices=(1, 2), block_col_indices=(1, 1), key_total_sequence_lengths=(2,))
+INDEXER = dict(query_norm_weight=(4,), key_norm_weight=(4,), cos_cache=(9, 2), sin_cache=(9, 2))
+INDEXER |= dict(policy_mode="qsa", compress_ratio=4, token_budget=32)
+STATE = dict(past_key_state=(2, 9, 4), past_kv_buffer=(2, 7, 4), past_state_lengths=(2, 2))
+STATE |= dict(cumulative_sequence_lengths=(3,), past_sequence_lengths=(2,), state_capacity=9)
+
+test_refusals = refusals(
+    {
+        "paddle.sparse_attention": (
+            dict.fromkeys("qkv", (2, 2, 3, 8)) | dict(offset=(2, 2, 4), columns=(2, 2, 5)),
+            dict(k=(2, 3, 8)),
+        ),
+        "com.microsoft.LongformerAttention": (
+            dict(x=(2, 4, 8), mask=(2, 4), global_flags=(2, 4), window=2, **LAYER),
+            dict(window=3),
+            dict(num_heads=3),
+            dict(mask=(2, 3)),
+        ),
+        "com.microsoft.SparseAttention": (
+            STEP | LAYOUT,
+            dict(total_sequence_length=10),
+            dict(do_rotary=True, cos_cache=(2, 4), sin_cache=(2, 4)),
+            *OUT_OF_STEP,
+        ),
+        "com.microsoft.DynamicSparseAttention": (
+            dict(STEP, selected_indices=(6, 4), selected_counts=(6,), seqlens_k=(2,)),
+            dict(selected_counts=(2,)),
+            *OUT_OF_STEP,
+        ),
+        "com.microsoft.SparseAttentionIndexer": (
+            dict(query=(2, 3, 20), past_key=(2, 5, 4), **INDEXER),
+            dict(past_key=(3, 5, 4)),
+            dict(key_norm_weight=(5,)),
+        ),
+        "com.microsoft.PackedSparseAttentionIndexer": (
+            dict(query=(5, 20), **STATE, **INDEXER),
+            dict(state_capacity=8),
+            dict(past_state_lengths=(3, 2)),
+        ),
+    }
+)

@@ -3,8 +3,9 @@ from hypothesis import strategies as st
 
 from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes
-from tests.rules.harness import agrees, checks, documented, ones
-from tests.rules.window.drawing import COUNTS, floats, images, ints, n, nearly, shapes_of, sizes, w
+from tests.rules.harness import agrees, checks, ones
+from tests.rules.sequence.ragged import halves, ragged
+from tests.rules.window.drawing import COUNTS, images, ints, sizes
 
 RATIOS = st.lists(st.sampled_from([1.0, 2.0, 0.5, 3.0, 1 / 3, 0.333333, 0.3333]), max_size=4)
 
@@ -37,25 +38,32 @@ def test_anchor_generator(draw, op):
 def test_box_coder(draw, op):
     priors, others, axis = draw(COUNTS), draw(COUNTS), draw(st.integers(0, 1))
     code = draw(st.sampled_from(["encode", "decode"]))
-    leading = [others] if code == "encode" else [others, nearly(draw, priors)][:: -1 if axis else 1]
+    leading = [others] if code == "encode" else [others, priors][:: -1 if axis else 1]
     return dict(
         prior_box=boxes(draw, priors),
-        prior_box_var=ones(nearly(draw, priors), 4) if draw(st.booleans()) else None,
-        target_box=boxes(draw, *leading, numbers=nearly(draw, 4)),
+        prior_box_var=ones(priors, 4) if draw(st.booleans()) else None,
+        target_box=boxes(draw, *leading),
         code_type=f"{code}_center_size",
         axis=axis,
     )
 
 
-@checks("paddle.bipartite_match")
+# The number of instances comes from sequence offsets, which an array cannot carry.
+@checks("paddle.bipartite_match", exact=False)
 def test_bipartite_match(draw, op):
     kind = draw(st.sampled_from(["bipartite", "per_prediction"]))
     return dict(dist_mat=draw(tensors(rank=2)), match_type=kind)
 
 
-@documented("paddle.box_clip")  # its kernel crashes on a tensor without LoD
-def test_box_clip():
-    assert shapes_of("paddle.box_clip", floats(n, w, 4), floats(n, 3)) == [(n, w, 4)]
+def lacks_an_image(given):
+    return len(given["im_info"]) < len(halves(len(given["input"])))
+
+
+# The number of images comes from sequence offsets, which the rule does not see.
+@checks("paddle.box_clip", oracle=ragged("paddle.box_clip", "input"), excused=lacks_an_image)
+def test_box_clip(draw, op):
+    leading = draw(ints(draw(st.integers(1, 2)), 1, 3))
+    return dict(input=boxes(draw, *leading), im_info=ones(len(halves(leading[0])), 3))
 
 
 @pytest.mark.needs("paddle")

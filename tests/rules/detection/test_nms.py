@@ -4,7 +4,7 @@ from infer_rules import DType, Tensor
 from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes, boxes_per_image
 from tests.rules.harness import checks, ones
-from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, n, nearly, stated, zeros
+from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, n, stated, zeros
 
 THRESHOLDS = st.sampled_from([0.0, 0.5, 1.0])
 
@@ -13,8 +13,8 @@ THRESHOLDS = st.sampled_from([0.0, 0.5, 1.0])
 def test_non_max_suppression(draw, op):
     batch, count = draw(COUNTS), draw(SIZES)
     return dict(
-        boxes=boxes(draw, batch, count, numbers=nearly(draw, 4)),
-        scores=draw(tensors((nearly(draw, batch), draw(COUNTS), nearly(draw, count)))),
+        boxes=boxes(draw, batch, count),
+        scores=draw(tensors((batch, draw(COUNTS), count))),
         max_output_boxes_per_class=draw(st.none() | st.integers(-1, 9)),
         iou_threshold=ones() * draw(THRESHOLDS) + zeros(1, dtype="float32"),
     )
@@ -22,15 +22,15 @@ def test_non_max_suppression(draw, op):
 
 @checks("paddle.nms")
 def test_nms(draw, op):
-    return dict(x=boxes(draw, draw(SIZES), numbers=nearly(draw, 4)), threshold=draw(THRESHOLDS))
+    return dict(x=boxes(draw, draw(SIZES)), threshold=draw(THRESHOLDS))
 
 
 @checks("paddle.multiclass_nms3", "paddle.matrix_nms")
 def test_multiclass_nms(draw, op):
     batch, classes, count = draw(COUNTS), draw(COUNTS), draw(SIZES)
     arguments = dict(
-        bboxes=boxes(draw, nearly(draw, batch), count, numbers=nearly(draw, 4)),
-        scores=draw(tensors((nearly(draw, batch), classes, nearly(draw, count)))),
+        bboxes=boxes(draw, batch, count),
+        scores=draw(tensors((batch, classes, count))),
         score_threshold=draw(THRESHOLDS),
         nms_top_k=draw(st.integers(-1, 5)),
         keep_top_k=draw(st.integers(-1, 9)),
@@ -40,7 +40,7 @@ def test_multiclass_nms(draw, op):
         return arguments
     if draw(st.booleans()):
         counts = boxes_per_image(draw)
-        scores = draw(tensors((sum(counts), nearly(draw, classes))))
+        scores = draw(tensors((sum(counts), classes)))
         arguments |= dict(bboxes=boxes(draw, sum(counts), classes), scores=scores, rois_num=counts)
     return dict(arguments, nms_threshold=draw(THRESHOLDS))
 

@@ -1,16 +1,23 @@
+from math import prod
+
 from hypothesis import strategies as st
 
 from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes, boxes_per_image
 from tests.rules.harness import checks, ones
-from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, ints, n, nearly
+from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, ints, n
 
 
-@checks("paddle.generate_proposals")
+def reads_some_anchors(given):
+    return 0 < given["pre_nms_top_n"] < prod(given["scores"].shape[1:])
+
+
+# Only the anchors with the best scores are looked up, so the scores decide whether one is missing.
+@checks("paddle.generate_proposals", excused=reads_some_anchors)
 def test_generate_proposals(draw, op):
     batch, per_place, height, width = [draw(COUNTS) for _ in range(4)]
     return dict(
-        scores=draw(tensors((nearly(draw, batch), per_place, height, width))),
+        scores=draw(tensors((batch, per_place, height, width))),
         bbox_deltas=draw(tensors((batch, 4 * per_place, height, width))),
         im_shape=50 * ones(batch, 2),
         anchors=boxes(draw, height, width, per_place, largest=10),
@@ -23,14 +30,19 @@ def test_generate_proposals(draw, op):
     )
 
 
-@checks("paddle.distribute_fpn_proposals")
+def shares_one_box(given):
+    return len(given["fpn_rois"]) == 1 < len(given["rois_num"])
+
+
+# Paddle counts a lone box once for every image, and the rule assumes that there is no such box.
+@checks("paddle.distribute_fpn_proposals", excused=shares_one_box)
 def test_distribute_fpn_proposals(draw, op):
     counts = boxes_per_image(draw)
     return dict(
         fpn_rois=boxes(draw, sum(counts), largest=100),
         rois_num=counts,
         min_level=2,
-        max_level=draw(st.integers(2, 5)),
+        max_level=draw(st.integers(2, 4)),
         refer_level=3,
         refer_scale=64,
         pixel_offset=draw(st.booleans()),

@@ -9,7 +9,6 @@ from tests.rules.window.drawing import (
     images,
     ints,
     n,
-    nearly,
     shapes_of,
     sizes,
     w,
@@ -21,8 +20,8 @@ from tests.rules.window.drawing import (
 def test_yolo_box(draw, op):
     batch, anchors, classes, iou_aware = draw(COUNTS), *draw(ints(2, 1, 3)), draw(st.booleans())
     return dict(
-        x=images(batch, nearly(draw, anchors * (5 + classes + iou_aware)), draw(sizes(2))),
-        img_size=ones(nearly(draw, batch), nearly(draw, 2), dtype="int32"),
+        x=images(batch, anchors * (5 + classes + iou_aware), draw(sizes(2))),
+        img_size=ones(batch, 2, dtype="int32"),
         anchors=[4, 6] * anchors,
         class_num=classes,
         iou_aware=iou_aware,
@@ -38,10 +37,10 @@ def test_yolo_loss(draw, op):
         draw(ints(2, 1, 3)),
     )
     return dict(
-        x=ones(batch, nearly(draw, anchors * (5 + classes)), side, nearly(draw, side)),
+        x=ones(batch, anchors * (5 + classes), side, side),
         gt_box=draw(tensors((batch, truths, 4))),
-        gt_label=zeros(batch, nearly(draw, truths), dtype="int32"),
-        gt_score=ones(batch, nearly(draw, truths)) if draw(st.booleans()) else None,
+        gt_label=zeros(batch, truths, dtype="int32"),
+        gt_score=ones(batch, truths) if draw(st.booleans()) else None,
         anchors=[4, 6] * 3,
         anchor_mask=list(range(anchors)),
         class_num=classes,

@@ -30,22 +30,6 @@ def maybe(draw, value):
     return one_of(draw, None, value)
 
 
-def near_miss(draw, spared=(), **arguments):
-    """The arguments, now and then with one operand longer by one on one axis."""
-    names = [
-        name
-        for name, x in arguments.items()
-        if isinstance(x, np.ndarray) and x.ndim and name not in spared
-    ]
-    if names and draw(st.integers(0, 3)) == 3:
-        name = one_of(draw, *names)
-        x = arguments[name]
-        shape = list(x.shape)
-        shape[draw(st.integers(0, x.ndim - 1))] += 1
-        arguments[name] = np.resize(x, shape)
-    return arguments
-
-
 def tensor(text, dtype="float32", data=None):
     """A tensor from sizes such as "batch, 2*n, 4"."""
     return Tensor([parse_dim(size) for size in text.split(",") if size], DType(dtype), data)

@@ -1,4 +1,5 @@
-from tests.rules.fused.cases import inferred, maybe, near_miss, one_of, sizes, tensor
+from tests.rules.fused.cases import inferred, maybe, one_of, sizes, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
 
 
@@ -14,11 +15,10 @@ def test_streams(draw, op):
     gates = ones(*rows, count, *one_of(draw, (), (1,), (width,)))
     if op.name.endswith("Norm"):
         scale = ones(*one_of(draw, (width,), (count, width), (count * width,)))
-        return near_miss(draw, x=streams, scale=maybe(draw, scale), num_branches=flat)
+        return dict(x=streams, scale=maybe(draw, scale), num_branches=flat)
     if op.name.endswith("PreMix"):
-        return near_miss(draw, streams=streams, pre_mix=gates, num_branches=flat)
-    return near_miss(
-        draw,
+        return dict(streams=streams, pre_mix=gates, num_branches=flat)
+    return dict(
         streams=streams,
         block_output=ones(*rows, width),
         post_mix=gates,
@@ -32,7 +32,7 @@ def test_engram_gate(draw, op):
     batch, length, count, width = sizes(draw, 4)
     key, scale = ones(batch, length, count, width), ones(count, width)
     scales = dict(key_norm_scale=scale, query_norm_scale=scale, conv_norm_scale=scale)
-    return near_miss(draw, key=key, query=key, value=ones(batch, length, width), **scales)
+    return dict(key=key, query=key, value=ones(batch, length, width), **scales)
 
 
 @documented("com.microsoft.HyperConnectionLowRankMix")
@@ -41,3 +41,16 @@ def test_low_rank_mix():
     name = "com.microsoft.HyperConnectionLowRankMix"
     found = inferred(name, 3, streams="n, 64", num_branches=4, **weights)
     assert found == [tensor("n, 16"), tensor("n, 4"), tensor("n, 64")]
+
+
+MIX = dict(norm_scale=(8,), down_weight=(8, 3), up_weight=(3, 8), inject_weight=(8, 4))
+
+test_refusals = refusals(
+    {
+        "com.microsoft.HyperConnectionLowRankMix": (
+            dict(streams=(2, 8), num_branches=4, **MIX),
+            dict(num_branches=3),
+            dict(norm_scale=(2,)),
+        ),
+    }
+)

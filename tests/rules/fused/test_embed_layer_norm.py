@@ -1,6 +1,6 @@
 from constraints import parse_condition
 from symshape.testing import EVERYTHING, RUNTIME, check_rule, tensors
-from tests.rules.fused.cases import codes, filled, maybe, near_miss, one_of, outcome, sizes
+from tests.rules.fused.cases import codes, filled, maybe, one_of, outcome, sizes
 from tests.rules.harness import checks, ones
 
 
@@ -26,7 +26,7 @@ def test_embed_layer_norm(draw, op):
     arguments = embedded(draw, ones)
     batch, length = arguments["input_ids"].shape
     positions = filled(one_of(draw, 0, 2), one_of(draw, batch, 1), length)
-    return near_miss(draw, **arguments, position_ids=maybe(draw, positions))
+    return dict(**arguments, position_ids=maybe(draw, positions))
 
 
 @checks("com.microsoft.QEmbedLayerNormalization")
@@ -34,7 +34,7 @@ def test_q_embed_layer_norm(draw, op):
     arguments = embedded(draw, codes)
     for table in ["word", "position", "gamma", "beta"] + ["segment"] * ("segment_ids" in arguments):
         arguments |= {f"{table}_scale": ones(), f"{table}_zero_point": codes()}
-    return near_miss(draw, **arguments)
+    return dict(**arguments)
 
 
 def test_the_positions_limit_the_length():

@@ -1,4 +1,5 @@
-from tests.rules.fused.cases import inferred, maybe, near_miss, one_of, sizes, tensor
+from tests.rules.fused.cases import inferred, maybe, one_of, sizes, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
 
 
@@ -16,33 +17,33 @@ def test_fused_matmul(draw, op):
     batches = "Fused" in op.name
     a = factor(draw, "A", batch, m, k, batches=batches)
     b = factor(draw, "B", one_of(draw, batch, [1] * len(batch)), k, n, batches=batches)
-    return near_miss(draw, **a, **b)
+    return dict(**a, **b)
 
 
 @checks("com.microsoft.FusedGemm")
 def test_fused_gemm(draw, op):
     m, k, n = sizes(draw, 3)
     a, b = factor(draw, "A", [], m, k, batches=False), factor(draw, "B", [], k, n, batches=False)
-    return near_miss(draw, **a, **b, c=maybe(draw, ones(n)), activation="Relu")
+    return dict(**a, **b, c=maybe(draw, ones(n)), activation="Relu")
 
 
 @checks("com.microsoft.CDist")
 def test_cdist(draw, op):
     m, k, n = sizes(draw, 3)
-    return near_miss(draw, a=ones(m, k), b=ones(n, k))
+    return dict(a=ones(m, k), b=ones(n, k))
 
 
 @checks("paddle.fusion_repeated_fc_relu")
 def test_fusion_repeated_fc_relu(draw, op):
     rows, *widths = sizes(draw, one_of(draw, 4, 5), least=1)
     weights = [ones(*widths[i : i + 2]) for i in range(len(widths) - 1)]
-    return near_miss(draw, x=ones(rows, widths[0]), w=weights, bias=[ones(n) for n in widths[1:]])
+    return dict(x=ones(rows, widths[0]), w=weights, bias=[ones(n) for n in widths[1:]])
 
 
 @checks("paddle.fusion_squared_mat_sub")
 def test_fusion_squared_mat_sub(draw, op):
     m, k, n = sizes(draw, 3, least=1)
-    return near_miss(draw, x=ones(m, k), y=ones(k, n))
+    return dict(x=ones(m, k), y=ones(k, n))
 
 
 @documented(
@@ -56,3 +57,20 @@ def test_products_for_other_devices():
     a, b = tensor("m, 8", "float8_e4m3fn"), tensor("n, 8", "float8_e4m3fn")
     found = inferred("com.microsoft.GemmFloat8", a=a, b=b, transB=True, dtype=10)
     assert found == [tensor("m, n", "float16")]
+
+
+test_refusals = refusals(
+    {
+        "com.microsoft.FusedMatMulActivation": (
+            dict(a=(2, 3, 4), b=(2, 4, 5)),
+            dict(transB=True),
+            dict(b=(3, 4, 5)),
+        ),
+        "com.microsoft.GemmFastGelu": (
+            dict(x=(2, 3, 4), w=(4, 5)),
+            dict(w=(3, 5)),
+            dict(bias=(4,)),
+        ),
+        "com.microsoft.GemmFloat8": (dict(a=(3, 4), b=(4, 5)), dict(transA=True), dict(c=(3, 4))),
+    }
+)

@@ -1,11 +1,12 @@
-from tests.rules.fused.cases import inferred, near_miss, one_of, sizes, tensor
+from tests.rules.fused.cases import inferred, one_of, sizes, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
 
 
 @checks("com.microsoft.GatedAdd")
 def test_gated_add(draw, op):
     x = ones(*sizes(draw, one_of(draw, 1, 2, 3)))
-    return near_miss(draw, x=x, y=x, gate=ones(*x.shape[:-1], 1))
+    return dict(x=x, y=x, gate=ones(*x.shape[:-1], 1))
 
 
 @documented("com.microsoft.BiasAdd", "com.microsoft.BiasDropout")
@@ -14,3 +15,17 @@ def test_biased_sums():
     assert inferred("com.microsoft.BiasAdd", x=x, bias="320", skip=x) == [x]
     found = inferred("com.microsoft.BiasDropout", 2, x=x, bias="320", residual=x)
     assert found == [x, tensor("b, s, 320", "bool")]
+
+
+SUM = dict(x=(2, 3, 320), bias=(320,))
+
+test_refusals = refusals(
+    {
+        "com.microsoft.BiasAdd": (
+            dict(SUM, skip=(2, 3, 320)),
+            dict(bias=(640,)),
+            dict(skip=(1, 3, 320)),
+        ),
+        "com.microsoft.BiasDropout": (SUM, dict(residual=(1, 3, 320))),
+    }
+)

@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 from infer_rules.core.call import Call
 from symshape.testing import axes, tensors
 from tests.rules.fused.cases import filled, inferred, maybe, one_of, sizes, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented
 
 
@@ -11,7 +12,8 @@ def test_trilu(draw, op):
     return dict(input=draw(tensors(rank=(1, 3))), k=maybe(draw, filled(1, dtype="int64")))
 
 
-@checks("com.microsoft.GatherND")
+# The rank of the result depends on the last size of the indices.
+@checks("com.microsoft.GatherND", exact=False)
 def test_gather_nd(draw, op):
     data = draw(tensors(rank=(1, 3), sizes=(1, 3)))
     shape = (*sizes(draw, 1), draw(st.integers(1, data.ndim)))
@@ -65,3 +67,8 @@ def test_python_op():
         "float16",
     )
     assert result.rank == 2
+
+
+LOOKUP = dict(weight=(3, 4), indices=filled(2, 2, dtype="int64"))
+
+test_refusals = refusals({"com.microsoft.TorchEmbedding": (LOOKUP, dict(weight=(2, 4)))})

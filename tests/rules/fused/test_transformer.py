@@ -1,4 +1,5 @@
 from tests.rules.fused.cases import inferred, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import documented
 
 X = tensor("b, s, 128")
@@ -29,3 +30,29 @@ def test_fused_bias_act():
     sums = tensor("n, 128", "int32")
     found = inferred("paddle.fused_bias_act", x=sums, act_method="swiglu", compute_dtype="fp16")
     assert found == [tensor("n, 64", "float16")]
+
+
+TOKENS, UPSCALE = (2, 3, 8), "upscale_in_train"
+ATTENTION = dict(x=TOKENS, qkv_weight=(3, 2, 4, 8), out_linear_weight=(8, 8))
+ATTENTION |= dict(attn_dropout_implementation=UPSCALE, dropout_implementation=UPSCALE)
+LAYERS = dict(x=TOKENS, linear1_weight=(8, 16), linear2_weight=(16, 8), act_method="relu")
+SUM = dict(x=TOKENS, residual=TOKENS), dict(residual=(2, 1, 8))
+
+test_refusals = refusals(
+    {
+        "paddle.fused_attention": (
+            dict(ATTENTION, cache_kv=(2, 2, 2, 5, 4)),
+            dict(x=(2, 3, 9)),
+            dict(cache_kv=(3, 2, 2, 5, 4)),
+            dict(cache_kv=(2, 3, 2, 5, 4)),
+        ),
+        "paddle.fused_feedforward": (LAYERS, dict(x=(2, 3, 9)), dict(linear2_weight=(15, 8))),
+        "paddle.fused_dropout_add": SUM,
+        "paddle.fused_bias_dropout_residual_layer_norm": SUM,
+        "paddle.fused_bias_act": (
+            dict(x=(2, 8), bias=(8,), act_method="swiglu"),
+            dict(bias=(4,)),
+            dict(x=(2, 7), bias=None),
+        ),
+    }
+)

@@ -3,7 +3,6 @@ from hypothesis import strategies as st
 
 from symshape.testing import broadcastable_shapes, tensors
 from tests.rules.harness import checks
-from tests.rules.indexing.drawing import nearly
 
 
 @checks("paddle.send_u_recv", "paddle.send_ue_recv", "paddle.send_uv")
@@ -14,11 +13,11 @@ def test_messages(draw, op):
     given = dict(
         x=draw(tensors((nodes, *features))),
         src_index=np.zeros(index, "int64"),
-        dst_index=np.zeros(draw(nearly(index)), "int64"),
+        dst_index=np.zeros(index, "int64"),
     )
     if op.name == "paddle.send_uv":
-        return dict(given, y=draw(tensors((nodes, *draw(nearly(others))))))
+        return dict(given, y=draw(tensors((nodes, *others))))
     if op.name == "paddle.send_ue_recv":
-        given["y"] = draw(tensors(nearly((edges, *others))))
+        given["y"] = draw(tensors((edges, *others)))
     reduce_op = draw(st.sampled_from(["SUM", "MEAN", "MAX"]))
     return dict(given, reduce_op=reduce_op, out_size=[draw(st.integers(-1, 4))])

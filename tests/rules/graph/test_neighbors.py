@@ -38,5 +38,5 @@ def test_graph_khop_sampler(draw, op):
 @checks("paddle.reindex_graph")
 def test_reindex_graph(draw, op):
     x = np.arange(draw(st.integers(0, 3)))
-    count = draw(tensors((len(x) * draw(st.integers(1, 2)),), "int32", elements=(0, 2)))
+    count = draw(tensors((len(x) * draw(st.integers(1, 2)),), "int32", elements=(0, 9)))
     return dict(x=x, neighbors=draw(tensors((count.sum(),), "int64", elements=(0, 6))), count=count)

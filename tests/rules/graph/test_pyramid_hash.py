@@ -1,16 +1,19 @@
-"""The op needs sequence offsets, which an array cannot carry."""
-
-from infer_rules import DType, Tensor
-from infer_rules.core.call import Call
-from tests.rules.harness import documented
+from tests.rules.fused.cases import filled, one_of, sizes
+from tests.rules.harness import checks, ones
+from tests.rules.sequence.ragged import ragged
 
 
-@documented("paddle.pyramid_hash")
-def test_pyramid_hash():
-    attributes = dict(num_emb=4, space_len=16, pyramid_layer=3, rand_len=2)
-    no_list = Tensor([0, 1], DType.FLOAT32)
-    operands = [Tensor([5, 1], DType.INT32), Tensor([18, 1], DType.FLOAT32), no_list, no_list]
-    outcome = Call("paddle.pyramid_hash", attributes, 3).apply(operands)
-    out, dropped, _ = outcome.results
-    assert out.shape == (outcome.fresh[0].symbol, 4)
-    assert dropped == Tensor([15, 1], DType.INT32)
+@checks("paddle.pyramid_hash", oracle=ragged("paddle.pyramid_hash", "x"))
+def test_pyramid_hash(draw, op):
+    (words,), (pieces, piece) = sizes(draw, 1, least=1, most=6), sizes(draw, 2, least=1)
+    return dict(
+        x=filled(1, words, 1),
+        w=ones(16 + piece, 1),
+        white_list=ones(1, 1),
+        black_list=ones(1, 1),
+        num_emb=pieces * piece,
+        space_len=16,
+        pyramid_layer=one_of(draw, 2, 3),
+        rand_len=piece,
+        use_filter=False,
+    )

@@ -17,7 +17,12 @@ def test_tdm_child(draw, op):
     )
 
 
-@checks("paddle.tdm_sampler")
+def is_undefined(given):
+    return given["dtype"] not in (2, 3) or given["layer_offset"][-1] > len(given["layer"])
+
+
+# Paddle writes no result of another type, and may hang when it reads past the end of the layers.
+@checks("paddle.tdm_sampler", excused=is_undefined)
 def test_tdm_sampler(draw, op):
     return dict(
         x=draw(positions((draw(st.integers(0, 3)), 1), 2, negative=False)),

@@ -2,9 +2,10 @@
 
 import pytest
 
-from infer_rules import DType, ShapeError, Tensor, Unknown
+from infer_rules import DType, Tensor, Unknown
 from infer_rules.core.call import Call
 from tests.rules.elementwise.drawing import n, run, vector
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import documented
 
 X = Tensor([2 * n, 6], DType.FLOAT32)
@@ -35,9 +36,13 @@ def test_gathering_and_scattering_among_two(name):
     assert run(name, X, nranks=2).shape == SHAPES[name]
 
 
-def test_rows_must_divide_among_the_processes():
-    with pytest.raises(ShapeError, match="divide"):
-        run("paddle.reduce_scatter", Tensor([5], DType.FLOAT32), nranks=2)
+AMONG_TWO = dict(x=(4, 6), nranks=2)
+
+test_refusals = refusals(
+    dict.fromkeys(SHAPES, (AMONG_TWO, dict(nranks=0)))
+    | {"paddle.reduce_scatter": (AMONG_TWO, dict(x=(5, 6)))},
+    static=SHAPES,
+)
 
 
 @documented("paddle.send_v2", "paddle.recv_v2")

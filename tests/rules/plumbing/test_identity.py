@@ -11,6 +11,7 @@ test_copies = checks_with_defaults(
     *[f"paddle.{name}" for name in ("assign", "memcpy", "memcpy_d2h", "memcpy_h2d")],
     *[f"paddle.{name}" for name in ("npu_identity", "share_data", "print", "check_numerics")],
     *[f"paddle.{verb}_check_model_nan_inf" for verb in ("enable", "disable")],
+    excused=lambda given: given.get("dst_place_type"),  # other places are on other devices
     dst_place_type=0,
     check_nan_inf_level=0,
     flag=0,

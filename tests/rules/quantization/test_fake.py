@@ -1,5 +1,5 @@
 from symshape.testing import tensors
-from tests.rules.fused.cases import near_miss, one_of
+from tests.rules.fused.cases import one_of
 from tests.rules.harness import checks, ones
 
 # The kernels crash when they look for the greatest of no elements.
@@ -19,7 +19,8 @@ def test_abs_max(draw, op):
 )
 def test_moving_average(draw, op):
     scale = dict(in_scale=ones(1)) if "fake" in op.name else {}
-    history = dict(in_accum=ones(1), in_state=ones(1), is_test=one_of(draw, False, True))
+    state = one_of(draw, ones(1), ones())
+    history = dict(in_accum=state, in_state=state, is_test=one_of(draw, False, True))
     return dict(x=draw(INPUTS), **scale, **history)
 
 
@@ -41,7 +42,7 @@ def test_channel_wise(draw, op):
 def test_channel_wise_dequantize(draw, op):
     x, axis = draw(CHANNELS), one_of(draw, 0, 1)
     scales = one_of(draw, [ones(x.shape[axis])], [ones(x.shape[1]), ones(1)])
-    return near_miss(draw, x=x, scales=scales, quant_bits=[8] * len(scales), quant_axis=axis)
+    return dict(x=x, scales=scales, quant_bits=[8] * len(scales), quant_axis=axis)
 
 
 @checks("paddle.fake_dequantize_max_abs", "paddle.dequantize_abs_max", "paddle.dequantize_log")
@@ -57,4 +58,4 @@ def test_linear(draw, op):
     x, axis = draw(CHANNELS), one_of(draw, -1, 0, 1)
     scale = one_of(draw, ones(1), ones()) if axis < 0 else ones(x.shape[axis])
     history = dict(in_accum=ones(1), in_state=ones(1), is_test=one_of(draw, True, False))
-    return near_miss(draw, x=x, scale=scale, zero_point=scale, quant_axis=axis) | history
+    return dict(x=x, scale=scale, zero_point=scale, quant_axis=axis, **history)

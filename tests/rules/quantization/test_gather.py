@@ -1,6 +1,11 @@
+import pytest
+
+from infer_rules.quantization.formats import BLOCKS, packed_bytes
 from symshape.testing import tensors
-from tests.rules.fused.cases import codes, near_miss, one_of, sizes
+from tests.rules.fused.cases import codes, one_of, sizes
 from tests.rules.harness import agrees, checks, ones
+
+PACKED_TYPES = [key for key in BLOCKS if isinstance(key, int)]
 
 
 @checks("com.microsoft.GatherBlockQuantized")
@@ -14,16 +19,17 @@ def test_gather_block_quantized(draw, op):
         dict(data=ones(rows, 16 * blocks, dtype="int4"), gather_axis=one_of(draw, 0, -1)),
     )
     indices = draw(tensors(rank=(0, 2), dtype="int64"))
-    return near_miss(draw, **arguments, indices=indices, scales=ones(rows, blocks), block_size=16)
+    return dict(**arguments, indices=indices, scales=ones(rows, blocks), block_size=16)
 
 
-@checks("com.microsoft.GatherPacked")
+# The CPU kernel lacks many formats, and other devices may have them.
+@checks("com.microsoft.GatherPacked", excused=lambda given: given["packed_type"] not in BLOCKS)
 def test_gather_packed(draw, op):
     rows, blocks = sizes(draw, 2)
     indices = draw(tensors(rank=(0, 2), dtype="int64"))
-    # Type 2 holds 32 weights in 18 bytes.
-    packing = dict(K=32 * blocks, packed_type=2, output_dtype="float32")
-    return dict(data=codes(rows, 18 * blocks), indices=indices, **packing)
+    weights, size = BLOCKS[number := one_of(draw, *PACKED_TYPES)]
+    packing = dict(K=weights * blocks, packed_type=number, output_dtype="float32")
+    return dict(data=codes(rows, size * blocks), indices=indices, **packing)
 
 
 def test_an_empty_packed_table_serves_no_indices():
@@ -31,3 +37,10 @@ def test_an_empty_packed_table_serves_no_indices():
     assert agrees(
         "com.microsoft.GatherPacked", **empty, K=64, packed_type=2, output_dtype="float32"
     )
+
+
+@pytest.mark.parametrize("number", PACKED_TYPES)
+def test_the_size_of_each_packed_type(number):
+    operands = dict(data=codes(1, packed_bytes(256, number)), indices=ones(1, dtype="int64"))
+    packing = dict(K=256, packed_type=number, output_dtype="float32")
+    assert agrees("com.microsoft.GatherPacked", **operands, **packing)

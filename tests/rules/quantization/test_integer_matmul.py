@@ -1,11 +1,11 @@
-from tests.rules.fused.cases import codes, filled, maybe, near_miss, one_of, sizes
+from tests.rules.fused.cases import codes, filled, maybe, one_of, sizes
 from tests.rules.harness import agrees, checks, ones
 
 
 @checks("com.microsoft.MatMulInteger16")
 def test_matmul_integer_16(draw, op):
     batch, m, k, n = sizes(draw, 4)
-    return near_miss(draw, a=ones(batch, m, k, dtype="int16"), b=ones(k, n, dtype="int16"))
+    return dict(a=ones(batch, m, k, dtype="int16"), b=ones(k, n, dtype="int16"))
 
 
 @checks("com.microsoft.DynamicQuantizeMatMul", "com.microsoft.MatMulIntegerToFloat")
@@ -15,21 +15,20 @@ def test_matmul_to_float(draw, op):
     if op.name.endswith("Float"):
         a = dict(a=codes(batch, m, k), a_scale=ones(), a_zero_point=maybe(draw, codes(1)))
     scale = one_of(draw, ones(), ones(n))
-    return near_miss(draw, **a, b=codes(k, n), b_scale=scale, bias=maybe(draw, ones(n)))
+    return dict(**a, b=codes(k, n), b_scale=scale, bias=maybe(draw, ones(n)))
 
 
 @checks("com.microsoft.QGemm")
 def test_q_gemm(draw, op):
     m, k, n = sizes(draw, 3)
     columns, transposed = one_of(draw, (), (n,)), one_of(draw, False, True)
-    return near_miss(
-        draw,
+    return dict(
         a=codes(m, k),
         a_scale=ones(1),
         a_zero_point=codes(1),
         b=codes(n, k) if transposed else codes(k, n),
         b_scale=ones(*columns),
-        b_zero_point=codes(*columns),
+        b_zero_point=codes(*one_of(draw, columns, columns, (1,))),
         c=maybe(draw, filled(1, n)),
         transB=transposed,
         **one_of(draw, {}, dict(y_scale=ones(), y_zero_point=codes())),

@@ -1,5 +1,5 @@
 from symshape.testing import axes, tensors
-from tests.rules.fused.cases import maybe, near_miss, one_of
+from tests.rules.fused.cases import maybe, one_of
 from tests.rules.harness import checks, checks_with_defaults, ones
 
 test_dynamic_quantize_linear = checks_with_defaults("onnx.DynamicQuantizeLinear")
@@ -23,4 +23,4 @@ def test_linear(draw, op):
     zero_point = maybe(draw, ones(*scales, dtype=dtype))
     if op.version >= 21 and quantises and zero_point is None:
         arguments["output_dtype"] = maybe(draw, "int16")
-    return near_miss(draw, x=x, scale=ones(*scales), zero_point=zero_point, axis=axis, **arguments)
+    return dict(x=x, scale=ones(*scales), zero_point=zero_point, axis=axis, **arguments)

@@ -1,6 +1,10 @@
+import numpy as np
+import pytest
+
+from infer_rules.quantization.formats import BLOCKS, packed_bytes
 from symshape.testing import axes, shapes
 from tests.rules.fused.cases import codes, inferred, one_of, sizes, tensor
-from tests.rules.harness import checks, ones
+from tests.rules.harness import agrees, checks, ones
 
 # Attributes, the codes of a group, and its bits.
 CODES = (dict(bits=3), 1, 3), (dict(bits=8), 1, 8), (dict(radix=3, group_size=5), 5, 8)
@@ -35,3 +39,9 @@ def test_dequantize_packed(draw, op):
 def test_five_ternary_codes_fill_a_byte():
     found = inferred("onnx.Pack", x=tensor("n", "uint8"), radix=3, group_size=5)
     assert found == [tensor("(n + 4)//5", "uint8")]
+
+
+@pytest.mark.parametrize("name", [key for key in BLOCKS if isinstance(key, str)])
+def test_the_size_of_each_format(name):
+    x = np.zeros(packed_bytes(256, name), "uint8")
+    assert agrees("onnx.DequantizePacked", x=x, shape=[256], format=name)

@@ -1,5 +1,5 @@
 from symshape.testing import axes, broadcastable_shapes, shapes
-from tests.rules.fused.cases import codes, inferred, near_miss, sizes, tensor
+from tests.rules.fused.cases import codes, inferred, sizes, tensor
 from tests.rules.harness import checks, documented, ones
 
 
@@ -21,14 +21,14 @@ def test_softmax(draw, op):
 @checks("com.microsoft.QLinearAdd", "com.microsoft.QLinearMul")
 def test_arithmetic(draw, op):
     a, b = draw(broadcastable_shapes())
-    return near_miss(draw, a=codes(*a), b=codes(*b), **settings("abc"))
+    return dict(a=codes(*a), b=codes(*b), **settings("abc"))
 
 
 @checks("com.microsoft.QLinearWhere")
 def test_where(draw, op):
     condition, x, y = draw(broadcastable_shapes(3))
     operands = dict(condition=ones(*condition, dtype="bool"), x=codes(*x), y=codes(*y))
-    return near_miss(draw, **operands, **settings("xyz"))
+    return dict(**operands, **settings("xyz"))
 
 
 @checks("com.microsoft.QLinearConcat")

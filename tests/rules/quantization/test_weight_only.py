@@ -1,4 +1,5 @@
 from tests.rules.fused.cases import inferred, one_of, tensor
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
 
 
@@ -28,3 +29,16 @@ def test_layers_take_what_weight_quantize_gives():
 @documented("paddle.apply_per_channel_scale")
 def test_apply_per_channel_scale():
     assert inferred("paddle.apply_per_channel_scale", x="n, 32", scales="32") == [tensor("n, 32")]
+
+
+LAYER = dict(x=ones(2, 64, dtype="float16"), weight=ones(32, 64, dtype="int8"), weight_scale=(32,))
+OUT_OF_LAYER = dict(x=(2, 128)), dict(bias=(64,))
+
+test_refusals = refusals(
+    {
+        "paddle.weight_dequantize": (dict(x=LAYER["weight"], scale=(32,)), dict(scale=(64,))),
+        "paddle.weight_only_linear": (dict(LAYER, weight_dtype="int8"), *OUT_OF_LAYER),
+        "paddle.llm_int8_linear": (LAYER, *OUT_OF_LAYER),
+        "paddle.apply_per_channel_scale": (dict(x=(2, 32), scales=(32,)), dict(scales=(16,))),
+    }
+)

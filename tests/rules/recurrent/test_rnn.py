@@ -1,13 +1,15 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 GATES = {"RNN_TANH": 1, "RNN_RELU": 1, "GRU": 3, "LSTM": 4}
 
 
-@checks("paddle.rnn")
+# The CPU kernel takes an empty batch with some cells and options, and fails on it with others.
+@checks("paddle.rnn", excused=lambda given: given["x"].shape[1] == 0)
 def test_rnn(draw, op):
     new, mode = Operands(draw), draw(st.sampled_from(list(GATES)))
     layers, directions, hidden = (draw(st.integers(1, most)) for most in (2, 2, 3))
@@ -36,3 +38,19 @@ def test_cudnn_lstm():
     options = dict(hidden_size=5, num_layers=2, is_bidirec=True)
     shapes, _ = inferred("paddle.cudnn_lstm", *operands, results=3, **options)
     assert shapes == ["float32[t, b, 10]", "float32[4, b, 5]", "float32[4, b, 5]"]
+
+
+STATES = dict(x=(3, 2, 8), init_h=(2, 2, 5), init_c=(2, 2, 5), w=(600,), hidden_size=5)
+
+test_refusals = refusals(
+    {
+        "paddle.cudnn_lstm": (
+            dict(STATES, is_bidirec=True),
+            dict(num_layers=2),
+            dict(x=(3, 4, 8)),
+            dict(init_c=(2, 2, 4)),
+            dict(sequence_length=(3,)),
+        ),
+    },
+    static=["paddle.cudnn_lstm"],
+)
