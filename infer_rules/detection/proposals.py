@@ -50,6 +50,8 @@ def generate_proposals(
 def _counted_boxes(ctx: Context, rois: Tensor, rois_num: Tensor | None) -> Dim:
     count, _ = rois.ranked(2)
     if rois_num is not None and (counted := known_total(rois_num)) is not None:
+        if counted == 0:  # Paddle reads only the boxes that are counted
+            return 0
         ctx.assume(eq(counted, count), "the counts of the images add up to the boxes")
     return count
 

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes, boxes_per_image
-from tests.rules.harness import checks, ones
+from tests.rules.fused.cases import filled
+from tests.rules.harness import agrees, checks, needs_paddle, ones
 from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, ints, n
 
 
@@ -65,3 +66,12 @@ def test_the_levels_add_up_to_the_boxes():
     levels = dict(min_level=2, max_level=5, result_count=3)
     spread = applied("paddle.distribute_fpn_proposals", floats(n, 4), **levels).results[0]
     assert sum(level.shape[0] for level in spread.items) == n
+
+
+@needs_paddle
+def test_boxes_that_no_image_counts_are_not_read():
+    rois, counts = ones(2, 4), filled(0, 2)
+    levels = dict(min_level=2, max_level=3, refer_level=3, refer_scale=64, pixel_offset=True)
+    assert agrees("paddle.distribute_fpn_proposals", fpn_rois=rois, rois_num=counts, **levels)
+    level = dict(multi_level_rois=[rois], multi_level_scores=[ones(2, 1)], post_nms_topn=5)
+    assert agrees("paddle.collect_fpn_proposals", multi_level_rois_num=[counts], **level)

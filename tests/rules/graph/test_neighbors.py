@@ -35,7 +35,8 @@ def test_graph_khop_sampler(draw, op):
     return dict(graph, x=nodes, sample_sizes=[draw(st.integers(1, 3))])
 
 
-@checks("paddle.reindex_graph")
+# Paddle writes out of bounds if it counts more neighbours than there are.
+@checks("paddle.reindex_graph", excused=lambda given: sum(given["count"]) > len(given["neighbors"]))
 def test_reindex_graph(draw, op):
     x = np.arange(draw(st.integers(0, 3)))
     count = draw(tensors((len(x) * draw(st.integers(1, 2)),), "int32", elements=(0, 9)))

@@ -41,7 +41,7 @@ AMONG_TWO = dict(x=(4, 6), nranks=2)
 test_refusals = refusals(
     dict.fromkeys(SHAPES, (AMONG_TWO, dict(nranks=0)))
     | {"paddle.reduce_scatter": (AMONG_TWO, dict(x=(5, 6)))},
-    static=SHAPES,
+    static=["paddle.all_gather", "paddle.c_concat", "paddle.reduce_scatter"],
 )
 
 

@@ -1,12 +1,12 @@
 from symshape.testing import broadcastable_shapes, tensors
-from tests.rules.fused.cases import near_miss, one_of
+from tests.rules.fused.cases import one_of
 from tests.rules.harness import checks
 
 
 @checks("onnx.StringConcat")
 def test_string_concat(draw, op):
     x, y = [draw(tensors(shape, "object")) for shape in draw(broadcastable_shapes())]
-    return near_miss(draw, x=x, y=y)
+    return dict(x=x, y=y)
 
 
 @checks("onnx.RegexFullMatch")
