@@ -19,7 +19,8 @@ READ = "onnx.load(path, load_external_data=False)"
 ONNX_TOOLS = {
     "symshape": (
         "symshape",
-        "import symshape.report, symshape.formats.onnx_reader, symshape.formats.paddle_reader; "
+        "import symshape.reporting.report, symshape.formats.onnx.reader; "
+        "import symshape.formats.paddle.reader; "
         "import infer_rules.core.registry as registry; registry.all_rules()",
         "symshape.infer(path).to_dict()",
     ),

@@ -55,7 +55,6 @@ if TYPE_CHECKING:
         paddle,
     )
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-    from symshape.annotation import annotate
     from symshape.contracts import contract, evaluate_model
     from symshape.explanation import Explanation, explain
     from symshape.formats.loading import load
@@ -63,8 +62,9 @@ if TYPE_CHECKING:
     from symshape.ir.builder import Builder
     from symshape.ir.graph import Block, Op, Region, Value
     from symshape.ir.program import Program
-    from symshape.report import Report, infer
-    from symshape.simplification import simplify
+    from symshape.reporting.report import Report, infer
+    from symshape.writing.annotation import annotate
+    from symshape.writing.simplification import simplify
 
 __version__ = "0.1.0"
 
@@ -139,17 +139,17 @@ _HOMES = {
     "Op": "ir.graph",
     "Program": "ir.program",
     "Region": "ir.graph",
-    "Report": "report",
+    "Report": "reporting.report",
     "ShapeConstraintIRAnalysis": "analysis.analysis",
     "Value": "ir.graph",
-    "annotate": "annotation",
+    "annotate": "writing.annotation",
     "codegen": "generation",
     "contract": "contracts",
     "evaluate_model": "contracts",
     "explain": "explanation",
-    "infer": "report",
+    "infer": "reporting.report",
     "load": "formats.loading",
-    "simplify": "simplification",
+    "simplify": "writing.simplification",
     "upper_bounds": "generation",
 }
 

@@ -14,8 +14,9 @@ from contextlib import suppress
 from importlib import import_module
 
 from infer_rules import ShapeError, SymshapeError
-from symshape import __version__, progress
-from symshape.text import clipped, printable
+from symshape import __version__
+from symshape.support import progress
+from symshape.support.text import clipped, printable
 
 COMMANDS = (
     "infer",

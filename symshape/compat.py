@@ -14,16 +14,16 @@ from tempfile import TemporaryDirectory
 import onnx
 
 from infer_rules import ModelError
-from symshape.analysis.setup import analyse
-from symshape.annotation import annotate_source
 from symshape.cli import as_process, guarded
-from symshape.files import STANDARD_STREAM, is_same_file, is_stream, read_standard_input
 from symshape.formats.loading import load
-from symshape.formats.onnx_reader import OLDEST_OPSET
+from symshape.formats.onnx.reader import OLDEST_OPSET
 from symshape.formats.saving import protect_weights, save, write_together
+from symshape.inputs.options import analyse
 from symshape.ir.program import Program
-from symshape.report import Report
-from symshape.text import printable
+from symshape.reporting.report import Report
+from symshape.support.files import STANDARD_STREAM, is_same_file, is_stream, read_standard_input
+from symshape.support.text import printable
+from symshape.writing.annotation import annotate_source
 
 __all__ = ["SymbolicShapeInference"]
 

@@ -15,7 +15,8 @@ from hypothesis import settings
 
 import symshape
 from constraints import interning
-from symshape import FormulaError, OpInfo, SymshapeError, progress
+from symshape import FormulaError, OpInfo, SymshapeError
+from symshape.support import progress
 from tests.formats.models import onnx_model
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

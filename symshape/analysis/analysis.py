@@ -29,8 +29,8 @@ from symshape.analysis.refinement import Refinement
 from symshape.ir.graph import Op, Value
 from symshape.ir.program import Program
 from symshape.ir.symbols import InputSymbols
-from symshape.memory import collector_paused
-from symshape.text import no_such
+from symshape.support.memory import collector_paused
+from symshape.support.text import no_such
 
 Size = Any  # an int, a DimExpr, text, or a sympy expression
 

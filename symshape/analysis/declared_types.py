@@ -6,7 +6,7 @@ from constraints import eq, substitute
 from infer_rules import ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.ir.program import Claim
-from symshape.text import clipped
+from symshape.support.text import clipped
 
 
 def contradicted_labels(analysis: ShapeConstraintIRAnalysis) -> list[str]:

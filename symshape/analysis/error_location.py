@@ -6,7 +6,7 @@ from infer_rules import SymshapeError
 from infer_rules.core.call import Operands
 from infer_rules.core.values import Unknown, UnknownKind
 from symshape.ir.graph import Op
-from symshape.text import clipped
+from symshape.support.text import clipped
 
 
 def never_computed(cause: str = "it is never computed") -> Unknown:

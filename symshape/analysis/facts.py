@@ -11,7 +11,7 @@ from constraints import Condition, ConstraintStore, ContradictionError, Rank
 from infer_rules import ShapeError, ShapeOrData
 from infer_rules.core.context import Statement
 from symshape.ir.graph import Op
-from symshape.text import clipped
+from symshape.support.text import clipped
 
 FactKind = Literal["requirement", "declaration", "assumption", "identity"]
 

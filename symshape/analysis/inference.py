@@ -12,7 +12,7 @@ from typing import Any
 from infer_rules import ModelError, ShapeOrData, SymshapeError
 from infer_rules.core.call import Operands, Outcome
 from infer_rules.core.registry import state as registry
-from symshape.analysis.blame import blamed
+from symshape.analysis.error_location import blamed
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Op, Value, run_order
 from symshape.ir.program import Program

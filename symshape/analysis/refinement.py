@@ -12,9 +12,9 @@ from infer_rules.core.call import Outcome
 from infer_rules.core.context import Fresh
 from symshape.analysis.facts import Fact, FactKind, Solved
 from symshape.analysis.inference import Inference
-from symshape.analysis.sharing import shared_symbols
+from symshape.analysis.repeated_ops import shared_symbols
 from symshape.ir.graph import Op, Value
-from symshape.progress import stage
+from symshape.support.progress import stage
 
 _MAX_ROUNDS = 4
 

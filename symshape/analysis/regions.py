@@ -26,7 +26,7 @@ from infer_rules.core.call import Operands, Outcome, finished
 from infer_rules.core.context import Fresh, Statement
 from infer_rules.core.signature import Role
 from infer_rules.core.values import UnknownKind
-from symshape.analysis.blame import blamed, never_computed
+from symshape.analysis.error_location import blamed, never_computed
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Block, Op, Value
 

@@ -13,9 +13,9 @@ from symshape.analysis.facts import Fact
 from symshape.checking.runs import feedable
 from symshape.checking.sizes import sizes_meeting
 from symshape.ir.graph import Op, Value
-from symshape.runtimes.answers import Observed
 from symshape.runtimes.comparing import Comparison, RuleError
-from symshape.text import clipped
+from symshape.runtimes.results import Observed
+from symshape.support.text import clipped
 
 # Where each search for sizes starts: small and unequal, all 1, and larger. The last three serve
 # a model that refuses those, because an op without a rule needs equal or large sizes.

@@ -9,8 +9,8 @@ from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.ir.graph import Region, Value
 from symshape.passes.branches import arms_of
 from symshape.passes.ops import BRANCHES
-from symshape.runtimes.answers import Observed, Seen
-from symshape.text import clipped
+from symshape.runtimes.results import Observed, RuntimeTensor
+from symshape.support.text import clipped
 
 _MAX_NAMED = 5
 # Paddle's ops for inputs, weights and outputs compute nothing, and runs leave them out.
@@ -40,7 +40,7 @@ class Coverage:
         self, value: Value | None, seen: Mapping[str, Observed], sizes: Mapping[str, int]
     ) -> bool | None:
         assert value is not None
-        if isinstance(actual := seen.get(value.name), Seen):
+        if isinstance(actual := seen.get(value.name), RuntimeTensor):
             return bool(actual.items[0]) if actual.items else None
         data = getattr(
             self._analysis.get_shape_or_data(value), "data", None

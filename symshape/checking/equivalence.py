@@ -12,7 +12,7 @@ from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner
-from symshape.runtimes.answers import Refusal
+from symshape.runtimes.results import Refusal
 
 _RUNS = 4
 _TOLERANCE = 1e-5  # the same kernels get the same operands, but may sum in another order

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from constraints import Dim, evaluate
 from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown
 from symshape.ir.program import Program
-from symshape.runtimes.answers import Observed, Refusal, is_in_numpy
 from symshape.runtimes.child import child
+from symshape.runtimes.results import Observed, Refusal, is_in_numpy
 
 MAX_INPUT_ITEMS = 1 << 27
 

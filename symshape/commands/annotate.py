@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from symshape.analysis.setup import analyse
-from symshape.annotation import annotate_source
 from symshape.commands.options import add_model_options, model_and_choices, warn
 from symshape.commands.output import add_output_option, protect_inputs, summarize
 from symshape.formats.saving import save
-from symshape.report import Report
+from symshape.inputs.options import analyse
+from symshape.reporting.report import Report
+from symshape.writing.annotation import annotate_source
 
 EXAMPLE = "symshape annotate model.onnx -o annotated.onnx"
 

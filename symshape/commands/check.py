@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 
 from infer_rules import ModelError
-from symshape.analysis.setup import analyse
 from symshape.commands.options import add_model_options, model_and_choices, warn
-from symshape.text import clipped, printable
+from symshape.inputs.options import analyse
+from symshape.support.text import clipped, printable
 
 EXAMPLE = "symshape check model.onnx --assume 'total == past + seq'"
 ENOUGH_RUNS = 4
@@ -30,8 +30,8 @@ def run(args: Namespace) -> int:
     from symshape.checking.agreement import Formulas
     from symshape.checking.coverage import Coverage
     from symshape.checking.runs import Runner
-    from symshape.runtimes.answers import Refusal
     from symshape.runtimes.comparing import RuleError
+    from symshape.runtimes.results import Refusal
 
     program, choices = model_and_choices(args)
     analysis = analyse(program, **choices)

@@ -6,12 +6,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from infer_rules import ModelError
-from symshape.analysis.setup import analyse
 from symshape.commands.options import add_model_options, model_and_choices, warn
 from symshape.commands.output import add_output_option, protect_inputs
-from symshape.files import STANDARD_STREAM, is_same_file, writing
 from symshape.generation import LANGUAGES, source_of
-from symshape.report import Report
+from symshape.inputs.options import analyse
+from symshape.reporting.report import Report
+from symshape.support.files import STANDARD_STREAM, is_same_file, writing
 
 EXAMPLE = "symshape codegen model.onnx --lang c -o shapes.c"
 

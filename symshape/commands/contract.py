@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 from symshape.commands.options import add_model_options, model_and_choices, warn
 from symshape.contracts import contract
 from symshape.contracts.tables import contract_sections, violation_rows
-from symshape.table import plain, show
-from symshape.text import printable
+from symshape.reporting.table import plain, show
+from symshape.support.text import printable
 
 EXAMPLE = "symshape contract model.onnx --profile 'batch=1..8 h=200..600 w=200..600'"
 

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from symshape.commands.options import add_model_options, model_and_choices
 from symshape.explanation import Explanation, explain
 from symshape.explanation.tree import sections
-from symshape.table import show
+from symshape.reporting.table import show
 
 EXAMPLE = "symshape explain model.onnx logits --format dot | dot -Tsvg -o logits.svg"
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from infer_rules import SymshapeError, Tensor
-from symshape.analysis.setup import analyse
 from symshape.commands.options import add_model_options, model_and_choices, warn
-from symshape.report import Report, infer
-from symshape.table import sections, show
+from symshape.inputs.options import analyse
+from symshape.reporting.report import Report, infer
+from symshape.reporting.table import sections, show
 
 EXAMPLE = "symshape infer model.onnx --shape x=batch,3,h,w --assume 'h % 32 == 0'"
 

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from infer_rules.core.registry import all_rules
 from symshape.commands.options import add_rules_option, warn
-from symshape.plugins import load_rules
+from symshape.commands.plugins import load_rules
 
 EXAMPLE = "symshape ops --rules my_rules.py"
 

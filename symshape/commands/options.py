@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from infer_rules import ModelError
-from symshape.files import STANDARD_STREAM, read_standard_input
+from symshape.commands.plugins import load_rules
 from symshape.formats.loading import read
 from symshape.ir.program import Program
-from symshape.plugins import load_rules
-from symshape.text import printable
+from symshape.support.files import STANDARD_STREAM, read_standard_input
+from symshape.support.text import printable
 
 
 def add_rules_option(parser: ArgumentParser) -> None:

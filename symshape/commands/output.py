@@ -6,10 +6,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from infer_rules import ModelError
-from symshape.files import is_same_file, is_standard_output
 from symshape.formats.saving import protect_weights
 from symshape.ir.program import Program
-from symshape.text import printable
+from symshape.support.files import is_same_file, is_standard_output
+from symshape.support.text import printable
 
 
 def add_output_option(parser: ArgumentParser, default: str | None = None) -> None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from symshape.analysis.setup import analyse
 from symshape.commands.options import add_model_options, model_and_choices, warn
 from symshape.commands.output import add_output_option, protect_inputs, summarize
 from symshape.formats.saving import save
-from symshape.memory import collector_paused
-from symshape.simplification import TARGETS, simplify_source
-from symshape.text import clipped
+from symshape.inputs.options import analyse
+from symshape.support.memory import collector_paused
+from symshape.support.text import clipped
+from symshape.writing.simplification import TARGETS, simplify_source
 
 EXAMPLE = "symshape simplify model.onnx -o simple.onnx --target tvm --check"
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from symshape.analysis.setup import Shapes, analyse
-from symshape.memory import collector_paused
+from symshape.inputs.options import Shapes, analyse
+from symshape.support.memory import collector_paused
 
 
 def contract(
@@ -34,7 +34,7 @@ def contract(
         writer = Writer(analysis.symbol_names())
         if profile is None:
             return writer.contract(terms)
-        from symshape.contracts.profiles import profile_entry
+        from symshape.profiles.checking import profile_entry
 
         entry, warnings = profile_entry(terms, profile, writer)
         found = writer.contract(terms)
@@ -55,7 +55,7 @@ def evaluate_model(
     `shapes` gives whole inputs, and `sizes` symbols by name. If they break the contract, the data
     has only `violations`. The other choices are those of `infer`.
     """
-    from symshape.contracts.evaluation import evaluation
+    from symshape.evaluation.sizes import evaluation
 
     with collector_paused():
         return evaluation(model, shapes or {}, sizes or {}, assume, freeze_defaults, untie)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from symshape.report import Json
-from symshape.table import Section, describe, source
+from symshape.reporting.report import Json
+from symshape.reporting.table import Section, describe, source
 
 _FAR_LIMIT = re.compile(r"(\w+) <= ([0-9]{7,})")  # of a number type, which few inputs come near
 _MAX_NAMED = 3

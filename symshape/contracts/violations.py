@@ -23,7 +23,7 @@ from infer_rules import Tensor
 from symshape.analysis.facts import Fact
 from symshape.contracts.terms import Terms
 from symshape.contracts.writing import Writer
-from symshape.report import Json
+from symshape.reporting.report import Json
 
 Numbers = Mapping[str, Sequence[int | None]]  # shapes by input; None leaves a size open
 

@@ -20,7 +20,7 @@ from constraints import (
 )
 from symshape.analysis.facts import Fact
 from symshape.contracts.terms import Terms
-from symshape.report import FORMAT_VERSION, Entries, Json, Report, place
+from symshape.reporting.report import FORMAT_VERSION, Entries, Json, Report, place
 
 
 class Writer(Entries):

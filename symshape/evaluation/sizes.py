@@ -12,17 +12,17 @@ from constraints import Dim, DimExpr, is_symbol, maximum, substitute
 from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, TensorArray
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.ranges import content_ranges
-from symshape.analysis.setup import Shapes, analyse, disputed_labels, input_named, split_shape
-from symshape.contracts.liveness import Liveness, bytes_of
 from symshape.contracts.terms import Terms, terms_of
 from symshape.contracts.violations import Verdict, broken, judge
 from symshape.contracts.writing import Writer
+from symshape.evaluation.liveness import Liveness, bytes_of
 from symshape.formats.loading import load
+from symshape.inputs.options import Shapes, analyse, disputed_labels, input_named, split_shape
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
 from symshape.ir.symbols import Label
-from symshape.report import FORMAT_VERSION, Entries, Json, Report, place
-from symshape.text import no_such
+from symshape.reporting.report import FORMAT_VERSION, Entries, Json, Report, place
+from symshape.support.text import no_such
 
 _Slot = tuple[str, int]  # a part of a value, such as its shape, and an index into that
 

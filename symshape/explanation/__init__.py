@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from infer_rules import ModelError
-from symshape.analysis.setup import Shapes, analyse
-from symshape.memory import collector_paused
-from symshape.table import plain
+from symshape.inputs.options import Shapes, analyse
+from symshape.reporting.table import plain
+from symshape.support.memory import collector_paused
 
 
 class Explanation:

@@ -7,7 +7,7 @@ from typing import cast
 
 from constraints import Condition
 from infer_rules import ShapeError, ShapeOrData, SymshapeError, Unknown
-from symshape.analysis.blame import never_computed
+from symshape.analysis.error_location import never_computed
 from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
 from symshape.analysis.regions import Nest
@@ -16,8 +16,8 @@ from symshape.explanation.probing import Hiding, Site
 from symshape.explanation.record import MAX_LISTED, Record, located, two_ends
 from symshape.explanation.tracing import Tracer
 from symshape.ir.graph import Op, Value
-from symshape.report import Json
-from symshape.text import clipped
+from symshape.reporting.report import Json
+from symshape.support.text import clipped
 
 _MAX_MESSAGE = 2000
 

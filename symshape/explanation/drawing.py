@@ -7,9 +7,9 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from symshape.explanation.tree import counted, op_title, verdict
-from symshape.report import Json
-from symshape.table import source
-from symshape.text import clipped, printable
+from symshape.reporting.report import Json
+from symshape.reporting.table import source
+from symshape.support.text import clipped, printable
 
 _MAX_LINE = 90
 _MAX_LINES = 24

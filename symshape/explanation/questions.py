@@ -17,8 +17,8 @@ from symshape.explanation.probing import Site
 from symshape.explanation.record import MAX_LISTED, Record, located
 from symshape.explanation.tracing import counterparts, maker
 from symshape.ir.graph import Op, Value
-from symshape.report import Json
-from symshape.text import clipped
+from symshape.reporting.report import Json
+from symshape.support.text import clipped
 
 if TYPE_CHECKING:
     from symshape.explanation.proofs import Proofs

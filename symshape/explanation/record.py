@@ -14,9 +14,9 @@ from symshape.explanation.probing import Site, is_fixed
 from symshape.explanation.tracing import Origin, Tracer, maker
 from symshape.ir.graph import Op, Value
 from symshape.ir.program import Program
-from symshape.report import Entries, Json, place
-from symshape.table import describe
-from symshape.text import clipped
+from symshape.reporting.report import Entries, Json, place
+from symshape.reporting.table import describe
+from symshape.support.text import clipped
 
 MAX_STEPS = 40  # new ones for each size
 MAX_ALL_STEPS = 400

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import shlex
 
-from symshape.report import Json
-from symshape.table import Section, op_and_place, source
-from symshape.text import clipped, printable
+from symshape.reporting.report import Json
+from symshape.reporting.table import Section, op_and_place, source
+from symshape.support.text import clipped, printable
 
 Rows = list[list[str]]
 

@@ -11,8 +11,8 @@ from typing import Any
 from infer_rules import ModelError
 from symshape.formats.metadata import read_metadata
 from symshape.ir.program import Program
-from symshape.memory import collector_paused
-from symshape.progress import stage
+from symshape.support.memory import collector_paused
+from symshape.support.progress import stage
 
 _HEAD_BYTES = 1 << 16  # enough to tell the format, also after a long comment
 
@@ -76,16 +76,16 @@ def _from_bytes(content: bytes, path: Path | None, writable: bool = True) -> Pro
                 raise ModelError(cause)
     head = content[:_HEAD_BYTES].decode(json.detect_encoding(content), "ignore")
     if not content.startswith((b"\x08", b'{"base_code"')):  # how the two usual formats start
-        from symshape.formats.onnx_reader import read_onnx
-        from symshape.formats.onnx_text import parse_text, text_format
+        from symshape.formats.onnx.reader import read_onnx
+        from symshape.formats.onnx.text import parse_text, text_format
 
         if syntax := text_format(head):
             return read_onnx(parse_text(content, syntax), path, writable)
     if not head.lstrip().startswith(("{", "[")):
-        from symshape.formats.onnx_reader import parse_onnx, read_onnx
+        from symshape.formats.onnx.reader import parse_onnx, read_onnx
 
         return read_onnx(parse_onnx(content), path, writable)
-    from symshape.formats.paddle_reader import read_paddle
+    from symshape.formats.paddle.reader import read_paddle
 
     return read_paddle(content, path, writable)
 
@@ -104,13 +104,13 @@ def _from_memory(model: Any) -> Program:
             core.serialize_pir_program(model, str(path))
             return _from_bytes(path.read_bytes(), None)
     if type(model).__name__ == "ModelProto":
-        from symshape.formats.onnx_reader import read_onnx
+        from symshape.formats.onnx.reader import read_onnx
 
         return read_onnx(model)
     if package == "onnx_ir":
         import onnx_ir
 
-        from symshape.formats.onnx_reader import read_onnx
+        from symshape.formats.onnx.reader import read_onnx
 
         return read_onnx(onnx_ir.to_proto(model))
     wanted = "a path, an ONNX model or a Paddle program"

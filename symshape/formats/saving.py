@@ -14,7 +14,14 @@ from pathlib import Path
 from typing import Any
 
 from infer_rules import ModelError
-from symshape.files import FileName, beside, is_same_file, is_standard_output, is_stream, writing
+from symshape.support.files import (
+    FileName,
+    beside,
+    is_same_file,
+    is_standard_output,
+    is_stream,
+    writing,
+)
 
 _PADDLE_COMPANIONS = (".pdiparams", ".pdiparams.info")
 
@@ -42,7 +49,7 @@ def save(model: Any, path: FileName, origin: Path | None = None) -> list[str]:
         copies = _paddle_parameters(path, origin, warnings)
         content = json.dumps(model, separators=(",", ":")).encode()
     else:
-        from symshape.formats.onnx_text import serialized
+        from symshape.formats.onnx.text import serialized
 
         if is_standard_output(path) and sys.stdout.isatty():
             raise ModelError("an ONNX model is not written to a terminal; redirect the output")

@@ -9,8 +9,8 @@ from typing import Any
 from constraints import ConstraintStore, is_symbol
 from infer_rules import ModelError, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.setup import Shapes, analyse
-from symshape.memory import collector_paused
+from symshape.inputs.options import Shapes, analyse
+from symshape.support.memory import collector_paused
 
 LANGUAGES = ("python", "c")
 

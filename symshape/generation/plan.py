@@ -25,8 +25,8 @@ from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
 from symshape.analysis.ranges import content_ranges
 from symshape.contracts.terms import terms_of
-from symshape.report import place
-from symshape.text import clipped
+from symshape.reporting.report import place
+from symshape.support.text import clipped
 
 Sizes = Sequence[Dim | None] | None  # of one tensor, as far as they are known
 

@@ -10,12 +10,12 @@ from constraints import Dim, DimExpr, FormulaError, eq, is_symbol, parse_dim, su
 from infer_rules import ModelError, Tensor, Unknown
 from infer_rules.core.call import MAX_RANK
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.ties import note_replaced, untie_labels, without_false_ties
 from symshape.formats.loading import load
+from symshape.inputs.ties import note_replaced, untie_labels, without_false_ties
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
 from symshape.ir.symbols import InputSymbols, Label
-from symshape.text import no_such
+from symshape.support.text import no_such
 
 Shapes: TypeAlias = Mapping[str, str | Sequence[Label]]
 

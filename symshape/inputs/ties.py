@@ -10,7 +10,7 @@ from constraints import Dim, substitute
 from infer_rules import ModelError, ShapeError, SymshapeError, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.ir.symbols import is_placeholder
-from symshape.text import no_such
+from symshape.support.text import no_such
 
 _MAX_TRIES = 8  # each is one more inference of the whole model
 

@@ -14,7 +14,7 @@ from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.ordering import check_visible, hoist, to_hoist
 from symshape.ir.program import Program, hashable
 from symshape.ir.symbols import Label
-from symshape.text import no_such
+from symshape.support.text import no_such
 
 
 def dtype_named(name: str) -> DType:

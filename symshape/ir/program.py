@@ -14,7 +14,7 @@ from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.ordering import check_visible, hoist, to_hoist
 from symshape.ir.pickling import flattened, parts_of
 from symshape.ir.symbols import InputSymbols
-from symshape.text import no_such
+from symshape.support.text import no_such
 
 if TYPE_CHECKING:
     import networkx as nx

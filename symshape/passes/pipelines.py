@@ -9,13 +9,13 @@ from symshape.passes.branches import resolve_branches
 from symshape.passes.copies import bypass_copies
 from symshape.passes.dead import erase_dead
 from symshape.passes.folding import fold_sizes, offer
-from symshape.passes.hazards import hiding_shapes
+from symshape.passes.invalid_regions import hiding_shapes
 from symshape.passes.knowledge import CertainKnowledge, Knowledge
-from symshape.passes.resizing import unroll_resizes
 from symshape.passes.sizes import Sizes
 from symshape.passes.spelling import PaddleSpelling, Spelling
-from symshape.passes.tvm import cast_sizes, pin_shapes, spell_targets, unroll_pads
-from symshape.passes.tvm_sizes import TvmSizes
+from symshape.passes.tvm.resizing import unroll_resizes
+from symshape.passes.tvm.rewrites import cast_sizes, pin_shapes, spell_targets, unroll_pads
+from symshape.passes.tvm.sizes import TvmSizes
 
 
 def for_runtime(

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping
 
 from constraints import Condition, ConstraintStore, is_symbol, substitute
 from infer_rules import ModelError
-from symshape.contracts.profile_inputs import ProfileInputs
-from symshape.contracts.proposals import proposed
 from symshape.contracts.terms import Terms
-from symshape.contracts.trtexec import Numbers, Options, by_input, read_options, write_options
 from symshape.contracts.violations import judge
 from symshape.contracts.writing import Writer
-from symshape.report import Json
+from symshape.profiles.inputs import ProfileInputs
+from symshape.profiles.proposals import proposed
+from symshape.profiles.trtexec import Numbers, Options, by_input, read_options, write_options
+from symshape.reporting.report import Json
 
 
 def profile_entry(terms: Terms, text: str, writer: Writer) -> tuple[Json, list[str]]:

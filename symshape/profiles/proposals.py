@@ -11,10 +11,10 @@ from typing import NamedTuple
 from constraints import Atom, Cond, ConstraintStore, eq, evaluate, substitute
 from constraints.queries import closest, greatest_values
 from infer_rules import ModelError, ShapeError
-from symshape.contracts.profile_inputs import ProfileInputs, atoms_of
 from symshape.contracts.terms import Terms
-from symshape.contracts.trtexec import NUMBER, POINTS, Profile
-from symshape.text import clipped, no_such
+from symshape.profiles.inputs import ProfileInputs, atoms_of
+from symshape.profiles.trtexec import NUMBER, POINTS, Profile
+from symshape.support.text import clipped, no_such
 
 _MAX_FLAGS = 6  # in one condition, for all their values to be tried
 

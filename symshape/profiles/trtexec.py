@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from infer_rules import ModelError
-from symshape.text import clipped, no_such
+from symshape.support.text import clipped, no_such
 
 POINTS = ("min", "opt", "max")
 NUMBER = "-?[0-9]{1,18}"

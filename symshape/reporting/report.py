@@ -12,15 +12,15 @@ from infer_rules import Item, Null, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.values import Maybe, Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.claims import contradicted_labels, stale_claims
+from symshape.analysis.declared_types import contradicted_labels, stale_claims
 from symshape.analysis.facts import Fact
 from symshape.analysis.refinement import Refinement
-from symshape.analysis.setup import Shapes, analyse
 from symshape.formats.loading import read
+from symshape.inputs.options import Shapes, analyse
 from symshape.ir.graph import Op, Value
-from symshape.memory import collector_paused
-from symshape.progress import stage
-from symshape.text import clipped
+from symshape.support.memory import collector_paused
+from symshape.support.progress import stage
+from symshape.support.text import clipped
 
 FORMAT_VERSION = 1
 
@@ -142,7 +142,7 @@ class Report:
         return "{\n " + ",\n ".join(sections) + "\n}"
 
     def __str__(self) -> str:
-        from symshape.table import plain_table
+        from symshape.reporting.table import plain_table
 
         return plain_table(self._dict, everything=self._chosen is not None)
 

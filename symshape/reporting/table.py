@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from symshape.text import printable
+from symshape.support.text import printable
 
 Json = dict[str, Any]
 Section = tuple[str, Sequence[Sequence[str]]]  # a title, and rows of cells

@@ -12,7 +12,7 @@ from os import environ
 from typing import Any
 
 from infer_rules import SymshapeError
-from symshape.runtimes.answers import Refusal
+from symshape.runtimes.results import Refusal
 
 OP_SECONDS = 10
 OP_BYTES = 2 << 30  # address space that one op may take, on top of the runtime's own

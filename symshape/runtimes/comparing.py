@@ -20,7 +20,7 @@ from infer_rules import (
 )
 from infer_rules.core.context import Fresh
 from infer_rules.core.values import Ragged, varies
-from symshape.runtimes.answers import Observed, Seen
+from symshape.runtimes.results import Observed, RuntimeTensor
 
 _TOLERANCES = {"float64": 1e-6, "float32": 1e-5}  # attributes are float32 even in a float64 op
 _COARSE_TOLERANCE = 1e-2
@@ -67,7 +67,8 @@ class Comparison:
             self.skipped += not (is_empty or isinstance(inferred, Null))
             return
         if isinstance(inferred, Null):
-            if not (isinstance(actual, Seen) and actual.shape == (0,)):  # Paddle's placeholder
+            is_placeholder = isinstance(actual, RuntimeTensor) and actual.shape == (0,)
+            if not is_placeholder:
                 raise RuleError(f"{what} is inferred to be absent, and is {actual}")
             return
         if isinstance(inferred, Maybe):
@@ -77,25 +78,25 @@ class Comparison:
         if isinstance(inferred, Ragged):
             self._check_ragged(what, inferred, actual)
         elif isinstance(inferred, Unknown):
-            if isinstance(actual, Seen) and inferred.dtype:
+            if isinstance(actual, RuntimeTensor) and inferred.dtype:
                 self._check_dtype(what, inferred.dtype, actual)
-        elif isinstance(inferred, Tensor) != isinstance(actual, Seen):
+        elif isinstance(inferred, Tensor) != isinstance(actual, RuntimeTensor):
             raise RuleError(f"{what} is inferred as {inferred}, and is {actual}")
         elif isinstance(inferred, Tensor):
-            assert isinstance(actual, Seen)
+            assert isinstance(actual, RuntimeTensor)
             self._check_tensor(what, inferred, actual)
         else:
             assert isinstance(inferred, TensorList | TensorArray)
             assert isinstance(actual, list)
             self._check_items(what, inferred, actual)
 
-    def _check_dtype(self, what: str, dtype: str, actual: Seen) -> None:
+    def _check_dtype(self, what: str, dtype: str, actual: RuntimeTensor) -> None:
         if dtype != actual.dtype:
             raise RuleError(f"{what} is inferred to be of type {dtype}, and is {actual.dtype}")
 
     def _check_ragged(self, what: str, inferred: Ragged, actual: Observed) -> None:
         """Items that differ in size still have one rank, one type, and their other sizes."""
-        if not isinstance(actual, Seen) or len(actual.shape) != len(inferred.sizes):
+        if not isinstance(actual, RuntimeTensor) or len(actual.shape) != len(inferred.sizes):
             raise RuleError(f"{what} is inferred as {inferred}, and is {actual}")
         pairs = zip(inferred.sizes, actual.shape, strict=True)
         shape = [real if varies(size) else size for size, real in pairs]
@@ -111,7 +112,7 @@ class Comparison:
         for index, (item, real) in enumerate(_paired(inferred, actual)):
             self.check(f"item {index} of {what}", item, real)
 
-    def _check_tensor(self, what: str, inferred: Tensor, actual: Seen) -> None:
+    def _check_tensor(self, what: str, inferred: Tensor, actual: RuntimeTensor) -> None:
         sizes = [self.value(dim) for dim in inferred.shape]
         if len(sizes) != len(actual.shape) or not all(map(_same_size, sizes, actual.shape)):
             formula = list(inferred.shape)
@@ -177,14 +178,14 @@ def _places(inferred: ShapeOrData, actual: Observed, contents: bool) -> Iterator
     """Each formula of a value, with the number that it should have."""
     if isinstance(inferred, Maybe):
         inferred = inferred.content
-    if isinstance(inferred, Tensor) and isinstance(actual, Seen):
+    if isinstance(inferred, Tensor) and isinstance(actual, RuntimeTensor):
         yield from zip(inferred.shape, actual.shape, strict=False)
         if actual.items and contents:
             yield from zip(inferred.data or (), actual.items, strict=False)
             if inferred.extremes:
                 ends = min(actual.items), max(actual.items)
                 yield from zip(inferred.extremes, ends, strict=True)
-    elif isinstance(inferred, Ragged) and isinstance(actual, Seen):
+    elif isinstance(inferred, Ragged) and isinstance(actual, RuntimeTensor):
         pairs = zip(inferred.sizes, actual.shape, strict=False)
         yield from (pair for pair in pairs if not varies(pair[0]))
     elif isinstance(inferred, TensorList | TensorArray) and isinstance(actual, list):

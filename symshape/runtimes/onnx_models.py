@@ -10,8 +10,8 @@ import onnx
 from onnx import helper, numpy_helper
 from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 
-from symshape.runtimes.answers import Observed
 from symshape.runtimes.onnx_ops import run_session, session_for
+from symshape.runtimes.results import Observed
 from symshape.runtimes.weights import random_weight
 
 _STANDARD = ("", "ai.onnx")  # the names of the standard ops' domain

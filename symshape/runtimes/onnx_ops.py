@@ -13,7 +13,15 @@ from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import RuntimeImplementationError
 from onnxruntime.capi import onnxruntime_pybind11_state as native
 
-from symshape.runtimes.answers import Answer, Observed, Refusal, Schema, Seen, is_in_numpy, observed
+from symshape.runtimes.results import (
+    Answer,
+    Observed,
+    Refusal,
+    RuntimeTensor,
+    Schema,
+    is_in_numpy,
+    observed,
+)
 
 IR_VERSION = 10
 USUAL_OPSET = 21  # of the default domain, beside an op of another
@@ -102,7 +110,9 @@ def _wrapped_result(value: Any) -> Observed:
         return None
     if is_in_numpy(value.data_type()):
         return observed(value.numpy())
-    return Seen(tuple(value.shape()), helper.tensor_dtype_to_np_dtype(value.element_type()).name)
+    return RuntimeTensor(
+        tuple(value.shape()), helper.tensor_dtype_to_np_dtype(value.element_type()).name
+    )
 
 
 def _declared(name: str, value: Any, fixed: bool) -> onnx.ValueInfoProto:

@@ -13,8 +13,8 @@ import paddle
 from paddle.base import core, libpaddle
 from paddle.static.nn.control_flow import Assert
 
-from symshape.runtimes.answers import Observed
 from symshape.runtimes.paddle_ops import Fetcher, static_program
+from symshape.runtimes.results import Observed
 from symshape.runtimes.weights import random_weight
 
 _OUTPUT_NAMES = {"pd_op.fetch": "name", "builtin.shadow_output": "output_name"}  # by attribute

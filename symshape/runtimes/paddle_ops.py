@@ -12,7 +12,7 @@ import numpy as np
 import paddle
 from paddle.base import core, libpaddle
 
-from symshape.runtimes.answers import MAX_ITEMS, Answer, Layout, Observed, Seen, observed
+from symshape.runtimes.results import MAX_ITEMS, Answer, Layout, Observed, RuntimeTensor, observed
 
 paddle.set_flags(
     {
@@ -87,9 +87,9 @@ def _seen(shape: tuple[int, ...], element_type: Any, tensor: Any) -> Observed:
     if min(shape, default=0) < 0:
         raise ValueError(f"its result has the shape {list(shape)}")
     if 0 in shape:
-        return Seen(shape, dtype, [])
+        return RuntimeTensor(shape, dtype, [])
     if prod(shape) > MAX_ITEMS or "bfloat" in dtype or "float8" in dtype:
-        return Seen(shape, dtype)
+        return RuntimeTensor(shape, dtype)
     return observed(np.array(tensor))
 
 

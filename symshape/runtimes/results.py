@@ -15,7 +15,7 @@ _MAX_MESSAGE = 240
 _BOILERPLATE = re.compile(r"(?s)^.*Status Message:|\(at [^)]*\)|/\S+\.(?:cc|h):\d+")
 
 
-class Seen(NamedTuple):
+class RuntimeTensor(NamedTuple):
     """A tensor that a runtime made."""
 
     shape: tuple[int, ...]
@@ -27,7 +27,7 @@ class Seen(NamedTuple):
 
 
 # A tensor, a list or sequence of them, or None for a result that is not made or cannot be read.
-Observed: TypeAlias = Seen | list["Observed"] | None
+Observed: TypeAlias = RuntimeTensor | list["Observed"] | None
 
 
 class Answer(NamedTuple):
@@ -77,4 +77,6 @@ def observed(value: object) -> Observed:
         return [observed(item) for item in value]
     array = np.asarray(value)
     dtype = "object" if array.dtype.kind in "US" else array.dtype.name
-    return Seen(array.shape, dtype, array.ravel().tolist() if array.size <= MAX_ITEMS else None)
+    return RuntimeTensor(
+        array.shape, dtype, array.ravel().tolist() if array.size <= MAX_ITEMS else None
+    )

@@ -13,7 +13,7 @@ from mmap import mmap
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
-from symshape.runtimes.answers import Refusal
+from symshape.runtimes.results import Refusal
 
 _WARM_MODULES = {"onnxruntime": "onnx_ops", "paddle": "paddle_ops"}
 _RUNTIME_BYTES = 2 << 30  # address space for the runtime's libraries and threads

@@ -3,7 +3,6 @@
 from symshape.runtimes.comparing import RuleError
 from symshape.testing.checks import check_rule
 from symshape.testing.fuzzing import fuzz_rule
-from symshape.testing.hiding import EVERYTHING, NOTHING, Hiding, hidings
 from symshape.testing.oracles import REFERENCE, RUNTIME
 from symshape.testing.programs.checking import check_program
 from symshape.testing.programs.drawing import onnx_programs, paddle_programs
@@ -15,6 +14,7 @@ from symshape.testing.strategies import (
     shapes,
     tensors,
 )
+from symshape.testing.symbolic_inputs import EVERYTHING, NOTHING, Hiding, hidings
 
 __all__ = [
     "EVERYTHING",

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from infer_rules import ModelError, ShapeError, Unknown
 from infer_rules.core.call import Call, Outcome
 from infer_rules.core.context import Fresh
-from symshape.runtimes.answers import Answer, Refusal
 from symshape.runtimes.comparing import Comparison, RuleError
+from symshape.runtimes.results import Answer, Refusal
 from symshape.testing.examples import Example, RuleLike, example_of
-from symshape.testing.hiding import Hiding, hidden
 from symshape.testing.messages import described, explained
 from symshape.testing.oracles import Oracle, ask, fitted
-from symshape.testing.refilling import refilled
+from symshape.testing.symbolic_inputs import Hiding, hidden
+from symshape.testing.varied_contents import refilled
 
 
 class Verdict(NamedTuple):

@@ -11,17 +11,17 @@ from typing import Any, NamedTuple, TypeAlias
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from symshape.runtimes.answers import Answer, Refusal
 from symshape.runtimes.comparing import RuleError
+from symshape.runtimes.results import Answer, Refusal
 from symshape.testing import paddle_oracle
 from symshape.testing.checks import Trial, needless_symbol
 from symshape.testing.examples import Example, RuleLike, example_of, resolved
-from symshape.testing.hiding import EVERYTHING, NOTHING, SIZES, Hiding, hidings
 from symshape.testing.messages import described
 from symshape.testing.near_misses import near_misses
 from symshape.testing.oracles import RUNTIME, Oracle, ask, fitted, restarted
-from symshape.testing.refilling import with_same_shapes
 from symshape.testing.strategies import default_arguments
+from symshape.testing.symbolic_inputs import EVERYTHING, NOTHING, SIZES, Hiding, hidings
+from symshape.testing.varied_contents import with_same_shapes
 
 LEAST_COMPARED = 0.1  # the share of examples below which a check has tested nothing
 _MAX_FAULTS = 4  # near misses in one message

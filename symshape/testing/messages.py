@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from symshape.runtimes.answers import Answer, Refusal
+from symshape.runtimes.results import Answer, Refusal
 from symshape.testing.examples import Example
-from symshape.testing.hiding import Hidden, Hiding
 from symshape.testing.oracles import Oracle
+from symshape.testing.symbolic_inputs import Hidden, Hiding
 
 _MAX_SHOWN_ITEMS = 8
 

@@ -11,8 +11,8 @@ from infer_rules.core.call import NEWEST
 from infer_rules.core.dtypes import ONNX_DTYPES
 from infer_rules.core.registry import Rule, all_rules
 from infer_rules.core.signature import Param, Role
-from symshape.runtimes.answers import Answer, Refusal, Schema
 from symshape.runtimes.child import child
+from symshape.runtimes.results import Answer, Refusal, Schema
 from symshape.testing.examples import Example
 
 FIRST_OPSET = 7

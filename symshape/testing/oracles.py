@@ -6,8 +6,8 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
-from symshape.runtimes.answers import Answer, Refusal, observed
 from symshape.runtimes.child import child
+from symshape.runtimes.results import Answer, Refusal, observed
 from symshape.testing import onnx_oracle, paddle_oracle
 from symshape.testing.examples import Example
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from infer_rules.core.signature import Param, Role
-from symshape.runtimes.answers import Answer, Layout, Refusal
 from symshape.runtimes.child import child
+from symshape.runtimes.results import Answer, Layout, Refusal
 from symshape.testing.examples import Example
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from infer_rules import DType
 from infer_rules.core.signature import OpInfo, Param, Role
-from symshape.runtimes.answers import Answer
+from symshape.runtimes.results import Answer
 from symshape.testing.examples import RuleLike, example_of, resolved
 from symshape.testing.oracles import RUNTIME, Oracle, ask, fitted
 

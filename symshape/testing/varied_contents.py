@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from infer_rules import Tensor
 from infer_rules.core.signature import Role
 from symshape.testing.examples import Example, holds_arrays
-from symshape.testing.hiding import Hidden
+from symshape.testing.symbolic_inputs import Hidden
 
 
 def _counting(array: NDArray[Any]) -> NDArray[Any]:
@@ -31,7 +31,9 @@ _FILLS: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
 ]
 
 # Zeros and ones may leave a scaled size or an empty range as it is.
-_FAR_FILLS = [partial(np.full_like, fill_value=value) for value in (8, -8)]
+_FAR_FILLS: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
+    partial(np.full_like, fill_value=value) for value in (8, -8)
+]
 
 _RETYPES: list[Callable[[NDArray[Any]], NDArray[Any]]] = [
     partial(np.ones_like, dtype=dtype) for dtype in ("float32", "int64")

@@ -9,10 +9,10 @@ from typing import Any
 from constraints import Condition, Dim, Printer, identifier, substitute, symbol
 from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.setup import Shapes, analyse
 from symshape.formats.metadata import write_metadata
+from symshape.inputs.options import Shapes, analyse
 from symshape.ir.program import Program
-from symshape.memory import collector_paused
+from symshape.support.memory import collector_paused
 
 
 def annotate(
@@ -45,12 +45,12 @@ def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     printer = Printer(analysis.symbol_names())
     labels: list[str] = []
     if program.dialect == "paddle":
-        from symshape.formats.paddle_annotation import annotate_paddle
+        from symshape.formats.paddle.annotation import annotate_paddle
 
         annotate_paddle(analysis)
     else:
-        from symshape.formats.onnx_annotation import Annotator
-        from symshape.formats.onnx_labels import own_labels, replace_stale_labels
+        from symshape.formats.onnx.annotation import Annotator
+        from symshape.formats.onnx.labels import own_labels, replace_stale_labels
 
         replace_stale_labels(analysis)
         Annotator(analysis, printer).annotate()

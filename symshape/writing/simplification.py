@@ -10,14 +10,14 @@ from constraints import Condition, DimExpr, eq
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Source
-from symshape.analysis.setup import Shapes, analyse
-from symshape.annotation import stored_conditions
 from symshape.formats.metadata import write_metadata
+from symshape.inputs.options import Shapes, analyse
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
 from symshape.ir.symbols import InputSymbols
-from symshape.memory import collector_paused
-from symshape.text import no_such
+from symshape.support.memory import collector_paused
+from symshape.support.text import no_such
+from symshape.writing.annotation import stored_conditions
 
 TARGETS = ("onnxruntime", "tvm")
 
@@ -75,16 +75,16 @@ def simplify_source(
     before = _op_count(program)
     labels: list[str] = []
     if program.dialect == "onnx":
-        from symshape.formats.onnx_labels import own_labels, replace_stale_labels
+        from symshape.formats.onnx.labels import own_labels, replace_stale_labels
 
         replace_stale_labels(analysis)
     changes = for_tvm(analysis) if target == "tvm" else for_runtime(analysis, _declared(analysis))
     if program.dialect == "paddle":
-        from symshape.formats.paddle_writer import write_paddle
+        from symshape.formats.paddle.writer import write_paddle
 
         write_paddle(program, inputs)
     else:
-        from symshape.formats.onnx_writer import write_onnx
+        from symshape.formats.onnx.writer import write_onnx
 
         write_onnx(program, inputs, analysis.symbols.labels, frozen, name_sizes=target == "tvm")
         labels = own_labels({value: x for value, x in inputs.items() if value not in frozen})

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from symshape.analysis.setup import split_shape
 from symshape.cli import COMMANDS, main
+from symshape.inputs.options import split_shape
 from tests.formats.models import encoder, onnx_model, paddle_document
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import symshape
 from symshape.cli import main
-from symshape.table import describe
+from symshape.reporting.table import describe
 from tests.explanation.models import parsed
 
 

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 import symshape
 from symshape.checking.equivalence import OutputRunner, Trial, difference
-from symshape.runtimes.answers import Refusal
 from symshape.runtimes.child import OP_BYTES, OP_SECONDS
-from symshape.simplification import simplify_source
+from symshape.runtimes.results import Refusal
 from symshape.testing import onnx_programs, paddle_programs
+from symshape.writing.simplification import simplify_source
 
 SIZES = (0, 0, 1, 1, 2, 3, 4, 6)
 

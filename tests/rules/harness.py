@@ -28,7 +28,7 @@ from symshape.testing import (
 )
 from symshape.testing.examples import example_of
 from symshape.testing.fuzzing import Demands, fuzzed
-from symshape.testing.hiding import SIZES, hidden
+from symshape.testing.symbolic_inputs import SIZES, hidden
 from tests.rules.backend import seeded_backend
 
 IMPRECISION = os.environ.get("SYMSHAPE_IMPRECISION")

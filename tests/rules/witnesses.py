@@ -1,6 +1,6 @@
 """Paddle's own word on examples of ops whose results the kit cannot compare."""
 
-from symshape.runtimes.answers import Answer
+from symshape.runtimes.results import Answer
 from symshape.testing import RUNTIME, paddle_oracle
 from symshape.testing.examples import example_of
 from symshape.testing.oracles import ask, fitted

@@ -17,7 +17,7 @@ from symshape.testing import (
     tensors,
 )
 from symshape.testing.examples import example_of
-from symshape.testing.hiding import hidden
+from symshape.testing.symbolic_inputs import hidden
 from tests.rules.harness import needs_paddle
 
 

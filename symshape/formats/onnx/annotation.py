@@ -6,7 +6,7 @@ from constraints import Dim, Printer
 from infer_rules import ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.dtypes import ONNX_DTYPES
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.formats.onnx_messages import GraphProto, TypeProto, ValueInfoProto
+from symshape.formats.onnx.messages import GraphProto, TypeProto, ValueInfoProto
 from symshape.ir.graph import Block, Value
 
 ONNX_NUMBERS = {dtype: number for number, dtype in ONNX_DTYPES.items()}

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from infer_rules import ModelError
 from infer_rules.core.registry import onnx_name
-from symshape.formats.onnx_messages import AttributeProto, FunctionProto, ModelProto, NodeProto
-from symshape.formats.onnx_order import subgraphs
+from symshape.formats.onnx.messages import AttributeProto, FunctionProto, ModelProto, NodeProto
+from symshape.formats.onnx.order import subgraphs
 
 if TYPE_CHECKING:
     from infer_rules.core.call import Call

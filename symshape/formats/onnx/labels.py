@@ -9,8 +9,8 @@ from typing import Any
 from constraints import Dim, DimExpr, is_symbol
 from infer_rules import ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.formats.onnx_messages import GraphProto, ValueInfoProto
-from symshape.formats.onnx_types import innermost_tensor
+from symshape.formats.onnx.messages import GraphProto, ValueInfoProto
+from symshape.formats.onnx.types import innermost_tensor
 from symshape.ir.graph import Value
 from symshape.ir.symbols import is_placeholder
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from infer_rules import ModelError
-from symshape.formats.onnx_messages import GraphProto, NodeProto
+from symshape.formats.onnx.messages import GraphProto, NodeProto
 
 
 def subgraphs(node: NodeProto) -> list[GraphProto]:

@@ -13,8 +13,8 @@ from infer_rules import ModelError
 from infer_rules.core.call import Call
 from infer_rules.core.registry import has_added_rule, onnx_name
 from symshape.formats.metadata import trusted_labels
-from symshape.formats.onnx_functions import CALL, Frame, Functions, is_plain_call
-from symshape.formats.onnx_messages import (
+from symshape.formats.onnx.functions import CALL, Frame, Functions, is_plain_call
+from symshape.formats.onnx.messages import (
     AttributeProto,
     FunctionProto,
     GraphProto,
@@ -22,9 +22,9 @@ from symshape.formats.onnx_messages import (
     NodeProto,
     ValueInfoProto,
 )
-from symshape.formats.onnx_order import sorted_nodes
-from symshape.formats.onnx_tensors import TensorReader
-from symshape.formats.onnx_types import claim_of, fixed_type, innermost_tensor, input_of, labels
+from symshape.formats.onnx.order import sorted_nodes
+from symshape.formats.onnx.tensors import TensorReader
+from symshape.formats.onnx.types import claim_of, fixed_type, innermost_tensor, input_of, labels
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Claim, Program
 
@@ -104,7 +104,7 @@ class _Reader:
         if bytes in map(type, self.frame.visible):
             raise ModelError("the file is damaged: a value's name is no UTF-8 text")
         if any(call.name == "onnx.Loop" for call in program.calls()):
-            from symshape.formats.onnx_stacking import static_layers  # most models never need it
+            from symshape.formats.onnx.stacking import static_layers  # most models never need it
 
             program.static_layers = static_layers(program, self.model)
         return program

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import Counter
 
 from infer_rules.control.protocol import StaticShape
-from symshape.formats.onnx_messages import GraphProto, ModelProto, ValueInfoProto
+from symshape.formats.onnx.messages import GraphProto, ModelProto, ValueInfoProto
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
 

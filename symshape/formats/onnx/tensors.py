@@ -10,8 +10,8 @@ from typing import Any
 from infer_rules import DType, Item, ModelError, Tensor
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
-from symshape.files import beside
-from symshape.formats.onnx_messages import SparseTensorProto, TensorProto
+from symshape.formats.onnx.messages import SparseTensorProto, TensorProto
+from symshape.support.files import beside
 
 MAX_INDEX_ITEMS = 1024
 MAX_OTHER_ITEMS = 16

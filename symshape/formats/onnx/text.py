@@ -7,8 +7,8 @@ import re
 from warnings import catch_warnings
 
 from infer_rules import ModelError
-from symshape.formats.onnx_messages import ModelProto
-from symshape.text import clipped
+from symshape.formats.onnx.messages import ModelProto
+from symshape.support.text import clipped
 
 _NAMES = {"textproto": "protobuf's text format", "json": "JSON", "onnxtxt": "its own text syntax"}
 _FIELDS = "|".join(f"{field.name}|{field.json_name}" for field in ModelProto.DESCRIPTOR.fields)

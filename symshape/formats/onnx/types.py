@@ -6,8 +6,8 @@ from infer_rules import ModelError, ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import ONNX_DTYPES
 from infer_rules.core.values import ANY_SIZE, Maybe, UnknownKind, element_with
-from symshape.formats.onnx_messages import TypeProto
-from symshape.formats.onnx_tensors import element_type
+from symshape.formats.onnx.messages import TypeProto
+from symshape.formats.onnx.tensors import element_type
 from symshape.ir.program import Claim
 from symshape.ir.symbols import InputSymbols
 

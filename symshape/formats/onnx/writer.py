@@ -10,8 +10,8 @@ import numpy as np
 from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from infer_rules import ModelError, ShapeOrData, Tensor
-from symshape.formats.onnx_annotation import ONNX_NUMBERS
-from symshape.formats.onnx_quantization import Quantization
+from symshape.formats.onnx.annotation import ONNX_NUMBERS
+from symshape.formats.onnx.quantization import Quantization
 from symshape.ir.graph import Block, Op, Value
 from symshape.ir.program import Program
 

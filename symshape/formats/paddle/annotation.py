@@ -6,7 +6,7 @@ from typing import Any
 
 from infer_rules import ShapeOrData, Tensor, TensorList
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.formats.paddle_reader import ELEMENT_TYPES
+from symshape.formats.paddle.reader import ELEMENT_TYPES
 from symshape.ir.graph import Value
 
 Json = dict[str, Any]

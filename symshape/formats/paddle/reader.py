@@ -16,7 +16,7 @@ from infer_rules import DType, ModelError, Tensor, Unknown
 from infer_rules.core.call import MAX_RANK, Call
 from infer_rules.core.values import UnknownKind
 from symshape.formats.metadata import KEY
-from symshape.formats.paddle_schema import (
+from symshape.formats.paddle.schema import (
     Declared,
     Document,
     SavedBlock,
@@ -27,7 +27,7 @@ from symshape.formats.paddle_schema import (
     decode_document,
     decode_type,
 )
-from symshape.formats.paddle_versions import version_writes
+from symshape.formats.paddle.versions import version_writes
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Program
 

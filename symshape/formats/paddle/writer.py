@@ -8,13 +8,13 @@ from typing import Any
 
 from infer_rules import ModelError, ShapeOrData, Tensor, TensorList
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.formats.paddle_annotation import (
+from symshape.formats.paddle.annotation import (
     ELEMENT_NAMES,
     correct_input,
     match_lists,
 )
-from symshape.formats.paddle_reader import DIALECTS
-from symshape.formats.paddle_versions import REREAD, original
+from symshape.formats.paddle.reader import DIALECTS
+from symshape.formats.paddle.versions import REREAD, original
 from symshape.ir.graph import Block, Op, Value
 from symshape.ir.program import Program
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from symshape import Dim, DType, Op, Program, Value
 from symshape.passes.knowledge import Knowledge
-from symshape.passes.tvm_sizes import TvmSizes
+from symshape.passes.tvm.sizes import TvmSizes
 
 _COORDINATES = ("asymmetric", "half_pixel", "pytorch_half_pixel", "align_corners")
 # Each way of rounding, as an offset and the op that follows it.

@@ -8,7 +8,7 @@ from symshape import Dim, DType, Op, Program, Tensor, Value
 from symshape.passes.folding import replace_operand
 from symshape.passes.knowledge import Knowledge
 from symshape.passes.ops import WITH_TARGET
-from symshape.passes.tvm_sizes import TvmSizes, is_shifted
+from symshape.passes.tvm.sizes import TvmSizes, is_shifted
 
 # Even a size that these keep, or that is constant, may be lost on TVM.
 _SIZED_BY_CONTENTS = ("onnx.Range", "onnx.Resize", "onnx.Slice", "onnx.Tile", "onnx.TopK")

@@ -12,9 +12,9 @@ from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner, feedable
 from symshape.formats.loading import load
 from symshape.ir.program import Program
-from symshape.runtimes.answers import Observed, Refusal, Seen
 from symshape.runtimes.child import OP_BYTES, OP_SECONDS
 from symshape.runtimes.comparing import RuleError
+from symshape.runtimes.results import Observed, Refusal, RuntimeTensor
 
 _VALID_RUNS = 2
 _ANY_RUNS = 2
@@ -72,4 +72,4 @@ def _check_that_none_runs(
 
 
 def _is_empty(value: Observed) -> bool:
-    return isinstance(value, Seen) and 0 in value.shape
+    return isinstance(value, RuntimeTensor) and 0 in value.shape

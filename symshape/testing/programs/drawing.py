@@ -6,8 +6,8 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from symshape.runtimes.answers import Refusal
 from symshape.runtimes.child import child
+from symshape.runtimes.results import Refusal
 from symshape.testing.programs.onnx_spelling import as_onnx
 from symshape.testing.programs.recipes import Recipe, recipes
 

@@ -7,9 +7,9 @@ from random import Random
 import symshape
 from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner
-from symshape.runtimes.answers import Refusal
 from symshape.runtimes.child import OP_BYTES, OP_SECONDS
 from symshape.runtimes.comparing import RuleError
+from symshape.runtimes.results import Refusal
 from tests.rules.control.nests import random_nest
 from tests.rules.harness import checked_in_programs
 

@@ -3,9 +3,9 @@ import pytest
 import symshape
 from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner
-from symshape.formats.paddle_versions import original
-from symshape.runtimes.answers import Refusal
+from symshape.formats.paddle.versions import original
 from symshape.runtimes.child import OP_BYTES, OP_SECONDS, child
+from symshape.runtimes.results import Refusal
 from tests.rules.harness import checked_in_programs, needs_paddle
 
 pytestmark = needs_paddle

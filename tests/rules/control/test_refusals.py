@@ -4,8 +4,8 @@ import pytest
 
 import symshape
 from symshape.checking.runs import Runner
-from symshape.runtimes.answers import Refusal
 from symshape.runtimes.child import OP_BYTES, OP_SECONDS
+from symshape.runtimes.results import Refusal
 from tests.formats.models import onnx_model
 from tests.rules.harness import ones, refuses
 

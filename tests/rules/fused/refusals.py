@@ -5,12 +5,12 @@ import pytest
 
 from infer_rules.core.registry import find_rule
 from infer_rules.core.signature import Role
-from symshape.runtimes.answers import Refusal
 from symshape.runtimes.child import child
+from symshape.runtimes.results import Refusal
 from symshape.testing import check_rule
 from symshape.testing.examples import example_of
-from symshape.testing.hiding import SIZES
 from symshape.testing.near_misses import near_misses
+from symshape.testing.symbolic_inputs import SIZES
 from tests.rules.harness import needs_paddle, ones, refuses
 
 _ZEROS = {"int": 0, "bool": False, "float": 0.0, "double": 0.0, "Scalar": 0, "str": ""}

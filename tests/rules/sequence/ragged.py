@@ -3,8 +3,8 @@
 import numpy as np
 
 from infer_rules.core.registry import find_rule
-from symshape.runtimes.answers import Refusal
 from symshape.runtimes.child import child
+from symshape.runtimes.results import Refusal
 from tests.rules.harness import calls_the_runtime
 
 

@@ -1,0 +1,1 @@
+"""What `eval` does: a model's shapes and memory at given sizes."""

@@ -1,0 +1,1 @@
+"""Everything that is particular to ONNX files and to onnxruntime."""

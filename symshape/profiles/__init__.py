@@ -1,0 +1,1 @@
+"""TensorRT's optimisation profiles: checking one against a contract, and proposing one."""

@@ -1,0 +1,1 @@
+"""What `infer` gives: the report, as JSON data and as a table."""
