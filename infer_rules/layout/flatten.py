@@ -18,5 +18,6 @@ def paddle_flatten(ctx: Context, x: Tensor, start_axis: int, stop_axis: int) -> 
 def onnx_flatten(ctx: Context, input: Tensor, axis: int) -> Tensor:
     if abs(axis) > input.rank:
         raise ShapeError(f"axis {axis} is out of range for rank {input.rank}")
+    ctx.require(axis >= 0 or ctx.version >= 11, "the axis counts from the front, before opset 11")
     ctx.preserves_contents()
     return input.reshaped((prod(input.shape[:axis]), prod(input.shape[axis:])))

@@ -41,7 +41,7 @@ def paddle_repeat_interleave_with_tensor_index(
     axis = axis_of(axis, x.rank)
     (length,) = repeats.ranked(1)
     ctx.require_equal(length, x.shape[axis], "there is a count of repeats for each layer")
-    ctx.require(length >= 1, _HAS_LAYER)
+    ctx.require(x.rank == 1 or length >= 1, _HAS_LAYER)
     size = _sum_of(ctx, repeats)
     if output_size > 0:
         stated = output_size if size is None else size

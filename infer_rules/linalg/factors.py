@@ -91,8 +91,8 @@ def paddle_matrix_rank_tol(
     ctx: Context, x: Tensor, atol: Tensor, hermitian: bool, rtol: Tensor | None = None
 ) -> Tensor:
     batch = _rank_batch(ctx, x, hermitian)
-    shapes = [tol.shape for tol in (atol, rtol) if tol and tol.shape not in ((), batch)]
-    if shapes and not taken_as_empty(ctx, x.numel):
-        broadcast_shapes(ctx, batch, *shapes)
-        batch = broadcast_shapes(ctx, batch, atol.shape)  # rtol must fit, but adds no size
+    if atol.shape not in ((), batch) and not taken_as_empty(ctx, x.numel):
+        batch = broadcast_shapes(ctx, batch, atol.shape)
+    if rtol and rtol.shape not in ((), batch) and not taken_as_empty(ctx, x.numel * prod(batch)):
+        broadcast_shapes(ctx, batch, rtol.shape)  # it must fit, but adds no size to the result
     return Tensor(batch, DType.INT64)

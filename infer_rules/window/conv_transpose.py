@@ -48,6 +48,9 @@ def _onnx_size(
     elif same:
         result = size * window.stride + minimum(window.extent + extra - window.stride, 0)
     else:
+        ctx.require(
+            extra == 0 or size >= 1, "output_padding is added to an image that is not empty"
+        )
         result = window.covered(size) + extra
     ctx.require(result >= 1, _NOT_EMPTY)
     return result

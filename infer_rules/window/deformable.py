@@ -12,6 +12,7 @@ from infer_rules.window.sliding import (
     Window,
     onnx_windows,
     paddle_windows,
+    require_padding,
     truncated_places,
 )
 
@@ -69,6 +70,7 @@ def onnx_deform_conv(
     batch, channels, sizes = parts(x.ranked_at_least(3))
     filters, kernel = filter_bank(ctx, channels, w.ranked(x.rank), group)
     require_bias(ctx, b, filters)
+    require_padding(pads)
     windows = onnx_windows(onnx_kernel(ctx, kernel, kernel_shape, pads), strides, dilations, pads)
     places = _places(ctx, sizes, windows, offset, mask, offset_group)
     ctx.require_equal(offset.shape[1], prod(kernel) * offset_group * len(sizes), _OFFSETS)

@@ -97,9 +97,10 @@ def paddle_windows(
     """Paddle lists one padding for both ends of each axis, or a pair for each axis."""
     count = len(kernel)
     all_positive(strides, count, "strides")
+    if dilations is not None:
+        all_positive(dilations, count, "dilations")
     if dilations is None or algorithm == "SAME":  # Paddle drops the dilation to pad
         dilations = (1,) * count
-    all_positive(dilations, count, "dilations")
     if algorithm in ("SAME", "VALID"):
         return list(map(Window, kernel, strides, dilations))
     if len(paddings) == count:
@@ -117,6 +118,7 @@ def paddle_places(
         places = ceildiv(size, stride)
         gapless = (window.kernel >= stride) is True
         if not ceil_mode and not isinstance(size, int):
+            ctx.assume(window.kernel >= 1, "the kernel is not empty")
             ctx.assume(gapless or size >= 1, FITS)
             return places
         room = (places - 1) * stride if gapless else maximum((places - 1) * stride, room)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from hypothesis import strategies as st
+from symshape.runtimes.answers import Refusal
 
 from infer_rules import ModelError, ShapeError
 from infer_rules.core.call import NEWEST, Call
@@ -28,6 +29,7 @@ from symshape.testing import (
 )
 from symshape.testing.examples import example_of
 from symshape.testing.fuzzing import Demands, fuzzed
+from symshape.testing.oracles import ask, fitted
 from symshape.testing.symbolic_inputs import SIZES, hidden
 from tests.rules.backend import seeded_backend
 
@@ -130,6 +132,17 @@ def refuses(name, valid, /, **change):
         objection = _objection(name, valid, hide)
         assert not objection, f"{name} refuses the valid arguments, as {form}: {objection}"
         assert _objection(name, valid | change, hide), f"{name} takes {[*change]}, as {form}"
+
+
+def refuses_at_run_time(name, /, **arguments):
+    """Assert that the runtime refuses an example, and so does the rule with its integers hidden.
+
+    The engine itself catches a negative constant. Only a requirement catches a symbol.
+    """
+    example = fitted(example_of(name, arguments), RUNTIME)
+    reply = ask(RUNTIME, example)
+    assert isinstance(reply, Refusal) and not reply.unsupported, reply
+    assert _objection(name, arguments, EVERYTHING), f"{name} takes them"
 
 
 def _objection(name, arguments, hide):

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from symshape.testing import axes, shapes, tensors
-from tests.rules.harness import checks
+from tests.rules.harness import agrees, checks, ones
 
 sequences = st.lists(tensors(rank=(0, 2), sizes=(0, 3)), min_size=1, max_size=4)
 
@@ -66,3 +66,7 @@ def test_concat(draw, op):
             shape[axis % len(shape)] = draw(st.integers(0, 3))
         items.append(draw(tensors(shape=tuple(shape))))
     return dict(input_sequence=items, axis=axis, new_axis=new_axis)
+
+
+def test_an_empty_list_of_sizes_splits_into_layers():
+    assert agrees("onnx.SplitToSequence", input=ones(3, 2), split=ones(0, dtype="int64"))

@@ -19,7 +19,7 @@ def test_length(draw, op):
 
 def holds_an_empty_item(given):
     """Paddle cannot copy an empty tensor out of an array, as it holds no memory."""
-    return not all(item.size for item in given.get("array") or given["input"])
+    return not all(item.size for item in given.get("array") or given.get("x") or given["input"])
 
 
 @checks("paddle.array_read", excused=holds_an_empty_item)
@@ -41,7 +41,7 @@ def test_slice_of_one_item(draw, op):
     return dict(input=items, starts=[draw(st.integers(-6, len(items) - 1))])
 
 
-@checks("paddle.array_to_tensor")
+@checks("paddle.array_to_tensor", excused=holds_an_empty_item)
 def test_to_tensor(draw, op):
     shape = draw(shapes(rank=(1, 3), sizes=(1, 3)))
     items = draw(st.lists(tensors(shape=shape), min_size=1, max_size=3))

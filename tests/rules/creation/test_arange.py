@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from infer_rules import DType, Ratio
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import NUMBERS, QUARTERS, m, n, run, scalar
-from tests.rules.harness import checks
+from tests.rules.harness import checks, needs_paddle, refuses_at_run_time
 
 TENTHS = st.integers(-20, 20).map(lambda count: count / 10)
 
@@ -56,3 +56,9 @@ def test_a_huge_range_costs_nothing():
 
 def test_an_inclusive_range_adds_its_last_point_before_it_rounds():
     assert run("paddle.range_v2", start=0.1, end=0.3, step=0.1, dtype="float64").shape == (3,)
+
+
+@needs_paddle
+def test_an_inclusive_range_must_step_toward_its_end():
+    start, end, step = np.array([0]), np.array([6]), np.array([-2])
+    refuses_at_run_time("paddle.range_v2", start=start, end=end, step=step, dtype="int64")

@@ -1,10 +1,10 @@
 import pytest
 from hypothesis import strategies as st
 
-from infer_rules import ModelError
+from infer_rules import ModelError, ShapeError
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import QUARTERS, run, vector
-from tests.rules.harness import checks, documented, refuses
+from tests.rules.harness import checks, documented
 
 
 @checks("onnx.Constant")
@@ -41,7 +41,8 @@ def test_assign_value_without_a_target():
 
 
 def test_assign_value_refuses_a_negative_size():
-    refuses("paddle.assign_value", dict(shape=[2], dtype="int64", values=[4, 5]), shape=[-2])
+    with pytest.raises(ShapeError, match="no size is negative"):
+        run("paddle.assign_value", shape=[-2], dtype="int64", values=[4, 5])
 
 
 def test_a_constant_has_exactly_one_value():

@@ -1,10 +1,11 @@
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
-from infer_rules import DType, Tensor
+from infer_rules import DType, ShapeError, Tensor
 from symshape.testing import dtypes, shapes, tensors
 from tests.rules.elementwise.drawing import QUARTERS, RARELY, n, numbers, run, vector
-from tests.rules.harness import agrees, checks, needs_paddle, ones
+from tests.rules.harness import agrees, checks, needs_paddle, ones, refuses_at_run_time
 
 VALUES = QUARTERS | st.integers(-4, 4)
 
@@ -86,3 +87,30 @@ def test_an_empty_batch_of_fills_has_the_shape_of_the_input():
         input_dim_idx=0,
         output_dim_idx=0,
     )
+
+
+def test_constant_of_shape_refuses_a_negative_size():
+    refuses_at_run_time("onnx.ConstantOfShape", shape=np.array([2, -1]))
+
+
+@needs_paddle
+@pytest.mark.parametrize(
+    ("name", "others"),
+    [
+        ("zeros", {}),
+        ("ones", {}),
+        ("empty", {}),
+        ("full", dict(value=1.0)),
+        ("full_", dict(value=1.0, output=ones(2))),
+        ("full_with_tensor", dict(value=ones(1))),
+    ],
+)
+def test_a_negative_size_is_refused(name, others):
+    refuses_at_run_time(f"paddle.{name}", shape=[2, -1], **others)
+
+
+@pytest.mark.parametrize("name", ["full_batch_size_like", "uniform_random_batch_size_like"])
+def test_only_the_batch_may_be_left_open(name):
+    given = dict(shape=[-1, -1], dtype="float32", value=0.0, input_dim_idx=0, output_dim_idx=0)
+    with pytest.raises(ShapeError, match="no size is negative"):
+        run(f"paddle.{name}", Tensor([3], DType.FLOAT32), **given)

@@ -1,11 +1,11 @@
-import numpy as np
 from hypothesis import strategies as st
 
-from constraints import broadcast
+from constraints import broadcast, broadcastable
 from infer_rules import DType, Unknown
+from infer_rules.core.call import Call
 from symshape.testing import tensors
 from tests.rules.elementwise.drawing import m, n, run, vector
-from tests.rules.harness import checks, checks_with_defaults, documented, refuses
+from tests.rules.harness import checks, checks_with_defaults, documented
 
 test_sizes = checks_with_defaults("onnx.Size", "paddle.numel", "paddle.shape", "paddle.shape64")
 
@@ -22,8 +22,9 @@ def test_shape_broadcast():
     assert result.data == (4, 3, broadcast(n, m))
 
 
-def test_shapes_that_do_not_broadcast_are_refused():
-    refuses("paddle.shape_broadcast", dict(x=np.array([2, 3]), y=np.array([3])), y=np.array([2]))
+def test_the_two_shapes_must_broadcast():
+    outcome = Call("paddle.shape_broadcast", {}).apply([vector(2, n), vector(m)])
+    assert [stated.condition for stated in outcome.statements] == [broadcastable(n, m)]
 
 
 def test_the_shape_of_an_unknown_tensor_is_still_a_vector():

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from symshape.testing import axes, broadcastable_shapes, shapes, tensors
-from tests.rules.harness import checks
+from tests.rules.harness import agrees, checks, needs_paddle, ones, refuses_at_run_time
 from tests.rules.layout.drawing import nearly, operands, rarely
 
 
@@ -66,3 +66,15 @@ def test_repeat_interleave_with_tensor_index(draw, op):
     repeats = draw(tensors(draw(nearly([x.shape[axis]])), "int64", elements=(0, 3)))
     stated = draw(st.sampled_from([-1, -1, int(repeats.sum()) or -1, 3]))
     return dict(x=x, repeats=repeats, axis=axis, output_size=stated)
+
+
+@needs_paddle
+def test_tile_refuses_a_negative_count():
+    refuses_at_run_time("paddle.tile", x=ones(2), repeat_times=[-1])
+
+
+@needs_paddle
+def test_only_a_vector_may_have_no_layer_to_repeat():
+    name, repeats = "paddle.repeat_interleave_with_tensor_index", ones(0, dtype="int64")
+    assert agrees(name, x=ones(0), repeats=repeats, axis=0)
+    refuses_at_run_time(name, x=ones(0, 2), repeats=repeats, axis=0)

@@ -1,7 +1,7 @@
 from hypothesis import strategies as st
 
 from symshape.testing import axes, tensors
-from tests.rules.harness import checks
+from tests.rules.harness import checks, ones, refuses_at_run_time
 from tests.rules.layout.drawing import nearly, operands, rarely
 
 
@@ -37,7 +37,8 @@ def test_onnx_reshape(draw, op):
     return dict(data=x, shape=draw(targets(x.shape)), allowzero=draw(rarely))
 
 
-@checks("paddle.flatten")
+# Paddle reads outside the shape for an axis before the first. The rule refuses it.
+@checks("paddle.flatten", excused=lambda given: given["start_axis"] < -max(given["x"].ndim, 1))
 def test_paddle_flatten(draw, op):
     x = draw(operands())
     return dict(x=x, start_axis=draw(axes(x.ndim)), stop_axis=draw(axes(x.ndim)))
@@ -47,3 +48,7 @@ def test_paddle_flatten(draw, op):
 def test_onnx_flatten(draw, op):
     x = draw(operands() if op.version >= 9 else tensors())
     return dict(input=x, axis=draw(st.integers(-x.ndim * (op.version >= 11), x.ndim)))
+
+
+def test_flatten_counts_from_the_end_only_since_opset_11():
+    refuses_at_run_time("onnx.Flatten-9", input=ones(2, 3), axis=-1)

@@ -1,7 +1,8 @@
+import pytest
 from hypothesis import strategies as st
 
 from symshape.testing import axes, shapes
-from tests.rules.harness import checks
+from tests.rules.harness import checks, needs_paddle, ones, refuses_at_run_time
 from tests.rules.layout.drawing import nearly, operands, rarely
 
 
@@ -46,3 +47,13 @@ def test_onnx_transpose(draw, op):
     x = draw(operands())
     perm = draw(nearly(draw(st.permutations(range(x.ndim)))))
     return dict(data=x, perm=perm if perm and not draw(rarely) else None)
+
+
+@pytest.mark.parametrize("named", [[3], [1, -2]])
+def test_onnx_unsqueeze_refuses_axes_that_are_out_of_range_or_equal(named):
+    refuses_at_run_time("onnx.Unsqueeze", data=ones(2), axes=named)
+
+
+@needs_paddle
+def test_paddle_unsqueeze_refuses_an_axis_that_is_out_of_range():
+    refuses_at_run_time("paddle.unsqueeze", x=ones(2), axis=[3])

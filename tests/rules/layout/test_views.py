@@ -1,7 +1,7 @@
 from hypothesis import strategies as st
 
 from symshape.testing import dtypes, shapes, tensors
-from tests.rules.harness import checks
+from tests.rules.harness import checks, needs_paddle, ones, refuses_at_run_time
 from tests.rules.layout.drawing import nearly, operands
 
 
@@ -31,3 +31,8 @@ def test_as_strided(draw, op):
     dims = list(draw(shapes(rank=(1, 3), sizes=(0, 3))))
     stride = [draw(st.integers(0, 2)) for _ in dims]
     return dict(input=draw(operands((4, 4))), dims=dims, stride=stride, offset=0)
+
+
+@needs_paddle
+def test_a_view_as_a_wider_type_needs_whole_elements():
+    refuses_at_run_time("paddle.view_dtype", input=ones(2, 3), dtype="int64")

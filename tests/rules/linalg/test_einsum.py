@@ -2,7 +2,7 @@ import pytest
 from hypothesis import strategies as st
 
 from infer_rules import ModelError, ShapeError
-from tests.rules.harness import checks
+from tests.rules.harness import checks, needs_paddle, ones, refuses_at_run_time
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 _RARELY = st.sampled_from([False] * 7 + [True])
@@ -27,9 +27,9 @@ def drawn_equation(draw, letters, count, *, ellipses, implicit):
     return f"{left}->{''.join(k for k in kept if k == '...' or draw(st.booleans()))}", operands
 
 
-def leaves_three_ellipses_implicit(given):
-    """ONNX allows such an equation, and onnxruntime fails to parse it."""
-    return given["equation"].count("...") >= 3 and "->" not in given["equation"]
+def keeps_a_capital_implicitly(given):
+    """ONNX allows such an equation, and onnxruntime fails to make its result's labels."""
+    return given["equation"].count("D") == 1 and "->" not in given["equation"]
 
 
 def takes_a_diagonal(given):
@@ -38,7 +38,7 @@ def takes_a_diagonal(given):
     return any(len(set(term)) < len(term) for term in terms)
 
 
-@checks("onnx.Einsum", excused=leaves_three_ellipses_implicit)
+@checks("onnx.Einsum", excused=keeps_a_capital_implicitly)
 def test_onnx_einsum(draw, op):
     count = draw(st.integers(1, 3))
     equation, inputs = drawn_equation(draw, "abcD", count, ellipses=True, implicit=True)
@@ -60,3 +60,8 @@ def test_implicit_results_put_capitals_first():
 def test_a_malformed_equation_is_refused(equation):
     with pytest.raises((ModelError, ShapeError)):
         inferred("onnx.Einsum", tensor(2, 2), equation=equation)
+
+
+@needs_paddle
+def test_paddle_refuses_sizes_of_one_label_that_do_not_broadcast():
+    refuses_at_run_time("paddle.einsum", x=[ones(2, 3), ones(4, 5)], equation="ab,bc->ac")

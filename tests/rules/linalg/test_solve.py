@@ -1,7 +1,9 @@
+import numpy as np
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks, ones
+from tests.rules.harness import agrees, checks, needs_paddle, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
+from tests.rules.witnesses import paddle_runs
 
 
 def is_empty(given):
@@ -66,3 +68,10 @@ def test_lstsq_drops_a_batch_of_one():
 
 def test_triangular_solve_does_not_count_rows():
     assert inferred("paddle.triangular_solve", tensor(3, 3), tensor(1, 0))[0] == ["float32[1, 0]"]
+
+
+@needs_paddle
+def test_a_vector_of_another_length_is_assumed_away():
+    given = dict(x=np.eye(2, dtype="float32"), y=ones(3))
+    assert paddle_runs("paddle.solve", given)
+    assert not agrees("paddle.solve", **given)

@@ -20,8 +20,11 @@ METHODS = {
 
 
 def has_no_formula(given):
-    """A scale is rounded, or Paddle leaves unset the sizes that tensors give an empty input."""
-    if given.keys() & {"out_size", "size_tensor", "scale_tensor"} and 0 in given["x"].shape[:2]:
+    """A scale is rounded, or Paddle leaves unset the computed sizes of an empty input."""
+    if (
+        given.keys() & {"out_size", "size_tensor", "scale_tensor", "scale"}
+        and 0 in given["x"].shape[:2]
+    ):
         return True
     is_scaled = not given.keys() & {"out_size", "size_tensor"}
     return is_scaled and are_rounded(given.get("scale_tensor", given.get("scale", ())))

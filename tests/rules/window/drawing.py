@@ -65,7 +65,7 @@ def dilates_same_padding(given):
 
 def pads_a_whole_kernel(given):
     """ONNX allows pooling with as much padding as kernel, and onnxruntime does not load it."""
-    pairs = zip(given.get("pads", ()), given["kernel_shape"] * 2, strict=False)
+    pairs = zip(given.get("pads") or (), given["kernel_shape"] * 2, strict=False)
     return any(pad >= kernel >= 1 for pad, kernel in pairs)
 
 

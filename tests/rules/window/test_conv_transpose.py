@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks, documented, needs_paddle, ones, refuses
+from tests.rules.harness import checks, documented, needs_paddle, ones, refuses, refuses_at_run_time
 from tests.rules.window.drawing import (
     COUNTS,
     floats,
@@ -136,3 +136,8 @@ def test_paddle_counts_the_channels_as_it_builds_a_transposed_convolution_with_a
 def test_paddle_gives_an_empty_batch_any_output_size_that_covers_it():
     operands = floats(0, 1, 5, 5), floats(1, 1, 1, 1)
     assert shapes_of("paddle.conv2d_transpose", *operands, output_size=[5, 6]) == [(0, 1, 5, 6)]
+
+
+def test_onnxruntime_adds_no_output_padding_to_an_empty_image():
+    given = dict(w=ones(1, 1, 3), strides=[3], output_padding=[2])
+    refuses_at_run_time("onnx.ConvTranspose", x=ones(1, 1, 0), **given)

@@ -1,6 +1,6 @@
 from hypothesis import strategies as st
 
-from tests.rules.harness import checks, ones
+from tests.rules.harness import agrees, checks, needs_paddle, ones, refuses_at_run_time
 from tests.rules.window.drawing import (
     COUNTS,
     RARELY,
@@ -158,3 +158,19 @@ def test_dilated_same_padding_is_left_between_onnxruntime_and_the_specification(
     window = dict(kernel_shape=[3], strides=[2], dilations=[2], auto_pad="SAME_UPPER")
     [size] = shapes_of("onnx.AveragePool", floats(1, 1, 6), **window)[0][2:]
     assert (size.lo, size.hi) == (2, 3)
+
+
+@needs_paddle
+def test_fractional_windows_need_room():
+    given = dict(output_size=[3, 3], kernel_size=[2, 2], random_u=0.3)
+    refuses_at_run_time("paddle.fractional_max_pool2d", x=ones(1, 1, 3, 5), **given)
+
+
+@needs_paddle
+def test_same_padding_is_not_claimed_for_an_empty_kernel():
+    """Paddle gives one more place than the plain formula."""
+    given = dict(strides=[2, 2], paddings=[0, 0], padding_algorithm="SAME", ceil_mode=False)
+    kind = dict(pooling_type="avg", exclusive=False, global_pooling=False, adaptive=False)
+    assert agrees(
+        "paddle.pool2d", x=ones(1, 1, 4, 4), kernel_size=[2, 0], data_format="NCHW", **given, **kind
+    )

@@ -7,12 +7,13 @@ from tests.rules.window.drawing import (
     ints,
     nearly,
     paddle_format,
+    pads_a_whole_kernel,
     sizes,
     zeros,
 )
 
 
-@checks("onnx.MaxUnpool")
+@checks("onnx.MaxUnpool", excused=pads_a_whole_kernel)
 def test_max_unpool(draw, op):
     count = draw(st.integers(1, 2))
     x = images(draw(COUNTS), draw(COUNTS), draw(ints(count, 0, 3)))
