@@ -1,5 +1,7 @@
 """Linear attention, which sums the past into a state of fixed size, and the ops around it."""
 
+from math import prod
+
 from constraints import divisible
 from infer_rules import Context, DType, ModelError, Shape, Tensor, onnx
 from infer_rules.attention.expansion import checked_unless
@@ -152,6 +154,7 @@ def microsoft_gated_delta_net(
         batch = given(initial_state, "initial_state").ranked(4)[0]
         ctx.require(divisible(tokens[0], batch), "the sequences are equally long")
     ctx.require(batch >= 1, "there is a sequence")
+    ctx.require(prod(tokens) >= 1, "there is a token")
     state = (batch, heads, value_size, size)
     require_shape(ctx, initial_state, state, "the initial state has a matrix for each head")
     by_head = (*tokens, heads)

@@ -3,11 +3,12 @@
 from math import prod
 from typing import Any
 
-from constraints import Cond, Dim, all_of, any_of
+from constraints import Cond, Dim, all_of, any_of, ceildiv, eq
 from infer_rules import Context, DType, Tensor
 from infer_rules.core.fitting import are_same
 from infer_rules.core.operands import positive, require_shape
 from infer_rules.core.registry import microsoft
+from infer_rules.quantization.formats import block_length
 
 _ROUTING = (
     "int k = 1, bool normalize_routing_weights = false, bool use_sparse_mixer = false,"
@@ -43,6 +44,8 @@ def _networks_fit(given: dict[str, Any], experts: Dim, hidden: Dim, transposed: 
         # An 8-bit float shares its scale with a square of weights, and any other with a row.
         if (scales := given.get(f"{layer}_scales")) and given["quant_type"] != "fp8":
             fits.append(are_same(scales.shape[:2], (experts, outputs)))
+            if scales.rank == 3 and given["quant_type"] == "int" and (given["block_size"] or 0) > 0:
+                fits.append(eq(scales.shape[2], ceildiv(inputs, block_length(given["block_size"]))))
     return all_of(fits)
 
 

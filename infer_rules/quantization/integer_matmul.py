@@ -1,8 +1,9 @@
 """Products of 8-bit or 16-bit integers, with scales and zero points beside them."""
 
-from infer_rules import Context, DType, Tensor, broadcast_shapes
+from constraints import eq
+from infer_rules import Context, DType, Shape, Tensor, broadcast_shapes
 from infer_rules.core.fitting import is_empty, require_same
-from infer_rules.core.operands import require_any_shape, require_shape, require_single
+from infer_rules.core.operands import has_shape, require_any_shape, require_shape, require_single
 from infer_rules.core.registry import microsoft
 from infer_rules.linalg.gemm import gemm_shape
 from infer_rules.linalg.matmul import matmul_shape
@@ -12,6 +13,18 @@ from infer_rules.linalg.matmul import matmul_shape
 def microsoft_matmul_integer_16(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
     dtype = DType.UINT32 if a.dtype is b.dtype is DType.UINT16 else DType.INT32
     return Tensor(matmul_shape(ctx, a.shape, b.shape), dtype)
+
+
+def _require_zero_points(ctx: Context, points: Tensor, b: Tensor, product: Shape) -> None:
+    """For an empty product, onnxruntime only counts the zero points of a matrix of them."""
+    if points.rank == 1:
+        by_column = b.rank == 2 and eq(points.numel, b.shape[1])
+        fits = eq(points.numel, 1) | by_column | is_empty(product)
+    else:
+        *batch, rows, columns = b.ranked(points.rank)
+        counted = eq(points.numel * rows, b.numel) & is_empty(product)
+        fits = has_shape(points, (*batch, 1, columns)) | counted
+    ctx.require(fits, "the weights have one zero point, or one for each column")
 
 
 @microsoft(
@@ -28,6 +41,7 @@ def microsoft_matmul_to_float(
     a: Tensor,
     b: Tensor,
     b_scale: Tensor,
+    b_zero_point: Tensor | None,
     bias: Tensor | None,
     a_scale: Tensor | None = None,
     a_zero_point: Tensor | None = None,
@@ -36,6 +50,8 @@ def microsoft_matmul_to_float(
     for scale in filter(None, (a_scale, b_scale)):
         broadcast_shapes(ctx, shape, scale.shape)
     require_single(ctx, a_zero_point=a_zero_point)
+    if b_zero_point is not None and b_zero_point.shape:
+        _require_zero_points(ctx, b_zero_point, b, shape)
     if bias is not None and b.rank > 1:
         require_same(ctx, (bias.numel,), b.shape[-1:], "each column has a bias", is_empty(shape))
     return Tensor(shape, b_scale.dtype)

@@ -31,7 +31,7 @@ def test_linear_attention_gate(draw, op):
 
 @checks("com.microsoft.GatedDeltaNet")
 def test_gated_delta_net(draw, op):
-    batch, length, key_heads, group, size, value_size = sizes(draw, 6, least=1)
+    (length,), (batch, key_heads, group, size, value_size) = sizes(draw, 1), sizes(draw, 5, least=1)
     heads, tokens = key_heads * group, one_of(draw, (batch, length), (batch * length,))
     key = ones(*tokens, key_heads, size)
     arguments = dict(query=key, key=key, value=ones(*tokens, heads, value_size))

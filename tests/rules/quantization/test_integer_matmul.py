@@ -14,8 +14,9 @@ def test_matmul_to_float(draw, op):
     a = dict(a=ones(batch, m, k))
     if op.name.endswith("Float"):
         a = dict(a=codes(batch, m, k), a_scale=ones(), a_zero_point=maybe(draw, codes(1)))
-    scale = one_of(draw, ones(), ones(n))
-    return dict(**a, b=codes(k, n), b_scale=scale, bias=maybe(draw, ones(n)))
+    columns = one_of(draw, (), (n,), (1, n))
+    b = dict(b=codes(k, n), b_scale=ones(*columns), b_zero_point=maybe(draw, codes(*columns)))
+    return dict(**a, **b, bias=maybe(draw, ones(n)))
 
 
 @checks("com.microsoft.QGemm")
