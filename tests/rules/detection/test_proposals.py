@@ -6,7 +6,7 @@ from symshape.testing import tensors
 from tests.rules.detection.boxes import boxes, boxes_per_image
 from tests.rules.fused.cases import filled
 from tests.rules.harness import agrees, checks, needs_paddle, ones
-from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, ints, n
+from tests.rules.window.drawing import COUNTS, SIZES, applied, floats, ints, n, stated
 
 
 def reads_some_anchors(given):
@@ -64,8 +64,10 @@ def test_collect_fpn_proposals(draw, op):
 
 def test_the_levels_add_up_to_the_boxes():
     levels = dict(min_level=2, max_level=5, result_count=3)
-    spread = applied("paddle.distribute_fpn_proposals", floats(n, 4), **levels).results[0]
-    assert sum(level.shape[0] for level in spread.items) == n
+    outcome = applied("paddle.distribute_fpn_proposals", floats(n, 4), **levels)
+    counts = [level.shape[0] for level in outcome.results[0].items]
+    assert sum(counts) == n
+    assert str(counts[-1] >= 0) in stated(outcome)
 
 
 @needs_paddle

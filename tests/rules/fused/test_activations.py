@@ -45,6 +45,10 @@ test_refusals = refusals(
             dict(x=(2, 3, 7), bias=(7,)),
         ),
         "com.microsoft.SwiGLU": (dict(gate=(2, 8)), dict(gate=(2, 7)), dict(up=(2, 4))),
+        "paddle.fused_softmax_mask": (
+            dict(x=(2, 4, 3, 5), mask=(2, 1, 3, 5)),
+            dict(mask=(2, 4, 3, 5)),
+        ),
         "paddle.fused_softmax_mask_upper_triangle": (
             dict(x=(2, 4, 32, 32)),
             dict(x=(2, 4, 32, 64)),

@@ -1,8 +1,9 @@
 from hypothesis import strategies as st
 
+from constraints import all_of, evaluate
 from infer_rules.core.call import Call
 from symshape.testing import axes, tensors
-from tests.rules.fused.cases import filled, inferred, maybe, one_of, sizes, tensor
+from tests.rules.fused.cases import filled, inferred, maybe, number, one_of, outcome, sizes, tensor
 from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented
 
@@ -71,4 +72,17 @@ def test_python_op():
 
 LOOKUP = dict(weight=(3, 4), indices=filled(2, 2, dtype="int64"))
 
-test_refusals = refusals({"com.microsoft.TorchEmbedding": (LOOKUP, dict(weight=(2, 4)))})
+ENDS = dict(start=filled(0), limit=filled(5))
+
+test_refusals = refusals(
+    {
+        "com.microsoft.TorchEmbedding": (LOOKUP, dict(weight=(2, 4))),
+        "com.microsoft.Range": (ENDS, dict(delta=filled(0)), dict(limit=filled(5, 2))),
+    }
+)
+
+
+def test_a_computed_axis_must_be_an_axis_of_the_result():
+    found = outcome("com.microsoft.ExpandDims", x="n, 3", axis=number("k"))
+    required = all_of(s.condition for s in found.statements if not s.assumed)
+    assert [k for k in range(6) if evaluate(required, {"k": k})] == [0, 1, 2]
