@@ -7,6 +7,7 @@ from math import prod
 from typing import Any
 
 from constraints import (
+    Bound,
     Cond,
     Condition,
     ConstraintStore,
@@ -197,6 +198,10 @@ class ShapeConstraintIRAnalysis:
             return solved.store.decide(self._condition(condition))
         except ContradictionError as error:
             raise solved.clash(error) from None
+
+    def bounds(self, size: Size) -> tuple[Bound, Bound]:
+        """A range that holds the size under the program's facts. An open end is infinite."""
+        return self.store.bounds(self._dim(size))
 
     def is_equal(self, a: Size, b: Size) -> bool:
         return self.decide(eq(self._dim(a), self._dim(b))) is True

@@ -214,3 +214,14 @@ def test_a_value_nested_in_an_arm_that_never_runs_still_has_an_answer():
     y = build.op("onnx.If", build.constant(True), then_branch=lambda: x, else_branch=nested)
     values = symshape.infer(build.program).to_dict()["values"]
     assert values[y.name]["shape"] == ["n", 3] and values["inner"]["shape"] is None
+
+
+def test_bounds_use_what_is_required_and_declared():
+    build = Builder()
+    joined = build.op(
+        "onnx.Concat", build.input("x", ["n", "a"]), build.input("y", ["m", "b"]), axis=1
+    )
+    analysis = ShapeConstraintIRAnalysis(build.program)
+    analysis.assume("m <= 8")
+    assert analysis.bounds("2*n + 1") == (1, 17) and analysis.bounds(5) == (5, 5)
+    assert analysis.bounds(analysis.get_shape_or_data(joined).shape[1]) == (0, float("inf"))
