@@ -7,7 +7,6 @@ from math import prod
 from typing import Any
 
 from constraints import (
-    Bound,
     Cond,
     Condition,
     ConstraintStore,
@@ -199,7 +198,7 @@ class ShapeConstraintIRAnalysis:
         except ContradictionError as error:
             raise solved.clash(error) from None
 
-    def bounds(self, size: Size) -> tuple[Bound, Bound]:
+    def bounds(self, size: Size) -> tuple[float, float]:
         """A range that holds the size under the program's facts. An open end is infinite."""
         return self.store.bounds(self._dim(size))
 
