@@ -9,6 +9,7 @@ from infer_rules.core.errors import ModelError, ShapeError, SymshapeError
 from infer_rules.core.registry import onnx, paddle
 from infer_rules.core.shapes import broadcast_shapes, reduced, replaced, same_shape
 from infer_rules.core.signature import OpInfo
+from infer_rules.core.traits import Trait
 from infer_rules.core.values import (
     Item,
     Maybe,
@@ -38,6 +39,7 @@ __all__ = [
     "Tensor",
     "TensorArray",
     "TensorList",
+    "Trait",
     "Unknown",
     "axes_of",
     "axis_of",

@@ -15,6 +15,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from infer_rules.core.errors import ModelError
 from infer_rules.core.signature import OpInfo
+from infer_rules.core.traits import Trait
 from infer_rules.core.user_rules import check_parameters
 
 _F = TypeVar("_F", bound=Callable[..., Any])
@@ -38,6 +39,7 @@ class Rule:
         "random",
         "since",
         "takes_unknown",
+        "traits",
     )
 
     def __init__(
@@ -49,9 +51,10 @@ class Rule:
         since: int = 0,
         random: bool = False,
         takes_unknown: bool = False,
+        traits: Trait = Trait.NONE,
     ) -> None:
         self.name, self.info, self.function, self.since = name, info, function, since
-        self.random, self.takes_unknown = random, takes_unknown
+        self.random, self.takes_unknown, self.traits = random, takes_unknown, traits
         self.is_builtin = function.__module__.startswith("infer_rules.")
         code = function.__code__
         wanted = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
@@ -94,11 +97,11 @@ class _State:
 state = _State()
 
 
-def _registering(name: str, info: OpInfo, **traits: Any) -> Callable[[_F], _F]:
+def _registering(name: str, info: OpInfo, **options: Any) -> Callable[[_F], _F]:
     def register(function: _F) -> _F:
         if not hasattr(function, "__code__"):
             raise ModelError(f"the rule for {name} must be a plain function, not {function!r}")
-        rule = Rule(name, info, function, **traits)
+        rule = Rule(name, info, function, **options)
         if rule.is_builtin:
             if _rules.setdefault(name, {}).setdefault(rule.since, rule) is not rule:
                 duplicates.append(rule)
@@ -113,18 +116,23 @@ def _registering(name: str, info: OpInfo, **traits: Any) -> Callable[[_F], _F]:
 
 
 def paddle(
-    name: str, signature: str, *, random: bool = False, takes_unknown: bool = False
+    name: str,
+    signature: str,
+    *,
+    random: bool = False,
+    takes_unknown: bool = False,
+    traits: Trait = Trait.NONE,
 ) -> Callable[[_F], _F]:
     """Register the rule for a Paddle op and its in-place variant.
 
     A name with a dot, such as `builtin.combine` or `custom_op.mine`, names its own dialect.
     `random` marks an op whose results differ from call to call. With `takes_unknown` the rule
-    also runs on operands that are `Unknown`.
+    also runs on operands that are `Unknown`. `traits` tell the passes what they may do with the op.
     """
     name = name.removeprefix("pd_op.")  # as Paddle prints its own ops
     qualified = name if "." in name else f"paddle.{name}"
     info = OpInfo(signature, variadic=name.startswith("builtin."))  # these pack and unpack lists
-    return _registering(qualified, info, random=random, takes_unknown=takes_unknown)
+    return _registering(qualified, info, random=random, takes_unknown=takes_unknown, traits=traits)
 
 
 def onnx(
@@ -135,6 +143,7 @@ def onnx(
     domain: str = "",
     random: bool = False,
     takes_unknown: bool = False,
+    traits: Trait = Trait.NONE,
 ) -> Callable[[_F], _F]:
     """Register the rule for an ONNX op, from opset `since` until the op's next rule.
 
@@ -144,7 +153,12 @@ def onnx(
         raise ModelError(f"{name!r} is no op type: give its domain as `domain=`")
     info = OpInfo(signature, variadic=True)
     return _registering(
-        onnx_name(domain, name), info, since=since, random=random, takes_unknown=takes_unknown
+        onnx_name(domain, name),
+        info,
+        since=since,
+        random=random,
+        takes_unknown=takes_unknown,
+        traits=traits,
     )
 
 

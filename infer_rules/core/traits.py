@@ -1,0 +1,32 @@
+"""Traits: what a rule declares about its op, besides the shapes of the results.
+
+Passes ask for a trait and never for an op's name, so they treat a user's op like a built-in one:
+
+    @onnx("Swish", "(Tensor x)", domain="my.ops", traits=Trait.PURE)
+
+An op with no trait is never removed or rewritten.
+"""
+
+from __future__ import annotations
+
+from enum import Flag, auto
+
+
+class Trait(Flag):
+    """Combine several with `|`."""
+
+    NONE = 0
+    PURE = auto()
+    """It has no side effect, and fails only where its rule states a requirement."""
+    CHECKS_CONTENTS = auto()
+    """It has no side effect, but may fail on an index, an amount or a divisor that is not known."""
+    CONSTANT = auto()
+    """It only holds a constant, so it costs nothing at run time."""
+    WINDOW = auto()
+    """It slides a window or resizes. A failed assumption changes only the sizes that it names."""
+    RESHAPE = auto()
+    """It gives its first operand the shape that its last operand holds."""
+    BRANCH = auto()
+    """It runs the first of its two regions if its operand is true, and otherwise the second."""
+    WRITES_OPERAND = auto()
+    """It may write to the memory of an operand, or give a result that shares that memory."""
