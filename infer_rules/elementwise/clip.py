@@ -54,8 +54,11 @@ def onnx_clip(ctx: Context, x: Tensor, min: Tensor | None, max: Tensor | None) -
 def paddle_clip(ctx: Context, x: Tensor, min: Item, max: Item) -> Tensor:
     if x.dtype.is_integer:
         min, max = scalar_as(ctx, min, x.dtype), scalar_as(ctx, max, x.dtype)
-        if isinstance(min, Dim) and isinstance(max, Dim) and (ordered := min <= max) is not True:
-            ctx.require(ordered | eq(x.numel, 0), _ORDERED)
+        if isinstance(min, Dim) and isinstance(max, Dim):
+            ctx.require(min <= max, _ORDERED)
+    elif isinstance(min, int | float) and isinstance(max, int | float) and min > max:
+        # The bounds may still round to the same number.
+        ctx.require(scalar_as(ctx, min, x.dtype) == scalar_as(ctx, max, x.dtype), _ORDERED)
     return clipped(ctx, x, _bound(ctx, x, min), _bound(ctx, x, max))
 
 

@@ -33,8 +33,7 @@ def paddle_sequence_pool(
     ctx: Context, x: Tensor, is_test: bool, pooltype: str
 ) -> tuple[Tensor, Tensor | None]:
     rows, *step = x.ranked_at_least(2)
-    count = sequence_count(ctx)
-    ctx.require(count <= rows, "there are no more sequences than steps")
+    count = sequence_count(ctx, most=rows)  # Paddle refuses more sequences than steps.
     out = Tensor((count, *step), x.dtype)
     return out, out.like(DType.INT32) if pooltype == "MAX" and not is_test else None
 

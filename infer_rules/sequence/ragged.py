@@ -7,8 +7,8 @@ from constraints import Dim
 from infer_rules import Context
 
 
-def sequence_count(ctx: Context) -> Dim:
-    return ctx.fresh("sequences", "the number of sequences in the ragged batch")
+def sequence_count(ctx: Context, most: Dim | None = None) -> Dim:
+    return ctx.fresh("sequences", "the number of sequences in the ragged batch", 0, most)
 
 
 def longest_sequence(ctx: Context, rows: Dim) -> Dim:

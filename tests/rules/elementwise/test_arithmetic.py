@@ -7,7 +7,7 @@ from infer_rules import DType, ShapeError, Tensor
 from infer_rules.core.call import Call
 from symshape.testing import dtypes, shapes, tensors
 from tests.rules.elementwise.drawing import NUMBERS, RARELY, m, n, numbers, operands, run, scalar
-from tests.rules.harness import checks, checks_with_defaults, documented
+from tests.rules.harness import checks, checks_with_defaults, documented, ones, refuses
 
 
 @checks(
@@ -56,6 +56,10 @@ def test_add_n(draw, op):
     return dict(
         inputs=[draw(numbers(None if draw(RARELY) else shape, dtype)) for _ in range(count)]
     )
+
+
+def test_add_n_does_not_broadcast():
+    refuses("paddle.add_n", dict(inputs=[ones(2, 3)] * 2), inputs=[ones(2, 3), ones(1, 3)])
 
 
 test_opaque = checks_with_defaults(

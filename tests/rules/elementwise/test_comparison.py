@@ -5,17 +5,25 @@ from hypothesis import strategies as st
 from infer_rules import DType
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import NUMBERS, RARELY, numbers, operands, run, scalar
-from tests.rules.harness import agrees, checks, needs_paddle, ones
+from tests.rules.harness import agrees, checks, needs_paddle, ones, refuses
 
 
-@checks(
+COMPARISONS = (
     *[f"onnx.{name}" for name in ("Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual")],
     *[f"paddle.{name}" for name in ("equal", "not_equal", "less_than", "greater_than")],
     *[f"paddle.{name}" for name in ("less_equal", "greater_equal")],
 )
+
+
+@checks(*COMPARISONS)
 def test_comparisons(draw, op):
     x, y = operands(draw, 2, draw(dtypes(*NUMBERS)))
     return dict(x=x, y=y)
+
+
+@pytest.mark.parametrize("name", COMPARISONS)
+def test_compared_operands_broadcast(name):
+    refuses(name, dict(x=ones(2, 3), y=ones(1, 3)), y=ones(3, 3))
 
 
 @checks("onnx.IsNaN", "onnx.IsInf", "paddle.isnan", "paddle.isinf", "paddle.isfinite")

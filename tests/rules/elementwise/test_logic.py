@@ -1,9 +1,10 @@
+import pytest
 from hypothesis import strategies as st
 
 from infer_rules import DType, Tensor
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import n, numbers, operands, run, scalar
-from tests.rules.harness import checks
+from tests.rules.harness import checks, ones, refuses
 
 CONNECTIVES = ("and", "or", "xor")
 
@@ -45,6 +46,12 @@ def test_shifts(draw, op):
     if is_onnx:
         return given | dict(direction=draw(st.sampled_from(["LEFT", "RIGHT"])))
     return given | dict(is_arithmetic=draw(st.booleans()))
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_operands_of_a_shift_broadcast(side):
+    x, row, other = (ones(rows, 3, dtype="int64") for rows in (2, 1, 3))
+    refuses(f"paddle.bitwise_{side}_shift", dict(x=x, y=row), y=other)
 
 
 def test_one_operand_can_settle_a_connective():
