@@ -1,7 +1,8 @@
 from hypothesis import strategies as st
+from tests.rules.fused.refusals import refusals
 
 from symshape.testing import axes
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 REDUCTIONS = st.sampled_from(["none", "mean", "sum"])
@@ -72,3 +73,21 @@ def test_margin_cross_entropy():
     for label in tensor("n", dtype="int64"), tensor("n", 1, dtype="int64"):
         found = inferred("paddle.margin_cross_entropy", tensor("n", 4), label, results=2)
         assert found == (["float32[n, 4]", "float32[n, 1]"], [])
+
+
+TRAINING_LOSS = [
+    dict(scores=(3, 4, 2), labels=ones(3, 2, dtype="int64")),
+    dict(labels=ones(2, 2, dtype="int64")),
+    dict(labels=ones(3, 4, dtype="int64")),
+]
+test_refusals = refusals(
+    {
+        "com.microsoft.SoftmaxCrossEntropyLossInternal": TRAINING_LOSS,
+        "com.microsoft.NegativeLogLikelihoodLossInternal": TRAINING_LOSS,
+        "paddle.margin_cross_entropy": [
+            dict(logits=(3, 4), label=ones(3, 1, dtype="int64")),
+            dict(label=ones(2, 1, dtype="int64")),
+            dict(label=ones(3, 2, dtype="int64")),
+        ],
+    }
+)

@@ -1,4 +1,5 @@
 from hypothesis import strategies as st
+from tests.rules.fused.refusals import refusals
 
 from constraints import symbol
 from infer_rules import DType, Tensor
@@ -49,3 +50,17 @@ def test_onnx_batch_normalization(draw, op):
         training_mode=training,
         result_count=(3 if op.version >= 14 else 5) if training else 1,
     )
+
+
+test_refusals = refusals(
+    {
+        "paddle.sync_batch_norm": [
+            dict.fromkeys(["mean", "variance", "scale", "bias"], (3,))
+            | dict(x=(2, 3, 4, 4), is_test=True, data_format="NCHW"),
+            dict(scale=(4,)),
+            dict(bias=(4,)),
+            dict(mean=(2,)),
+            dict(data_format="NHWC"),
+        ]
+    }
+)

@@ -2,6 +2,7 @@ from math import prod
 
 import pytest
 from hypothesis import strategies as st
+from tests.rules.fused.refusals import refusals
 
 from constraints import symbol
 from infer_rules import DType, ShapeError, Tensor
@@ -48,3 +49,14 @@ def test_layer_normalization(draw, op):
 @checks("onnx.RMSNormalization", "onnx.SimplifiedLayerNormalization")
 def test_rms_normalization(draw, op):
     return _arguments(draw, "scale")
+
+
+test_refusals = refusals(
+    {
+        "paddle.rms_norm": [
+            dict(x=(2, 3, 8), scale=(8,), normalized_shape=[8]),
+            dict(x=(2, 3, 4)),
+            dict(scale=(4,)),
+        ]
+    }
+)

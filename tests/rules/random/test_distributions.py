@@ -1,9 +1,16 @@
+import pytest
 from hypothesis import strategies as st
 
-from infer_rules import DType, Tensor
+from infer_rules import DType, ShapeError, Tensor
 from symshape.testing import dtypes, shapes, tensors
 from tests.rules.elementwise.drawing import RARELY, run
-from tests.rules.harness import checks, checks_with_defaults, documented
+from tests.rules.harness import (
+    checks,
+    checks_with_defaults,
+    documented,
+    needs_paddle,
+    refuses_at_run_time,
+)
 
 FLOATS = dtypes("float32", "float64")
 
@@ -39,6 +46,20 @@ def test_of_shape(draw, op):
     shape = [*draw(shapes((int("onnx" in op.name), 3))), *[-2] * draw(RARELY)]
     dtype = draw(dtypes("int32", "int64") if op.name == "paddle.randint" else FLOATS)
     return dict(shape=shape, dtype=dtype, **ATTRIBUTES[op.name])
+
+
+@pytest.mark.parametrize("name", [*ATTRIBUTES, "paddle.randperm"])
+def test_a_negative_size_is_refused_with_its_reason(name):
+    attributes = dict(shape=[2, -2], **ATTRIBUTES[name]) if name in ATTRIBUTES else dict(n=-2)
+    with pytest.raises(ShapeError, match="no size is negative"):
+        run(name, dtype="int64", **attributes)
+
+
+@needs_paddle
+@pytest.mark.parametrize("name", ["paddle.uniform", "paddle.gaussian", "paddle.randint"])
+def test_a_size_that_is_given_at_run_time_is_not_negative(name):
+    dtype = "int64" if name == "paddle.randint" else "float32"
+    refuses_at_run_time(name, shape=[2, -2], dtype=dtype, **ATTRIBUTES[name])
 
 
 @documented("paddle.seed")

@@ -1,5 +1,6 @@
 import numpy as np
 from hypothesis import strategies as st
+from tests.rules.fused.refusals import refusals
 
 from infer_rules import DType, Tensor
 from infer_rules.core.call import Call
@@ -34,3 +35,8 @@ def test_top_p_sampling():
         Tensor([n, 5], DType.FLOAT32),
         Tensor([n, 5], DType.INT64),
     )
+
+
+test_refusals = refusals(
+    {"paddle.top_p_sampling": [dict(x=(3, 7), ps=(3, 1), k=2), dict(ps=(2, 1))]}
+)

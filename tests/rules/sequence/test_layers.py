@@ -1,6 +1,7 @@
 from hypothesis import strategies as st
+from tests.rules.fused.refusals import refusals
 
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
 from tests.rules.sequence.ragged import ragged
 
@@ -49,3 +50,15 @@ def test_rank_attention():
     operands = tensor("n", 2), tensor("n", 7, dtype="int32"), tensor(18, 3)
     found = inferred("paddle.rank_attention", *operands, results=3, max_rank=3)
     assert found == (["float32[n, 6]", "float32[n, 3]", "float32[n, 1]"], [])
+
+
+test_refusals = refusals(
+    {
+        "paddle.rank_attention": [
+            dict(x=(4, 2), rank_offset=ones(4, 7, dtype="int32"), rank_param=(18, 3), max_rank=3),
+            dict(x=(5, 2)),
+            dict(rank_offset=ones(4, 5, dtype="int32")),
+            dict(rank_param=(12, 3)),
+        ]
+    }
+)
