@@ -3,7 +3,7 @@
 from math import prod
 
 from constraints import Dim
-from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules import Context, DType, Tensor, axis_of, known, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import chosen, column_length, require_indices
@@ -38,6 +38,8 @@ def onnx_gather(ctx: Context, data: Tensor, indices: Tensor, axis: int) -> Tenso
 
 @paddle("gather", "(Tensor x, Tensor index, Scalar(int) axis = 0)")
 def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
+    if not index.shape:  # Paddle then does not notice an axis before the first.
+        ctx.assume(known(axis, "the axis") >= -x.rank, "the axis is in range")
     along = axis_of(axis, x.rank)
     if len(index.ranked(0, 1, 2)) == 2:
         count, width = index.shape

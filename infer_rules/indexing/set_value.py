@@ -65,8 +65,9 @@ def paddle_set_value_with_tensor(
         target += [1] * none_axes.count(axis)
         if axis not in decrease_axes:
             target.append(size)
-        elif axis not in picks:
-            ctx.require((size <= 1) | is_empty(part), "a dropped axis has size 1")
+        elif axis not in picks and (single := size <= 1) is not True:
+            idle = is_empty(span_shape(ctx, x, spans))
+            ctx.require(single | idle, "a dropped axis has size 1")
     target += [1 for axis in none_axes if axis >= x.rank]
     require_fit(ctx, values.shape, tuple(target), empty)
     shape = (1,) * values.rank + tuple(target)

@@ -103,7 +103,9 @@ def paddle_slice(
 ) -> Tensor:
     input.ranked_at_least(1)
     assume_from_front(ctx, axes)
-    ctx.assume(all(0 <= axis < input.rank for axis in decrease_axis), "the dropped axes exist")
+    # It checks neither that a dropped axis exists nor, with a flag, that it is sliced.
+    droppable = axes if -1 in infer_flags else range(input.rank)
+    ctx.assume(all(axis in droppable for axis in decrease_axis), "each dropped axis is sliced")
     spans = paddle_spans(input, axes, starts, ends, (1,) * len(axes))
     if not decrease_axis:
         return sliced(ctx, input, spans, span_shape(ctx, input, spans))

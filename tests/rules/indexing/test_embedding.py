@@ -12,7 +12,12 @@ def draw_ids(draw, shape, rows):
     return draw(positions(shape, rows, negative=False, strays=padding < 0)), padding
 
 
-@checks("paddle.embedding", "paddle.embedding_with_scaled_gradient")
+def has_nothing_to_read(arguments):
+    """Paddle does not check the id -1, and from this table it copies no byte for it."""
+    return arguments["weight"].shape == (0, 0)
+
+
+@checks("paddle.embedding", "paddle.embedding_with_scaled_gradient", excused=has_nothing_to_read)
 def test_embedding(draw, op):
     weight = draw(tensors(rank=2))
     x, padding = draw_ids(draw, small_shapes(), len(weight))
