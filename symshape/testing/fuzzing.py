@@ -195,9 +195,12 @@ class _Run:
         if not missed:
             self.summary.refused += not refusal.unsupported
         elif not refusal.crashed and not self._is_excused(example):
-            replies = (ask(self._oracle, other) for other in with_same_shapes(example))
-            if not any(isinstance(reply, Answer) and not reply.lax for reply in replies):
-                raise RuleError(missed)
+            for other, is_retyped in with_same_shapes(example):
+                reply = ask(self._oracle, other)
+                # Another type may bring in a stand-in, which proves nothing about the kernel.
+                if isinstance(reply, Answer) and not (reply.lax and is_retyped):
+                    return
+            raise RuleError(missed)
 
     def _follow_fresh_sizes(self, example: Example, trial: Trial) -> None:
         for fresh, varies in trial.fresh_sizes(self._varying).items():

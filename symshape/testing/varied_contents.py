@@ -52,8 +52,8 @@ def refilled(example: Example, inputs: Hidden) -> Iterator[Example]:
                 yield example._replace(arguments=example.arguments | {name: _each(fill, value)})
 
 
-def with_same_shapes(example: Example) -> Iterator[Example]:
-    """The example with other contents or element types in its operands.
+def with_same_shapes(example: Example) -> Iterator[tuple[Example, bool]]:
+    """The example with other contents in its operands, and whether their types were changed too.
 
     If the oracle takes one of these, then it did not refuse the example for its shapes.
     """
@@ -65,7 +65,7 @@ def with_same_shapes(example: Example) -> Iterator[Example]:
     for group in dict.fromkeys([tuple(names), *[(name,) for name in names]]):
         for change in *_FILLS, *_RETYPES:
             changed = {name: _each(change, example.arguments[name]) for name in group}
-            yield example._replace(arguments=example.arguments | changed)
+            yield example._replace(arguments=example.arguments | changed), change in _RETYPES
 
 
 def _each(change: Callable[[NDArray[Any]], NDArray[Any]], value: Any) -> Any:

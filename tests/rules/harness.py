@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from hypothesis import strategies as st
-from symshape.runtimes.answers import Refusal
 
 from infer_rules import ModelError, ShapeError
 from infer_rules.core.call import NEWEST, Call
 from infer_rules.core.registry import all_rules, find_rule
 from symshape.runtimes.comparing import Comparison
+from symshape.runtimes.results import Refusal
 from symshape.testing import (
     EVERYTHING,
     NOTHING,
