@@ -1,7 +1,7 @@
 """The bookkeeping that routes tokens to the experts of a mixture."""
 
 from constraints import Dim
-from infer_rules import Context, Tensor, paddle
+from infer_rules import Context, Tensor, paddle, same_shape
 
 
 @paddle("number_count", "(Tensor numbers, int upper_range)")
@@ -39,7 +39,7 @@ def paddle_prune_gate_by_capacity(
 def paddle_random_routing(
     ctx: Context, prob: Tensor, topk_value: Tensor, topk_idx: Tensor
 ) -> Tensor:
-    tokens = topk_idx.ranked_at_least(1)[0]
-    for other in prob, topk_value:
-        ctx.require_equal(other.ranked_at_least(1)[0], tokens, "each operand has a row per token")
+    chosen, values = topk_idx.ranked_at_least(2)[:2], topk_value.ranked_at_least(2)[:2]
+    tokens, _ = same_shape(ctx, chosen, values, "each chosen expert has a value")
+    ctx.require_equal(prob.ranked_at_least(1)[0], tokens, "each token has a probability")
     return topk_idx.like()

@@ -7,7 +7,6 @@ from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import NUMBERS, RARELY, numbers, operands, run, scalar
 from tests.rules.harness import agrees, checks, needs_paddle, ones, refuses
 
-
 COMPARISONS = (
     *[f"onnx.{name}" for name in ("Equal", "Less", "Greater", "LessOrEqual", "GreaterOrEqual")],
     *[f"paddle.{name}" for name in ("equal", "not_equal", "less_than", "greater_than")],

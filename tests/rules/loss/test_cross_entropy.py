@@ -1,7 +1,7 @@
 from hypothesis import strategies as st
-from tests.rules.fused.refusals import refusals
 
 from symshape.testing import axes
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
@@ -89,5 +89,6 @@ test_refusals = refusals(
             dict(label=ones(2, 1, dtype="int64")),
             dict(label=ones(3, 2, dtype="int64")),
         ],
-    }
+    },
+    static=["paddle.margin_cross_entropy"],
 )

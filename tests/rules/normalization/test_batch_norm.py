@@ -1,10 +1,10 @@
 from hypothesis import strategies as st
-from tests.rules.fused.refusals import refusals
 
 from constraints import symbol
 from infer_rules import DType, Tensor
 from infer_rules.core.call import Call
 from symshape.testing import tensors
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented
 from tests.rules.layout.drawing import nearly, rarely
 

@@ -2,12 +2,12 @@ from math import prod
 
 import pytest
 from hypothesis import strategies as st
-from tests.rules.fused.refusals import refusals
 
 from constraints import symbol
 from infer_rules import DType, ShapeError, Tensor
 from infer_rules.core.call import Call
 from symshape.testing import axes, dtypes, tensors
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented
 from tests.rules.layout.drawing import nearly, rarely
 

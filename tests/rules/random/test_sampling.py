@@ -1,11 +1,11 @@
 import numpy as np
 from hypothesis import strategies as st
-from tests.rules.fused.refusals import refusals
 
 from infer_rules import DType, Tensor
 from infer_rules.core.call import Call
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import m, n
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented
 
 

@@ -1,10 +1,10 @@
 """These ops have no working CPU kernel, so they are held to their documented shapes."""
 
 import pytest
-from tests.rules.fused.refusals import refusals
 
 from infer_rules import DType, ShapeError, Tensor
 from infer_rules.core.call import Call
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import documented, ones
 
 
@@ -66,6 +66,8 @@ test_refusals = refusals(
             dict(prob=(5,), topk_value=(5, 2), topk_idx=ids(5, 2)),
             dict(prob=(4,)),
             dict(topk_value=(4, 2)),
+            dict(topk_value=(5, 3)),
         ],
-    }
+    },
+    static=["paddle.prune_gate_by_capacity", "paddle.random_routing"],
 )

@@ -1,6 +1,6 @@
 from hypothesis import strategies as st
-from tests.rules.fused.refusals import refusals
 
+from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
 from tests.rules.sequence.ragged import ragged
@@ -60,5 +60,6 @@ test_refusals = refusals(
             dict(rank_offset=ones(4, 5, dtype="int32")),
             dict(rank_param=(12, 3)),
         ]
-    }
+    },
+    static=["paddle.rank_attention"],
 )
