@@ -20,6 +20,7 @@ from constraints.solving.groups import fewest
 from constraints.solving.range_substitution import FAR
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution
 from constraints.store import ConstraintStore, ContradictionError
+from constraints.summation import summation
 from constraints.sympy_bridge import from_sympy, to_sympy
 from constraints.terms.interning import make_expr, symbol
 from constraints.terms.nodes import (
@@ -60,6 +61,7 @@ from constraints.terms.polynomial import (
     split,
 )
 from constraints.terms.printing import Printer
+from constraints.terms.structure import decompose, fold
 
 __all__ = [
     "AND",
@@ -105,10 +107,12 @@ __all__ = [
     "capped",
     "ceildiv",
     "conjuncts",
+    "decompose",
     "divisible",
     "eq",
     "evaluate",
     "fewest",
+    "fold",
     "from_sympy",
     "identifier",
     "implies",
@@ -128,6 +132,7 @@ __all__ = [
     "select",
     "split",
     "substitute",
+    "summation",
     "symbol",
     "to_sympy",
     "total",

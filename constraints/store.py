@@ -10,14 +10,20 @@ from constraints.algebra.choices import broadcastable
 from constraints.algebra.conditions import eq, ge, gt
 from constraints.algebra.division import divisible
 from constraints.algebra.logic import negate
-from constraints.proving import linear, refutation
+from constraints.proving import refutation
+from constraints.proving.budget import Budget
+from constraints.proving.completion import solve
+from constraints.proving.equal_products import simplifier_for
+from constraints.proving.optimization import upper_bound
 from constraints.solving.groups import Index, fewest, groups_of, indexed, linked
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution, by_name
 from constraints.statements import Relation, Size, Statement, Statements
 from constraints.sympy_bridge import to_sympy
-from constraints.terms.nodes import Bound, Cond, Condition, Dim, DimExpr, interval
+from constraints.terms.nodes import Bound, Cond, Condition, Dim, DimExpr, Node, interval
+from constraints.terms.polynomial import as_limit, is_linear
 
+_SEARCHES_PER_END = 3  # one end of a range may cost as much as this many searches that give up
 _BLAME_WORK = 10_000  # facts solved while those at fault are singled out
 
 
@@ -98,8 +104,7 @@ class ConstraintStore:
 
     def decide(self, question: Statement) -> bool | None:
         """True or False if the facts prove it, None if they do not or the search gives up."""
-        if conflict := self.conflict():
-            raise ContradictionError(conflict)
+        self._raise_on_conflict()
         condition = self._simplifier().simplify(self._condition(question))
         if not isinstance(condition, Condition):
             return bool(condition)
@@ -136,7 +141,23 @@ class ConstraintStore:
         return self._simplifier().simplify(self._condition(condition))
 
     def bounds(self, size: Size) -> tuple[Bound, Bound]:
-        """A range that holds the size, from each symbol's own range. An open end is infinite."""
+        """The narrowest range that the facts are proved to leave the size. An open end is infinite.
+
+        So `past + seq <= 512` bounds `past`. Each end takes some searches; see `quick_bounds`.
+        """
+        self._raise_on_conflict()
+        dim = self.simplify(size)
+        lo, hi = self.quick_bounds(dim)
+        if isinstance(dim, int):
+            return lo, hi
+        facts = self._related(dim)
+        if is_linear(dim) and all(as_limit(fact) for fact in facts):
+            return lo, hi
+        lo = -upper_bound(-dim, -lo, facts, Budget(_SEARCHES_PER_END))
+        return lo, upper_bound(dim, hi, facts, Budget(_SEARCHES_PER_END))
+
+    def quick_bounds(self, size: Size) -> tuple[Bound, Bound]:
+        """A range that holds the size, from each symbol's own range. It never searches."""
         return interval(self.solution().ranges.narrow(self.simplify(size)))
 
     def solved_form(self) -> list[Line]:
@@ -164,29 +185,33 @@ class ConstraintStore:
             if false := self._statements.false:
                 raise ContradictionError(false[:1])
             try:
-                solution = _solved(self._statements.parts, self._rank)
+                solution = solve(self._statements.parts, self._rank)
             except InconsistentError:
                 raise ContradictionError(self._blamed()) from None
-            self._solved = solution, Simplifier(solution)
+            self._solved = solution, simplifier_for(solution)
         return self._solved[0]
+
+    def _raise_on_conflict(self) -> None:
+        if conflict := self.conflict():
+            raise ContradictionError(conflict)
 
     def _simplifier(self) -> Simplifier:
         self.solution()
         assert self._solved is not None
         return self._solved[1]
 
-    def _related(self, *conditions: Condition) -> list[Condition]:
+    def _related(self, *formulas: Node) -> list[Condition]:
         """The solved facts that share symbols with these, however indirectly."""
         if self._by_symbol is None:
             solution = self.solution()
             lines = solution.domain_lines()
             self._by_symbol = indexed([line.condition for line in lines + solution.rest])
-        return linked(conditions, self._by_symbol)
+        return linked(formulas, self._by_symbol)
 
     def _blamed(self) -> list[Any]:
         def clash(facts: list[Condition]) -> bool:
             try:
-                _solved(facts, self._rank)
+                solve(facts, self._rank)
             except InconsistentError:
                 return True
             return refutation.refutes(facts)
@@ -195,27 +220,3 @@ class ConstraintStore:
         facts = next(filter(clash, groups), self.facts)
         facts = fewest(facts[::-1], clash, _BLAME_WORK + 4 * len(facts))[::-1]
         return list(dict.fromkeys(self._statements.parts[fact] for fact in facts))
-
-
-def _solved(facts: Iterable[Condition], rank: Rank) -> Solution:
-    """Solve natively, and call on sympy only for a linear system that this leaves open."""
-    solution = Solution(facts, rank)
-    if not solution.rest:
-        return solution
-    rest = [line.condition for line in solution.rest]
-    zeros = refutation.linear_equalities(rest)
-    if sum(len(zero.terms) for zero in zeros) > len({a for z in zeros for a in z.symbols}):
-        values = linear.integer_solutions(zeros, "#")
-        if values is False:
-            raise InconsistentError
-        if isinstance(values, dict):
-            pinned = [eq(atom.expr, v) for atom, v in values.items() if isinstance(v, int)]
-            if False in pinned:
-                raise InconsistentError
-            source = next(line.source for line in solution.rest if line.condition.args[0] in zeros)
-            solution.extend([Line(c, source) for c in pinned if isinstance(c, Condition)])
-    rows = refutation.inequalities([line.condition for line in solution.rest])
-    swapped = [solution.ranges.narrow(row) for row in rows] if len(rows) > 1 else []
-    if linear.shortened([row for row in swapped if isinstance(row, DimExpr)]) is None:
-        raise InconsistentError
-    return solution

@@ -150,6 +150,8 @@ def _by_formula(x: Dim, divisor: DimExpr) -> Dim:
     if not signs.is_nonnegative(divisor):
         lo, hi = -inf, inf
     elif not signs.is_nonnegative(x):
+        if hi < 0 and signs.is_nonnegative(combined(divisor, x)):  # -divisor <= x < 0
+            return -1
         hi = max(hi, 0)
     elif signs.is_nonnegative(shifted(combined(divisor, x, -1), -1)):
         return 0

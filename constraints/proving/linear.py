@@ -1,20 +1,20 @@
-"""Linear reasoning and factoring with sympy. Answers are checked, and tasks capped in size."""
+"""Linear systems over the integers: equalities by sympy's Smith normal form, and short chains.
+
+Each row is a formula that is at least 0, or exactly 0. sympy's answer is checked before it is used.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
-from math import inf, prod
+from collections.abc import Iterable, Sequence
+from math import inf
 
 from constraints.terms.interning import make_expr, symbol
-from constraints.terms.nodes import CACHE_SIZE, Atom, Dim, DimExpr, Monomial
+from constraints.terms.nodes import EQ, GE, Atom, Condition, Dim, DimExpr, Monomial
 from constraints.terms.polynomial import (
     combined,
-    common_atoms,
     content,
     divided,
-    product,
+    is_linear,
     scaled,
     shifted,
     summed,
@@ -22,8 +22,18 @@ from constraints.terms.polynomial import (
 
 _MAX_CELLS = 1600  # rows times columns of a matrix given to sympy
 _MAX_COEFFICIENT = 2**128
-_MAX_FACTORED_TERMS = 12
 _MAX_ROWS = 2000
+
+
+def inequalities(facts: Iterable[Condition]) -> list[DimExpr]:
+    """The formulas that the plain comparisons among the facts make non-negative."""
+    rows = [fact.args[0] for fact in facts if fact.kind in (GE, EQ)]
+    return rows + [scaled(fact.args[0], -1) for fact in facts if fact.kind is EQ]
+
+
+def linear_equalities(facts: Iterable[Condition]) -> list[DimExpr]:
+    """The linear formulas that the facts make zero."""
+    return [fact.args[0] for fact in facts if fact.kind is EQ and is_linear(fact.args[0])]
 
 
 def _columns(rows: Sequence[DimExpr]) -> list[Monomial] | None:
@@ -106,54 +116,3 @@ def shortened(rows: Sequence[DimExpr]) -> list[DimExpr] | None:
             elif joined < 0:
                 return None
     return list(dict.fromkeys(row for users in uses.values() for row in users))
-
-
-def is_infeasible(rows: Sequence[DimExpr]) -> bool:
-    """Whether some mix of the rows, each at least 0, adds up to a negative number."""
-    from sympy import Matrix
-    from sympy.solvers.simplex import linprog
-
-    columns = _columns(rows)
-    if not columns:
-        return False
-    # The weights start at 0, which is feasible, so the simplex method needs no first phase.
-    cancels = Matrix(_matrix(rows, columns)).T
-    limits = Matrix.vstack(cancels, -cancels, Matrix([[1] * len(rows)]))
-    room = Matrix([0] * (2 * len(columns)) + [1])
-    _, weights = linprog(Matrix([[row.const for row in rows]]), limits, room)
-    scale = prod({int(weight.denominator) for weight in weights})
-    mix = summed(scaled(row, int(w * scale)) for row, w in zip(rows, weights, strict=True) if w > 0)
-    return isinstance(mix, int) and mix < 0
-
-
-@lru_cache(CACHE_SIZE)
-def factors(expr: DimExpr) -> list[Dim]:
-    """The distinct irreducible factors of a polynomial, which is 0 exactly if one of them is."""
-    counts = Counter(atom for monomial, _ in expr.terms for atom in monomial)
-    atoms = list(counts)
-    too_large = (
-        max(len(expr.terms), 2 * len(atoms), 2 * len(expr.terms[0][0])) > _MAX_FACTORED_TERMS
-    )
-    # With an atom that stands just once, only a factor of every term could split off.
-    if too_large or not _columns([expr]) or (1 in counts.values() and not common_atoms(expr)):
-        return [expr]
-    from sympy import Dummy, Poly
-
-    powers = {
-        tuple(map(monomial.count, atoms)): k for monomial, k in (*expr.terms, ((), expr.const))
-    }
-    unit, parts = Poly.from_dict(powers, *[Dummy() for _ in atoms]).factor_list()
-    found: list[Dim] = []
-    whole: Dim = int(unit)
-    for part, count in parts:
-        terms = []
-        for exponents, k in part.terms():
-            term: Dim = int(k)
-            for atom, exponent in zip(atoms, exponents, strict=True):
-                for _ in range(exponent):
-                    term = product(term, atom.expr)
-            terms.append(term)
-        found.append(summed(terms))
-        for _ in range(count):
-            whole = product(whole, found[-1])
-    return found if whole is expr else [expr]

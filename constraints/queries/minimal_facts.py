@@ -11,7 +11,8 @@ from itertools import islice
 
 from constraints.algebra.conditions import eq
 from constraints.algebra.logic import all_of, any_of, conjuncts, negate
-from constraints.proving.refutation import Budget, refutes
+from constraints.proving.budget import Budget
+from constraints.proving.refutation import refutes
 from constraints.queries.broadcast_expansion import expand_broadcasts
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution, by_name

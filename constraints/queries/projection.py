@@ -13,7 +13,7 @@ from constraints.algebra.division import ceildiv
 from constraints.algebra.extrema import maximum, minimum
 from constraints.algebra.logic import all_of, conjuncts, map_comparisons
 from constraints.algebra.symbolic_bounds import SymbolicBounds
-from constraints.proving.refutation import inequalities
+from constraints.proving.linear import inequalities
 from constraints.solving.solution import InconsistentError, Line
 from constraints.terms.nodes import GE, NE, Atom, Cond, Condition, Dim
 from constraints.terms.polynomial import split

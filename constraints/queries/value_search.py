@@ -5,15 +5,16 @@ Under `h % 32 == 0`, the values nearest to 100 are 96 and 128. Each call has one
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from heapq import merge
 from itertools import count, islice
 
 from constraints.algebra.logic import all_of, conjuncts
 from constraints.algebra.rewriting import Rewriter, evaluate
-from constraints.proving.refutation import Budget, refutes
+from constraints.proving.budget import Budget
+from constraints.proving.optimization import upper_bound
+from constraints.proving.refutation import refutes
 from constraints.queries.projection import projected
 from constraints.ranges import residue_tables
 from constraints.solving.groups import groups_of
@@ -27,7 +28,6 @@ _MAX_SEARCHES = 4  # all the tries together may cost as much as this many search
 _WORK_PER_SYMBOL = 200  # more, so that many easy choices do not use up the budget
 _MAX_SYMBOLS = 24  # of a fact that is searched, unless it is a polynomial
 _WORK_PER_WIDTH = 10  # for each symbol of a wider fact, when it is rewritten
-_LARGEST = 2**62
 
 Groups = dict[Atom, list[Condition]]  # for each symbol, the facts that bear on it
 
@@ -97,27 +97,14 @@ def greatest_values(store: ConstraintStore, sizes: Iterable[Dim]) -> dict[Dim, i
 
     @cache
     def greatest(size: Dim) -> int | None:
-        own = store.bounds(size)[1]
-        most = own if isinstance(own, int) else None
-        if isinstance(size, int) or joined.isdisjoint(size.symbols) or budget.left <= 0:
-            return most
-        facts = {fact: None for atom in size.symbols for fact in groups.get(atom, ())}
-        return _tightened(most, lambda number: refutes([*facts, size > number], budget))
+        most = store.quick_bounds(size)[1]
+        if not isinstance(size, int) and not joined.isdisjoint(size.symbols):
+            atoms = sorted(size.symbols, key=lambda atom: atom.key)
+            facts = {fact: None for atom in atoms for fact in groups.get(atom, ())}
+            most = upper_bound(size, most, list(facts), budget)
+        return most if isinstance(most, int) else None
 
     return {size: greatest(store.simplify(size)) for size in sizes}
-
-
-def _tightened(most: int | None, is_bound: Callable[[int], bool]) -> int | None:
-    """Double, then bisect: most bounds are small, and each question is a search."""
-    ceiling = _LARGEST if most is None else min(most, _LARGEST)
-    if not is_bound(ceiling - 1):
-        return most
-    above = 1
-    while above < ceiling and not is_bound(above):
-        above *= 2
-    proved = min(above, ceiling - 1)
-    found = bisect_left(range(proved), True, lo=min(above // 2, max(proved, 0)), key=is_bound)
-    return found if found < _LARGEST - 1 else most
 
 
 def _solved(facts: Iterable[Cond], order: Sequence[Atom]) -> list[Condition] | None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from constraints.terms.nodes import Condition
+from constraints.terms.nodes import Condition, Node
 
 Index = dict[str, list[Condition]]  # the facts that hold each symbol
 
@@ -20,9 +20,9 @@ def indexed(facts: Iterable[Condition]) -> Index:
     return index
 
 
-def linked(start: Iterable[Condition], index: Index) -> list[Condition]:
+def linked(start: Iterable[Node], index: Index) -> list[Condition]:
     """The facts that share symbols with these, however indirectly."""
-    names = list({atom.name for condition in start for atom in condition.symbols})
+    names = list({atom.name for formula in start for atom in formula.symbols})
     seen, found = set(names), set()
     for name in names:
         for fact in index.get(name, ()):

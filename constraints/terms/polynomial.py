@@ -153,6 +153,13 @@ def quotient(dividend: Dim, divisor: Dim) -> Dim | None:
     return _from_all_terms(found)
 
 
+def cofactor(expr: DimExpr, term: tuple[Monomial, int]) -> Dim:
+    """The formula's terms that are multiples of this term, divided by it."""
+    factors, j = term
+    divided_terms = ((_without(monomial, factors), k) for monomial, k in expr.terms if not k % j)
+    return _from_all_terms({rest: k // j for rest, k in divided_terms if rest is not None})
+
+
 def content(expr: DimExpr) -> int:
     """The greatest common divisor of the coefficients, the constant aside."""
     return gcd(*map(_coefficient, expr.terms))

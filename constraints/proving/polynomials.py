@@ -1,0 +1,146 @@
+"""Non-linear algebra by sympy: factors, Gröbner bases, and the real roots of a polynomial.
+
+Each function refuses a task past its size cap before it imports sympy. Atoms count as variables.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
+from functools import lru_cache, reduce
+from math import ceil, floor, lcm
+from typing import Any
+
+from constraints.terms.nodes import CACHE_SIZE, Atom, Dim, DimExpr
+from constraints.terms.polynomial import all_terms, common_atoms, product, scaled, summed
+
+_MAX_COEFFICIENT = 2**64
+_MAX_TERMS = 12
+_MAX_DEGREE = 6
+_MAX_FACTORED_ATOMS = 6
+# The cost of a Gröbner basis is hard to foresee, but a few equal products stay equal products.
+_MAX_EQUALITIES = 4
+_MAX_IDEAL_ATOMS = 16
+_MAX_IDEAL_DEGREE = 4
+
+
+def degree(dim: Dim) -> int:
+    return 0 if isinstance(dim, int) else len(dim.terms[0][0])
+
+
+def _is_small(dim: Dim) -> bool:
+    terms = all_terms(dim)
+    modest = all(abs(k) <= _MAX_COEFFICIENT for _, k in terms)
+    return modest and len(terms) <= _MAX_TERMS and degree(dim) <= _MAX_DEGREE
+
+
+def _atoms(dims: Iterable[Dim]) -> list[Atom]:
+    found = {atom for dim in dims for monomial, _ in all_terms(dim) for atom in monomial}
+    return sorted(found, key=lambda atom: atom.key)
+
+
+class _Ring:
+    """sympy's polynomials over the rationals in some atoms, after `extra` variables of no atom."""
+
+    def __init__(self, atoms: list[Atom], order: str = "grevlex", extra: int = 0) -> None:
+        from sympy import QQ, Symbol
+        from sympy.polys.rings import PolyRing
+
+        self._atoms, self._padding = atoms, (0,) * extra
+        self.ring = PolyRing([Symbol(f"x{i}") for i in range(extra + len(atoms))], QQ, order)
+
+    def lift(self, dim: Dim) -> Any:
+        terms = {(*self._padding, *map(m.count, self._atoms)): k for m, k in all_terms(dim)}
+        return self.ring.from_dict(terms)
+
+    def lower(self, polynomial: Any) -> tuple[Dim, int]:
+        """The polynomial as a formula over a denominator."""
+        scale = lcm(*[int(k.denominator) for k in polynomial.values()])
+        terms = []
+        for exponents, k in polynomial.items():
+            powers = zip(self._atoms, exponents[len(self._padding) :], strict=True)
+            factors: list[Dim] = [atom.expr for atom, power in powers for _ in range(power)]
+            terms.append(scaled(reduce(product, factors, 1), int(k * scale)))
+        return summed(terms), scale
+
+
+@lru_cache(CACHE_SIZE)
+def factored(expr: DimExpr) -> tuple[int, list[tuple[Dim, int]]] | None:
+    """The formula as a number times powers of irreducible factors, if it has several."""
+    counts = Counter(atom for monomial, _ in expr.terms for atom in monomial)
+    if degree(expr) < 2 or len(counts) > _MAX_FACTORED_ATOMS or not _is_small(expr):
+        return None
+    if 1 in counts.values() and not common_atoms(expr):
+        return None  # with an atom that stands just once, only a factor of every term splits off
+    ring = _Ring(_atoms([expr]))
+    unit, parts = ring.lift(expr).factor_list()
+    powers = [(ring.lower(part)[0], power) for part, power in parts]
+    factors = [part for part, power in powers for _ in range(power)]
+    is_right = scaled(reduce(product, factors), int(unit)) is expr
+    return (int(unit), powers) if is_right and len(factors) > 1 else None
+
+
+def sign_changes(expr: DimExpr) -> list[int] | None:
+    """For a polynomial in one atom, sorted integers with no real root between or beyond them.
+
+    Neighbouring integers may have a root between them, since no integer lies there.
+    """
+    if len(atoms := _atoms([expr])) != 1 or not _is_small(expr):
+        return None
+    from sympy import Poly, Symbol
+
+    terms = {(monomial.count(atoms[0]),): k for monomial, k in all_terms(expr)}
+    roots = Poly.from_dict(terms, Symbol("x")).sqf_part().intervals(eps=1, fast=True, sqf=True)
+    return sorted({n for lo, hi in roots for n in range(floor(lo), ceil(hi) + 1)})
+
+
+def _usable(zeros: Iterable[DimExpr], target: Sequence[Dim]) -> list[DimExpr]:
+    """The equalities that a basis is made from: a few equal products, or else one of any form."""
+    small = [zero for zero in zeros if _is_small(zero) and degree(zero) <= _MAX_IDEAL_DEGREE]
+    reached, chosen = set(_atoms(target)), list[DimExpr]()
+    while len(chosen) < _MAX_EQUALITIES and all(map(_is_small, target)):
+        near = [z for z in small if z not in chosen and not reached.isdisjoint(z.children)]
+        products = [zero for zero in near if len(all_terms(zero)) <= 2]
+        if not products:
+            chosen = chosen or near[:1]
+            break
+        chosen.append(products[0])
+        reached.update(products[0].children)
+    return chosen if len(_atoms([*chosen, *target])) <= _MAX_IDEAL_ATOMS else []
+
+
+def vanishes(dim: Dim, zeros: Sequence[DimExpr], nonzero: Set[Atom]) -> bool:
+    """Whether the formula is 0 where the zeros are, since it is a sum of their multiples.
+
+    Under `b*s == n*k` and `n*k*h == m*d`, so is `b*s*h - m*d`. The formula is first multiplied by
+    the atoms that are never 0, which lets those cancel.
+    """
+    if not (usable := _usable(zeros, [dim])):
+        return False
+    from sympy.polys.groebnertools import groebner
+
+    ring = _Ring(_atoms([dim, *usable]))
+    multiple = ring.lift(dim)
+    for atom in _atoms(usable):
+        multiple *= ring.lift(atom.expr) if atom in nonzero else 1
+    return not multiple.rem(groebner([ring.lift(zero) for zero in usable], ring.ring))
+
+
+def exact_quotient(x: Dim, divisor: Dim, zeros: Sequence[DimExpr]) -> tuple[Dim, int] | None:
+    """A formula over a number that equals x/divisor, if the zeros are 0 and the divisor is not.
+
+    Under `b*s == n*k`, `b*s` over `k` is `n`. With a variable t for the quotient, and u for the
+    divisor's inverse, the basis that eliminates u has an element `t - n`.
+    """
+    if len(all_terms(x)) > 1 or len(all_terms(divisor)) > 1:
+        return None
+    if not (usable := _usable(zeros, [x, divisor])):
+        return None
+    from sympy.polys.groebnertools import groebner
+
+    ring = _Ring(_atoms([x, divisor, *usable]), "lex", extra=2)
+    u, t, *_ = ring.ring.gens
+    bottom = ring.lift(divisor)
+    given = [*map(ring.lift, usable), u * bottom - 1, t * bottom - ring.lift(x)]
+    quotient = t.rem(groebner(given, ring.ring))
+    return None if quotient.degree(u) > 0 or quotient.degree(t) > 0 else ring.lower(quotient)
