@@ -20,7 +20,6 @@ from constraints.solving.groups import fewest
 from constraints.solving.range_substitution import FAR
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution
 from constraints.store import ConstraintStore, ContradictionError
-from constraints.summation import summation
 from constraints.sympy_bridge import from_sympy, to_sympy
 from constraints.terms.interning import make_expr, symbol
 from constraints.terms.nodes import (
@@ -132,7 +131,6 @@ __all__ = [
     "select",
     "split",
     "substitute",
-    "summation",
     "symbol",
     "to_sympy",
     "total",

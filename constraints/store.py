@@ -12,9 +12,7 @@ from constraints.algebra.division import divisible
 from constraints.algebra.logic import negate
 from constraints.proving import refutation
 from constraints.proving.budget import Budget
-from constraints.proving.completion import solve
-from constraints.proving.equal_products import simplifier_for
-from constraints.proving.optimization import upper_bound
+from constraints.proving.completion import product_equalities, solve
 from constraints.solving.groups import Index, fewest, groups_of, indexed, linked
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution, by_name
@@ -153,6 +151,8 @@ class ConstraintStore:
         facts = self._related(dim)
         if is_linear(dim) and all(as_limit(fact) for fact in facts):
             return lo, hi
+        from constraints.proving.optimization import upper_bound
+
         lo = -upper_bound(-dim, -lo, facts, Budget(_SEARCHES_PER_END))
         return lo, upper_bound(dim, hi, facts, Budget(_SEARCHES_PER_END))
 
@@ -188,7 +188,7 @@ class ConstraintStore:
                 solution = solve(self._statements.parts, self._rank)
             except InconsistentError:
                 raise ContradictionError(self._blamed()) from None
-            self._solved = solution, simplifier_for(solution)
+            self._solved = solution, _simplifier_for(solution)
         return self._solved[0]
 
     def _raise_on_conflict(self) -> None:
@@ -220,3 +220,11 @@ class ConstraintStore:
         facts = next(filter(clash, groups), self.facts)
         facts = fewest(facts[::-1], clash, _BLAME_WORK + 4 * len(facts))[::-1]
         return list(dict.fromkeys(self._statements.parts[fact] for fact in facts))
+
+
+def _simplifier_for(solution: Solution) -> Simplifier:
+    if not (zeros := [fact.args[0] for fact, _ in product_equalities(solution)]):
+        return Simplifier(solution)
+    from constraints.proving.equal_products import ProductSimplifier
+
+    return ProductSimplifier(solution, zeros)

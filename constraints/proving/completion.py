@@ -8,10 +8,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from constraints.algebra.conditions import eq, ne
-from constraints.proving import linear, polynomials
+from constraints.proving import linear
 from constraints.proving.refutation import refutes
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution
 from constraints.terms.nodes import EQ, Condition, DimExpr
+from constraints.terms.polynomial import degree
 
 
 def solve(facts: Iterable[Condition], rank: Rank) -> Solution:
@@ -28,12 +29,20 @@ def solve(facts: Iterable[Condition], rank: Rank) -> Solution:
     return solution
 
 
+def product_equalities(solution: Solution) -> list[Line]:
+    """The equalities that hold a product and are defined everywhere, as a reshape's is."""
+    equalities = [line for line in solution.rest if line.condition.kind is EQ]
+    return [e for e in equalities if degree(e.condition.args[0]) > 1 and not e.condition.partial]
+
+
 def _only_factors(solution: Solution) -> list[Line]:
     """For each product that is 0, the one factor that must be: `v*v == n*n` gives `v == n`."""
     found = []
     narrow = solution.ranges.narrow
-    for fact, source in solution.rest:
-        if fact.kind is EQ and not fact.partial and (parts := polynomials.factored(fact.args[0])):
+    for fact, source in product_equalities(solution):
+        from constraints.proving.polynomials import factored
+
+        if parts := factored(fact.args[0]):
             for factor, _ in parts[1]:
                 zero = eq(factor, 0)
                 if isinstance(zero, Condition) and refutes([narrow(fact), narrow(ne(factor, 0))]):

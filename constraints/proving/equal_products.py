@@ -8,23 +8,18 @@ from __future__ import annotations
 from typing import Any
 
 from constraints.algebra.arithmetic import normalize
-from constraints.proving.polynomials import degree, exact_quotient
+from constraints.proving.polynomials import exact_quotient
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import Solution
-from constraints.terms.nodes import EQ, FLOOR, Atom, Dim, DimExpr, Node, weight_of
-from constraints.terms.polynomial import cofactor, combined, product
+from constraints.terms.nodes import FLOOR, Atom, Dim, DimExpr, Node, weight_of
+from constraints.terms.polynomial import cofactor, combined, degree, product
 
 _MAX_EQUALITIES = 16  # tried against each formula
 
 
-def simplifier_for(solution: Solution) -> Simplifier:
-    """The plain simplifier, unless the facts equate some product with something."""
-    zeros = [fact.args[0] for fact, _ in solution.rest if fact.kind is EQ and not fact.partial]
-    products = [zero for zero in zeros if degree(zero) > 1]
-    return _WithProducts(solution, products) if products else Simplifier(solution)
+class ProductSimplifier(Simplifier):
+    """`zeros` are the non-linear formulas that the solution makes 0."""
 
-
-class _WithProducts(Simplifier):
     def __init__(self, solution: Solution, zeros: list[DimExpr]) -> None:
         super().__init__(solution)
         self._replaces_atoms = True

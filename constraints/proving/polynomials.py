@@ -12,7 +12,7 @@ from math import ceil, floor, lcm
 from typing import Any
 
 from constraints.terms.nodes import CACHE_SIZE, Atom, Dim, DimExpr
-from constraints.terms.polynomial import all_terms, common_atoms, product, scaled, summed
+from constraints.terms.polynomial import all_terms, common_atoms, degree, product, scaled, summed
 
 _MAX_COEFFICIENT = 2**64
 _MAX_TERMS = 12
@@ -22,10 +22,6 @@ _MAX_FACTORED_ATOMS = 6
 _MAX_EQUALITIES = 4
 _MAX_IDEAL_ATOMS = 16
 _MAX_IDEAL_DEGREE = 4
-
-
-def degree(dim: Dim) -> int:
-    return 0 if isinstance(dim, int) else len(dim.terms[0][0])
 
 
 def _is_small(dim: Dim) -> bool:
@@ -60,7 +56,7 @@ class _Ring:
         for exponents, k in polynomial.items():
             powers = zip(self._atoms, exponents[len(self._padding) :], strict=True)
             factors: list[Dim] = [atom.expr for atom, power in powers for _ in range(power)]
-            terms.append(scaled(reduce(product, factors, 1), int(k * scale)))
+            terms.append(scaled(reduce(product, factors or [1]), int(k * scale)))
         return summed(terms), scale
 
 

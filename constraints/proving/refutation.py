@@ -13,8 +13,6 @@ from itertools import count
 from constraints.proving import linear
 from constraints.proving.budget import SEARCH_WORK, Budget
 from constraints.proving.presolve import presolve
-from constraints.proving.relaxation import Relaxation
-from constraints.proving.splitting import Problem, Splitter
 from constraints.proving.witnesses import is_met, rounded_points, small_points
 from constraints.terms.nodes import Cond, Condition, DimExpr, walk
 
@@ -31,7 +29,7 @@ def refutes(facts: Iterable[Cond], budget: Budget | None = None) -> bool:
     return refuted
 
 
-def _search(first: Problem, budget: Budget) -> bool:
+def _search(first: list[Cond], budget: Budget) -> bool:
     names = (f"#{number}_" for number in count())
     stack = [first]
     while stack:
@@ -45,6 +43,10 @@ def _search(first: Problem, budget: Budget) -> bool:
         symbols = sorted({atom for fact in facts for atom in fact.symbols}, key=lambda a: a.key)
         if is_met(facts, small_points(symbols)):
             return False
+        # Plain inference seldom gets this far, so it need not pay for these imports.
+        from constraints.proving.relaxation import Relaxation
+        from constraints.proving.splitting import Splitter
+
         relaxation = Relaxation(facts, budget)
         if relaxation.refutes():
             continue
@@ -56,7 +58,7 @@ def _search(first: Problem, budget: Budget) -> bool:
     return True
 
 
-def _size(problem: Problem) -> int:
+def _size(problem: list[Cond]) -> int:
     """The number of distinct nodes and terms, those behind names included."""
     size = 0
     for node in walk(fact for fact in problem if isinstance(fact, Condition)):

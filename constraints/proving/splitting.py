@@ -16,7 +16,6 @@ from constraints.algebra.logic import all_of, any_of, negate
 from constraints.algebra.rewriting import Rewriter, evaluate
 from constraints.proving import linear, polynomials
 from constraints.proving.budget import SEARCH_WORK, SYMPY_WORK, Budget
-from constraints.proving.polynomials import degree
 from constraints.proving.relaxation import Relaxation
 from constraints.terms.interning import make_expr, symbol
 from constraints.terms.nodes import (
@@ -40,7 +39,7 @@ from constraints.terms.nodes import (
     DimExpr,
     walk,
 )
-from constraints.terms.polynomial import is_constant_floor, scaled, shifted
+from constraints.terms.polynomial import degree, is_constant_floor, scaled, shifted
 
 Problem: TypeAlias = list[Cond]
 Cases: TypeAlias = list[Problem] | None

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from math import ceil, floor
-from random import Random
+from typing import TYPE_CHECKING
 
 from constraints.algebra.rewriting import evaluate
-from constraints.proving.relaxation import Relaxation
 from constraints.terms.nodes import SYMBOL, Atom, Condition
+
+if TYPE_CHECKING:
+    from constraints.proving.relaxation import Relaxation
 
 _SMALL_VALUES = 5
 _SMALL_POINTS = 24
@@ -23,6 +25,8 @@ def small_points(atoms: list[Atom]) -> Iterator[dict[str, int]]:
     """The point nearest to 0, and then some points close to it."""
     values = {atom.name: _small_values(atom) for atom in atoms if atom.kind is SYMBOL}
     yield {name: each[0] for name, each in values.items()}
+    from random import Random
+
     random = Random(0)
     for _ in range(_SMALL_POINTS):
         yield {name: random.choice(each) for name, each in values.items()}

@@ -204,6 +204,11 @@ def split(expr: DimExpr, atom: Atom) -> tuple[Dim, Dim]:
     return _from_all_terms(inside), make_expr(tuple(rest), expr.const) if rest else expr.const
 
 
+def degree(dim: Dim) -> int:
+    """The greatest number of atoms in one term."""
+    return 0 if isinstance(dim, int) else len(dim.terms[0][0])
+
+
 def is_linear(expr: DimExpr) -> bool:
     """Whether it is a sum of symbols times constants. Then its interval is exact."""
     return not expr.depth and len(expr.terms[0][0]) == 1

@@ -32,7 +32,7 @@ def content_ranges(refinement: Refinement) -> SymbolicBounds:
     ranges: dict[str, Range] = {}
     enclosure = SymbolicBounds(ranges)
     for name, (fresh, _) in refinement.fresh.items():
-        lo, hi = store.bounds(fresh.symbol)
+        lo, hi = store.quick_bounds(fresh.symbol)
         los: list[Dim] = [lo] if isinstance(lo, int) else []
         his: list[Dim] = [hi] if isinstance(hi, int) else []
         assert fresh.symbol.atom is not None

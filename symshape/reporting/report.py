@@ -173,7 +173,7 @@ class Report:
         found: Json = {name: {"label": label} for name, label in labels.items()}
         for name, (fresh, op) in self.analysis.refinement().fresh.items():
             if entries.printer.has_shown(fresh.symbol):
-                lo, hi = self.analysis.store.bounds(fresh.symbol)
+                lo, hi = self.analysis.store.quick_bounds(fresh.symbol)
                 found[name] = {
                     "reason": fresh.reason,
                     "op": op.name,

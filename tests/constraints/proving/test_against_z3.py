@@ -3,9 +3,10 @@
 import ast
 import operator
 from functools import reduce
+from math import inf
 
 import z3
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from constraints import ConstraintStore, parse_condition, parse_dim
@@ -93,3 +94,50 @@ def test_the_stores_answers_hold_for_all_integers(texts, question):
     elif (answer := store.decide(parsed(parse_condition, question))) is not None:
         asked = term(question, known)
         assert counterexample(asked != answer, *known) is None
+
+
+# Few parts, so that facts and claims often bear on each other and many claims are proved.
+PARTS = st.sampled_from(
+    [
+        *"abk",
+        *["a*b", "a*a", "b*b", "k*k", "a*k", "b*k", "a*a*a", "a*(a + 1)", "(a - b)*(a - k)"],
+        *["a//(b + 1)", "k % (b + 1)", "(a*b)//k", "a//(k - 1)", "(a*a + a)//2", "min(a*b, k)"],
+        *["(a*b) % 2", "(a*a) % 4", "(k*k*k - k) % 6", "2*a + b", "0", "1", "12"],
+    ]
+)
+products = st.builds(
+    "{} {} {} + {}".format,
+    PARTS,
+    st.sampled_from(["==", "==", "<=", "<", ">=", "!="]),
+    PARTS,
+    st.sampled_from("00012"),
+)
+
+
+@settings(max_examples=10 * settings().max_examples)
+@given(st.lists(products, min_size=1, max_size=3), products, PARTS)
+def test_non_linear_answers_hold_for_all_integers(texts, question, size):
+    store = ConstraintStore(parsed(parse_condition, text) for text in texts)
+    known = []
+    known += [term(text, known) for text in texts]
+    if store.conflict():
+        assert counterexample(*known) is None
+        return
+    if (answer := store.decide(parsed(parse_condition, question))) is not None:
+        defined = []
+        assert counterexample(term(question, defined) != answer, *known, *defined) is None
+    value = term(size, known)
+    simpler = store.simplify(parsed(parse_dim, size))
+    assert counterexample(value != term(str(simpler), []), *known) is None
+
+
+@given(st.lists(products, min_size=1, max_size=2), PARTS)
+def test_bounds_hold_for_all_integers(texts, size):
+    texts = [*texts, "a + b <= 20"]
+    store = ConstraintStore(parsed(parse_condition, text) for text in texts)
+    assume(not store.conflict())
+    known = []
+    known += [term(text, known) for text in texts]
+    value, (lo, hi) = term(size, known), store.bounds(parsed(parse_dim, size))
+    assert lo == -inf or counterexample(value < lo, *known) is None
+    assert hi == inf or counterexample(value > hi, *known) is None

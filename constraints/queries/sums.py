@@ -123,9 +123,9 @@ def _polynomial_at(coefficients: list[int], x: Dim) -> Dim:
 @cache
 def _power_sum(power: int) -> tuple[list[int], int]:
     """The sum of i**power below n: the coefficients in n, highest first, over a denominator."""
-    if not power:
-        return [1, 0], 1
-    from sympy import bernoulli_poly
+    if power <= 1:  # these are common, and not worth importing sympy
+        return ([1, -1, 0], 2) if power else ([1, 0], 1)
+    from sympy.polys.appellseqs import bernoulli_poly
 
     # Faulhaber's formula: the Bernoulli polynomial, without its constant, over its degree.
     scale, polynomial = (bernoulli_poly(power + 1, polys=True)).clear_denoms()
