@@ -10,6 +10,7 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
@@ -91,7 +92,8 @@ def main() -> None:
         "sympy": limited(provers.with_sympy, options.seconds),
     }
     if find_spec("tvm"):
-        tools["TVM"] = provers.with_tvm
+        tools["TVM"] = partial(provers.with_tvm, z3_fallback=False)
+        tools["TVM, falling back on z3"] = partial(provers.with_tvm, z3_fallback=True)
     import sympy  # noqa: F401  (symshape imports it only when a question needs it)
 
     if drawn := list(islice(from_grammar(Random(options.seed)), options.count)):

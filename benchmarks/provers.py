@@ -175,7 +175,8 @@ def with_sympy(question: Question) -> bool | None:
     return answer
 
 
-def with_tvm(question: Question) -> bool | None:
+def with_tvm(question: Question, *, z3_fallback: bool) -> bool | None:
+    """TVM's strongest proofs end in a call of z3, which a resource limit of 1 cuts off."""
     from tvm import tirx
     from tvm.sym import Analyzer, ProofStrength  # before 0.27, this package was tvm.arith
 
@@ -195,6 +196,8 @@ def with_tvm(question: Question) -> bool | None:
     given = [x >= 0 for name, x in symbols.items() if name not in question.signed]
     given += [language.read(fact, symbols) for fact in question.facts]
     claim, analyzer = language.read(question.claim, symbols), Analyzer()
+    if not z3_fallback:
+        analyzer.set_z3_rlimit(1)
     with ExitStack() as scopes:
         for fact in given:
             scopes.enter_context(analyzer.constraint_scope(fact))

@@ -12,8 +12,8 @@ from constraints.terms.nodes import SYMBOL, Atom, Condition
 if TYPE_CHECKING:
     from constraints.proving.relaxation import Relaxation
 
-_SMALL_VALUES = 5
-_SMALL_POINTS = 24
+_SMALL_STEPS, _SMALL_POINTS = (0, 0, 1, -1, 2, -2, 3, -4), 12
+_LARGE_STEPS, _LARGE_POINTS = (0, 1, -5, 7, 18, 63, 64, 223), 12
 
 
 def is_met(facts: list[Condition], points: Iterable[Mapping[str, int]]) -> bool:
@@ -21,25 +21,28 @@ def is_met(facts: list[Condition], points: Iterable[Mapping[str, int]]) -> bool:
     return any(all(evaluate(fact, point) for fact in facts) for point in points)
 
 
-def small_points(atoms: list[Atom]) -> Iterator[dict[str, int]]:
-    """The point nearest to 0, and then some points close to it."""
-    values = {atom.name: _small_values(atom) for atom in atoms if atom.kind is SYMBOL}
-    yield {name: each[0] for name, each in values.items()}
+def likely_points(symbols: list[Atom]) -> Iterator[dict[str, int]]:
+    """The point nearest to 0, some points close to it, and some with sizes such as images have."""
+    yield {atom.name: _clamped(0, atom) for atom in symbols}
     from random import Random
 
     random = Random(0)
-    for _ in range(_SMALL_POINTS):
-        yield {name: random.choice(each) for name, each in values.items()}
+    for steps in [_SMALL_STEPS] * _SMALL_POINTS + [_LARGE_STEPS] * _LARGE_POINTS:
+        yield {
+            a.name: _clamped(_clamped(0, a) + _step(random.choice(steps), a), a) for a in symbols
+        }
 
 
-def _small_values(atom: Atom) -> list[int]:
-    start = int(min(max(0, atom.lo), atom.hi))
-    near = sorted(range(1 - _SMALL_VALUES, _SMALL_VALUES), key=abs)
-    return [start + step for step in near if atom.lo <= start + step <= atom.hi][:_SMALL_VALUES]
+def _step(size: int, atom: Atom) -> int:
+    return size if atom.lo < 0 else abs(size)
+
+
+def _clamped(value: int, atom: Atom) -> int:
+    return int(min(max(value, atom.lo), atom.hi))
 
 
 def rounded_points(relaxation: Relaxation) -> Iterator[dict[str, int]]:
     """The relaxation's solution, rounded down and rounded up."""
     values = {a: relaxation.value(a.expr) for a in relaxation.atoms if a.kind is SYMBOL}
     for rounded in floor, ceil:
-        yield {a.name: int(min(max(rounded(v), a.lo), a.hi)) for a, v in values.items()}
+        yield {a.name: _clamped(rounded(v), a) for a, v in values.items()}
