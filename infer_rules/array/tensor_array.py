@@ -14,6 +14,7 @@ from infer_rules import (
     Tensor,
     TensorArray,
     TensorList,
+    Trait,
     Unknown,
     paddle,
     same_shape,
@@ -88,6 +89,7 @@ def array_read(ctx: Context, array: TensorArray, i: Dim) -> ShapeOrData:
     "array_pop",
     "(TensorArray array, int index = -1) -> TensorArray(array_out), Tensor(out)"
     " inplace: (array -> array_out)",
+    traits=Trait.WRITES_OPERAND,
 )
 def array_pop(ctx: Context, array: TensorArray, index: int) -> tuple[TensorArray, ShapeOrData]:
     position = from_front(ctx, index, array.length, array.length - 1)

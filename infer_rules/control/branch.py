@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from constraints import Cond, Dim, all_of, eq, implies, negate
-from infer_rules import Context, ShapeError, ShapeOrData, Tensor, onnx, paddle
+from infer_rules import Context, ShapeError, ShapeOrData, Tensor, Trait, onnx, paddle
 from infer_rules.control.flags import condition_in, number_in
 from infer_rules.control.joining import Join
 from infer_rules.control.protocol import Infer, RegionContext, Results, Run, completed, over_regions
@@ -13,8 +13,8 @@ from infer_rules.control.protocol import Infer, RegionContext, Results, Run, com
 _MAX_ALTERNATIVES = 8  # requirements of each arm in "these hold, or those do"
 
 
-@paddle("if", "(Tensor cond) -> Tensor[](outputs)", takes_unknown=True)
-@onnx("If", "(Tensor cond) -> Tensor[](outputs)", takes_unknown=True)
+@paddle("if", "(Tensor cond) -> Tensor[](outputs)", takes_unknown=True, traits=Trait.BRANCH)
+@onnx("If", "(Tensor cond) -> Tensor[](outputs)", takes_unknown=True, traits=Trait.BRANCH)
 @over_regions("then_branch", "else_branch", kept_operands=1)
 def branch(ctx: RegionContext) -> Results:
     taken = condition_in(ctx, ctx.operands[0] if ctx.operands else None)

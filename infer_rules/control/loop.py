@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from constraints import Condition, Dim, eq, select
-from infer_rules import DType, ModelError, Shape, ShapeOrData, Tensor, Unknown, onnx, paddle
+from infer_rules import DType, ModelError, Shape, ShapeOrData, Tensor, Trait, Unknown, onnx, paddle
 from infer_rules.control.escaping import Escape
 from infer_rules.control.flags import condition_in, number_in
 from infer_rules.control.protocol import RegionContext, Results, over_regions
@@ -12,7 +12,12 @@ from infer_rules.core.contents import is_small
 from infer_rules.core.context import Statement
 
 
-@paddle("while", "(Tensor cond, Tensor[] inputs = none) -> Tensor[](outputs)", takes_unknown=True)
+@paddle(
+    "while",
+    "(Tensor cond, Tensor[] inputs = none) -> Tensor[](outputs)",
+    takes_unknown=True,
+    traits=Trait.WRITES_OPERAND,
+)
 @over_regions("body", kept_operands=1, kept_results=1)
 def paddle_while(ctx: RegionContext) -> Results:
     enters = condition_in(ctx, ctx.operands[0] if ctx.operands else None)

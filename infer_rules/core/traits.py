@@ -26,7 +26,11 @@ class Trait(Flag):
     """It slides a window or resizes. A failed assumption changes only the sizes that it names."""
     RESHAPE = auto()
     """It gives its first operand the shape that its last operand holds."""
+    VARIABLE_RANK = auto()
+    """The rank of its result depends on sizes, so a failed assumption may change that rank."""
     BRANCH = auto()
     """It runs the first of its two regions if its operand is true, and otherwise the second."""
     WRITES_OPERAND = auto()
     """It may write to the memory of an operand, or give a result that shares that memory."""
+    OUTPUT = auto()
+    """It computes nothing, and hands its operand to whoever runs the program."""

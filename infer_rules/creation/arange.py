@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from constraints import Dim, DimExpr, ceildiv, eq, maximum, ne, truncdiv
-from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle
+from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
 from infer_rules.core.contents import is_small
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.cast import cast_item, scalar_as
@@ -59,7 +59,12 @@ def stepped(
     return _float_range(ctx, start, step, maximum(whole, 0), dtype)
 
 
-@onnx("Range", "(Tensor start, Tensor limit, Tensor delta, int stash_type = 1)", since=11)
+@onnx(
+    "Range",
+    "(Tensor start, Tensor limit, Tensor delta, int stash_type = 1)",
+    since=11,
+    traits=Trait.CHECKS_CONTENTS,
+)
 def onnx_range(ctx: Context, start: Tensor, limit: Tensor, delta: Tensor) -> Tensor:
     items = []
     for x in start, limit, delta:
@@ -70,7 +75,7 @@ def onnx_range(ctx: Context, start: Tensor, limit: Tensor, delta: Tensor) -> Ten
     return stepped(ctx, first, stop, step, start.dtype, DType.FLOAT64)
 
 
-@paddle("arange", _RANGE)
+@paddle("arange", _RANGE, traits=Trait.CHECKS_CONTENTS)
 def paddle_arange(ctx: Context, start: Item, end: Item, step: Item, dtype: DType | None) -> Tensor:
     dtype = dtype or DType.FLOAT64
     start, end, step = [scalar_as(ctx, item, dtype) for item in (start, end, step)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from infer_rules import Context, DType, Item, ModelError, Shape, Tensor, known, onnx, paddle
+from infer_rules import Context, DType, Item, ModelError, Shape, Tensor, Trait, known, onnx, paddle
 from infer_rules.core.contents import MAX_CONTENTS
 from infer_rules.creation.fill import requested
 from infer_rules.elementwise.cast import scalar_as
@@ -26,6 +26,7 @@ def listed(ctx: Context, shape: Shape, dtype: DType, values: Sequence[Item]) -> 
     "(Constant value = none, Constant sparse_value = none, float value_float = none,"
     " float[] value_floats = none, int value_int = none, int[] value_ints = none,"
     " str value_string = none, str[] value_strings = none)",
+    traits=Trait.PURE | Trait.CONSTANT,
 )
 def onnx_constant(ctx: Context, **forms: Any) -> Tensor:
     given = [(name, value) for name, value in forms.items() if value is not None]
@@ -40,14 +41,18 @@ def onnx_constant(ctx: Context, **forms: Any) -> Tensor:
     return listed(ctx, (), dtype, [value])
 
 
-@paddle("full_int_array", "(int64_t[] value, DataType dtype = int64, Place place = none)")
+@paddle(
+    "full_int_array",
+    "(int64_t[] value, DataType dtype = int64, Place place = none)",
+    traits=Trait.PURE,
+)
 def paddle_full_int_array(ctx: Context, value: tuple[int, ...], dtype: DType | None) -> Tensor:
     if dtype is DType.INT64:
         return Tensor((len(value),), dtype, value)
     return listed(ctx, (len(value),), dtype or DType.INT64, value)
 
 
-@paddle("assign_value", f"({_VALUES})")
+@paddle("assign_value", f"({_VALUES})", traits=Trait.PURE)
 @paddle("assign_value_", f"(Tensor output, {_VALUES}) inplace: (output -> out)")
 def paddle_assign_value(
     ctx: Context, shape: Shape, dtype: DType | None, values: tuple[Item, ...]

@@ -5,7 +5,18 @@ from __future__ import annotations
 from math import prod
 
 from constraints import DimExpr, negate
-from infer_rules import Context, DType, Item, ModelError, Shape, Tensor, onnx, paddle, replaced
+from infer_rules import (
+    Context,
+    DType,
+    Item,
+    ModelError,
+    Shape,
+    Tensor,
+    Trait,
+    onnx,
+    paddle,
+    replaced,
+)
 from infer_rules.core.contents import is_small
 from infer_rules.core.fitting import is_empty
 from infer_rules.elementwise.cast import scalar_as
@@ -47,7 +58,7 @@ def batch_sized(x: Tensor, shape: Shape, source: int, target: int) -> Shape:
     return replaced(shape, target, x.shape[source])
 
 
-@onnx("ConstantOfShape", "(IntArray shape, Constant value = none)", since=9)
+@onnx("ConstantOfShape", "(IntArray shape, Constant value = none)", since=9, traits=Trait.PURE)
 def onnx_constant_of_shape(ctx: Context, shape: Shape, value: Tensor | None) -> Tensor:
     if value is None:
         return filled(ctx, shape, 0, DType.FLOAT32)
@@ -57,8 +68,14 @@ def onnx_constant_of_shape(ctx: Context, shape: Shape, value: Tensor | None) -> 
     return uniform(shape, value.dtype, value.data[0] if value.data else None)
 
 
-@paddle("full", f"(IntArray shape, Scalar value, DataType dtype = float32, {_PLACE})")
-@paddle("full_with_tensor", "(Scalar value, IntArray shape, DataType dtype = float32)")
+@paddle(
+    "full", f"(IntArray shape, Scalar value, DataType dtype = float32, {_PLACE})", traits=Trait.PURE
+)
+@paddle(
+    "full_with_tensor",
+    "(Scalar value, IntArray shape, DataType dtype = float32)",
+    traits=Trait.PURE,
+)
 @paddle(
     "full_",
     f"(Tensor output, IntArray shape, Scalar value, DataType dtype = float32, {_PLACE})"
@@ -68,7 +85,9 @@ def paddle_full(ctx: Context, shape: Shape, value: Item, dtype: DType | None) ->
     return filled(ctx, shape, value, dtype)
 
 
-@paddle("full_like", f"(Tensor x, Scalar value, DataType dtype = none, {_PLACE})")
+@paddle(
+    "full_like", f"(Tensor x, Scalar value, DataType dtype = none, {_PLACE})", traits=Trait.PURE
+)
 def paddle_full_like(ctx: Context, x: Tensor, value: Item, dtype: DType | None) -> Tensor:
     return _filled_like(ctx, x, value, dtype)
 

@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from constraints import DimExpr, maximum
-from infer_rules import Context, DType, Shape, Tensor, Unknown, broadcast_shapes, onnx, paddle
+from infer_rules import (
+    Context,
+    DType,
+    Shape,
+    Tensor,
+    Trait,
+    Unknown,
+    broadcast_shapes,
+    onnx,
+    paddle,
+)
 from infer_rules.elementwise.integers import fitted
 
 
@@ -18,25 +28,25 @@ def shape_tensor(
     return Tensor([len(sizes)], dtype, sizes)
 
 
-@onnx("Shape", "(Tensor x, int start = 0, int end = none)", takes_unknown=True)
+@onnx("Shape", "(Tensor x, int start = 0, int end = none)", takes_unknown=True, traits=Trait.PURE)
 def onnx_shape(ctx: Context, x: Tensor | Unknown, start: int, end: int | None) -> Tensor:
     return shape_tensor(ctx, x, DType.INT64, slice(start, end))
 
 
-@paddle("shape64", "(Tensor input)", takes_unknown=True)
+@paddle("shape64", "(Tensor input)", takes_unknown=True, traits=Trait.PURE)
 @paddle("shape64_sr", "(Tensor input)", takes_unknown=True)
 def paddle_shape64(ctx: Context, input: Tensor | Unknown) -> Tensor:
     return shape_tensor(ctx, input, DType.INT64)
 
 
-@paddle("shape", "(Tensor input)", takes_unknown=True)
+@paddle("shape", "(Tensor input)", takes_unknown=True, traits=Trait.PURE)
 @paddle("shape_sr", "(Tensor input)", takes_unknown=True)
 def paddle_shape(ctx: Context, input: Tensor | Unknown) -> Tensor:
     return shape_tensor(ctx, input, DType.INT32)
 
 
-@paddle("numel", "(Tensor x) -> Tensor(size)", takes_unknown=True)
-@onnx("Size", "(Tensor x)", takes_unknown=True)
+@paddle("numel", "(Tensor x) -> Tensor(size)", takes_unknown=True, traits=Trait.PURE)
+@onnx("Size", "(Tensor x)", takes_unknown=True, traits=Trait.PURE)
 def size(ctx: Context, x: Tensor | Unknown) -> Tensor:
     if isinstance(x, Unknown):
         count = ctx.fresh("size", "a number of elements that is not known")

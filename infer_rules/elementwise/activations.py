@@ -1,6 +1,6 @@
 """Functions of one element whose contents no size depends on. Each keeps its operand's shape."""
 
-from infer_rules import Context, DType, Tensor, onnx, paddle
+from infer_rules import Context, DType, Tensor, Trait, onnx, paddle
 
 # Each op with its attributes.
 _PADDLE = {
@@ -60,6 +60,6 @@ def onnx_activation(ctx: Context, x: Tensor) -> Tensor:
 
 
 for _name, _attributes in _PADDLE.items():
-    paddle(_name, f"(Tensor x, {_attributes})")(paddle_activation)
+    paddle(_name, f"(Tensor x, {_attributes})", traits=Trait.PURE)(paddle_activation)
 for _name, (_since, _attributes) in _ONNX.items():
-    onnx(_name, f"(Tensor x, {_attributes})", since=_since)(onnx_activation)
+    onnx(_name, f"(Tensor x, {_attributes})", since=_since, traits=Trait.PURE)(onnx_activation)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 
 from constraints import Dim, DimExpr, all_of, eq, maximum, minimum, ne, truncdiv
-from infer_rules import Context, DType, Item, ModelError, Tensor, onnx, paddle, same_shape
+from infer_rules import Context, DType, Item, ModelError, Tensor, Trait, onnx, paddle, same_shape
 from infer_rules.core.fitting import are_same
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied, folded
@@ -90,6 +90,8 @@ def _bind(
     operation: Operation,
     apply: Callable[..., Tensor] = applied,
 ) -> None:
+    traits = Trait.CHECKS_CONTENTS if apply is divided else Trait.PURE
+
     def paddle_rule(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
         return apply(ctx, operation, *promoted(ctx, x, y))
 
@@ -97,9 +99,9 @@ def _bind(
         return apply(ctx, operation, x, y)
 
     for name in paddle_names.split():
-        paddle(name, "(Tensor x, Tensor y)")(paddle_rule)
+        paddle(name, "(Tensor x, Tensor y)", traits=traits)(paddle_rule)
     if onnx_name:
-        onnx(onnx_name, "(Tensor x, Tensor y)", since=7)(onnx_rule)
+        onnx(onnx_name, "(Tensor x, Tensor y)", since=7, traits=traits)(onnx_rule)
 
 
 _bind("add", "Add", ADD)
@@ -114,13 +116,13 @@ _bind("maximum fmax", None, MAXIMUM)
 _bind("copysign heaviside nextafter gammaincc", None, OPAQUE)
 
 
-@onnx("Mod", "(Tensor x, Tensor y, bool fmod = false)", since=10)
+@onnx("Mod", "(Tensor x, Tensor y, bool fmod = false)", since=10, traits=Trait.CHECKS_CONTENTS)
 def onnx_mod(ctx: Context, x: Tensor, y: Tensor, fmod: bool) -> Tensor:
     return divided(ctx, TRUNCATING_REMAINDER if fmod else REMAINDER, x, y)
 
 
 def _bind_variadic(name: str, operation: Operation) -> None:
-    @onnx(name, "(Tensor[] inputs)", since=6)
+    @onnx(name, "(Tensor[] inputs)", since=6, traits=Trait.PURE)
     def rule(ctx: Context, inputs: tuple[Tensor, ...]) -> Tensor:
         if ctx.version < 8:
             for x in inputs[1:]:

@@ -3,7 +3,18 @@
 from __future__ import annotations
 
 from constraints import DimExpr, ne
-from infer_rules import Context, DType, Item, ModelError, Ratio, Tensor, Unknown, onnx, paddle
+from infer_rules import (
+    Context,
+    DType,
+    Item,
+    ModelError,
+    Ratio,
+    Tensor,
+    Trait,
+    Unknown,
+    onnx,
+    paddle,
+)
 from infer_rules.core.contents import is_small
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.integers import fitted, flag, wrapped
@@ -51,7 +62,7 @@ def _cast_any(ctx: Context, x: Tensor | Unknown, dtype: DType | None) -> Tensor 
     return x.like(dtype) if isinstance(x, Unknown) else cast(ctx, x, dtype)
 
 
-@paddle("cast", "(Tensor x, DataType dtype)", takes_unknown=True)
+@paddle("cast", "(Tensor x, DataType dtype)", takes_unknown=True, traits=Trait.PURE)
 def paddle_cast(ctx: Context, x: Tensor | Unknown, dtype: DType | None) -> Tensor | Unknown:
     return _cast_any(ctx, x, dtype)
 
@@ -59,12 +70,24 @@ def paddle_cast(ctx: Context, x: Tensor | Unknown, dtype: DType | None) -> Tenso
 _FLOAT8_OPTIONS = 'int saturate = 1, str round_mode = "up"'
 
 
-@onnx("Cast", f"(Tensor x, DataType to, {_FLOAT8_OPTIONS})", since=6, takes_unknown=True)
+@onnx(
+    "Cast",
+    f"(Tensor x, DataType to, {_FLOAT8_OPTIONS})",
+    since=6,
+    takes_unknown=True,
+    traits=Trait.PURE,
+)
 def onnx_cast(ctx: Context, x: Tensor | Unknown, to: DType | None) -> Tensor | Unknown:
     return _cast_any(ctx, x, to)
 
 
-@onnx("CastLike", f"(Tensor x, Tensor like, {_FLOAT8_OPTIONS})", since=15, takes_unknown=True)
+@onnx(
+    "CastLike",
+    f"(Tensor x, Tensor like, {_FLOAT8_OPTIONS})",
+    since=15,
+    takes_unknown=True,
+    traits=Trait.PURE,
+)
 def onnx_cast_like(ctx: Context, x: Tensor | Unknown, like: Tensor | Unknown) -> Tensor | Unknown:
     if isinstance(like, Unknown) and like.dtype is None:
         return like

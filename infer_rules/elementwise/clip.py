@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from constraints import Dim, eq
-from infer_rules import Context, Item, Tensor, onnx, paddle
+from infer_rules import Context, Item, Tensor, Trait, onnx, paddle
 from infer_rules.elementwise.arithmetic import MAXIMUM, MINIMUM
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.operation import applied, span_of
@@ -36,13 +36,18 @@ def _bound(ctx: Context, x: Tensor, item: Item) -> Tensor:
     return Tensor((), x.dtype, [scalar_as(ctx, item, x.dtype)] if followed else None)
 
 
-@onnx("Clip", "(Tensor x, float min = -3.4028235e38, float max = 3.4028235e38)", since=6)
+@onnx(
+    "Clip",
+    "(Tensor x, float min = -3.4028235e38, float max = 3.4028235e38)",
+    since=6,
+    traits=Trait.PURE,
+)
 def onnx_clip_6(ctx: Context, x: Tensor, min: float, max: float) -> Tensor:
     ctx.require(min <= max, _ORDERED)
     return clipped(ctx, x, _bound(ctx, x, min), _bound(ctx, x, max))
 
 
-@onnx("Clip", "(Tensor x, Tensor min = none, Tensor max = none)", since=11)
+@onnx("Clip", "(Tensor x, Tensor min = none, Tensor max = none)", since=11, traits=Trait.PURE)
 def onnx_clip(ctx: Context, x: Tensor, min: Tensor | None, max: Tensor | None) -> Tensor:
     for bound in min, max:
         if bound is not None and bound.ranked(0, 1):
@@ -50,7 +55,7 @@ def onnx_clip(ctx: Context, x: Tensor, min: Tensor | None, max: Tensor | None) -
     return clipped(ctx, x, min and min.reshaped(()), max and max.reshaped(()))
 
 
-@paddle("clip", "(Tensor x, Scalar min, Scalar max)")
+@paddle("clip", "(Tensor x, Scalar min, Scalar max)", traits=Trait.PURE)
 def paddle_clip(ctx: Context, x: Tensor, min: Item, max: Item) -> Tensor:
     if x.dtype.is_integer:
         min, max = scalar_as(ctx, min, x.dtype), scalar_as(ctx, max, x.dtype)

@@ -8,7 +8,7 @@ from math import isfinite, isinf, isnan
 from typing import cast
 
 from constraints import Cond, Dim, all_of, eq, ne
-from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle, same_shape
+from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle, same_shape
 from infer_rules.core.fitting import are_same, is_empty, require_same
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.integers import flag
@@ -26,7 +26,7 @@ def _comparing(test: Callable[[Dim, Dim], Cond]) -> Operation:
 
 
 def _bind(paddle_name: str, onnx_name: str | None, since: int, operation: Operation) -> None:
-    @paddle(paddle_name, "(Tensor x, Tensor y)")
+    @paddle(paddle_name, "(Tensor x, Tensor y)", traits=Trait.PURE)
     def paddle_rule(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
         return applied(ctx, operation, *promoted(ctx, x, y), dtype=DType.BOOL)
 
@@ -34,7 +34,7 @@ def _bind(paddle_name: str, onnx_name: str | None, since: int, operation: Operat
         return applied(ctx, operation, x, y, dtype=DType.BOOL)
 
     if onnx_name:
-        onnx(onnx_name, "(Tensor x, Tensor y)", since=since)(onnx_rule)
+        onnx(onnx_name, "(Tensor x, Tensor y)", since=since, traits=Trait.PURE)(onnx_rule)
 
 
 _bind("equal", "Equal", 7, _comparing(eq))

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 
 from constraints import Cond, Dim, DimExpr, eq, interval, ne, negate
-from infer_rules import Context, DType, ModelError, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules import Context, DType, ModelError, Tensor, Trait, broadcast_shapes, onnx, paddle
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.integers import flag
@@ -58,8 +58,8 @@ def _bitwise(function: Callable[[int, int], int], connective: Connective) -> Ope
 def _bind(name: str, function: Callable[[int, int], int], connective: Connective) -> None:
     operation = _bitwise(function, connective)
 
-    @paddle(f"logical_{name}", _BINARY)
-    @onnx(name.title(), _BINARY, since=7)
+    @paddle(f"logical_{name}", _BINARY, traits=Trait.PURE)
+    @onnx(name.title(), _BINARY, since=7, traits=Trait.PURE)
     def logical(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
         return connected(ctx, connective, x, y)
 
@@ -77,8 +77,8 @@ _NOT = Operation(lambda x: flag(eq(x, 0)))
 _COMPLEMENT = Operation(lambda x: -1 - x)
 
 
-@paddle("logical_not", "(Tensor x)")
-@onnx("Not", "(Tensor x)")
+@paddle("logical_not", "(Tensor x)", traits=Trait.PURE)
+@onnx("Not", "(Tensor x)", traits=Trait.PURE)
 def logical_not(ctx: Context, x: Tensor) -> Tensor:
     return applied(ctx, _NOT, cast(ctx, x, DType.BOOL))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import isfinite, prod
 
 from constraints import Dim, DimExpr
-from infer_rules import Context, DType, Item, Ratio, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, broadcast_shapes, onnx, paddle
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.cast import scalar_as
@@ -70,7 +70,7 @@ def power(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     return Tensor(shape, x.dtype, [_power(ctx, x.dtype, *pair) for pair in pairs])
 
 
-@onnx("Pow", "(Tensor x, Tensor y)", since=7)
+@onnx("Pow", "(Tensor x, Tensor y)", since=7, traits=Trait.PURE)
 def onnx_pow(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     return power(ctx, x, y)
 

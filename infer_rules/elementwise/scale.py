@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from constraints import eq
-from infer_rules import Context, DType, Item, Tensor, paddle
+from infer_rules import Context, DType, Item, Tensor, Trait, paddle
 from infer_rules.elementwise.arithmetic import ADD, MULTIPLY
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.floats import rounded
@@ -17,7 +17,7 @@ def _operand(ctx: Context, x: Tensor, item: Item) -> Tensor:
     return Tensor((), x.dtype, [scalar_as(ctx, item, x.dtype)])
 
 
-@paddle("scale", _SCALE)
+@paddle("scale", _SCALE, traits=Trait.PURE)
 @paddle("scale_sr", _SCALE)
 def paddle_scale(
     ctx: Context, x: Tensor, scale: Item, bias: Item, bias_after_scale: bool

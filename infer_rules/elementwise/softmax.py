@@ -1,11 +1,11 @@
 """Functions that weigh the elements along one axis, and keep the shape."""
 
 from constraints import eq
-from infer_rules import Context, Tensor, axis_of, onnx, paddle
+from infer_rules import Context, Tensor, Trait, axis_of, onnx, paddle
 
 
-@paddle("softmax", "(Tensor x, int axis)")
-@paddle("log_softmax", "(Tensor x, int axis = -1)")
+@paddle("softmax", "(Tensor x, int axis)", traits=Trait.PURE)
+@paddle("log_softmax", "(Tensor x, int axis = -1)", traits=Trait.PURE)
 def paddle_softmax(ctx: Context, x: Tensor, axis: int) -> Tensor:
     axis_of(axis, max(x.rank, 1))  # a scalar accepts axis 0 and -1
     return x.like()
@@ -18,8 +18,8 @@ def onnx_softmax(ctx: Context, x: Tensor, axis: int) -> Tensor:
 
 
 for _name in "Softmax", "LogSoftmax", "Hardmax":
-    onnx(_name, "(Tensor x, int axis = 1)")(onnx_softmax)
-    onnx(_name, "(Tensor x, int axis = -1)", since=13)(onnx_softmax)
+    onnx(_name, "(Tensor x, int axis = 1)", traits=Trait.PURE)(onnx_softmax)
+    onnx(_name, "(Tensor x, int axis = -1)", since=13, traits=Trait.PURE)(onnx_softmax)
 
 
 @paddle("label_smooth", "(Tensor label, Tensor prior_dist = none, float epsilon = 0.0)")

@@ -6,7 +6,7 @@ import operator
 from math import isnan, sqrt
 
 from constraints import Dim, maximum, minimum
-from infer_rules import Context, DType, Item, Ratio, Tensor, onnx, paddle
+from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
 from infer_rules.elementwise import ratios
 from infer_rules.elementwise.floats import rounded
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied
@@ -69,9 +69,9 @@ def _bind(paddle_names: str, onnx_name: str | None, operation: Operation, since:
         return applied(ctx, operation, x)
 
     for name in paddle_names.split():
-        paddle(name, "(Tensor x)")(rule)
+        paddle(name, "(Tensor x)", traits=Trait.PURE)(rule)
     if onnx_name:
-        onnx(onnx_name, "(Tensor x)", since=since)(rule)
+        onnx(onnx_name, "(Tensor x)", since=since, traits=Trait.PURE)(rule)
 
 
 _bind("", "Neg", NEGATIVE)
@@ -87,7 +87,7 @@ _bind("square square_sr", None, SQUARE)
 _bind("relu", "Relu", RELU)
 
 
-@paddle("abs", "(Tensor x)")
+@paddle("abs", "(Tensor x)", traits=Trait.PURE)
 def paddle_abs(ctx: Context, x: Tensor) -> Tensor:
     return applied(ctx, ABSOLUTE, x, dtype=real_of(x.dtype))
 
@@ -97,7 +97,7 @@ def paddle_round(ctx: Context, x: Tensor, decimals: int) -> Tensor:
     return applied(ctx, OPAQUE if decimals else ROUND, x)
 
 
-@paddle("sqrt", "(Tensor x)")
+@paddle("sqrt", "(Tensor x)", traits=Trait.PURE)
 @paddle("sqrt_sr", "(Tensor x)")
 def paddle_sqrt(ctx: Context, x: Tensor) -> Tensor:
     return x.like(DType.FLOAT32) if x.dtype.is_integer else applied(ctx, ROOT, x)

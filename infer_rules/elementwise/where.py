@@ -12,6 +12,7 @@ from infer_rules import (
     Ratio,
     Shape,
     Tensor,
+    Trait,
     broadcast_shapes,
     onnx,
     paddle,
@@ -42,12 +43,12 @@ def where(ctx: Context, shape: Shape, condition: Tensor, x: Tensor, y: Tensor) -
     return Tensor(shape, x.dtype, [_chosen(ctx, x.dtype, *row) for row in rows])
 
 
-@onnx("Where", "(Tensor condition, Tensor x, Tensor y)", since=9)
+@onnx("Where", "(Tensor condition, Tensor x, Tensor y)", since=9, traits=Trait.PURE)
 def onnx_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return where(ctx, broadcast_shapes(ctx, condition.shape, x.shape, y.shape), condition, x, y)
 
 
-@paddle("where", "(Tensor condition, Tensor x, Tensor y) inplace: (x -> out)")
+@paddle("where", "(Tensor condition, Tensor x, Tensor y) inplace: (x -> out)", traits=Trait.PURE)
 def paddle_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     x, y = promoted(ctx, x, y)
     if condition.shape == x.shape == y.shape:

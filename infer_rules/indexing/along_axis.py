@@ -1,7 +1,7 @@
 """Reading and writing single elements: an index of x's rank gives the position on one axis."""
 
 from constraints import eq
-from infer_rules import Context, Item, Tensor, axis_of, onnx, paddle, replaced, same_shape
+from infer_rules import Context, Item, Tensor, Trait, axis_of, onnx, paddle, replaced, same_shape
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import element, require_indices
@@ -30,7 +30,12 @@ def _require_inside(ctx: Context, x: Tensor, index: Tensor, axis: int) -> None:
     require_indices(ctx, index, x.shape[axis])
 
 
-@onnx("GatherElements", "(Tensor data, Tensor indices, int axis = 0)", since=11)
+@onnx(
+    "GatherElements",
+    "(Tensor data, Tensor indices, int axis = 0)",
+    since=11,
+    traits=Trait.CHECKS_CONTENTS,
+)
 def onnx_gather_elements(ctx: Context, data: Tensor, indices: Tensor, axis: int) -> Tensor:
     axis = axis_of(axis, data.rank)
     _require_inside(ctx, data, indices, axis)

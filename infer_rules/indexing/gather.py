@@ -3,7 +3,7 @@
 from math import prod
 
 from constraints import Dim
-from infer_rules import Context, DType, Tensor, axis_of, known, onnx, paddle, replaced
+from infer_rules import Context, DType, Tensor, Trait, axis_of, known, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import chosen, column_length, require_indices
@@ -29,14 +29,14 @@ def gathered(x: Tensor, index: Tensor, axis: int) -> Tensor:
     return Tensor(shape, x.dtype, data)
 
 
-@onnx("Gather", "(Tensor data, Tensor indices, int axis = 0)")
+@onnx("Gather", "(Tensor data, Tensor indices, int axis = 0)", traits=Trait.CHECKS_CONTENTS)
 def onnx_gather(ctx: Context, data: Tensor, indices: Tensor, axis: int) -> Tensor:
     axis = axis_of(axis, data.rank)
     require_indices(ctx, indices, data.shape[axis])
     return gathered(data, indices, axis)
 
 
-@paddle("gather", "(Tensor x, Tensor index, Scalar(int) axis = 0)")
+@paddle("gather", "(Tensor x, Tensor index, Scalar(int) axis = 0)", traits=Trait.CHECKS_CONTENTS)
 def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
     if not index.shape:  # Paddle then does not notice an axis before the first.
         ctx.assume(known(axis, "the axis") >= -x.rank, "the axis is in range")
@@ -49,7 +49,7 @@ def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
     return gathered(x, index, along)
 
 
-@paddle("index_select", "(Tensor x, Tensor index, int axis = 0)")
+@paddle("index_select", "(Tensor x, Tensor index, int axis = 0)", traits=Trait.CHECKS_CONTENTS)
 def paddle_index_select(ctx: Context, x: Tensor, index: Tensor, axis: int) -> Tensor:
     axis = axis_of(axis, x.rank)
     count = column_length(ctx, index)

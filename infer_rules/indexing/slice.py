@@ -8,6 +8,7 @@ from infer_rules import (
     Shape,
     ShapeError,
     Tensor,
+    Trait,
     axes_of,
     onnx,
     paddle,
@@ -91,6 +92,7 @@ def span_shape(ctx: Context, x: Tensor, spans: Mapping[int, Span]) -> Shape:
     "slice",
     "(Tensor input, int64_t[] axes, IntArray starts, IntArray ends, int64_t[] infer_flags = {},"
     " int64_t[] decrease_axis = {})",
+    traits=Trait.PURE,
 )
 def paddle_slice(
     ctx: Context,
@@ -126,7 +128,11 @@ def paddle_slice(
     return sliced(ctx, input, spans, tuple(shape)).reshaped(kept)
 
 
-@paddle("strided_slice", "(Tensor x, int[] axes, IntArray starts, IntArray ends, IntArray strides)")
+@paddle(
+    "strided_slice",
+    "(Tensor x, int[] axes, IntArray starts, IntArray ends, IntArray strides)",
+    traits=Trait.PURE,
+)
 def paddle_strided_slice(
     ctx: Context, x: Tensor, axes: tuple[int, ...], starts: Shape, ends: Shape, strides: Shape
 ) -> Tensor:
@@ -146,6 +152,7 @@ def _onnx_span(ctx: Context, size: Dim, start: Dim, end: Dim, step: Dim) -> Span
 @onnx(
     "Slice",
     "(Tensor data, IntArray starts, IntArray ends, IntArray axes = none, IntArray steps = none)",
+    traits=Trait.PURE,
 )
 def onnx_slice(
     ctx: Context, data: Tensor, starts: Shape, ends: Shape, axes: Shape | None, steps: Shape | None

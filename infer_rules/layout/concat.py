@@ -11,6 +11,7 @@ from infer_rules import (
     Shape,
     ShapeError,
     Tensor,
+    Trait,
     axis_of,
     onnx,
     paddle,
@@ -105,7 +106,7 @@ def stacked(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
     return _joined(layers, replaced(layer, axis, len(parts)), axis)
 
 
-@paddle("concat", "(Tensor[] x, Scalar(int) axis = 0)")
+@paddle("concat", "(Tensor[] x, Scalar(int) axis = 0)", traits=Trait.PURE)
 def paddle_concat(ctx: Context, x: Sequence[Tensor], axis: Dim) -> Tensor:
     if isinstance(axis, int):
         return concatenated(ctx, x, axis_of(axis, common_rank(x)))
@@ -117,12 +118,12 @@ def paddle_concat(ctx: Context, x: Sequence[Tensor], axis: Dim) -> Tensor:
     return Tensor(shape, x[0].dtype)
 
 
-@paddle("stack", "(Tensor[] x, int axis = 0)")
+@paddle("stack", "(Tensor[] x, int axis = 0)", traits=Trait.PURE)
 def paddle_stack(ctx: Context, x: Sequence[Tensor], axis: int) -> Tensor:
     return stacked(ctx, x, axis)
 
 
-@onnx("Concat", "(Tensor[] inputs, int axis)")
+@onnx("Concat", "(Tensor[] inputs, int axis)", traits=Trait.PURE)
 def onnx_concat(ctx: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     axis = axis_of(axis, common_rank(inputs))
     rests = [part.shape[:axis] + part.shape[axis + 1 :] for part in inputs]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from constraints import eq, negate, select
-from infer_rules import Context, Shape, Tensor, Unknown, broadcast_shapes, onnx, paddle
+from infer_rules import Context, Shape, Tensor, Trait, Unknown, broadcast_shapes, onnx, paddle
 from infer_rules.core.fitting import is_empty, require_stretches, stretches
 from infer_rules.layout.elements import all_moved
 from infer_rules.layout.reshape import Zero, from_target, may_be_marker
@@ -15,7 +15,7 @@ def expanded(x: Tensor, shape: Shape) -> Tensor:
     return x if shape == x.shape else all_moved(x, shape, lambda index: index)
 
 
-@paddle("expand", "(Tensor x, IntArray shape = {})", takes_unknown=True)
+@paddle("expand", "(Tensor x, IntArray shape = {})", takes_unknown=True, traits=Trait.PURE)
 def paddle_expand(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
     ctx.preserves_contents()
     if isinstance(x, Unknown):
@@ -53,7 +53,7 @@ def paddle_broadcast_tensors(ctx: Context, input: Sequence[Tensor]) -> list[Tens
     return [expanded(x, shape) for x in input]
 
 
-@onnx("Expand", "(Tensor input, IntArray shape)", since=8)
+@onnx("Expand", "(Tensor input, IntArray shape)", since=8, traits=Trait.PURE)
 def onnx_expand(ctx: Context, input: Tensor, shape: Shape) -> Tensor:
     ctx.preserves_contents()
     for entry in shape:

@@ -2,10 +2,10 @@
 
 from math import prod
 
-from infer_rules import Context, ShapeError, Tensor, axis_of, onnx, paddle
+from infer_rules import Context, ShapeError, Tensor, Trait, axis_of, onnx, paddle
 
 
-@paddle("flatten", "(Tensor x, int start_axis = 1, int stop_axis = 1)")
+@paddle("flatten", "(Tensor x, int start_axis = 1, int stop_axis = 1)", traits=Trait.PURE)
 def paddle_flatten(ctx: Context, x: Tensor, start_axis: int, stop_axis: int) -> Tensor:
     shape = x.shape or (1,)
     start, stop = axis_of(start_axis, len(shape)), axis_of(stop_axis, len(shape)) + 1
@@ -14,7 +14,7 @@ def paddle_flatten(ctx: Context, x: Tensor, start_axis: int, stop_axis: int) -> 
     return x.reshaped((*shape[:start], prod(shape[start:stop]), *shape[stop:]))
 
 
-@onnx("Flatten", "(Tensor input, int axis = 1)")
+@onnx("Flatten", "(Tensor input, int axis = 1)", traits=Trait.PURE)
 def onnx_flatten(ctx: Context, input: Tensor, axis: int) -> Tensor:
     if abs(axis) > input.rank:
         raise ShapeError(f"axis {axis} is out of range for rank {input.rank}")

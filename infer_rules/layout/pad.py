@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from constraints import Dim, eq, implies, minimum, negate, select
-from infer_rules import Context, Item, ModelError, Shape, Tensor, axes_of, onnx, paddle
+from infer_rules import Context, Item, ModelError, Shape, Tensor, Trait, axes_of, onnx, paddle
 from infer_rules.core.contents import Index, indices, is_small, item_at
 from infer_rules.core.fitting import is_empty
 from infer_rules.elementwise.cast import scalar_as
@@ -64,7 +64,7 @@ def _as_element(ctx: Context, value: Item, x: Tensor) -> Item:
     return None if x.data is None else scalar_as(ctx, value, x.dtype)
 
 
-@paddle("pad", "(Tensor x, int[] paddings, Scalar(float) pad_value)")
+@paddle("pad", "(Tensor x, int[] paddings, Scalar(float) pad_value)", traits=Trait.CHECKS_CONTENTS)
 def paddle_pad(ctx: Context, x: Tensor, paddings: tuple[int, ...], pad_value: Item) -> Tensor:
     ctx.require_equal(len(paddings), 2 * x.rank, "there are two amounts for each axis")
     ctx.require(min(paddings, default=0) >= 0, "no amount is negative")
@@ -76,6 +76,7 @@ def paddle_pad(ctx: Context, x: Tensor, paddings: tuple[int, ...], pad_value: It
     "pad3d",
     '(Tensor x, IntArray paddings, str mode = "constant", double pad_value = 0.0,'
     ' str data_format = "NCDHW")',
+    traits=Trait.CHECKS_CONTENTS,
 )
 def paddle_pad3d(
     ctx: Context, x: Tensor, paddings: Shape, mode: str, pad_value: float, data_format: str
@@ -131,7 +132,12 @@ def _require_sources(ctx: Context, shape: Shape, amounts: Amounts, mode: str) ->
             ctx.require(implies(filled, (before < left) & (after < left)), _REFLECTS)
 
 
-@onnx("Pad", '(Tensor data, int[] pads, str mode = "constant", float value = 0.0)', since=2)
+@onnx(
+    "Pad",
+    '(Tensor data, int[] pads, str mode = "constant", float value = 0.0)',
+    since=2,
+    traits=Trait.CHECKS_CONTENTS,
+)
 def onnx_pad_2(ctx: Context, data: Tensor, pads: Shape, mode: str, value: float) -> Tensor:
     return _onnx_padded(ctx, data, pads, None, mode, _as_element(ctx, value, data))
 
@@ -141,6 +147,7 @@ def onnx_pad_2(ctx: Context, data: Tensor, pads: Shape, mode: str, value: float)
     "(Tensor data, IntArray pads, Tensor constant_value = none, IntArray axes = none,"
     ' str mode = "constant")',
     since=11,
+    traits=Trait.CHECKS_CONTENTS,
 )
 def onnx_pad(
     ctx: Context,

@@ -11,7 +11,7 @@ from enum import Enum, auto
 from math import prod
 
 from constraints import MAX, SELECT, Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
-from infer_rules import Context, Shape, ShapeError, Tensor, Unknown, onnx, paddle, replaced
+from infer_rules import Context, Shape, ShapeError, Tensor, Trait, Unknown, onnx, paddle, replaced
 from infer_rules.core.call import check_rank
 from infer_rules.core.fitting import is_empty
 
@@ -245,12 +245,19 @@ def reshape(ctx: Context, x: Tensor | Unknown, target: Shape, zero: Zero) -> Ten
     return from_target(ctx, x, target, zero)
 
 
-@paddle("reshape", "(Tensor x, IntArray shape)", takes_unknown=True)
+@paddle(
+    "reshape", "(Tensor x, IntArray shape)", takes_unknown=True, traits=Trait.PURE | Trait.RESHAPE
+)
 def paddle_reshape(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
     return reshape(ctx, x, shape, Zero.COPIES_UNLESS_EMPTY)
 
 
-@onnx("Reshape", "(Tensor data, IntArray shape, bool allowzero = false)", takes_unknown=True)
+@onnx(
+    "Reshape",
+    "(Tensor data, IntArray shape, bool allowzero = false)",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.RESHAPE,
+)
 def onnx_reshape(
     ctx: Context, data: Tensor | Unknown, shape: Shape, allowzero: bool
 ) -> Tensor | Unknown:

@@ -8,6 +8,7 @@ from infer_rules import (
     ModelError,
     Shape,
     Tensor,
+    Trait,
     axis_of,
     known,
     onnx,
@@ -83,7 +84,7 @@ def _paddle_pieces(x: Tensor, marks: list[Cond], lengths: list[Dim]) -> list[Ten
     return [Tensor(with_size(x.shape, marks, length), x.dtype) for length in lengths]
 
 
-@paddle("split", "(Tensor x, IntArray sections, Scalar(int) axis) -> Tensor[]")
+@paddle("split", "(Tensor x, IntArray sections, Scalar(int) axis) -> Tensor[]", traits=Trait.PURE)
 def paddle_split(ctx: Context, x: Tensor, sections: Shape, axis: Dim) -> list[Tensor]:
     marks = marked(ctx, (axis,), x.rank)
     return _paddle_pieces(x, marks, _paddle_lengths(ctx, size_at(x.shape, marks), sections))
@@ -98,6 +99,7 @@ def paddle_split_with_num(ctx: Context, x: Tensor, num: int, axis: Dim) -> list[
 @onnx(
     "Split",
     "(Tensor input, IntArray split = {}, int axis = 0, int num_outputs = none) -> Tensor[]",
+    traits=Trait.PURE,
 )
 def onnx_split(
     ctx: Context, input: Tensor, split: Shape, axis: int, num_outputs: int | None

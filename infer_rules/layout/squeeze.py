@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from math import prod
 
 from constraints import Dim, UndecidedError, eq
-from infer_rules import Context, Shape, Tensor, axes_of, onnx, paddle
+from infer_rules import Context, Shape, Tensor, Trait, axes_of, onnx, paddle
 from infer_rules.core.call import check_rank
 from infer_rules.layout.axes import are_constant, marked, require_where, with_ones, without_marked
 from infer_rules.layout.elements import any_order
@@ -22,7 +22,7 @@ def _ones_dropped(shape: Sequence[Dim], axes: Container[int]) -> Shape:
     return tuple(kept)
 
 
-@paddle("squeeze", "(Tensor x, IntArray axis = {})")
+@paddle("squeeze", "(Tensor x, IntArray axis = {})", traits=Trait.PURE | Trait.VARIABLE_RANK)
 def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     """Paddle keeps a named axis whose size is not 1."""
     ctx.preserves_contents()
@@ -37,7 +37,7 @@ def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     return x.reshaped(_ones_dropped(shape, axes))
 
 
-@onnx("Squeeze", "(Tensor data, IntArray axes = {})")
+@onnx("Squeeze", "(Tensor data, IntArray axes = {})", traits=Trait.PURE | Trait.VARIABLE_RANK)
 def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
     ctx.preserves_contents()
     shape = data.shape
@@ -68,7 +68,7 @@ def unsqueezed(ctx: Context, shape: Shape, axes: Shape) -> Shape:
     return tuple(sizes)
 
 
-@paddle("unsqueeze", "(Tensor x, IntArray axis = {})")
+@paddle("unsqueeze", "(Tensor x, IntArray axis = {})", traits=Trait.PURE)
 def paddle_unsqueeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     """Paddle adds the axes one after another."""
     ctx.preserves_contents()
@@ -78,6 +78,6 @@ def paddle_unsqueeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     return x.reshaped(shape)
 
 
-@onnx("Unsqueeze", "(Tensor data, IntArray axes)")
+@onnx("Unsqueeze", "(Tensor data, IntArray axes)", traits=Trait.PURE)
 def onnx_unsqueeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
     return data.reshaped(unsqueezed(ctx, data.shape, axes))

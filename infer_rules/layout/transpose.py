@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from infer_rules import Context, ShapeError, Tensor, axes_of, onnx, paddle
+from infer_rules import Context, ShapeError, Tensor, Trait, axes_of, onnx, paddle
 from infer_rules.layout.elements import all_moved
 
 
@@ -18,7 +18,7 @@ def transposed(ctx: Context, x: Tensor, perm: Sequence[int]) -> Tensor:
     return all_moved(x, shape, lambda index: [index[order.index(axis)] for axis in identity])
 
 
-@paddle("transpose", "(Tensor x, int[] perm)")
+@paddle("transpose", "(Tensor x, int[] perm)", traits=Trait.PURE)
 @paddle("trans_layout", "(Tensor x, int[] perm)")
 def paddle_transpose(ctx: Context, x: Tensor, perm: tuple[int, ...]) -> Tensor:
     # Axes past the end of a short list stay where they are.
@@ -31,6 +31,6 @@ def paddle_transpose_in_place(ctx: Context, x: Tensor, perm: tuple[int, ...]) ->
     return paddle_transpose(ctx, x.like(), perm)
 
 
-@onnx("Transpose", "(Tensor data, int[] perm = none)")
+@onnx("Transpose", "(Tensor data, int[] perm = none)", traits=Trait.PURE)
 def onnx_transpose(ctx: Context, data: Tensor, perm: tuple[int, ...] | None) -> Tensor:
     return transposed(ctx, data, range(data.rank)[::-1] if perm is None else perm)

@@ -1,13 +1,13 @@
 """Views: Paddle's ways to read a tensor's memory in another shape or type."""
 
 from constraints import eq, negate
-from infer_rules import Context, DType, ModelError, Shape, Tensor, paddle
+from infer_rules import Context, DType, ModelError, Shape, Tensor, Trait, paddle
 from infer_rules.core.fitting import is_empty
 from infer_rules.layout.elements import some_moved
 from infer_rules.layout.reshape import Zero, reshaped
 
 
-@paddle("view_shape", "(Tensor input, int64_t[] dims = {})")
+@paddle("view_shape", "(Tensor input, int64_t[] dims = {})", traits=Trait.WRITES_OPERAND)
 def paddle_view_shape(ctx: Context, input: Tensor, dims: Shape) -> Tensor:
     ctx.require(0 not in dims, "no entry of the new shape is 0")
     ctx.preserves_contents()

@@ -1,7 +1,7 @@
 """Matmul: the product of matrices or vectors, with batches that broadcast."""
 
 from constraints import Cond, Dim, all_of, broadcast, broadcastable, eq, implies
-from infer_rules import Context, Shape, ShapeError, Tensor, broadcast_shapes, onnx, paddle
+from infer_rules import Context, Shape, ShapeError, Tensor, Trait, broadcast_shapes, onnx, paddle
 from infer_rules.core.fitting import is_empty
 
 INNER_SIZES_AGREE = "the inner sizes of the product agree"
@@ -55,7 +55,11 @@ def _paddle_batch(ctx: Context, a: Shape, b: Shape, empty: Cond) -> Shape:
     return batch
 
 
-@paddle("matmul", "(Tensor x, Tensor y, bool transpose_x = false, bool transpose_y = false)")
+@paddle(
+    "matmul",
+    "(Tensor x, Tensor y, bool transpose_x = false, bool transpose_y = false)",
+    traits=Trait.PURE,
+)
 @paddle(
     "legacy_matmul",
     "(Tensor x, Tensor y, bool transpose_x = false, bool transpose_y = false, float alpha = 1.0)",
@@ -72,6 +76,6 @@ def paddle_matmul(
     return Tensor(batch + matrix, dtype)
 
 
-@onnx("MatMul", "(Tensor a, Tensor b)")
+@onnx("MatMul", "(Tensor a, Tensor b)", traits=Trait.PURE)
 def onnx_matmul(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
     return Tensor(matmul_shape(ctx, a.shape, b.shape), a.dtype)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from infer_rules import Context, ShapeOrData, onnx, paddle
+from infer_rules import Context, ShapeOrData, Trait, onnx, paddle
 
 _PRINT = (
     "int first_n, str message, int summarize, bool print_tensor_name = true,"
@@ -34,9 +34,10 @@ _EFFECTS = {
     "sync_calc_stream": "",
     "sync_comm_stream": "int ring_id = 0",
 }
+_TRAITS = {"assign": Trait.PURE, "share_data": Trait.WRITES_OPERAND, "fetch": Trait.OUTPUT}
 
 
-@onnx("Identity", "(Value x) -> Value", takes_unknown=True)
+@onnx("Identity", "(Value x) -> Value", takes_unknown=True, traits=Trait.PURE)
 def copy(ctx: Context, x: ShapeOrData) -> ShapeOrData:
     ctx.preserves_contents()
     return x
@@ -52,10 +53,18 @@ def passed_on(ctx: Context, x: ShapeOrData) -> ShapeOrData:
 for _table, _rule in (_COPIES, copy), (_EFFECTS, passed_on):
     for _name, _parameters in _table.items():
         _operand = "Value" if _name == "fetch" else "Tensor"
-        paddle(_name, f"({_operand} x, {_parameters})", takes_unknown=True)(_rule)
+        _traits = _TRAITS.get(_name, Trait.NONE)
+        paddle(_name, f"({_operand} x, {_parameters})", takes_unknown=True, traits=_traits)(_rule)
 
 
-@paddle("builtin.shadow_output", "(Value x, str output_name)", takes_unknown=True)
-@paddle("builtin.set_parameter", "(Value x, str parameter_name)", takes_unknown=True)
+@paddle(
+    "builtin.shadow_output", "(Value x, str output_name)", takes_unknown=True, traits=Trait.OUTPUT
+)
+@paddle(
+    "builtin.set_parameter",
+    "(Value x, str parameter_name)",
+    takes_unknown=True,
+    traits=Trait.OUTPUT,
+)
 def sink(ctx: Context) -> tuple[()]:
     return ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from infer_rules import Context, ModelError, ShapeOrData, TensorList, Unknown, paddle
+from infer_rules import Context, ModelError, ShapeOrData, TensorList, Trait, Unknown, paddle
 from infer_rules.core.values import NULL
 
 
@@ -12,14 +12,14 @@ def _items(packed: ShapeOrData) -> tuple[ShapeOrData, ...]:
     return packed.items
 
 
-@paddle("builtin.combine", "(Value[] inputs = none)", takes_unknown=True)
+@paddle("builtin.combine", "(Value[] inputs = none)", takes_unknown=True, traits=Trait.PURE)
 def combine(ctx: Context, inputs: tuple[ShapeOrData | None, ...]) -> TensorList:
     if TensorList in map(type, inputs):
         raise ModelError("a list cannot hold another list")
     return TensorList([item or NULL for item in inputs])
 
 
-@paddle("builtin.split", "(Value packed) -> Tensor[](out)", takes_unknown=True)
+@paddle("builtin.split", "(Value packed) -> Tensor[](out)", takes_unknown=True, traits=Trait.PURE)
 def split(ctx: Context, packed: ShapeOrData) -> list[ShapeOrData]:
     if isinstance(packed, Unknown):
         return [packed] * ctx.result_count
@@ -29,7 +29,9 @@ def split(ctx: Context, packed: ShapeOrData) -> list[ShapeOrData]:
     return list(items)
 
 
-@paddle("builtin.slice", "(Value packed, int index) -> Value", takes_unknown=True)
+@paddle(
+    "builtin.slice", "(Value packed, int index) -> Value", takes_unknown=True, traits=Trait.PURE
+)
 def pick(ctx: Context, packed: ShapeOrData, index: int) -> ShapeOrData:
     if isinstance(packed, Unknown):
         return packed

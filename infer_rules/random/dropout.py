@@ -1,7 +1,7 @@
 """Dropout and the randomised rectifier, which give a second result of the noise that they drew."""
 
 from constraints import eq
-from infer_rules import Context, DType, Tensor, onnx, paddle
+from infer_rules import Context, DType, Tensor, Trait, onnx, paddle
 
 
 @paddle(
@@ -10,6 +10,7 @@ from infer_rules import Context, DType, Tensor, onnx, paddle
     ' str mode = "downgrade_in_infer", int seed = 0, bool fix_seed = false)'
     " -> Tensor(out), Tensor(mask)  inplace: (x -> out)",
     random=True,
+    traits=Trait.PURE,
 )
 def paddle_dropout(ctx: Context, x: Tensor, is_test: bool, mode: str) -> tuple[Tensor, Tensor]:
     if is_test and mode == "upscale_in_train":
@@ -27,7 +28,12 @@ def paddle_rrelu(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
     return x.like(), x.like()
 
 
-@onnx("Dropout", "(Tensor x, float ratio = 0.5) -> Tensor(out), Tensor(mask)", since=7)
+@onnx(
+    "Dropout",
+    "(Tensor x, float ratio = 0.5) -> Tensor(out), Tensor(mask)",
+    since=7,
+    traits=Trait.PURE,
+)
 def onnx_dropout_7(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
     ctx.preserves_contents()
     return x, x.like(DType.BOOL if ctx.version >= 10 else None)
@@ -39,6 +45,7 @@ def onnx_dropout_7(ctx: Context, x: Tensor) -> tuple[Tensor, Tensor]:
     " -> Tensor(out), Tensor(mask)",
     since=12,
     random=True,
+    traits=Trait.PURE,
 )
 def onnx_dropout(
     ctx: Context, x: Tensor, ratio: Tensor | None, training_mode: Tensor | None

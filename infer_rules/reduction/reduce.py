@@ -17,7 +17,19 @@ from constraints import (
     select,
     total,
 )
-from infer_rules import Context, DType, Item, Shape, Tensor, Unknown, axes_of, onnx, paddle, reduced
+from infer_rules import (
+    Context,
+    DType,
+    Item,
+    Shape,
+    Tensor,
+    Trait,
+    Unknown,
+    axes_of,
+    onnx,
+    paddle,
+    reduced,
+)
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty
 from infer_rules.layout.axes import are_constant, marked, require_where, with_size, without_marked
@@ -242,4 +254,5 @@ _ONNX_FOLDS: dict[str, Fold | None] = {
     "ReduceSumSquare": None,
 }
 for _name, _fold in _ONNX_FOLDS.items():
-    onnx(_name, _ONNX, takes_unknown=True)(_onnx_rule(_fold))
+    _traits = Trait.PURE if _fold in (total, product) else Trait.NONE
+    onnx(_name, _ONNX, takes_unknown=True, traits=_traits)(_onnx_rule(_fold))

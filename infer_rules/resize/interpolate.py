@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from constraints import Dim, eq
-from infer_rules import Context, DType, Item, ShapeError, Tensor, paddle
+from infer_rules import Context, DType, Item, ShapeError, Tensor, Trait, paddle
 from infer_rules.resize.scaling import scaled_size
 from infer_rules.window.images import image, parts
 
@@ -34,12 +34,12 @@ def _scales(ctx: Context, given: Tensor, count: int) -> Sequence[Item]:
     return scales * (count // len(scales))
 
 
-@paddle("bicubic_interp", _SIGNATURE)
-@paddle("bilinear_interp", _SIGNATURE)
+@paddle("bicubic_interp", _SIGNATURE, traits=Trait.WINDOW)
+@paddle("bilinear_interp", _SIGNATURE, traits=Trait.WINDOW)
 @paddle("interp_antialias", _SIGNATURE)
-@paddle("linear_interp", _SIGNATURE)
-@paddle("nearest_interp", _SIGNATURE)
-@paddle("trilinear_interp", _SIGNATURE)
+@paddle("linear_interp", _SIGNATURE, traits=Trait.WINDOW)
+@paddle("nearest_interp", _SIGNATURE, traits=Trait.WINDOW)
+@paddle("trilinear_interp", _SIGNATURE, traits=Trait.WINDOW)
 def interpolate(
     ctx: Context,
     x: Tensor,

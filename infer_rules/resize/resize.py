@@ -13,6 +13,7 @@ from infer_rules import (
     Shape,
     ShapeError,
     Tensor,
+    Trait,
     Unknown,
     axes_of,
     onnx,
@@ -91,6 +92,7 @@ def _by_scales(ctx: Context, old: Shape, scales: Sequence[Item]) -> list[Dim]:
     ' str nearest_mode = "round_prefer_floor")',
     since=11,
     takes_unknown=True,
+    traits=Trait.WINDOW,
 )
 def resize(
     ctx: Context,
@@ -119,12 +121,12 @@ def resize(
     return Tensor([changed.get(axis, size) for axis, size in enumerate(x.shape)], x.dtype)
 
 
-@onnx("Resize", '(Tensor x, Scalar[] scales, str mode = "nearest")', since=10)
+@onnx("Resize", '(Tensor x, Scalar[] scales, str mode = "nearest")', since=10, traits=Trait.WINDOW)
 def resize_by_scales(ctx: Context, x: Tensor, scales: tuple[Item, ...]) -> Tensor:
     return Tensor(_by_scales(ctx, x.shape, scales), x.dtype)
 
 
-@onnx("Upsample", '(Tensor x, Scalar[] scales, str mode = "nearest")', since=7)
+@onnx("Upsample", '(Tensor x, Scalar[] scales, str mode = "nearest")', since=7, traits=Trait.WINDOW)
 def upsample(ctx: Context, x: Tensor, scales: tuple[Item, ...]) -> Tensor:
     for scale in scales:
         if isinstance(scale, Ratio):

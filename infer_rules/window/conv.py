@@ -3,7 +3,7 @@
 from typing import Any
 
 from constraints import Dim, ceildiv, divisible
-from infer_rules import Context, Shape, Tensor, onnx, paddle, same_shape
+from infer_rules import Context, Shape, Tensor, Trait, onnx, paddle, same_shape
 from infer_rules.core.fitting import is_empty, require_same
 from infer_rules.core.operands import positive
 from infer_rules.window.images import image, is_channels_last, parts
@@ -79,7 +79,7 @@ def onnx_convolved(
     return image(batch, filters, places, channels_last)
 
 
-@onnx("Conv", f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES})")
+@onnx("Conv", f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES})", traits=Trait.WINDOW)
 def onnx_conv(ctx: Context, x: Tensor, **arguments: Any) -> Tensor:
     return Tensor(onnx_convolved(ctx, x, **arguments), x.dtype)
 
@@ -123,9 +123,9 @@ def _paddle_signature(count: int, operands: str = "", *, groups_first: bool = Tr
     )
 
 
-@paddle("conv2d", _paddle_signature(2, groups_first=False))
-@paddle("conv3d", _paddle_signature(3))
-@paddle("depthwise_conv2d", _paddle_signature(2))
+@paddle("conv2d", _paddle_signature(2, groups_first=False), traits=Trait.WINDOW)
+@paddle("conv3d", _paddle_signature(3), traits=Trait.WINDOW)
+@paddle("depthwise_conv2d", _paddle_signature(2), traits=Trait.WINDOW)
 def paddle_conv(
     ctx: Context,
     input: Tensor,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from constraints import Dim, ceildiv, divisible, eq, maximum, minimum
-from infer_rules import Context, ModelError, Shape, Tensor, onnx, paddle
+from infer_rules import Context, ModelError, Shape, Tensor, Trait, onnx, paddle
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import positive
 from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_kernel, require_bias
@@ -60,6 +60,7 @@ def _onnx_size(
     "ConvTranspose",
     f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES}, int[] output_padding = {{}},"
     " int[] output_shape = {})",
+    traits=Trait.WINDOW,
 )
 def onnx_conv_transpose(
     ctx: Context,
@@ -118,10 +119,10 @@ def _paddle_signature(count: int, operands: str = "") -> str:
     )
 
 
-@paddle("conv2d_transpose", _paddle_signature(2))
-@paddle("conv2d_transpose_bias", _paddle_signature(2, "Tensor bias = none, "))
-@paddle("conv3d_transpose", _paddle_signature(3))
-@paddle("depthwise_conv2d_transpose", _paddle_signature(2))
+@paddle("conv2d_transpose", _paddle_signature(2), traits=Trait.WINDOW)
+@paddle("conv2d_transpose_bias", _paddle_signature(2, "Tensor bias = none, "), traits=Trait.WINDOW)
+@paddle("conv3d_transpose", _paddle_signature(3), traits=Trait.WINDOW)
+@paddle("depthwise_conv2d_transpose", _paddle_signature(2), traits=Trait.WINDOW)
 def paddle_conv_transpose(
     ctx: Context,
     x: Tensor,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from constraints import Dim, all_of, ceildiv, eq, maximum, minimum, negate
-from infer_rules import Context, DType, Shape, Tensor, onnx, paddle, same_shape
+from infer_rules import Context, DType, Shape, Tensor, Trait, onnx, paddle, same_shape
 from infer_rules.core.fitting import is_empty
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import (
@@ -53,8 +53,12 @@ def _onnx_places(ctx: Context, size: Dim, window: Window, same: bool, ceil_mode:
     return ceildiv(room + stride, stride)
 
 
-@onnx("AveragePool", f"(Tensor x, {ONNX_ATTRIBUTES}, bool count_include_pad = false)")
-@onnx("LpPool", f"(Tensor x, {ONNX_ATTRIBUTES}, int p = 2)")
+@onnx(
+    "AveragePool",
+    f"(Tensor x, {ONNX_ATTRIBUTES}, bool count_include_pad = false)",
+    traits=Trait.WINDOW,
+)
+@onnx("LpPool", f"(Tensor x, {ONNX_ATTRIBUTES}, int p = 2)", traits=Trait.WINDOW)
 def onnx_pool(
     ctx: Context,
     x: Tensor,
@@ -83,6 +87,7 @@ def onnx_pool(
 @onnx(
     "MaxPool",
     f"(Tensor x, {ONNX_ATTRIBUTES}, int storage_order = 0) -> Tensor(y), Tensor(indices)",
+    traits=Trait.WINDOW,
 )
 def onnx_max_pool(ctx: Context, **arguments: Any) -> Tensor | tuple[Tensor, Tensor]:
     pooled = onnx_pool(ctx, **arguments)
@@ -128,8 +133,8 @@ def _paddle_signature(kernel_type: str, more: str = "") -> str:
     )
 
 
-@paddle("pool2d", _paddle_signature("IntArray"))
-@paddle("pool3d", _paddle_signature("int[]"))
+@paddle("pool2d", _paddle_signature("IntArray"), traits=Trait.WINDOW)
+@paddle("pool3d", _paddle_signature("int[]"), traits=Trait.WINDOW)
 @paddle("lp_pool2d", _paddle_signature("IntArray", ", float norm_type"))
 def paddle_pool(
     ctx: Context,

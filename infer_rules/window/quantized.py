@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from infer_rules import Context, DType, Tensor, onnx
+from infer_rules import Context, DType, Tensor, Trait, onnx
 from infer_rules.core.operands import require_any_shape, require_single
 from infer_rules.core.registry import microsoft
 from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_convolved
@@ -26,6 +26,7 @@ def _require_per_filter(ctx: Context, w: Tensor, **operands: Tensor | None) -> N
     "(Tensor x, Tensor w, Tensor x_zero_point = none, Tensor w_zero_point = none,"
     f" {ONNX_ATTRIBUTES})",
     since=10,
+    traits=Trait.WINDOW,
 )
 def conv_integer(ctx: Context, w: Tensor, w_zero_point: Tensor | None, **arguments: Any) -> Tensor:
     shape = onnx_convolved(ctx, w=w, **arguments)
@@ -40,7 +41,7 @@ _CONV = (
 )
 
 
-@onnx("QLinearConv", f"({_CONV})", since=10)
+@onnx("QLinearConv", f"({_CONV})", since=10, traits=Trait.WINDOW)
 @microsoft("QLinearConv", f"({_CONV}, bool channels_last = false)")
 def qlinear_conv(
     ctx: Context, w: Tensor, w_scale: Tensor, w_zero_point: Tensor, **arguments: Any
