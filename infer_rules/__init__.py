@@ -4,9 +4,9 @@
 """
 
 from infer_rules.core.context import Context, axes_of, axis_of, known
+from infer_rules.core.dialect import Dialect
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError, SymshapeError
-from infer_rules.core.registry import onnx, paddle
 from infer_rules.core.shapes import broadcast_shapes, reduced, replaced, same_shape
 from infer_rules.core.signature import OpInfo
 from infer_rules.core.traits import Trait
@@ -22,10 +22,12 @@ from infer_rules.core.values import (
     TensorList,
     Unknown,
 )
+from infer_rules.dialects import onnx, paddle
 
 __all__ = [
     "Context",
     "DType",
+    "Dialect",
     "Item",
     "Maybe",
     "ModelError",

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     )
     from infer_rules import (
         Context,
+        Dialect,
         DType,
         Maybe,
         ModelError,
@@ -60,7 +61,9 @@ if TYPE_CHECKING:
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
     from symshape.contracts import contract, evaluate_model
     from symshape.explanation import Explanation, explain
+    from symshape.formats.base import Format
     from symshape.formats.loading import load
+    from symshape.formats.registry import register_format
     from symshape.generation import codegen, upper_bounds
     from symshape.ir.builder import Builder
     from symshape.ir.graph import Block, Op, Region, Value
@@ -79,9 +82,11 @@ __all__ = [
     "Context",
     "ContradictionError",
     "DType",
+    "Dialect",
     "Dim",
     "DimExpr",
     "Explanation",
+    "Format",
     "FormulaError",
     "Maybe",
     "ModelError",
@@ -129,6 +134,7 @@ __all__ = [
     "paddle",
     "parse_condition",
     "parse_dim",
+    "register_format",
     "select",
     "simplify",
     "substitute",
@@ -142,6 +148,7 @@ _HOMES = {
     "Block": "ir.graph",
     "Builder": "ir.builder",
     "Explanation": "explanation",
+    "Format": "formats.base",
     "Op": "ir.graph",
     "Program": "ir.program",
     "Region": "ir.graph",
@@ -155,6 +162,7 @@ _HOMES = {
     "explain": "explanation",
     "infer": "reporting.report",
     "load": "formats.loading",
+    "register_format": "formats.registry",
     "simplify": "writing.simplification",
     "upper_bounds": "generation",
 }

@@ -72,7 +72,7 @@ def _annotated(program: Program, verbose: int) -> onnx.ModelProto | None:
 
 
 def _save_with_external_data(model: onnx.ModelProto, origin: Path | None, args: Namespace) -> None:
-    output, original = Path(args.output), deepcopy(model)
+    output, original = Path(args.output), Program("onnx", deepcopy(model), origin)
     location = Path(args.external_data_location).name or f"{output.name}.data"
     if is_stream(args.output) or location == output.name:
         raise ModelError("--save_as_external_data needs a file for the model, and one for its data")
@@ -92,7 +92,7 @@ def _save_with_external_data(model: onnx.ModelProto, origin: Path | None, args: 
             copies = {output.with_name(f.name): f for f in written.parent.iterdir() if f != written}
             # A model that is replaced has no more need of its old weights.
             for target in () if origin and is_same_file(origin, output) else copies:
-                protect_weights(original, target, origin)
+                protect_weights(original, target)
                 if origin and is_same_file(origin, target):
                     raise ModelError(f"{target} is the model itself; write to another file")
             write_together(output, written.read_bytes(), copies)
@@ -103,12 +103,12 @@ def _save_with_external_data(model: onnx.ModelProto, origin: Path | None, args: 
 def _run(args: Namespace) -> int:
     program = load(read_standard_input() if args.input == STANDARD_STREAM else args.input)
     if args.output:
-        protect_weights(program.source, args.output, program.path)
+        protect_weights(program, args.output)
     model = _annotated(program, args.verbose)
     if model is not None and args.output and args.save_as_external_data:
         _save_with_external_data(model, program.path, args)
     elif model is not None and args.output:
-        for warning in save(model, args.output, program.path):
+        for warning in save(program, args.output):
             _log.warning("%s", printable(warning))
     return 0 if model is not None else 2
 

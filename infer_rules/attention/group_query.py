@@ -12,7 +12,7 @@ from infer_rules.attention.heads import (
 )
 from infer_rules.attention.rotary import angle_table
 from infer_rules.core.operands import among, given, positive, require_features, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 def grouped_heads(

@@ -7,7 +7,7 @@ from infer_rules import Context, DType, ModelError, Shape, Tensor, onnx
 from infer_rules.attention.expansion import checked_unless
 from infer_rules.attention.heads import Heads, head_size, split_heads
 from infer_rules.core.operands import among, given, positive, require_any_shape, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 def _state(

@@ -12,7 +12,7 @@ from infer_rules.attention.heads import (
     split_heads,
 )
 from infer_rules.core.operands import given, positive, require_features, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 def _interleaved(ctx: Context, x: Tensor, count: int, parts: int) -> Heads:

@@ -5,7 +5,7 @@ from infer_rules import Context, DType, Tensor
 from infer_rules.attention.heads import Heads, head_size, require_score_bias
 from infer_rules.attention.projected import projected_size
 from infer_rules.core.operands import given, positive, require_features, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 @microsoft(

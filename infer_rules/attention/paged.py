@@ -3,7 +3,7 @@
 from infer_rules import Context, Tensor
 from infer_rules.attention.heads import head_size
 from infer_rules.core.operands import positive, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 _CACHED = (
     "Tensor query, Tensor key = none, Tensor value = none, Tensor key_cache,"

@@ -3,7 +3,7 @@
 from constraints import Dim
 from infer_rules import Context, Tensor
 from infer_rules.core.operands import positive, require_features, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 @microsoft(

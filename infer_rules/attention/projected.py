@@ -11,7 +11,7 @@ from infer_rules.core.operands import (
     require_single,
     share,
 )
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 def projected_size(

@@ -5,7 +5,7 @@ from infer_rules import Context, ModelError, Tensor, onnx, paddle
 from infer_rules.attention.heads import Heads, head_size, split_heads
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import positive, require_shape, require_single
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.indexing.positions import require_indices
 
 _COVERED = "the table of angles covers every position"

@@ -5,7 +5,7 @@ from infer_rules import Context, DType, ModelError, ShapeOrData, Tensor, Unknown
 from infer_rules.attention.group_query import grouped_heads, require_angles
 from infer_rules.attention.heads import cached_length
 from infer_rules.core.operands import positive, require_features, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 @microsoft(

@@ -68,10 +68,10 @@ class DType(StrEnum):
         return -(1 << self.bits - 1), (1 << self.bits - 1) - 1
 
 
-# In the order of their numbers in ONNX's TensorProto.DataType, from 1.
-_ONNX_ORDER = """
+# The numbers of the types, unless a dialect has its own. They are ONNX's, and start at 1.
+_ORDER = """
     float32 uint8 int8 uint16 int16 int32 int64 object bool float16 float64 uint32 uint64 complex64
     complex128 bfloat16 float8_e4m3fn float8_e4m3fnuz float8_e5m2 float8_e5m2fnuz uint4 int4
     float4_e2m1fn float8_e8m0fnu uint2 int2 float6_e2m3fn float6_e3m2fn
 """
-ONNX_DTYPES = {number: DType(name) for number, name in enumerate(_ONNX_ORDER.split(), 1)}
+NUMBERED_DTYPES = {number: DType(name) for number, name in enumerate(_ORDER.split(), 1)}

@@ -1,4 +1,4 @@
-"""The decorators that register rules, and finding the rule for an op."""
+"""The table of all rules, and finding the rule for an op."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import json
 import keyword
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from glob import escape, glob
 from importlib import import_module
 from pathlib import Path
@@ -31,6 +31,7 @@ class Rule:
     __slots__ = (
         "arguments",
         "defaults",
+        "format",
         "function",
         "info",
         "is_builtin",
@@ -48,6 +49,7 @@ class Rule:
         info: OpInfo,
         function: Callable[..., Any],
         *,
+        format: str = "",
         since: int = 0,
         random: bool = False,
         takes_unknown: bool = False,
@@ -55,6 +57,7 @@ class Rule:
     ) -> None:
         self.name, self.info, self.function, self.since = name, info, function, since
         self.random, self.takes_unknown, self.traits = random, takes_unknown, traits
+        self.format = format  # the format of the programs that have this op
         self.is_builtin = function.__module__.startswith("infer_rules.")
         code = function.__code__
         wanted = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
@@ -85,6 +88,8 @@ _Table: TypeAlias = dict[str, dict[int, Rule]]  # by the op's name, then by the 
 _user_rules: _Table = {}
 _plugin_rules: _Table = {}
 _rules: _Table = {}
+# By dialect: from the name of an op that works in place to the name of the plain op.
+plain_names: dict[str, Callable[[str], str]] = {}
 _loading = RLock()  # or another thread could see only the first of an op's versions
 duplicates: list[Rule] = []  # built-in rules for an op that had one already; a test keeps it empty
 
@@ -97,7 +102,7 @@ class _State:
 state = _State()
 
 
-def _registering(name: str, info: OpInfo, **options: Any) -> Callable[[_F], _F]:
+def registering(name: str, info: OpInfo, **options: Any) -> Callable[[_F], _F]:
     def register(function: _F) -> _F:
         if not hasattr(function, "__code__"):
             raise ModelError(f"the rule for {name} must be a plain function, not {function!r}")
@@ -115,60 +120,6 @@ def _registering(name: str, info: OpInfo, **options: Any) -> Callable[[_F], _F]:
     return register
 
 
-def paddle(
-    name: str,
-    signature: str,
-    *,
-    random: bool = False,
-    takes_unknown: bool = False,
-    traits: Trait = Trait.NONE,
-) -> Callable[[_F], _F]:
-    """Register the rule for a Paddle op and its in-place variant.
-
-    A name with a dot, such as `builtin.combine` or `custom_op.mine`, names its own dialect.
-    `random` marks an op whose results differ from call to call. With `takes_unknown` the rule
-    also runs on operands that are `Unknown`. `traits` tell the passes what they may do with the op.
-    """
-    name = name.removeprefix("pd_op.")  # as Paddle prints its own ops
-    qualified = name if "." in name else f"paddle.{name}"
-    info = OpInfo(signature, variadic=name.startswith("builtin."))  # these pack and unpack lists
-    return _registering(qualified, info, random=random, takes_unknown=takes_unknown, traits=traits)
-
-
-def onnx(
-    name: str,
-    signature: str,
-    *,
-    since: int = 1,
-    domain: str = "",
-    random: bool = False,
-    takes_unknown: bool = False,
-    traits: Trait = Trait.NONE,
-) -> Callable[[_F], _F]:
-    """Register the rule for an ONNX op, from opset `since` until the op's next rule.
-
-    A user's rule comes before every built-in one, whatever opset that starts at.
-    """
-    if "." in name:
-        raise ModelError(f"{name!r} is no op type: give its domain as `domain=`")
-    info = OpInfo(signature, variadic=True)
-    return _registering(
-        onnx_name(domain, name),
-        info,
-        since=since,
-        random=random,
-        takes_unknown=takes_unknown,
-        traits=traits,
-    )
-
-
-microsoft = partial(onnx, domain="com.microsoft")
-
-
-def onnx_name(domain: str, op_type: str) -> str:
-    return f"onnx.{op_type}" if domain in ("", "ai.onnx") else f"{domain}.{op_type}"
-
-
 @cache
 def _index() -> dict[str, str]:
     """Op name to module. It only saves time: an op that it lacks loads every module."""
@@ -181,6 +132,12 @@ def _load_all() -> None:
     for path in sorted(_PACKAGE.glob("*/*.py")):
         if path.parent.name != "core" and path.stem != "__init__":
             import_module(f"infer_rules.{path.parent.name}.{path.stem}")
+
+
+def load_plugins() -> None:
+    with _loading:
+        if not state.is_loading_plugins:
+            _load_plugins()
 
 
 @cache
@@ -211,14 +168,19 @@ def _load(name: str) -> None:
 
 
 def _tables() -> tuple[_Table, ...]:
-    if not state.is_loading_plugins:
-        _load_plugins()
+    load_plugins()
     return _user_rules, _plugin_rules, _rules
+
+
+def plain_name(name: str) -> str:
+    """The op's own name, or for an in-place variant the name of the op whose rule it shares."""
+    convert = plain_names.get(name.partition(".")[0])
+    return convert(name) if convert else name
 
 
 def find_rule(name: str, version: int | None = None) -> Rule | None:
     """The rule for an op such as `paddle.relu_` or `onnx.Relu`, by default at its last version."""
-    plain = name.removesuffix("_") if name.startswith(("paddle.", "custom_op.")) else name
+    plain = plain_name(name)
     with _loading:
         tables = _tables()
         if name not in _rules:  # one module holds an op's versions and its in-place variant

@@ -9,9 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container, Mapping
 from enum import Enum, auto
+from functools import partial
 from typing import Any, NamedTuple
 
-from infer_rules.core.dtypes import ONNX_DTYPES, DType
+from infer_rules.core.dtypes import NUMBERED_DTYPES, DType
 from infer_rules.core.errors import ModelError
 from infer_rules.core.values import Tensor
 
@@ -30,13 +31,14 @@ class Param(NamedTuple):
     default: object
     is_list: bool
     is_attribute: bool
+    convert: Callable[[Any], Any] | None = None  # in place of the usual reading of a literal
 
     def literal(self, value: object) -> object:
         """An attribute's value in the form that rules get."""
         if type(value) is _AS_THEY_ARE.get(self.type):
             return value
         try:
-            return _LITERALS[self.type](value)
+            return (self.convert or _LITERALS[self.type])(value)
         except (TypeError, ValueError, KeyError, OverflowError):
             shown = repr(value)[:40]
             raise ModelError(f"attribute {self.name} must be {self.type}, not {shown}") from None
@@ -80,10 +82,10 @@ def _boolean(value: Any) -> bool:
     return bool(_integer(value))
 
 
-def _dtype(value: Any) -> DType | None:
-    if value in (0, "undefined", "Undefined(ALL_DTYPE)"):
-        return None
-    return ONNX_DTYPES[value] if isinstance(value, int) else DType(value)
+def _dtype(value: Any, numbered: Mapping[int, DType] = NUMBERED_DTYPES) -> DType | None:
+    if isinstance(value, int) and value in numbered:
+        return numbered[value]
+    return None if value in (0, "undefined", "Undefined(ALL_DTYPE)") else DType(value)
 
 
 def _list_of(item: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -134,12 +136,18 @@ class OpInfo:
 
     __slots__ = ("_takers", "index", "inplace", "params", "results", "variadic")
 
-    def __init__(self, signature: str, *, variadic: bool = False) -> None:
+    def __init__(
+        self,
+        signature: str,
+        *,
+        variadic: bool = False,
+        element_types: Mapping[int, DType] = NUMBERED_DTYPES,
+    ) -> None:
         whole = _SIGNATURE.fullmatch(signature)
         if whole is None:
             raise ModelError(f"a signature has the form (Type name, ...), not {signature[:60]!r}")
         self.variadic = variadic
-        self.params = tuple(map(_param, _entries(whole[1])))
+        self.params = tuple([_param(entry, element_types) for entry in _entries(whole[1])])
         self.results = tuple(map(_result, _entries(whole[2] or "Tensor")))
         self.index = {param.name: position for position, param in enumerate(self.params)}
         self._takers = self.having(Role.OPERAND, Role.MUTABLE)
@@ -187,7 +195,7 @@ def _entries(text: str) -> list[str]:
     return [entry for found in _COMMA_FREE.findall(text) if (entry := found.strip())]
 
 
-def _param(text: str) -> Param:
+def _param(text: str, element_types: Mapping[int, DType]) -> Param:
     found = _PARAM.fullmatch(text)
     kind = found[1].replace("int64_t", "int").replace("double", "float") if found else ""
     if found is None or not (kind in _LITERALS or kind in _OPERANDS):
@@ -196,7 +204,8 @@ def _param(text: str) -> Param:
         Role.OPERAND if kind in _OPERANDS else Role.MUTABLE if kind in _MUTABLE else Role.ATTRIBUTE
     )
     is_list, is_attribute = kind in ("Tensor[]", "Value[]"), role is not Role.OPERAND
-    param = Param(found[2], kind, role, found[3] is None, None, is_list, is_attribute)
+    convert = partial(_dtype, numbered=element_types) if kind == "DataType" else None
+    param = Param(found[2], kind, role, found[3] is None, None, is_list, is_attribute, convert)
     default = None if found[3] is None else _default(found[3])
     return param if default is None else param._replace(default=param.literal(default))
 

@@ -3,7 +3,7 @@
 from infer_rules import Context, Tensor, axis_of, paddle
 from infer_rules.core.fitting import are_same, is_empty
 from infer_rules.core.operands import require_features, require_shape, share
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 @microsoft("Gelu", "(Tensor x)")

@@ -9,7 +9,7 @@ from infer_rules.core.operands import (
     require_shape,
     share,
 )
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 def _branches(ctx: Context, streams: Tensor, count: int) -> tuple[Shape, Dim, Dim]:

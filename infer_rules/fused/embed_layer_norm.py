@@ -9,7 +9,7 @@ from infer_rules.core.operands import (
     require_shape,
     require_single,
 )
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.indexing.positions import require_indices
 
 _TABLES = (

@@ -7,7 +7,7 @@ from constraints import Cond, Dim, all_of, any_of, ceildiv, eq
 from infer_rules import Context, DType, Tensor
 from infer_rules.core.fitting import are_same
 from infer_rules.core.operands import positive, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.quantization.formats import block_length
 
 _ROUTING = (

@@ -2,7 +2,7 @@
 
 from constraints import Dim
 from infer_rules import Context, DType, ShapeOrData, Tensor, Unknown
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 @microsoft("NGramRepeatBlock", "(Tensor input_ids, Tensor scores, int ngram_size)")

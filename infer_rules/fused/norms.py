@@ -5,7 +5,7 @@ from math import prod
 from constraints import divisible
 from infer_rules import Context, DType, Shape, Tensor, axis_of, paddle
 from infer_rules.core.operands import positive, require_any_shape, require_features, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.fused.precision import result_type
 from infer_rules.normalization.channels import statistics_type
 

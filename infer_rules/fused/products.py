@@ -3,7 +3,7 @@
 from constraints import eq
 from infer_rules import Context, DType, ModelError, Shape, ShapeError, Tensor, paddle
 from infer_rules.core.operands import require_features
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.linalg.gemm import gemm_shape
 from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
 

@@ -2,7 +2,7 @@
 
 from infer_rules import Context, DType, Tensor
 from infer_rules.core.operands import require_features, require_shape
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 _ALIKE = "the residual has the input's shape"
 

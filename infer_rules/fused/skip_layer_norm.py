@@ -2,7 +2,7 @@
 
 from infer_rules import Context, DType, Tensor
 from infer_rules.core.operands import require_features
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 _RESULTS = "Tensor(output), Tensor(mean), Tensor(inv_std_var), Tensor(input_skip_bias_sum)"
 

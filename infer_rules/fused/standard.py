@@ -3,9 +3,9 @@
 from constraints import Dim, eq, maximum, minimum, select
 from infer_rules import Context, DType, ModelError, Tensor, onnx
 from infer_rules.core.call import MAX_RANK
-from infer_rules.core.dtypes import ONNX_DTYPES
-from infer_rules.core.registry import microsoft
+from infer_rules.core.dtypes import NUMBERED_DTYPES
 from infer_rules.creation.arange import onnx_range
+from infer_rules.dialects import microsoft
 from infer_rules.indexing.gather_nd import onnx_gather_nd
 from infer_rules.indexing.positions import require_indices
 from infer_rules.layout.squeeze import unsqueezed
@@ -84,8 +84,8 @@ def microsoft_python_op(
         raise ModelError("each of its results needs a rank and a type")
     results = [Tensor((), DType.INT64)]
     for rank, number in zip(output_tensor_ranks, output_tensor_types, strict=True):
-        if number not in ONNX_DTYPES or not 0 <= rank <= MAX_RANK:
+        if number not in NUMBERED_DTYPES or not 0 <= rank <= MAX_RANK:
             raise ModelError(f"a result cannot have rank {rank} and element type {number}")
         shape = [ctx.fresh("size", "a size that a Python function gives") for _ in range(rank)]
-        results.append(Tensor(shape, ONNX_DTYPES[number]))
+        results.append(Tensor(shape, NUMBERED_DTYPES[number]))
     return results

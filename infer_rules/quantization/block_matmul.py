@@ -3,7 +3,7 @@
 from constraints import Dim, all_of, any_of, ceildiv, eq
 from infer_rules import Context, DType, Tensor
 from infer_rules.core.operands import among, has_shape, positive, require_features
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.quantization.formats import block_length
 
 

@@ -4,7 +4,7 @@ from constraints import ceildiv
 from infer_rules import Context, DType, Tensor, axis_of, replaced
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import among, positive
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.quantization.formats import block_length, packed_bytes
 
 

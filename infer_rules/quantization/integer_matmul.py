@@ -4,7 +4,7 @@ from constraints import eq
 from infer_rules import Context, DType, Shape, Tensor, broadcast_shapes
 from infer_rules.core.fitting import is_empty, require_same
 from infer_rules.core.operands import has_shape, require_any_shape, require_shape, require_single
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.linalg.gemm import gemm_shape
 from infer_rules.linalg.matmul import matmul_shape
 

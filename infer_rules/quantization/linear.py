@@ -3,7 +3,7 @@
 from constraints import Cond, all_of, ceildiv
 from infer_rules import Context, DType, ModelError, Tensor, axis_of, onnx, replaced
 from infer_rules.core.operands import has_shape, require_shape, require_single
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 def _is_single(x: Tensor) -> Cond:

@@ -2,7 +2,7 @@
 
 from infer_rules import Context, ModelError, Tensor, axes_of, axis_of, broadcast_shapes, reduced
 from infer_rules.core.operands import require_single
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.layout.concat import onnx_concat
 
 

@@ -1,7 +1,7 @@
 """Ops on each string of a tensor."""
 
 from infer_rules import Context, DType, Tensor, broadcast_shapes, onnx
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 
 @onnx("StringConcat", "(Tensor x, Tensor y)", since=20)

@@ -4,7 +4,7 @@ from constraints import negate
 from infer_rules import Context, DType, ModelError, Tensor, onnx
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import positive
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 
 _LONGEST = "the most words in one string"
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from infer_rules import Context, DType, Tensor, Trait, onnx
 from infer_rules.core.operands import require_any_shape, require_single
-from infer_rules.core.registry import microsoft
+from infer_rules.dialects import microsoft
 from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_convolved
 from infer_rules.window.pool import onnx_pool, pooled_whole
 

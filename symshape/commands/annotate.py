@@ -25,7 +25,8 @@ def run(args: Namespace) -> int:
     analysis = analyse(program, **choices)
     report = Report(analysis).to_dict()
     warn(report["warnings"])
-    warn(save(annotate_source(analysis), args.output, program.path))
+    annotate_source(analysis)
+    warn(save(program, args.output))
     known = len(report["values"]) - sum(cause["count"] for cause in report["unknown"])
     summarize(args, f"{args.output}: {known} of {len(report['values'])} values have a shape")
     return 0

@@ -25,7 +25,7 @@ def add_output_option(parser: ArgumentParser, default: str | None = None) -> Non
 
 def protect_inputs(args: Namespace, program: Program) -> None:
     """Refuse an output that would overwrite the model's weights or a file of rules."""
-    protect_weights(program.source, args.output, program.path)
+    protect_weights(program, args.output)
     if any(is_same_file(args.output, rules) for rules in args.rules):
         raise ModelError(f"{args.output} holds the rules; write to another file")
 

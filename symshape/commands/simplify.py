@@ -50,7 +50,7 @@ def run(args: Namespace) -> int:
             summarize(args, f"{args.output} is not written: {difference}")
             return 1
         lines.append(f"runs with equal outputs: {runs}")
-    warn(save(done.model, args.output, program.path))
+    warn(save(program, args.output))
     summarize(args, f"{args.output}: {done.ops_after} ops, from {done.ops_before}")
     summarize(args, *[f"  {line}" for line in lines])
     return 0

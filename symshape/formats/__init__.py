@@ -1,1 +1,1 @@
-"""Reading and writing model files."""
+"""Model formats. Each has a folder here, and all other code reaches it through `Format`."""

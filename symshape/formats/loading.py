@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from infer_rules import ModelError
+from symshape.formats.base import Format
 from symshape.formats.metadata import read_metadata
+from symshape.formats.registry import all_formats
 from symshape.ir.program import Program
+from symshape.support.files import HEAD_BYTES
 from symshape.support.memory import collector_paused
 from symshape.support.progress import stage
 
-_HEAD_BYTES = 1 << 16  # enough to tell the format, also after a long comment
-
-# Files that are often passed by mistake, by how they start.
+# Files that are often passed by mistake, by how they start. A format may add its own.
 _MISTAKES = {
     rb"version https://git-lfs": "it is a Git LFS pointer, not the model; run `git lfs pull`",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml)": "it is a web page (HTML), not a model",
     rb'(?s).{4}\x00{4}\{"': "it holds only weights (safetensors), and no graph",
-    rb"\x00{16}": "it holds only weights (Paddle's parameters); pass the .json file beside it",
-    rb"\x0a[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10\xff": (
-        "it is an old Paddle program (.pdmodel). To convert it, load it in Paddle 3 with "
-        "`layer = paddle.jit.load(prefix)`, then `paddle.jit.save(layer, new_prefix)` writes the "
-        ".json file; `paddle2onnx` is another way"
-    ),
     rb"PK\x03\x04|\x80[\x02-\x05]": "it is an archive or a checkpoint; export it to ONNX or PIR",
     rb"\x1f\x8b": "it is compressed with gzip; unpack it first",
     rb"(?s).{4}(ORTM|TFL3)|GGUF": "it is in the ORT, TFLite or GGUF format, not ONNX or PIR",
@@ -41,15 +36,20 @@ def load(model: Any) -> Program:
     return read(model, writable=True)
 
 
-def read(model: Any, *, writable: bool) -> Program:
-    """A program that need not be written again lets go of its file, which saves half the memory."""
+def read(model: Any, *, writable: bool, copy: bool = False) -> Program:
+    """A program that need not be written again lets go of its file, which saves half the memory.
+
+    With `copy`, writing the program leaves the caller's model in memory as it is.
+    """
     if isinstance(model, Program):
         return model
     with collector_paused(), stage(lambda: "reading the model"):
         if isinstance(model, str | os.PathLike):
-            program = _from_file(Path(model), writable)
+            program = _from_path(Path(model), writable)
+        elif isinstance(model, bytes):
+            program = _from_file(BytesIO(model), None, writable)
         else:
-            program = _from_memory(model)
+            program = _from_object(model, copy)
     read_metadata(program)
     if not writable:
         program.source = program.block.source = None
@@ -58,60 +58,49 @@ def read(model: Any, *, writable: bool) -> Program:
     return program
 
 
-def _from_file(path: Path, writable: bool) -> Program:
+def _from_path(path: Path, writable: bool) -> Program:
     try:
-        return _from_bytes(path.read_bytes(), path, writable)
+        with path.open("rb", buffering=0) as file:  # a buffer would make a second copy of it all
+            return _from_file(file if path.is_file() else BytesIO(file.read()), path, writable)
     except OSError as error:
         raise ModelError(f"{path}: {(error.strerror or 'cannot read it').lower()}") from None
     except ModelError as error:
         raise ModelError(f"{path}: {error}") from None
 
 
-def _from_bytes(content: bytes, path: Path | None, writable: bool = True) -> Program:
-    if not content:
+def _from_file(file: BinaryIO, path: Path | None, writable: bool) -> Program:
+    format = _format_of_file(file)
+    program = format.read(_rewound(file), path, writable)
+    program.dialect, program.path = format.name, path
+    return program
+
+
+def _format_of_file(file: BinaryIO) -> Format:
+    if not (head := file.read(HEAD_BYTES)):
         raise ModelError("the file is empty")
-    if not content.startswith((b"\x08", b'{"')) or content[4:8] == bytes(4):  # unlike a model
-        for start, cause in _MISTAKES.items():
-            if re.match(start, content):
+    for format in all_formats():
+        if format.recognises(_rewound(file)):
+            return format
+    for mistakes in _MISTAKES, *[format.mistakes for format in all_formats()]:
+        for start, cause in mistakes.items():
+            if re.match(start, head):
                 raise ModelError(cause)
-    head = content[:_HEAD_BYTES].decode(json.detect_encoding(content), "ignore")
-    if not content.startswith((b"\x08", b'{"base_code"')):  # how the two usual formats start
-        from symshape.formats.onnx.reader import read_onnx
-        from symshape.formats.onnx.text import parse_text, text_format
-
-        if syntax := text_format(head):
-            return read_onnx(parse_text(content, syntax), path, writable)
-    if not head.lstrip().startswith(("{", "[")):
-        from symshape.formats.onnx.reader import parse_onnx, read_onnx
-
-        return read_onnx(parse_onnx(content), path, writable)
-    from symshape.formats.paddle.reader import read_paddle
-
-    return read_paddle(content, path, writable)
+    for format in all_formats():
+        if format.resembles(_rewound(file)):
+            return format
+    raise ModelError("it is in no format that symshape knows")
 
 
-def _from_memory(model: Any) -> Program:
-    package = type(model).__module__.partition(".")[0]
-    if isinstance(model, bytes):
-        return _from_bytes(model, None)
-    if package == "paddle" and hasattr(model, "global_block"):
-        from tempfile import TemporaryDirectory
+def _rewound(file: BinaryIO) -> BinaryIO:
+    file.seek(0)
+    return file
 
-        from paddle.base import core
 
-        with TemporaryDirectory() as folder:
-            path = Path(folder, "program.json")
-            core.serialize_pir_program(model, str(path))
-            return _from_bytes(path.read_bytes(), None)
-    if type(model).__name__ == "ModelProto":
-        from symshape.formats.onnx.reader import read_onnx
-
-        return read_onnx(model)
-    if package == "onnx_ir":
-        import onnx_ir
-
-        from symshape.formats.onnx.reader import read_onnx
-
-        return read_onnx(onnx_ir.to_proto(model))
+def _from_object(model: object, copy: bool) -> Program:
+    for format in all_formats():
+        if format.recognises_object(model):
+            program = format.read_object(model, copy)
+            program.dialect = format.name
+            return program
     wanted = "a path, an ONNX model or a Paddle program"
     raise ModelError(f"a model is {wanted}, not a {type(model).__name__}")

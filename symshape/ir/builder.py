@@ -8,6 +8,7 @@ from typing import Any
 
 from infer_rules import DType, Item, ModelError, OpInfo, Tensor
 from infer_rules.core.call import NEWEST
+from infer_rules.core.dialect import format_for
 from infer_rules.core.registry import Rule, all_rules, find_rule
 from infer_rules.core.signature import Role
 from symshape.ir.graph import Block, Op, Region, Value
@@ -102,6 +103,7 @@ class Builder:
                 raise ModelError(f"{no_such('rule for', name, names)}; or give `results`")
             attributes = {key: hashable(value) for key, value in arguments.items()}
             return self.add(name, operands, attributes, results)
+        self.program.dialect = self.program.dialect or rule.format
         if any(map(callable, arguments.values())):
             return self._with_regions(rule, operands, arguments, results)
         try:
@@ -123,8 +125,8 @@ class Builder:
         for operand in filter(None, operands):
             self._make_readable(operand)
         names = self._result_names(results)
-        program.dialect = program.dialect or ("paddle" if name.startswith("paddle.") else "onnx")
         call = program.call(name, attributes, len(names))
+        program.dialect = program.dialect or (call.rule.format if call.rule else format_for(name))
         op = program.append(self.block, call, tuple(operands), names, regions=regions)
         return self._named_results(op)
 
@@ -245,7 +247,6 @@ class Builder:
 
     def _packed(self, items: Sequence[Any]) -> Value:
         values = list(map(self._value, items))
-        self.program.dialect = self.program.dialect or "paddle"
         packed: Value = self.add("builtin.combine", values, {}, 1)
         return packed
 

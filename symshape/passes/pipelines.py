@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from symshape import Condition, ShapeConstraintIRAnalysis
+from symshape.formats.registry import format_of
 from symshape.passes.branches import resolve_branches
 from symshape.passes.copies import bypass_copies
 from symshape.passes.dead import erase_dead
 from symshape.passes.folding import fold_sizes, offer
-from symshape.passes.invalid_regions import hiding_shapes
 from symshape.passes.knowledge import CertainKnowledge, Knowledge
 from symshape.passes.sizes import Sizes
-from symshape.passes.spelling import PaddleSpelling, Spelling
 from symshape.passes.tvm.resizing import unroll_resizes
 from symshape.passes.tvm.rewrites import cast_sizes, pin_shapes, spell_targets, unroll_pads
 from symshape.passes.tvm.sizes import TvmSizes
@@ -23,9 +22,8 @@ def for_runtime(
 ) -> dict[str, int]:
     """The model keeps its behaviour on every input that meets what is declared."""
     program, known = analysis.program, CertainKnowledge(analysis, declared)
-    if program.dialect == "onnx":
-        known.keep(hiding_shapes(analysis))
-    sizes = Sizes(Spelling(program) if program.dialect == "onnx" else PaddleSpelling(program))
+    known.keep(format_of(program).ops_to_keep(analysis))
+    sizes = Sizes(format_of(program).size_ops(program))
     changes = {
         "branches resolved": resolve_branches(program, known),
         "ops that change nothing removed": bypass_copies(program, known),

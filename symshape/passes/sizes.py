@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from constraints import FLOOR, MAX, MIN, NAMED, interval, make_expr
 from symshape import Dim, DimExpr, DType, Op, Tensor, Value
-from symshape.passes.spelling import Number, Spelling
+from symshape.formats.size_ops import Number, SizeOps
 
 Position = float | Fraction
 
@@ -51,7 +51,7 @@ def _last_step(size: DimExpr) -> tuple[str, Sequence[Dim]]:
 class Sizes:
     """Makes the ops for a formula, from the tensors that it has been offered."""
 
-    def __init__(self, spelling: Spelling) -> None:
+    def __init__(self, spelling: SizeOps) -> None:
         self.spelling = spelling
         self._sources: dict[Dim, _Source] = {}
         self._positions: dict[Dim, Position] = {}

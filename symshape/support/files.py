@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import stat
 import sys
@@ -12,6 +13,7 @@ from typing import BinaryIO, TypeAlias
 
 from infer_rules import ModelError
 
+HEAD_BYTES = 1 << 16  # enough to tell a file's format, also after a long comment
 STANDARD_STREAM = "-"  # as a file's name on the command line
 
 FileName: TypeAlias = str | os.PathLike[str]
@@ -100,3 +102,13 @@ def beside(model: Path, location: str) -> Path | None:
         return found if inside and found.is_file() else None
     except (OSError, ValueError, TypeError, RuntimeError):
         return None
+
+
+def text_head(file: BinaryIO) -> str:
+    """The start of a file as text, in whichever Unicode encoding it has."""
+    head = file.read(HEAD_BYTES)
+    return head.decode(json.detect_encoding(head), "ignore")
+
+
+def starts_like_json(head: str) -> bool:
+    return head.lstrip().startswith(("{", "["))

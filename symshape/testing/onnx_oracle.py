@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from infer_rules.core.call import NEWEST
-from infer_rules.core.dtypes import ONNX_DTYPES
+from infer_rules.core.dtypes import NUMBERED_DTYPES
 from infer_rules.core.registry import Rule, all_rules
 from infer_rules.core.signature import Param, Role
 from symshape.runtimes.child import child
@@ -17,7 +17,7 @@ from symshape.testing.examples import Example
 
 FIRST_OPSET = 7
 
-_DTYPE_NUMBERS: dict[str, int] = {dtype: number for number, dtype in ONNX_DTYPES.items()}
+_DTYPE_NUMBERS: dict[str, int] = {dtype: number for number, dtype in NUMBERED_DTYPES.items()}
 _NUMPY_NAMES = {"float": "float32", "double": "float64", "string": "object"}
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from copy import deepcopy
 from typing import Any
 
 from constraints import Condition, Dim, Printer, identifier, substitute, symbol
 from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.formats.loading import read
 from symshape.formats.metadata import write_metadata
+from symshape.formats.registry import format_of
 from symshape.inputs.options import Shapes, analyse
 from symshape.ir.program import Program
 from symshape.support.memory import collector_paused
@@ -30,11 +31,10 @@ def annotate(
     """
     if isinstance(model, Program):
         raise ModelError("annotate takes a path or a model, not a Program")
-    if type(model).__name__ == "ModelProto":
-        model = deepcopy(model)
+    program = read(model, writable=True, copy=True)
     with collector_paused():
         analysis = analyse(
-            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+            program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
         )
         return annotate_source(analysis)
 
@@ -43,22 +43,11 @@ def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     """Annotate, in place, what the analysed program was read from."""
     program, refinement = analysis.program, analysis.refinement()
     printer = Printer(analysis.symbol_names())
-    labels: list[str] = []
-    if program.dialect == "paddle":
-        from symshape.formats.paddle.annotation import annotate_paddle
-
-        annotate_paddle(analysis)
-    else:
-        from symshape.formats.onnx.annotation import Annotator
-        from symshape.formats.onnx.labels import own_labels, replace_stale_labels
-
-        replace_stale_labels(analysis)
-        Annotator(analysis, printer).annotate()
-        labels = own_labels({v: analysis.get_shape_or_data(v) for v in program.inputs.values()})
+    notes = format_of(program).annotate(analysis, printer)
     # The annotations may hold only under the declarations, so those go with them.
     declared = [fact.condition for fact in refinement.of_kind("declaration")]
     contract = stored_conditions(analysis, declared)
-    write_metadata(program.source, contract, printer.definitions, labels)
+    write_metadata(program, contract, printer.definitions, notes)
     return program.source
 
 
@@ -68,7 +57,7 @@ def stored_conditions(
     """Conditions as text, in the names that the inputs' sizes will have when the file is read."""
     program = analysis.program
     names: dict[str, Dim] = {}
-    for name, value in program.inputs.items() if program.dialect == "paddle" else ():
+    for name, value in () if format_of(program).keeps_labels else program.inputs.items():
         for axis, size in enumerate(getattr(analysis.get_shape_or_data(value), "shape", ()) or ()):
             if not isinstance(size, int) and size.atom:
                 names.setdefault(str(size), symbol(identifier(f"{name}_{axis}")))

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 from constraints import Condition, DimExpr, eq
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Source
+from symshape.formats.base import Inputs
+from symshape.formats.loading import read
 from symshape.formats.metadata import write_metadata
+from symshape.formats.registry import format_of
 from symshape.inputs.options import Shapes, analyse
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
@@ -44,11 +46,10 @@ def simplify(
     An ONNX model gives a ModelProto, and a Paddle program its JSON data. A loaded Program is
     changed itself, and is written with the edits that it has had.
     """
-    if type(model).__name__ == "ModelProto":
-        model = deepcopy(model)
+    program = read(model, writable=True, copy=True)
     with collector_paused():
         analysis = analyse(
-            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+            program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
         )
         return simplify_source(analysis, target, freeze_defaults=freeze_defaults).model
 
@@ -59,9 +60,11 @@ def simplify_source(
     """Simplify the analysed program, and in place what it was read from."""
     from symshape.passes.pipelines import for_runtime, for_tvm
 
-    program = analysis.program
+    program, format = analysis.program, format_of(analysis.program)
     if target not in TARGETS:
         raise ModelError(no_such("target", target, TARGETS))
+    if format.name and not format.has("write"):
+        raise format.missing("write")
     if program.source is None:
         raise ModelError("only a model that was loaded can be written, and this one was built")
     if target == "tvm" and program.dialect != "onnx":
@@ -73,27 +76,16 @@ def simplify_source(
         conditions += _name_formulas(analysis.symbols, inputs)
     contract = stored_conditions(analysis, conditions)
     before = _op_count(program)
-    labels: list[str] = []
-    if program.dialect == "onnx":
-        from symshape.formats.onnx.labels import own_labels, replace_stale_labels
-
-        replace_stale_labels(analysis)
+    format.prepare_rewrite(analysis)
     changes = for_tvm(analysis) if target == "tvm" else for_runtime(analysis, _declared(analysis))
-    if program.dialect == "paddle":
-        from symshape.formats.paddle.writer import write_paddle
-
-        write_paddle(program, inputs)
-    else:
-        from symshape.formats.onnx.writer import write_onnx
-
-        write_onnx(program, inputs, analysis.symbols.labels, frozen, name_sizes=target == "tvm")
-        labels = own_labels({value: x for value, x in inputs.items() if value not in frozen})
-    write_metadata(program.source, contract, {}, labels)
+    written = Inputs(inputs, frozen, analysis.symbols.labels, names_every_size=target == "tvm")
+    write_metadata(program, contract, {}, format.write(program, written))
     return Simplified(program.source, changes, before, _op_count(program), contract)
 
 
 def _op_count(program: Program) -> int:
-    return sum(op.name not in ("onnx.Constant", "builtin.reread") for op in program.walk())
+    uncounted = format_of(program).uncounted_ops
+    return sum(op.name not in uncounted for op in program.walk())
 
 
 def _declared(analysis: ShapeConstraintIRAnalysis) -> list[Condition]:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from constraints import Dim, Printer
 from infer_rules import ShapeOrData, Tensor, TensorArray, Unknown
-from infer_rules.core.dtypes import ONNX_DTYPES
+from infer_rules.core.dtypes import NUMBERED_DTYPES
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.formats.onnx.messages import GraphProto, TypeProto, ValueInfoProto
 from symshape.ir.graph import Block, Value
 
-ONNX_NUMBERS = {dtype: number for number, dtype in ONNX_DTYPES.items()}
+ONNX_NUMBERS = {dtype: number for number, dtype in NUMBERED_DTYPES.items()}
 
 
 class Annotator:
@@ -111,7 +111,7 @@ def _hidden_values(analysis: ShapeConstraintIRAnalysis) -> set[Value]:
     """The values in dead regions, and those that would show onnxruntime what is wrong in one."""
     if not any(op.regions for op in analysis.program.ops):
         return set()
-    from symshape.analysis.dead_regions import ancestors, dead_regions
+    from symshape.formats.onnx.dead_regions import ancestors, dead_regions
 
     dead = dead_regions(analysis)
     sources = [value for op in dead.unchecked for value in op.reads()]

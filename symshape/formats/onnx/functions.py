@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from infer_rules import ModelError
-from infer_rules.core.registry import onnx_name
+from infer_rules.dialects import onnx_name
 from symshape.formats.onnx.messages import AttributeProto, FunctionProto, ModelProto, NodeProto
 from symshape.formats.onnx.order import subgraphs
 

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from symshape import Op, ShapeConstraintIRAnalysis, Tensor, Value
-from symshape.analysis.dead_regions import ancestors, dead_regions
-from symshape.passes.branches import arms_of
+from infer_rules import Tensor
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.formats.onnx.dead_regions import ancestors, dead_regions
+from symshape.formats.onnx.order import arms_of
+from symshape.ir.graph import Op, Value
 
 
 def hiding_shapes(analysis: ShapeConstraintIRAnalysis) -> set[Op]:

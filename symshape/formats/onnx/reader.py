@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, BinaryIO, TypeAlias
 
 from google.protobuf.message import DecodeError
 
 from infer_rules import ModelError
 from infer_rules.core.call import Call
-from infer_rules.core.registry import has_added_rule, onnx_name
-from symshape.formats.metadata import trusted_labels
+from infer_rules.core.registry import has_added_rule
+from infer_rules.dialects import onnx_name
 from symshape.formats.onnx.functions import CALL, Frame, Functions, is_plain_call
 from symshape.formats.onnx.messages import (
     AttributeProto,
@@ -22,11 +22,13 @@ from symshape.formats.onnx.messages import (
     NodeProto,
     ValueInfoProto,
 )
+from symshape.formats.onnx.metadata import trusted_labels
 from symshape.formats.onnx.order import sorted_nodes
 from symshape.formats.onnx.tensors import TensorReader
 from symshape.formats.onnx.types import claim_of, fixed_type, innermost_tensor, input_of, labels
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Claim, Program
+from symshape.support.files import text_head
 
 NEWEST_OPSETS = {"onnx": 29, "ai.onnx.ml": 5, "com.microsoft": 1}  # that the rules were written for
 OLDEST_OPSET = 7
@@ -43,7 +45,14 @@ class _UndefinedError(Exception):
     """A node reads a name that no earlier node defines."""
 
 
-def parse_onnx(content: bytes) -> ModelProto:
+def parse_onnx(file: BinaryIO) -> ModelProto:
+    content = file.read()
+    if not content.startswith(b"\x08"):  # as nearly every binary model does
+        from symshape.formats.onnx.text import parse_text, text_format
+
+        file.seek(0)
+        if syntax := text_format(text_head(file)):
+            return parse_text(content, syntax)
     try:
         return ModelProto.FromString(content)
     except DecodeError:

@@ -1,90 +1,39 @@
-"""Writing a model, with the weights that lie beside it."""
+"""An ONNX model as bytes, and the external data files that must go with it."""
 
 from __future__ import annotations
 
 import filecmp
-import json
 import os
-import shutil
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from infer_rules import ModelError
+from symshape.formats.base import Encoded
+from symshape.formats.onnx.text import serialized
+from symshape.ir.program import Program
 from symshape.support.files import (
     FileName,
     beside,
     is_same_file,
     is_standard_output,
     is_stream,
-    writing,
 )
 
-_PADDLE_COMPANIONS = (".pdiparams", ".pdiparams.info")
 
-Copies = Mapping[Path, Path]  # for each file to write, the file that it is a copy of
-
-
-def protect_weights(model: Any, path: FileName, origin: Path | None) -> None:
-    """Refuse an output that would overwrite weights. Call it before the model is edited."""
-    if isinstance(model, dict):
-        files = [origin.with_suffix(suffix) for suffix in _PADDLE_COMPANIONS] if origin else []
-    else:
-        folder = (origin or Path(path)).parent
-        files = [folder / name for name in {entry.value for entry in _locations(model)}]
-    if any(is_same_file(path, file) for file in files):
-        raise ModelError(f"{path} holds the model's weights; write to another file")
+def weight_files(program: Program, output: FileName) -> list[Path]:
+    folder = (program.path or Path(output)).parent
+    return [folder / name for name in {entry.value for entry in _locations(program.source)}]
 
 
-def save(model: Any, path: FileName, origin: Path | None = None) -> list[str]:
-    """Write a ModelProto or a Paddle program's JSON data, and give any warnings.
-
-    `origin` is the file that it came from: weights stored beside that are copied beside `path`.
-    """
+def encode(program: Program, output: FileName) -> Encoded:
+    if is_standard_output(output) and sys.stdout.isatty():
+        raise ModelError("an ONNX model is not written to a terminal; redirect the output")
     warnings: list[str] = []
-    if isinstance(model, dict):
-        copies = _paddle_parameters(path, origin, warnings)
-        content = json.dumps(model, separators=(",", ":")).encode()
-    else:
-        from symshape.formats.onnx.text import serialized
-
-        if is_standard_output(path) and sys.stdout.isatty():
-            raise ModelError("an ONNX model is not written to a terminal; redirect the output")
-        copies = _external_data(model, path, origin, warnings)
-        content = serialized(model, Path(path).suffix, warnings)
-    write_together(path, content, copies)
-    return warnings
-
-
-def write_together(path: FileName, content: bytes, copies: Copies) -> None:
-    """Write a model and its weights. No file changes until all are whole, and the model is last."""
-    with ExitStack() as files:
-        written = files.enter_context(writing(path))
-        written.write(content)
-        written.flush()
-        for target, source in copies.items():
-            with source.open("rb") as read:
-                mode = source.stat().st_mode & 0o666 | 0o200  # private weights stay private
-                written = files.enter_context(writing(target, mode))
-                shutil.copyfileobj(read, written)
-                written.flush()
-
-
-def _paddle_parameters(path: FileName, origin: Path | None, warnings: list[str]) -> Copies:
-    """Paddle finds the parameters by the program's name, so they are copied under that name."""
-    suffixes = [s for s in _PADDLE_COMPANIONS if origin and origin.with_suffix(s).is_file()]
-    if origin is None or not suffixes:
-        return {}
-    if is_stream(path):
-        warnings.append(f"the parameters in {origin.with_suffix(suffixes[0])} are not copied")
-        return {}
-    copies = {Path(path).with_suffix(suffix): origin.with_suffix(suffix) for suffix in suffixes}
-    if any(is_same_file(path, target) for target in copies):
-        raise ModelError(f"{path} is where the parameters go; give the program a .json name")
-    return {target: source for target, source in copies.items() if not is_same_file(target, source)}
+    copies = _external_data(program.source, output, program.path, warnings)
+    return Encoded(serialized(program.source, Path(output).suffix, warnings), copies, warnings)
 
 
 def _tensors(model: Any) -> Iterator[Any]:
@@ -109,7 +58,9 @@ def _locations(model: Any) -> list[Any]:
     return [e for tensor in _tensors(model) for e in tensor.external_data if e.key == "location"]
 
 
-def _external_data(model: Any, path: FileName, origin: Path | None, warnings: list[str]) -> Copies:
+def _external_data(
+    model: Any, path: FileName, origin: Path | None, warnings: list[str]
+) -> dict[Path, Path]:
     """Runtimes refuse a location outside the model's folder, so the files are copied there.
 
     The model is changed to name the copies.

@@ -9,7 +9,7 @@ from typing import Any
 
 from infer_rules import DType, Item, ModelError, Tensor
 from infer_rules.core.call import MAX_RANK
-from infer_rules.core.dtypes import ONNX_DTYPES
+from infer_rules.core.dtypes import NUMBERED_DTYPES
 from symshape.formats.onnx.messages import SparseTensorProto, TensorProto
 from symshape.support.files import beside
 
@@ -35,9 +35,9 @@ _LAYOUTS = {
 
 
 def element_type(number: int, name: str) -> DType:
-    if number not in ONNX_DTYPES:
+    if number not in NUMBERED_DTYPES:
         raise ModelError(f"{name or 'a constant'} has the unknown element type {number}")
-    return ONNX_DTYPES[number]
+    return NUMBERED_DTYPES[number]
 
 
 class TensorReader:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from infer_rules import ModelError, ShapeOrData, Tensor, TensorArray, Unknown
 from infer_rules.core.call import MAX_RANK
-from infer_rules.core.dtypes import ONNX_DTYPES
+from infer_rules.core.dtypes import NUMBERED_DTYPES
 from infer_rules.core.values import ANY_SIZE, Maybe, UnknownKind, element_with
 from symshape.formats.onnx.messages import TypeProto
 from symshape.formats.onnx.tensors import element_type
@@ -33,7 +33,7 @@ def claim_of(declared: TypeProto) -> Claim | None:
     if not declared.HasField("tensor_type"):
         return None
     sizes = labels(declared.tensor_type)
-    dtype = ONNX_DTYPES.get(declared.tensor_type.elem_type)
+    dtype = NUMBERED_DTYPES.get(declared.tensor_type.elem_type)
     return Claim(None if sizes is None else tuple(sizes), dtype)
 
 
@@ -59,7 +59,7 @@ def _content(name: str, declared: TypeProto, symbols: InputSymbols) -> ShapeOrDa
         return _tensor(name, declared.tensor_type, symbols)
     if kind == "sequence_type" and declared.sequence_type.elem_type.HasField("tensor_type"):
         return _sequence(name, declared.sequence_type.elem_type.tensor_type, symbols)
-    values = ONNX_DTYPES.get(declared.map_type.value_type.tensor_type.elem_type)
+    values = NUMBERED_DTYPES.get(declared.map_type.value_type.tensor_type.elem_type)
     return Unknown(f"input {name} is no tensor", values, UnknownKind.UNDECLARED)
 
 

@@ -3,38 +3,28 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from infer_rules import ModelError, ShapeOrData, Tensor
+from symshape.formats.base import Inputs
 from symshape.formats.onnx.annotation import ONNX_NUMBERS
 from symshape.formats.onnx.quantization import Quantization
 from symshape.ir.graph import Block, Op, Value
 from symshape.ir.program import Program
 
 
-def write_onnx(
-    program: Program,
-    inputs: Mapping[Value, ShapeOrData],
-    labels: Mapping[str, str],
-    frozen: Container[Value] = (),
-    *,
-    name_sizes: bool = False,
-) -> None:
-    """`inputs` are the inputs' types now, and those in `frozen` become their defaults.
-
-    `labels` is the file's spelling of symbols. With `name_sizes`, every size of an input bears the
-    name of its symbol.
-    """
+def write_onnx(program: Program, inputs: Inputs) -> None:
+    types, frozen, labels, name_sizes = inputs
     model = program.source
     model.ir_version = max(model.ir_version, 4)  # from here on an initializer need be no input
-    for value, x in inputs.items():
+    for value, x in types.items():
         if isinstance(x, Tensor) and value not in frozen and (name_sizes or x != value.declared):
             _write_shape(value.source, x, {} if name_sizes else labels)
-    fed = {value.name for value in inputs if value not in frozen}
+    fed = {value.name for value in types if value not in frozen}
     _keep(model.graph.input, lambda info: info.name in fed)
     _Writer(program).write()
 

@@ -7,7 +7,7 @@ from math import prod
 
 from symshape import Dim, DimExpr, Program, Value
 from symshape.passes.sizes import AT_ONCE, Sizes
-from symshape.passes.spelling import TvmSpelling
+from symshape.passes.tvm.size_ops import TvmSizeOps
 
 
 def is_shifted(size: Dim) -> bool:
@@ -17,7 +17,7 @@ def is_shifted(size: Dim) -> bool:
 
 class TvmSizes(Sizes):
     def __init__(self, program: Program) -> None:
-        super().__init__(TvmSpelling(program))
+        super().__init__(TvmSizeOps(program))
         self.vectors: dict[Value, None] = {}  # all that were made
 
     def _wants_source(self, size: Dim) -> bool:

@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 from infer_rules.core import registry
+from infer_rules.dialects import onnx_name
 
 
 def test_an_op_gets_the_rule_of_its_opset():
@@ -34,7 +35,7 @@ def test_every_onnx_op_has_a_rule_at_each_of_its_versions():
         for schema in onnx.defs.get_all_schemas_with_history()
         for version in [max(schema.since_version, 7 if not schema.domain else 1)]
         if not schema.deprecated
-        and not registry.find_rule(registry.onnx_name(schema.domain, schema.name), version)
+        and not registry.find_rule(onnx_name(schema.domain, schema.name), version)
     }
     assert not lacking
 

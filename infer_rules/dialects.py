@@ -1,0 +1,64 @@
+"""The built-in dialects, and the decorators that bind rules to their ops."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+from infer_rules.core.dialect import Dialect, RuleFunction
+from infer_rules.core.errors import ModelError
+from infer_rules.core.traits import Trait
+
+_ONNX = Dialect("onnx")
+_PADDLE = {
+    "paddle": Dialect("paddle", variadic=False, in_place_suffix="_"),
+    "custom_op": Dialect("custom_op", format="paddle", variadic=False, in_place_suffix="_"),
+    "builtin": Dialect("builtin", format="paddle"),  # its ops pack and unpack lists
+}
+
+
+def paddle(
+    name: str,
+    signature: str,
+    *,
+    random: bool = False,
+    takes_unknown: bool = False,
+    traits: Trait = Trait.NONE,
+) -> Callable[[RuleFunction], RuleFunction]:
+    """Register the rule for a Paddle op and its in-place variant. `Dialect` explains the options.
+
+    A name with a dot, such as `builtin.combine` or `custom_op.mine`, names its own dialect.
+    """
+    name = name.removeprefix("pd_op.")  # as Paddle prints its own ops
+    prefix = name.partition(".")[0] if "." in name else "paddle"
+    dialect = _PADDLE.get(prefix) or Dialect(prefix, format="paddle", variadic=False)
+    return dialect(name, signature, random=random, takes_unknown=takes_unknown, traits=traits)
+
+
+def onnx(
+    name: str,
+    signature: str,
+    *,
+    since: int = 1,
+    domain: str = "",
+    random: bool = False,
+    takes_unknown: bool = False,
+    traits: Trait = Trait.NONE,
+) -> Callable[[RuleFunction], RuleFunction]:
+    """Register the rule for an ONNX op, from opset `since` until the op's next rule.
+
+    A user's rule comes before every built-in one, whatever opset that starts at.
+    """
+    if "." in name:
+        raise ModelError(f"{name!r} is no op type: give its domain as `domain=`")
+    dialect = _ONNX if domain in ("", "ai.onnx") else Dialect(domain, format="onnx")
+    return dialect(
+        name, signature, since=since, random=random, takes_unknown=takes_unknown, traits=traits
+    )
+
+
+microsoft = partial(onnx, domain="com.microsoft")
+
+
+def onnx_name(domain: str, op_type: str) -> str:
+    return f"onnx.{op_type}" if domain in ("", "ai.onnx") else f"{domain}.{op_type}"
