@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
 from math import prod
 from typing import Any
@@ -12,8 +11,8 @@ from numpy.typing import NDArray
 
 from constraints import Dim, evaluate
 from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown
+from symshape.formats.registry import format_of
 from symshape.ir.program import Program
-from symshape.runtimes.child import child
 from symshape.runtimes.results import Observed, Refusal, is_in_numpy
 
 MAX_INPUT_ITEMS = 1 << 27
@@ -27,18 +26,11 @@ class Runner:
     function = "run"  # what `run` calls in the runtime's module
 
     def __init__(self, program: Program, seconds: int = 0, memory: int = 0) -> None:
-        path, source = program.path, program.source
-        if source is None:
+        if program.source is None and program.path is None:
             raise ModelError("only a model that was loaded can be run, and this one was built")
-        if program.dialect == "onnx":
-            self.name, self._module = "onnxruntime", ".onnx_models"
-            self._model = (source.SerializeToString(), path and path.parent.resolve())
-        else:
-            self.name, self._module = "Paddle", ".paddle_models"
-            weights = path and path.with_suffix(".pdiparams").resolve()
-            found = weights if weights and weights.is_file() else None
-            self._model = (json.dumps(source).encode(), found)
-        self._child = child(self.name.lower())
+        self._runtime = format_of(program).runtime()
+        self._runtime.check_installed()
+        self.name, self._model = self._runtime.name, self._runtime.packed(program)
         self._limits = {"seconds": seconds, "memory": memory}
 
     def load(self) -> Refusal | None:
@@ -61,7 +53,7 @@ class Runner:
         return reply
 
     def _call(self, function: str, *more: object) -> Any:
-        return self._child.call(f"{self._module}:{function}", *self._model, *more, **self._limits)
+        return self._runtime.call(f".models:{function}", *self._model, *more, **self._limits)
 
 
 def feedable(name: str, declared: ShapeOrData) -> Tensor:

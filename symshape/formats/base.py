@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from constraints import Printer
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
     from symshape.formats.size_ops import SizeOps
-    from symshape.runtimes.runtime import OpOracle, Runtime
+    from symshape.runtimes.oracle import OpOracle
+    from symshape.runtimes.runtime import Runtime
     from symshape.support.files import FileName
 
 # What a format wants stored with the contract, to find again when it reads the file.

@@ -5,9 +5,10 @@ from __future__ import annotations
 import atexit
 import subprocess
 import sys
-from functools import cache
+from functools import cached_property
 from importlib.util import find_spec
 from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from os import environ
 from typing import Any
 
@@ -17,35 +18,48 @@ from symshape.runtimes.results import Refusal
 OP_SECONDS = 10
 OP_BYTES = 2 << 30  # address space that one op may take, on top of the runtime's own
 
-_DISTRIBUTIONS = {"onnxruntime": "onnxruntime", "paddle": "paddlepaddle"}
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
 
 class Child:
-    """A process that has imported a runtime."""
+    """A process that starts at the first call, and imports `module` once for all its workers.
 
-    def __init__(self, runtime: str) -> None:
-        if find_spec(runtime) is None:
-            package = _DISTRIBUTIONS[runtime]
-            raise SymshapeError(f"{package} is not installed. Run: pip install {package}")
-        self._runtime = runtime
+    `package` is the library that the module needs, and `distribution` its name for pip.
+    """
+
+    def __init__(self, module: str, package: str, distribution: str) -> None:
+        self._module, self._package, self._distribution = module, package, distribution
         self._count = 0
-        self._pipe, theirs = Pipe()
+
+    def check_installed(self) -> None:
+        if find_spec(self._package) is None:
+            name = self._distribution
+            raise SymshapeError(f"{name} is not installed. Run: pip install {name}")
+
+    @cached_property
+    def _pipe(self) -> Connection[Any, Any]:
+        self.check_installed()
+        pipe, theirs = Pipe()
         with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-m", "symshape.runtimes.serving", runtime, str(theirs.fileno())],
+            arguments = [self._module, self._package, str(theirs.fileno())]
+            process = subprocess.Popen(
+                [sys.executable, "-m", "symshape.runtimes.serving", *arguments],
                 pass_fds=[theirs.fileno()],
                 env=environ | _ONE_THREAD,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
             )
-        atexit.register(self._close)
+        atexit.register(_close, pipe, process)
+        return pipe
 
     def call(
         self, function: str, *arguments: object, seconds: int = OP_SECONDS, memory: int = OP_BYTES
     ) -> Any:
-        """What `.module:function` returns, or a Refusal. A limit of 0 is none."""
+        """What `module:function` returns, or a Refusal. A limit of 0 is none.
+
+        A module that starts with a dot lies beside the one that the process has imported.
+        """
         reply = self._exchange(function, arguments, seconds, memory)
         if isinstance(reply, Refusal) and reply.crashed:
             # An earlier call may have corrupted the heap, so only a new process can tell.
@@ -65,13 +79,11 @@ class Child:
                 if number == self._count:
                     return reply
         except (EOFError, ConnectionError):
-            hint = f'python -c "import {self._runtime}"'
-            raise SymshapeError(f"{self._runtime} does not start. See why with: {hint}") from None
-
-    def _close(self) -> None:
-        self._pipe.close()
-        self._process.kill()
-        self._process.wait()
+            hint = f'python -c "import {self._package}"'
+            raise SymshapeError(f"{self._package} does not start. See why with: {hint}") from None
 
 
-child = cache(Child)
+def _close(pipe: Connection[Any, Any], process: subprocess.Popen[bytes]) -> None:
+    pipe.close()
+    process.kill()
+    process.wait()

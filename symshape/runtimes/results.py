@@ -47,23 +47,6 @@ class Refusal(NamedTuple):
         return " ".join(_BOILERPLATE.sub("", self.message).split())[:_MAX_MESSAGE]
 
 
-class Schema(NamedTuple):
-    """What a runtime says of an ONNX op at one version."""
-
-    since: int
-    attributes: dict[str, int]  # to an AttributeProto type
-    inputs: list[tuple[str, list[str]]]  # the type variable and the types that it allows
-    max_results: int
-
-
-class Layout(NamedTuple):
-    """What a Paddle op looks like in a file."""
-
-    operands: list[tuple[str, str | None]]  # its own name, and the argument that reached it
-    attributes: dict[str, Any]
-    results: list[str]
-
-
 def is_in_numpy(type_name: str) -> bool:
     """Whether NumPy itself has the element type, by our name for it or by onnxruntime's."""
     return not any(word in type_name for word in _NOT_IN_NUMPY)

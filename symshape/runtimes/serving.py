@@ -15,12 +15,11 @@ from typing import Any, NoReturn
 
 from symshape.runtimes.results import Refusal
 
-_WARM_MODULES = {"onnxruntime": "onnx_ops", "paddle": "paddle_ops"}
 _RUNTIME_BYTES = 2 << 30  # address space for the runtime's libraries and threads
 _HUNG_UP, _RESTART = 100, 101  # exit codes
 
 
-def _work(pipe: Connection[Any, Any], current: c_int64) -> NoReturn:
+def _work(pipe: Connection[Any, Any], current: c_int64, folder: str) -> NoReturn:
     usual, hard = resource.getrlimit(resource.RLIMIT_AS)
     while True:
         try:
@@ -34,7 +33,7 @@ def _work(pipe: Connection[Any, Any], current: c_int64) -> NoReturn:
         with suppress(ValueError, OSError):  # macOS refuses such a limit, so the call has none
             resource.setrlimit(resource.RLIMIT_AS, (cap if fits else usual, hard))
         module, name = function.split(":")
-        run = getattr(import_module(module, __package__), name)
+        run = getattr(import_module(module, folder), name)
         signal.alarm(seconds)
         try:
             reply = run(*arguments)
@@ -44,8 +43,8 @@ def _work(pipe: Connection[Any, Any], current: c_int64) -> NoReturn:
         pipe.send((current.value, reply))
 
 
-def serve(runtime: str, pipe: Connection[Any, Any]) -> None:
-    import_module(f"symshape.runtimes.{_WARM_MODULES[runtime]}")
+def serve(module: str, runtime: str, pipe: Connection[Any, Any]) -> None:
+    import_module(module)
     sys.tracebacklimit = 0  # Paddle stores a stack trace with each op that it builds, slowly
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for fatal in (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGBUS, signal.SIGINT):
@@ -54,7 +53,7 @@ def serve(runtime: str, pipe: Connection[Any, Any]) -> None:
     while True:
         if not (worker := os.fork()):
             try:
-                _work(pipe, current)
+                _work(pipe, current, module.rpartition(".")[0])
             finally:
                 os._exit(1)  # a normal exit would wait for threads that the fork did not copy
         code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
@@ -67,4 +66,4 @@ def serve(runtime: str, pipe: Connection[Any, Any]) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1], Connection(int(sys.argv[2])))
+    serve(sys.argv[1], sys.argv[2], Connection(int(sys.argv[3])))

@@ -9,8 +9,9 @@ from infer_rules import ModelError, ShapeError, Unknown
 from infer_rules.core.call import Call, Outcome
 from infer_rules.core.context import Fresh
 from symshape.runtimes.comparing import Comparison, RuleError
+from symshape.runtimes.oracle import Example
 from symshape.runtimes.results import Answer, Refusal
-from symshape.testing.examples import Example, RuleLike, example_of
+from symshape.testing.examples import RuleLike, example_of
 from symshape.testing.messages import described, explained
 from symshape.testing.oracles import Oracle, ask, fitted
 from symshape.testing.symbolic_inputs import Hiding, hidden

@@ -1,35 +1,18 @@
-"""One op with concrete arguments, as both the rule and the oracle get it."""
+"""Making an example of an op from its name and the arguments that a test gives."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from infer_rules.core.call import NEWEST
 from infer_rules.core.registry import Rule, all_rules, find_rule
 from infer_rules.core.signature import Param, Role
+from symshape.runtimes.oracle import Example
 
 RuleLike: TypeAlias = str | Callable[..., Any] | Rule
-
-
-class Example(NamedTuple):
-    rule: Rule
-    name: str
-    version: int
-    arguments: dict[str, Any]
-    result_count: int
-    literals: frozenset[str] | None = None  # the mutable attributes that are no operands, if fixed
-
-    @property
-    def label(self) -> str:
-        """The op as `check_rule` takes it."""
-        return self.name if self.version == NEWEST else f"{self.name}-{self.version}"
-
-    def given(self) -> list[tuple[Param, Any]]:
-        params = self.rule.info.params
-        return [(p, self.arguments[p.name]) for p in params if p.name in self.arguments]
 
 
 def resolved(rule: RuleLike) -> tuple[Rule, str, int]:

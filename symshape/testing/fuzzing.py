@@ -12,13 +12,13 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from symshape.runtimes.comparing import RuleError
+from symshape.runtimes.oracle import Example
 from symshape.runtimes.results import Answer, Refusal
-from symshape.testing import paddle_oracle
 from symshape.testing.checks import Trial, needless_symbol
-from symshape.testing.examples import Example, RuleLike, example_of, resolved
+from symshape.testing.examples import RuleLike, example_of, resolved
 from symshape.testing.messages import described
 from symshape.testing.near_misses import near_misses
-from symshape.testing.oracles import RUNTIME, Oracle, ask, fitted, restarted
+from symshape.testing.oracles import RUNTIME, Oracle, ask, fitted, restarted, signature_faults
 from symshape.testing.strategies import default_arguments
 from symshape.testing.symbolic_inputs import EVERYTHING, NOTHING, SIZES, Hiding, hidings
 from symshape.testing.varied_contents import with_same_shapes
@@ -222,9 +222,9 @@ class _Run:
             self.wasted.append(f"{described(example)}: {why}")
 
     def _check_signature(self, example: Example) -> None:
-        if self._signature_is_checked or example.rule.info.variadic:
+        if self._signature_is_checked:
             return
-        faults = paddle_oracle.signature_faults(example)
+        faults = signature_faults(example)
         if faults:
             raise RuleError(f"{example.name}: the signature is wrong: {'; '.join(faults)}")
         self._signature_is_checked = faults is not None

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from symshape.runtimes.oracle import Example
 from symshape.runtimes.results import Answer, Refusal
-from symshape.testing.examples import Example
 from symshape.testing.oracles import Oracle
 from symshape.testing.symbolic_inputs import Hidden, Hiding
 

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from infer_rules.core.signature import Param, Role
-from symshape.testing.examples import Example, holds_arrays
+from symshape.runtimes.oracle import Example
+from symshape.testing.examples import holds_arrays
 
 _EXAMPLES_PER_TRY = 10  # each change is tried once for this many valid examples
 

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
-from symshape.runtimes.child import child
+from symshape.formats.base import Format
+from symshape.formats.registry import format_named
+from symshape.runtimes.oracle import Example, with_named_results
 from symshape.runtimes.results import Answer, Refusal, observed
-from symshape.testing import onnx_oracle, paddle_oracle
-from symshape.testing.examples import Example
 
 
 class Runtime(Enum):
@@ -24,25 +24,33 @@ RUNTIME, REFERENCE = Runtime
 Oracle: TypeAlias = Runtime | Callable[..., Any]
 
 
+def _format(example: Example) -> Format:
+    return format_named(example.rule.format)
+
+
 def fitted(example: Example, oracle: Oracle) -> Example:
     """The example in the form that the op has at its version."""
-    if example.rule.info.variadic and isinstance(oracle, Runtime):
-        return onnx_oracle.fitted(example)
-    return example._replace(result_count=example.result_count or len(example.rule.info.results))
+    if isinstance(oracle, Runtime):
+        return _format(example).oracle().fitted(example)
+    return with_named_results(example)
 
 
 def ask(oracle: Oracle, example: Example) -> Answer | Refusal:
     if not isinstance(oracle, Runtime):
         return _ask_function(oracle, example)
-    if example.rule.info.variadic:
-        return onnx_oracle.ask(example, reference=oracle is REFERENCE)
-    return paddle_oracle.ask(example)
+    real = _format(example).oracle()
+    return (real.ask_reference or real.ask)(example) if oracle is REFERENCE else real.ask(example)
+
+
+def signature_faults(example: Example) -> list[str] | None:
+    """How the rule's signature differs from the real op's. None if the example does not show it."""
+    return _format(example).oracle().signature_faults(example)
 
 
 def restarted(oracle: Oracle, example: Example) -> bool:
     """Give the oracle a new process, if it has one."""
     if isinstance(oracle, Runtime):
-        child("onnxruntime" if example.rule.info.variadic else "paddle").restart()
+        _format(example).runtime().restart()
     return isinstance(oracle, Runtime)
 
 

@@ -16,7 +16,8 @@ from infer_rules import DType, Item, Ratio, ShapeOrData, Tensor, TensorArray, Te
 from infer_rules.core.call import MAX_NAMED_ITEMS
 from infer_rules.core.contents import MAX_CONTENTS
 from infer_rules.core.signature import Param, Role
-from symshape.testing.examples import Example, holds_arrays
+from symshape.runtimes.oracle import Example
+from symshape.testing.examples import holds_arrays
 
 
 class Hiding(NamedTuple):

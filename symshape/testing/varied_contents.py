@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from infer_rules import Tensor
 from infer_rules.core.signature import Role
-from symshape.testing.examples import Example, holds_arrays
+from symshape.runtimes.oracle import Example
+from symshape.testing.examples import holds_arrays
 from symshape.testing.symbolic_inputs import Hidden
 
 

@@ -2,7 +2,7 @@
 
 import paddle
 
-from symshape.runtimes.paddle_ops import static_program
+from symshape.formats.paddle.runtime.ops import static_program
 
 
 def export(prefix):

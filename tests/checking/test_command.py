@@ -5,8 +5,8 @@ from onnx import numpy_helper, parser
 
 from infer_rules import Null, Tensor
 from symshape.cli import main
+from symshape.formats.paddle.runtime import PADDLE
 from symshape.runtimes import child as children
-from symshape.runtimes.child import Child, child
 from tests.planting import plant_rule
 from tests.rules.harness import needs_paddle
 
@@ -103,7 +103,6 @@ def test_a_model_that_cannot_run_gets_the_cause(tmp_path, capsys, text, message)
 
 def test_a_missing_runtime_gets_the_install_command(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(children, "find_spec", lambda name: None)
-    monkeypatch.setattr("symshape.checking.runs.child", Child)
     assert main(["check", saved(tmp_path, PAIRS)]) == 2
     assert "pip install onnxruntime" in capsys.readouterr().err
 
@@ -171,7 +170,7 @@ def test_a_rewrite_with_random_ops_is_checked(tmp_path, capsys, draw, before):
 
 @pytest.fixture
 def paddle_model(tmp_path):
-    refusal = child("paddle").call("tests.checking.paddle_export:export", str(tmp_path / "model"))
+    refusal = PADDLE.call("tests.checking.paddle_export:export", str(tmp_path / "model"))
     assert refusal is None
     return tmp_path / "model.json"
 

@@ -5,7 +5,7 @@ from paddle import _C_ops as ops
 from paddle.base import core
 from paddle.static import nn
 
-from symshape.runtimes.paddle_ops import static_program
+from symshape.formats.paddle.runtime.ops import static_program
 from tests.rules.control.paddle_programs import for_each
 
 INT64 = core.DataType.INT64

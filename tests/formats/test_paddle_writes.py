@@ -7,7 +7,8 @@ import pytest
 import symshape
 from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner
-from symshape.runtimes.child import OP_BYTES, OP_SECONDS, child
+from symshape.formats.paddle.runtime import PADDLE
+from symshape.runtimes.child import OP_BYTES, OP_SECONDS
 from tests.rules.harness import checked_in_programs, needs_paddle
 
 pytestmark = needs_paddle
@@ -50,7 +51,7 @@ def checked_sizes(path):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_write_agrees_with_paddle_before_and_after_simplify(name, tmp_path):
     path, simplified = tmp_path / "model.json", tmp_path / "simplified.json"
-    assert child("paddle").call("tests.formats.paddle_writes:export", name, str(path)) is None
+    assert PADDLE.call("tests.formats.paddle_writes:export", name, str(path)) is None
     simplified.write_text(json.dumps(symshape.simplify(path)))
     for found in checked_sizes(path), checked_sizes(simplified):
         assert str(found).startswith(EXPECTED[name] or "int64[2]")

@@ -3,7 +3,7 @@
 import numpy as np
 import paddle
 
-from symshape.runtimes.paddle_ops import static_program
+from symshape.formats.paddle.runtime.ops import static_program
 
 
 def export(prefix):

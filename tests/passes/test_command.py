@@ -8,8 +8,8 @@ import onnx
 import pytest
 
 from symshape.cli import main
+from symshape.formats.paddle.runtime import PADDLE
 from symshape.passes import pipelines
-from symshape.runtimes.child import child
 from tests.passes.models import outputs, parsed, ramp
 
 SAMPLER = Path(__file__).parents[2] / "examples/sampler.json"
@@ -48,14 +48,14 @@ def test_the_check_catches_a_faulty_pass_and_nothing_is_written(saved, capsys, m
 
 @pytest.mark.needs("paddle")
 def test_paddle_runs_the_result_with_its_weights(tmp_path, capsys):
-    child("paddle").call("tests.passes.paddle_export:export", str(tmp_path / "model"), seconds=60)
+    PADDLE.call("tests.passes.paddle_export:export", str(tmp_path / "model"), seconds=60)
     out = tmp_path / "simple.json"
     assert main(["simplify", str(tmp_path / "model.json"), "-o", str(out), "--check"]) == 0
     assert "runs with equal outputs" in capsys.readouterr().out
     ops = json.loads(out.read_text())["program"]["regions"][0]["blocks"][0]["ops"]
     assert [op["#"] for op in ops].count("1.reshape") == 1
     run = "tests.passes.paddle_export:run"
-    got, wanted = (child("paddle").call(run, str(tmp_path / n)) for n in ("simple", "model"))
+    got, wanted = (PADDLE.call(run, str(tmp_path / n)) for n in ("simple", "model"))
     assert len(wanted) == 6 and got == wanted
 
 

@@ -17,16 +17,10 @@ from hypothesis import strategies as st
 from infer_rules import ModelError, ShapeError
 from infer_rules.core.call import NEWEST, Call
 from infer_rules.core.registry import all_rules, find_rule
+from symshape.formats.onnx.runtime import oracle as onnx_oracle
 from symshape.runtimes.comparing import Comparison
 from symshape.runtimes.results import Refusal
-from symshape.testing import (
-    EVERYTHING,
-    NOTHING,
-    RUNTIME,
-    check_rule,
-    default_arguments,
-    onnx_oracle,
-)
+from symshape.testing import EVERYTHING, NOTHING, RUNTIME, check_rule, default_arguments
 from symshape.testing.examples import example_of
 from symshape.testing.fuzzing import Demands, fuzzed
 from symshape.testing.oracles import ask, fitted

@@ -5,7 +5,8 @@ from itertools import groupby
 from pathlib import Path
 
 from infer_rules.core.registry import all_rules
-from symshape.testing import REFERENCE, RUNTIME, onnx_oracle
+from symshape.formats.onnx.runtime import oracle as onnx_oracle
+from symshape.testing import REFERENCE, RUNTIME
 from tests.rules.harness import CHECKED, RUNTIME_CALLERS, import_all_tests
 
 PAGE = Path(__file__).parents[2] / "docs" / "ops.md"

@@ -1,7 +1,8 @@
 """Paddle's own word on examples of ops whose results the kit cannot compare."""
 
+from symshape.formats.paddle.runtime import oracle as paddle_oracle
 from symshape.runtimes.results import Answer
-from symshape.testing import RUNTIME, paddle_oracle
+from symshape.testing import RUNTIME
 from symshape.testing.examples import example_of
 from symshape.testing.oracles import ask, fitted
 

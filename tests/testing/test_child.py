@@ -5,8 +5,9 @@ import os
 import pytest
 
 from infer_rules import SymshapeError
+from symshape.formats.onnx.runtime import ONNXRUNTIME
+from symshape.formats.paddle.runtime import PADDLE
 from symshape.runtimes import child as children
-from symshape.runtimes.child import child
 
 
 @pytest.mark.parametrize(
@@ -19,13 +20,13 @@ from symshape.runtimes.child import child
     ],
 )
 def test_a_failure_is_a_refusal(call, limits, message):
-    runtime = child("onnxruntime")
+    runtime = ONNXRUNTIME
     assert message in runtime.call(*call, **limits).message
     assert runtime.call("math:isqrt", 49) == 7
 
 
 def test_a_restart_gives_a_new_process():
-    runtime = child("onnxruntime")
+    runtime = ONNXRUNTIME
     before = runtime.call("os:getpid")
     assert runtime.call("os:getpid") == before
     runtime.restart()
@@ -35,7 +36,7 @@ def test_a_restart_gives_a_new_process():
 def test_a_missing_runtime_gets_the_install_command(monkeypatch):
     monkeypatch.setattr(children, "find_spec", lambda name: None)
     with pytest.raises(SymshapeError, match="pip install paddlepaddle"):
-        children.Child("paddle")
+        PADDLE.check_installed()
 
 
 def test_calls_run_where_memory_cannot_be_limited(monkeypatch, tmp_path):
@@ -49,4 +50,4 @@ def refuse(which, limits):
 resource.setrlimit = refuse
 """)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    assert children.Child("onnxruntime").call("math:isqrt", 49) == 7
+    assert children.Child("math", "math", "").call("math:isqrt", 49) == 7

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from constraints import Dim, Printer
 from infer_rules import ShapeOrData, Tensor, TensorArray, Unknown
-from infer_rules.core.dtypes import NUMBERED_DTYPES
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.formats.onnx.messages import GraphProto, TypeProto, ValueInfoProto
+from symshape.formats.onnx.names import ONNX_NUMBERS
 from symshape.ir.graph import Block, Value
-
-ONNX_NUMBERS = {dtype: number for number, dtype in NUMBERED_DTYPES.items()}
 
 
 class Annotator:

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from constraints import Printer
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
     from symshape.formats.size_ops import SizeOps
+    from symshape.runtimes.oracle import OpOracle
+    from symshape.runtimes.runtime import Runtime
 
 
 class OnnxFormat(Format):
@@ -108,6 +110,16 @@ class OnnxFormat(Format):
         from symshape.formats.onnx.order import arms_of
 
         return arms_of(branch)
+
+    def runtime(self) -> Runtime:
+        from symshape.formats.onnx.runtime import ONNXRUNTIME
+
+        return ONNXRUNTIME
+
+    def oracle(self) -> OpOracle:
+        from symshape.formats.onnx.runtime.oracle import ORACLE
+
+        return ORACLE
 
 
 FORMAT = OnnxFormat()

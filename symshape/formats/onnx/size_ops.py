@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from infer_rules import DType
-from symshape.formats.onnx.annotation import ONNX_NUMBERS
+from symshape.formats.onnx.names import ONNX_NUMBERS
 from symshape.formats.size_ops import Number, SizeOps
 from symshape.ir.graph import Value
 from symshape.ir.program import Program

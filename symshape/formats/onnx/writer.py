@@ -11,7 +11,7 @@ from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, num
 
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.formats.base import Inputs
-from symshape.formats.onnx.annotation import ONNX_NUMBERS
+from symshape.formats.onnx.names import ONNX_NUMBERS
 from symshape.formats.onnx.quantization import Quantization
 from symshape.ir.graph import Block, Op, Value
 from symshape.ir.program import Program

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from constraints import Printer
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
     from symshape.formats.size_ops import SizeOps
+    from symshape.runtimes.oracle import OpOracle
+    from symshape.runtimes.runtime import Runtime
 
 _FETCHES = ("paddle.fetch", "builtin.shadow_output", "builtin.set_parameter")
 _MISTAKES = {
@@ -108,6 +110,16 @@ class PaddleFormat(Format):
         return len({given for _, given in pairs}) == len(pairs) and not any(
             given.block is not arm.block and self.is_handed_over(result) for result, given in pairs
         )
+
+    def runtime(self) -> Runtime:
+        from symshape.formats.paddle.runtime import PADDLE
+
+        return PADDLE
+
+    def oracle(self) -> OpOracle:
+        from symshape.formats.paddle.runtime.oracle import ORACLE
+
+        return ORACLE
 
 
 FORMAT = PaddleFormat()

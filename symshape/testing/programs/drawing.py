@@ -6,7 +6,7 @@ from typing import Any
 
 from hypothesis import strategies as st
 
-from symshape.runtimes.child import child
+from symshape.formats.paddle.runtime import PADDLE
 from symshape.runtimes.results import Refusal
 from symshape.testing.programs.onnx_spelling import as_onnx
 from symshape.testing.programs.recipes import Recipe, recipes
@@ -14,7 +14,7 @@ from symshape.testing.programs.recipes import Recipe, recipes
 
 def _as_paddle(recipe: Recipe) -> bytes | Refusal:
     function = "symshape.testing.programs.paddle_spelling:as_paddle"
-    reply: bytes | Refusal = child("paddle").call(function, recipe)
+    reply: bytes | Refusal = PADDLE.call(function, recipe)
     return reply
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import paddle
 from paddle.base import core, libpaddle
 
-from symshape.runtimes.paddle_ops import static_program
+from symshape.formats.paddle.runtime.ops import static_program
 from symshape.testing.programs.recipes import Body, Recipe, Step
 
 _RENAMED = {"divide": "floor_divide", "less": "less_than"}

@@ -6,7 +6,7 @@ from paddle.base import core
 from paddle.static import nn
 from paddle.tensor import array_length, array_read, array_write, create_array
 
-from symshape.runtimes.paddle_ops import static_program
+from symshape.formats.paddle.runtime.ops import static_program
 
 
 def number(value):

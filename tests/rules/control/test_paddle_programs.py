@@ -3,8 +3,9 @@ import pytest
 import symshape
 from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner
+from symshape.formats.paddle.runtime import PADDLE
 from symshape.formats.paddle.versions import original
-from symshape.runtimes.child import OP_BYTES, OP_SECONDS, child
+from symshape.runtimes.child import OP_BYTES, OP_SECONDS
 from symshape.runtimes.results import Refusal
 from tests.rules.harness import checked_in_programs, needs_paddle
 
@@ -25,7 +26,7 @@ EXPECTED = {
 
 def exported(name, folder):
     path = folder / "model.json"
-    fault = child("paddle").call("tests.rules.control.paddle_programs:export", name, str(path))
+    fault = PADDLE.call("tests.rules.control.paddle_programs:export", name, str(path))
     assert fault is None
     return symshape.load(path)
 

@@ -1,7 +1,7 @@
 from infer_rules import DType, Tensor
+from symshape.formats.paddle.runtime.oracle import signature_faults
 from symshape.testing import dtypes, tensors
 from symshape.testing.examples import example_of
-from symshape.testing.paddle_oracle import signature_faults
 from tests.rules.elementwise.drawing import (
     NUMBERS,
     RARELY,

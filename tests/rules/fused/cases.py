@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from constraints import parse_dim
 from infer_rules import DType, Tensor
 from infer_rules.core.call import Call
-from symshape.testing import onnx_oracle
+from symshape.formats.onnx.runtime import oracle as onnx_oracle
 
 
 def codes(*shape):

@@ -5,7 +5,7 @@ import pytest
 
 from infer_rules.core.registry import find_rule
 from infer_rules.core.signature import Role
-from symshape.runtimes.child import child
+from symshape.formats.paddle.runtime import PADDLE
 from symshape.runtimes.results import Refusal
 from symshape.testing import check_rule
 from symshape.testing.examples import example_of
@@ -65,4 +65,4 @@ def _built(name, arguments):
     params = find_rule(name).info.params
     fields = [(p.name, p.type, arguments.get(p.name, p.default)) for p in params]
     runner = "tests.rules.fused.static_runner:run"
-    return child("paddle").call(runner, name.removeprefix("paddle."), fields)
+    return PADDLE.call(runner, name.removeprefix("paddle."), fields)

@@ -1,6 +1,6 @@
 """The results that Paddle gives an op while it builds a program. This runs in the child."""
 
-from symshape.runtimes.paddle_ops import _arguments, _one_op
+from symshape.formats.paddle.runtime.ops import _arguments, _one_op
 
 
 def run(name, fields):

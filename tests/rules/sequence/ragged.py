@@ -3,7 +3,7 @@
 import numpy as np
 
 from infer_rules.core.registry import find_rule
-from symshape.runtimes.child import child
+from symshape.formats.paddle.runtime import PADDLE
 from symshape.runtimes.results import Refusal
 from tests.rules.harness import calls_the_runtime
 
@@ -33,7 +33,7 @@ def ragged(name, *operands, unless=None):
         cut = [] if unless in given else [operand for operand in operands if operand in given]
         lengths = _lengths({operand: given[operand] for operand in cut})
         request = name.removeprefix("paddle."), fields, lengths
-        reply = child("paddle").call("tests.rules.sequence.ragged_runner:run", *request)
+        reply = PADDLE.call("tests.rules.sequence.ragged_runner:run", *request)
         if isinstance(reply, Refusal):
             raise RuntimeError(reply.message)
         return tuple(seen and np.zeros(seen.shape, seen.dtype) for seen in reply)

@@ -2,7 +2,7 @@
 
 import paddle
 
-from symshape.runtimes.paddle_ops import _arguments, _eager_value, _one_op, _results, fetched
+from symshape.formats.paddle.runtime.ops import _arguments, _eager_value, _one_op, _results, fetched
 
 ONLY_EAGER = ("match_matrix_tensor",)
 

@@ -10,7 +10,7 @@ import onnx
 from onnx import helper, numpy_helper
 from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 
-from symshape.runtimes.onnx_ops import run_session, session_for
+from symshape.formats.onnx.runtime.ops import run_session, session_for
 from symshape.runtimes.results import Observed
 from symshape.runtimes.weights import random_weight
 

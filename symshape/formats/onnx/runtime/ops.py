@@ -13,12 +13,12 @@ from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import RuntimeImplementationError
 from onnxruntime.capi import onnxruntime_pybind11_state as native
 
+from symshape.formats.onnx.runtime.schema import Schema
 from symshape.runtimes.results import (
     Answer,
     Observed,
     Refusal,
     RuntimeTensor,
-    Schema,
     is_in_numpy,
     observed,
 )

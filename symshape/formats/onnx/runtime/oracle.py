@@ -2,33 +2,28 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
 from infer_rules.core.call import NEWEST
-from infer_rules.core.dtypes import NUMBERED_DTYPES
 from infer_rules.core.registry import Rule, all_rules
 from infer_rules.core.signature import Param, Role
-from symshape.runtimes.child import child
-from symshape.runtimes.results import Answer, Refusal, Schema
-from symshape.testing.examples import Example
+from symshape.formats.onnx.names import ONNX_NUMBERS, domain_and_type
+from symshape.formats.onnx.runtime import ONNXRUNTIME
+from symshape.formats.onnx.runtime.schema import Schema
+from symshape.runtimes.oracle import Example, OpOracle
+from symshape.runtimes.results import Answer, Refusal
 
 FIRST_OPSET = 7
 
-_DTYPE_NUMBERS: dict[str, int] = {dtype: number for number, dtype in NUMBERED_DTYPES.items()}
 _NUMPY_NAMES = {"float": "float32", "double": "float64", "string": "object"}
-
-
-def _split(name: str) -> tuple[str, str]:
-    domain, _, op_type = name.rpartition(".")
-    return "" if domain == "onnx" else domain, op_type
 
 
 @cache
 def schemas(name: str) -> list[Schema]:
-    found: list[Schema] = child("onnxruntime").call(".onnx_ops:schemas", *_split(name))
+    found: list[Schema] = ONNXRUNTIME.call(".ops:schemas", *domain_and_type(name))
     if not found:
         raise LookupError(f"neither ONNX nor onnxruntime knows {name}: give an oracle of your own")
     return found
@@ -54,8 +49,8 @@ def versions(rule: Rule) -> list[int]:
 
 def runs_natively(rule: Rule) -> bool:
     """Whether onnxruntime runs the op at some version that this rule serves."""
-    call = child("onnxruntime").call
-    return any(call(".onnx_ops:runs_natively", *_split(rule.name), v) for v in versions(rule))
+    call = ONNXRUNTIME.call
+    return any(call(".ops:runs_natively", *domain_and_type(rule.name), v) for v in versions(rule))
 
 
 def fitted(example: Example) -> Example:
@@ -79,12 +74,12 @@ def _newest(name: str) -> int:
     return max(schemas(name)[-1].since, FIRST_OPSET if name.startswith("onnx.") else 1)
 
 
-def ask(example: Example, *, reference: bool) -> Answer | Refusal:
-    function = ".onnx_ops:run_reference" if reference else ".onnx_ops:run"
-    reply: Answer | Refusal = child("onnxruntime").call(function, _node(example, ()))
+def ask(example: Example, *, reference: bool = False) -> Answer | Refusal:
+    function = ".ops:run_reference" if reference else ".ops:run"
+    reply: Answer | Refusal = ONNXRUNTIME.call(function, _node(example, ()))
     if isinstance(reply, Refusal) and any(_is_bare_scalar(example, *p) for p in example.given()):
         # Some ops, such as TopK, take a number as a vector of one.
-        again: Answer | Refusal = child("onnxruntime").call(function, _node(example, (1,)))
+        again: Answer | Refusal = ONNXRUNTIME.call(function, _node(example, (1,)))
         return again if isinstance(again, Answer) else reply
     return reply
 
@@ -102,7 +97,7 @@ def _node(example: Example, scalar_shape: tuple[int, ...]) -> tuple[Any, ...]:
             inputs[param.name] = value
             continue
         if param.type == "DataType":
-            value = _DTYPE_NUMBERS.get(value, value)
+            value = ONNX_NUMBERS.get(value, value)
         elif param.role is Role.MUTABLE and isinstance(value, np.ndarray):
             value = value.tolist()
         attributes.append((param.name, value, schema.attributes[param.name]))
@@ -122,7 +117,13 @@ def _node(example: Example, scalar_shape: tuple[int, ...]) -> tuple[Any, ...]:
             variable, allowed = schema.inputs[min(position, len(schema.inputs) - 1)]
             array = np.array(x.value).astype(types.setdefault(variable, x.dtype(allowed)))
             operands[position] = array if array.ndim else array.reshape(scalar_shape)
-    return (*_split(example.name), example.version, operands, attributes, example.result_count)
+    return (
+        *domain_and_type(example.name),
+        example.version,
+        operands,
+        attributes,
+        example.result_count,
+    )
 
 
 class _Bare:
@@ -154,3 +155,6 @@ def signature_faults(rule: Rule) -> list[str]:
         if room < len(schema.inputs) and not any(param.is_list for param in takers):
             faults.append(f"version {schema.since} has {len(schema.inputs)} inputs, not {room}")
     return faults
+
+
+ORACLE = OpOracle(ask, partial(ask, reference=True), fitted)

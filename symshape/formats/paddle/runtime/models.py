@@ -13,7 +13,7 @@ import paddle
 from paddle.base import core, libpaddle
 from paddle.static.nn.control_flow import Assert
 
-from symshape.runtimes.paddle_ops import Fetcher, static_program
+from symshape.formats.paddle.runtime.ops import Fetcher, static_program
 from symshape.runtimes.results import Observed
 from symshape.runtimes.weights import random_weight
 

@@ -12,7 +12,8 @@ import numpy as np
 import paddle
 from paddle.base import core, libpaddle
 
-from symshape.runtimes.results import MAX_ITEMS, Answer, Layout, Observed, RuntimeTensor, observed
+from symshape.formats.paddle.runtime.layout import Layout
+from symshape.runtimes.results import MAX_ITEMS, Answer, Observed, RuntimeTensor, observed
 
 paddle.set_flags(
     {

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Any
 
 from infer_rules.core.signature import Param, Role
-from symshape.runtimes.child import child
-from symshape.runtimes.results import Answer, Layout, Refusal
-from symshape.testing.examples import Example
+from symshape.formats.paddle.runtime import PADDLE
+from symshape.formats.paddle.runtime.layout import Layout
+from symshape.runtimes.oracle import Example, OpOracle
+from symshape.runtimes.results import Answer, Refusal
 
 
 def _left_out(example: Example, param: Param) -> Any:
@@ -30,15 +31,13 @@ def _request(example: Example) -> tuple[str, list[tuple[str, str, Any]]]:
 
 
 def ask(example: Example) -> Answer | Refusal:
-    reply: Answer | Refusal = child("paddle").call(
-        ".paddle_ops:run", *_request(example), example.result_count
-    )
+    reply: Answer | Refusal = PADDLE.call(".ops:run", *_request(example), example.result_count)
     return reply
 
 
 def signature_faults(example: Example) -> list[str] | None:
     """How a signature differs from the op that a file holds. None if Paddle cannot build it."""
-    real: Layout | Refusal = child("paddle").call(".paddle_ops:layout", *_request(example))
+    real: Layout | Refusal = PADDLE.call(".ops:layout", *_request(example))
     if isinstance(real, Refusal):
         return None
     info = example.rule.info
@@ -67,7 +66,7 @@ def signature_faults(example: Example) -> list[str] | None:
 
 
 def _in_place_faults(example: Example, operands: list[str]) -> list[str]:
-    real: dict[int, int] | Refusal = child("paddle").call(".paddle_ops:writes", *_request(example))
+    real: dict[int, int] | Refusal = PADDLE.call(".ops:writes", *_request(example))
     if isinstance(real, Refusal):  # there is no in-place variant, or none for these arguments
         return []
     info = example.rule.info
@@ -77,3 +76,6 @@ def _in_place_faults(example: Example, operands: list[str]) -> list[str]:
         return []
     pairs = ", ".join(f"({x} -> {out})" for x, out in writes.items())
     return [f"it must end in `inplace: {pairs}`"]
+
+
+ORACLE = OpOracle(ask, signature_faults=signature_faults)
