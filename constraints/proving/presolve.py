@@ -11,10 +11,11 @@ from math import prod
 
 from constraints.algebra.conditions import ge, le
 from constraints.algebra.logic import conjuncts
+from constraints.algebra.rewriting import Rewriter
 from constraints.proving.linear import inequalities
 from constraints.solving.solution import InconsistentError, Solution
 from constraints.terms.interning import make_expr
-from constraints.terms.nodes import SYMBOL, Cond, Condition, DimExpr, Monomial
+from constraints.terms.nodes import GE, SYMBOL, Atom, Cond, Condition, DimExpr, Monomial
 
 _ROUNDS = 3
 _MAX_LIMIT = 2**128  # ranges that push each other up without end are not followed further
@@ -35,7 +36,9 @@ def presolve(problem: list[Cond]) -> list[Condition] | None:
         lines = solution.rest + [line for domain in domains for line in domain.lines()]
         before, facts = facts, _parts(solution.ranges.narrow(line.condition) for line in lines)
         if facts and left:
-            facts = _parts([*facts, *implied_limits(facts)])
+            facts = _parts(_without_one_sided(facts))
+        if facts and left:
+            facts = _parts([*facts, *_implied_limits(facts)])
         if facts and set(facts) == set(before):
             break
     return facts
@@ -50,7 +53,32 @@ def _parts(problem: Iterable[Cond]) -> list[Condition] | None:
     return list(parts)
 
 
-def implied_limits(facts: list[Condition]) -> Iterator[Cond]:
+def _without_one_sided(facts: list[Condition]) -> list[Cond]:
+    """Fix each symbol that all the facts push the same way at that end of its range.
+
+    An index that stands only in `i < n` is 0 at best. If the end is infinite, its facts go.
+    """
+    rising: set[Atom] = set()
+    falling: set[Atom] = set()
+    for fact in facts:
+        terms = fact.args[0].terms if fact.kind is GE else ()
+        for monomial, k in terms:
+            if len(monomial) == 1 and not monomial[0].depth:
+                (rising if k > 0 else falling).add(monomial[0])
+            else:
+                for side in rising, falling:
+                    side.update(*[atom.symbols for atom in monomial])
+        for side in () if terms else (rising, falling):
+            side |= fact.symbols
+    ends = {atom: atom.hi if atom in rising else atom.lo for atom in rising ^ falling}
+    if not ends:
+        return [*facts]
+    free = {atom for atom, end in ends.items() if not isinstance(end, int)}
+    fix = Rewriter({}, {atom: end for atom, end in ends.items() if isinstance(end, int)})
+    return [fix(fact) for fact in facts if free.isdisjoint(fact.symbols)]
+
+
+def _implied_limits(facts: list[Condition]) -> Iterator[Cond]:
     """Limits on single symbols that follow from one fact and the ranges of its other terms."""
     for row in inequalities(facts):
         tops = [make_expr((term,), 0).hi for term in row.terms]

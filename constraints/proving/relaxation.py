@@ -31,6 +31,7 @@ from constraints.terms.nodes import (
 from constraints.terms.polynomial import all_terms, combined, product, scaled, shifted
 
 _ROUNDS = 2  # of products; the second is for the monomials that the first brought in
+_PIVOTS = 50  # beyond two for each atom; a proof that needs more is found sooner by splitting
 _MAX_DEGREE = 6
 _MAX_CHOICES = 400  # of rows to multiply, for one monomial
 _MAX_PRODUCT_TERMS = 48
@@ -63,7 +64,7 @@ class Relaxation:
             self._add(row)
 
     def refutes(self) -> bool:
-        if self._simplex.refutes(self._budget):
+        if self._rows_refute():
             return True
         expanded: set[int] = set()
         rows = self._given
@@ -73,13 +74,16 @@ class Relaxation:
                 break
             expanded.update(fresh)
             self._add_products(fresh)
-            if self._simplex.refutes(self._budget) or self._squares_refute():
+            if self._rows_refute() or self._squares_refute():
                 return True
             rows = self._simplex.tight_rows()
         return False
 
+    def _rows_refute(self) -> bool:
+        return self._simplex.refutes(self._budget, _PIVOTS + 2 * len(self.atoms))
+
     def value(self, dim: Dim) -> Fraction:
-        """The value at the point that meets the rows, where a monomial need not be its product."""
+        """The value at the simplex method's point, where a monomial need not be its product."""
         terms = self._row(dim).items()
         return sum((k * self._value(key) for key, k in terms), Fraction())
 
@@ -148,7 +152,7 @@ class Relaxation:
             self._budget.left -= 3 * len(forms)
             if not added:
                 break
-            if self._simplex.refutes(self._budget):
+            if self._rows_refute():
                 return True
         return False
 

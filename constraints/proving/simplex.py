@@ -18,18 +18,19 @@ from constraints.proving.budget import Budget
 # up, since the key ONE holds the constant. The key ~i stands for the value of row i, its slack.
 Row: TypeAlias = dict[int, int]
 ONE = 1
+_COST = 0  # the sum of the non-negative variables, which the method keeps least
 
 _TERMS_PER_WORK = 100
 
 
 class Simplex:
-    """A growing set of rows, and a point that meets them all after `refutes` has said False."""
+    """A growing set of rows, and a point that `refutes` moves until it meets them all."""
 
     def __init__(self) -> None:
         self.rows: list[Row] = []
         # Each solved variable is a form over a denominator. The form's keys are slacks and unsolved
         # variables, which are all 0 at the current point.
-        self._solved: dict[int, tuple[Row, int]] = {}
+        self._solved: dict[int, tuple[Row, int]] = {_COST: ({}, 1)}
         self._tight: set[int] = set()  # the keys of the slacks that those forms hold
 
     def add(self, row: Row) -> None:
@@ -38,6 +39,8 @@ class Simplex:
     def add_nonnegative(self, variable: int) -> None:
         """Add a variable that no row has held so far, and start it at its bound of 0."""
         self._solved[variable] = {~len(self.rows): 1}, 1
+        costs, denominator = self._solved[_COST]
+        costs[~len(self.rows)] = denominator
         self._tight.add(~len(self.rows))
         self.rows.append({variable: 1})
 
@@ -49,19 +52,29 @@ class Simplex:
         """The rows that hold the current point where it is."""
         return [self.rows[~key] for key in sorted(self._tight, reverse=True)]
 
-    def refutes(self, budget: Budget) -> bool:
+    def refutes(self, budget: Budget, most_pivots: int) -> bool:
         """True if a sum of rows, which is checked, is a negative number."""
-        while budget.left > 0 and (place := self._first_violated(budget)) is not None:
+        for _ in range(most_pivots):
+            if budget.left <= 0 or (place := self._first_violated(budget)) is None:
+                break
             form, denominator = self._in_unsolved(self.rows[place])
-            # Bland's rule, the first row and the first slack, rules out cycling.
             rising = [key for key, k in form.items() if key > ONE or (key < 0 and k > 0)]
             if not rising:
                 weights = [(~key, -k) for key, k in form.items() if key < 0]
                 return self._is_certificate([(place, denominator), *weights])
             form[~place] = -denominator
             self._tight.add(~place)
-            self._pivot(max(rising), form, budget)
+            self._pivot(self._cheapest(rising, form), form, budget)
         return False
+
+    def _cheapest(self, keys: list[int], form: Row) -> int:
+        """The ratio test: the key that raises the form at the least cost, or else the first."""
+        costs = self._solved[_COST][0]
+        best, *others = sorted(keys, reverse=True)
+        for key in others:
+            if costs.get(key, 0) * abs(form[best]) < costs.get(best, 0) * abs(form[key]):
+                best = key
+        return best
 
     def _first_violated(self, budget: Budget) -> int | None:
         moved = [(key, form[ONE], d) for key, (form, d) in self._solved.items() if ONE in form]

@@ -11,7 +11,7 @@ from itertools import pairwise, product
 from math import floor, gcd, inf, prod
 from typing import TypeAlias
 
-from constraints.algebra.conditions import eq, ge, le, ne, within
+from constraints.algebra.conditions import eq, ge, gt, le, lt, ne, within
 from constraints.algebra.logic import all_of, any_of, negate
 from constraints.algebra.rewriting import Rewriter, evaluate
 from constraints.proving import linear, polynomials
@@ -64,11 +64,11 @@ class Splitter:
             self._by_choice,
             self._by_equal_products,
             self._by_disequality,
+            self._by_roots,
+            self._by_factors,
             self._by_division,
             self._by_linear_system,
             self._by_options,
-            self._by_roots,
-            self._by_factors,
             self._by_value,
         ):
             if (cases := step()) is not None:
@@ -137,8 +137,14 @@ class Splitter:
                 ones = self._replaced(atom, 1, *[eq(arm, 1) for arm in args])
                 return [ones, *[self._replaced(atom, arm, ne(arm, 1)) for arm in args]]
             if atom.kind in (MIN, MAX):
-                wins = ge if atom.kind is MAX else le
-                return [self._replaced(atom, a, *[wins(a, b) for b in args]) for a in args]
+                # A tie goes to the earlier arm, so that the cases do not overlap.
+                wins, beats = (ge, gt) if atom.kind is MAX else (le, lt)
+                return [
+                    self._replaced(
+                        atom, a, *[beats(a, b) for b in args[:i]], *[wins(a, b) for b in args[i:]]
+                    )
+                    for i, a in enumerate(args)
+                ]
         return None
 
     def _by_division(self) -> Cases:
@@ -158,7 +164,10 @@ class Splitter:
         if isinstance(d, int):
             return [self._replaced(atom, q, eq(x, d * q + self._new_symbol(0, d - 1)))]
         r = x - d * q
-        cases = [self._replaced(atom, q, ge(r, 0), le(r, d - 1))]
+        # The relaxation cannot round, so it misses that two quotients are equal or differ by 1.
+        rival = next((a.expr for a in inner if a is not atom and a.args[1] is d), 0)
+        positive = self._replaced(atom, q, ge(r, 0), le(r, d - 1))
+        cases = [[*positive, order(q, rival)] for order in (lt, eq, gt)]
         cases += [self._replaced(atom, q, le(r, 0), ge(r, d + 1))] if d.lo < 0 else []
         return cases + ([self._replaced(atom, q, eq(d, 0))] if d.lo <= 0 <= d.hi else [])
 

@@ -17,7 +17,7 @@ def test_rows_are_refuted_exactly_if_no_rationals_meet_them(system):
     for row in system:
         simplex.add(row)
         solver.add(z3.Sum([k * z3.Real(str(key)) for key, k in row.items()]) >= 0)
-    refuted = simplex.refutes(Budget(1))
+    refuted = simplex.refutes(Budget(1), most_pivots=100)
     assert refuted == (solver.check(z3.Real(str(ONE)) == 1) == z3.unsat)
     for row in () if refuted else simplex.rows:
         assert sum(k * (1 if key == ONE else simplex.value(key)) for key, k in row.items()) >= 0
