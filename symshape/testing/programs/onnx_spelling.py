@@ -1,111 +1,85 @@
-"""A recipe as an ONNX model, in the ops that exporters use."""
+"""A recipe as an ONNX model."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any
 
 import numpy as np
-from onnx import GraphProto, ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import GraphProto, ModelProto, TensorProto, helper, numpy_helper
 
-from symshape.testing.programs.recipes import Body, Recipe, Step
+from symshape.testing.programs.recipes import Body, Recipe, Value, values_in
 
-OPSET, IR_VERSION = 18, 10
-
-_SAME_OPERANDS = {
-    "add": "Add",
-    "subtract": "Sub",
-    "multiply": "Mul",
-    "divide": "Div",
-    "remainder": "Mod",
-    "minimum": "Min",
-    "maximum": "Max",
-    "less": "Less",
-    "relu": "Relu",
-    "matmul": "MatMul",
-}
+OPSET, IR_VERSION = 19, 10
 
 
-def _declared(name: str, element: int = TensorProto.FLOAT, shape: Any = None) -> Any:
-    return helper.make_tensor_value_info(name, element, shape)
+def _declared(name: str, value: Value, shape: list[str | int] | None = None) -> Any:
+    """Only inputs and scalars have a shape, so that no claim in the file can be false."""
+    if value.dtype == "sequence":
+        return helper.make_tensor_sequence_value_info(name, TensorProto.FLOAT, None)
+    element = helper.np_dtype_to_tensor_dtype(np.dtype(value.dtype))
+    return helper.make_tensor_value_info(name, element, shape if value.rank else [])
 
 
 class _Graph:
     def __init__(self, numbers: Iterator[int]) -> None:
         self._numbers = numbers
-        self._nodes: list[NodeProto] = []
+        self._graph = GraphProto(name=f"g{next(numbers)}")
+        self._constants: dict[str, str] = {}
 
-    def node(self, op_type: str, *operands: str, name: str = "", **attributes: Any) -> str:
-        name = name or f"t{next(self._numbers)}"
-        self._nodes.append(helper.make_node(op_type, operands, [name], **attributes))
+    def spelled(self, body: Body, shapes: Mapping[Value, list[str | int]]) -> GraphProto:
+        graph = self._graph
+        graph.input.extend(_declared(x.name, x, shapes.get(x)) for x in body.arguments)
+        for step in body.steps:
+            operands = list(map(self._operand, step.operands))
+            attributes = {name: self._attribute(x) for name, x in step.attributes.items()}
+            results = [result.name for result in step.results]
+            graph.node.append(helper.make_node(step.op, operands, results, **attributes))
+        # Each output needs a node of this graph to itself.
+        free = {result for step in body.steps for result in step.results}
+        for result in body.results:
+            name = result.name if result in free else self._node("Identity", result.name)
+            free.discard(result)
+            graph.output.append(_declared(name, result))
+        return graph
+
+    def _node(self, op: str, *operands: str, **attributes: Any) -> str:
+        name = f"t{next(self._numbers)}"
+        self._graph.node.append(helper.make_node(op, operands, [name], **attributes))
         return name
 
-    def constant(self, value: Any) -> str:
-        return self.node("Constant", value=numpy_helper.from_array(np.array(value, "int64")))
-
-    def vector(self, sizes: Sequence[str]) -> str:
-        items = [self.node("Unsqueeze", size, self.constant([0])) for size in sizes]
-        return self.node("Concat", *items, axis=0)
-
-    def finished(self, body: Body, inputs: list[Any], flags: Sequence[str] = ()) -> GraphProto:
-        for step in body.steps:
-            self._spell(step, *[f"v{operand}" for operand in step.operands])
-            self._nodes[-1].output[0] = f"v{step.result}"
-        outputs = [_declared(self.node("Identity", flag), TensorProto.BOOL) for flag in flags]
-        outputs.append(_declared(f"v{body.result}"))
-        return helper.make_graph(self._nodes, f"g{next(self._numbers)}", inputs, outputs)
-
-    def _spell(self, step: Step, *names: str) -> None:
-        """Add the step's nodes. The last one gives its result."""
-        node, constant, vector = self.node, self.constant, self.vector
-        match step.kind, *step.details:
-            case "constant", value:
-                constant(value)
-            case "size", axis:
-                node("Gather", node("Shape", *names), constant(axis))
-            case "transpose", order:
-                node("Transpose", *names, perm=order)
-            case "slice", axis, stride:
-                ends = [vector([name]) for name in names[1:]]
-                node("Slice", names[0], *ends, constant([axis]), constant([stride]))
-            case "concat", axis:
-                node("Concat", *names, axis=axis)
-            case "sum", axis:
-                node("ReduceSum", *names, constant([axis]))
-            case ("ones",):
-                one = numpy_helper.from_array(np.ones(1, "float32"))
-                node("ConstantOfShape", vector(names), value=one)
-            case ("tile",):
-                node("Tile", names[0], vector(names[1:]))
-            case ("reshape",):
-                node("Reshape", names[0], vector(names[1:]), allowzero=step.result % 2)
-            case "arange", stride:
-                positions = node("Range", constant(0), *names, constant(stride))
-                node("Cast", positions, to=TensorProto.FLOAT)
-            case ("nonzero",):
-                node("Cast", node("Transpose", node("NonZero", *names)), to=TensorProto.FLOAT)
-            case "branch", Body() as first, Body() as second:
-                arms = [_Graph(self._numbers).finished(arm, []) for arm in (first, second)]
-                node("If", *names, then_branch=arms[0], else_branch=arms[1])
-            case "loop", Body() as body:
-                node("Loop", names[0], "", names[1], body=self._loop_body(body))
-            case _:
-                node(_SAME_OPERANDS[step.kind], *names)
-
-    def _loop_body(self, body: Body) -> GraphProto:
-        counter, carried = (f"v{number}" for number in body.arguments)
-        going = f"going_{counter}"
-        inputs = [
-            _declared(counter, TensorProto.INT64, []),
-            _declared(going, TensorProto.BOOL, []),
-            _declared(carried),
+    def _operand(self, operand: Any) -> str:
+        if operand is None or isinstance(operand, Value):
+            return operand.name if operand else ""
+        if not values_in(operand):
+            return self._constant(operand)
+        items = [
+            self._node("Unsqueeze", item.name, self._constant([0]))
+            if isinstance(item, Value)
+            else self._constant([item])
+            for item in operand
         ]
-        return _Graph(self._numbers).finished(body, inputs, [going])
+        return items[0] if len(items) == 1 else self._node("Concat", *items, axis=0)
+
+    def _constant(self, literal: Any) -> str:
+        if (text := repr(literal)) not in self._constants:
+            self._constants[text] = name = f"k{next(self._numbers)}"
+            array = np.array(literal, "float32" if isinstance(literal, float) else None)
+            self._graph.initializer.append(numpy_helper.from_array(array, name))
+        return self._constants[text]
+
+    def _attribute(self, attribute: Any) -> Any:
+        if isinstance(attribute, Body):
+            return _Graph(self._numbers).spelled(attribute, {})
+        if isinstance(attribute, np.dtype):
+            return helper.np_dtype_to_tensor_dtype(attribute)
+        if isinstance(attribute, np.ndarray):
+            return numpy_helper.from_array(attribute)
+        return attribute
 
 
 def as_onnx(recipe: Recipe) -> ModelProto:
-    inputs = [_declared(f"v{number}", shape=shape) for number, shape in recipe.inputs.items()]
-    graph = _Graph(count()).finished(recipe.body, inputs)
+    graph = _Graph(count()).spelled(recipe.body, recipe.shapes)
     opsets = [helper.make_opsetid("", OPSET)]
     return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)

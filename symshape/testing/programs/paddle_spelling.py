@@ -2,79 +2,74 @@
 
 from __future__ import annotations
 
+import operator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import paddle
 from paddle.base import core, libpaddle
 
-from symshape.formats.paddle.runtime.ops import static_program
-from symshape.testing.programs.recipes import Body, Recipe, Step
-
-_RENAMED = {"divide": "floor_divide", "less": "less_than"}
+from symshape.runtimes.paddle_ops import static_program
+from symshape.testing.programs.recipes import Body, Recipe, Step, Value, with_values
 
 
-def _filled(body: Body, values: dict[int, Any], *arguments: Any) -> Any:
+def _filled(body: Body, values: dict[Value, Any], *arguments: Any) -> list[Any]:
     values |= zip(body.arguments, arguments, strict=True)
     for step in body.steps:
-        values[step.result] = _spelled(step, values, *[values[n] for n in step.operands])
-    return values[body.result]
+        made = _spelled(step, values)
+        values |= zip(
+            step.results, made if isinstance(made, list | tuple) else [made], strict=False
+        )
+    return [values[result] for result in body.results]
 
 
-def _spelled(step: Step, values: dict[int, Any], *operands: Any) -> Any:
-    match step.kind, *step.details:
-        case "constant", value:
-            return paddle.full([], value, "int64")
-        case "size", axis:
-            return paddle.shape(*operands)[axis]
-        case "transpose", order:
-            return paddle.transpose(*operands, order)
-        case "slice", axis, 1:
-            return paddle.slice(operands[0], [axis], [operands[1]], [operands[2]])
-        case "slice", axis, stride:
-            return paddle.strided_slice(operands[0], [axis], [operands[1]], [operands[2]], [stride])
-        case "concat", axis:
-            return paddle.concat(list(operands), axis)
-        case "sum", axis:
-            return paddle.sum(*operands, axis, keepdim=True)
-        case ("ones",):
-            return paddle.ones(list(operands), "float32")
-        case ("tile" | "reshape",):
-            return getattr(paddle, step.kind)(operands[0], list(operands[1:]))
-        case "arange", stride:
-            return paddle.arange(0, *operands, stride, "int64").astype("float32")
-        case ("nonzero",):
-            return paddle.nonzero(*operands).astype("float32")
-        case ("relu",):
-            return paddle.nn.functional.relu(*operands)
-        case "branch", Body() as first, Body() as second:
-            arms = [partial(_filled, arm, values) for arm in (first, second)]
-            return paddle.static.nn.cond(*operands, *arms)
-        case "loop", Body() as body:
-            return _loop(body, values, *operands)
-    return getattr(paddle, _RENAMED.get(step.kind, step.kind))(*operands)
+def _spelled(step: Step, values: dict[Value, Any]) -> Any:
+    operands = with_values(step.operands, values.__getitem__)
+    operands = [paddle.assign(x) if isinstance(x, np.ndarray) else x for x in operands]
+    if step.op == "cond":
+        arms = [partial(_arm, arm, values) for arm in step.bodies.values()]
+        return paddle.static.nn.cond(*operands, *arms)
+    if step.op == "while_loop":
+        return _loop(step.bodies["body"], values, *operands)
+    function = operator.attrgetter(step.op)(operator if step.op.startswith("__") else paddle)
+    return function(*operands, **step.attributes)
 
 
-def _loop(body: Body, values: dict[int, Any], trips: Any, x: Any) -> Any:
-    # Paddle's loop takes over the buffer of its operand, and trusts the sizes that it declares.
-    start = paddle.assign(x)
-    start.set_type(libpaddle.pir.create_shaped_type(start.type(), [-1] * x.ndim))
-    return paddle.static.nn.while_loop(
-        lambda counter, carried: counter < trips,
-        lambda counter, carried: (counter + 1, _filled(body, values, counter, carried)),
-        [paddle.full([], 0, "int64"), start],
-    )[1]
+def _with_open_sizes(x: Any) -> Any:
+    """A loop takes over the buffer of its operand, and trusts the sizes that it declares."""
+    copy = paddle.assign(x)
+    copy.set_type(libpaddle.pir.create_shaped_type(copy.type(), [-1] * x.ndim))
+    return copy
+
+
+def _arm(body: Body, values: dict[Value, Any]) -> list[Any] | None:
+    return _filled(body, values) or None
+
+
+def _loop(body: Body, values: dict[Value, Any], limit: Any, enters: Any, *initial: Any) -> Any:
+    def goes_on(counter: Any, going: Any, *carried: Any) -> Any:
+        return paddle.logical_and(counter < limit, going)
+
+    def trip(counter: Any, *rest: Any) -> list[Any]:
+        return [counter + 1, *_filled(body, values, counter, *rest)]
+
+    going = paddle.full([], True, "bool") if enters is None else paddle.assign(enters)
+    start = [paddle.full([], 0, "int64"), going, *map(_with_open_sizes, initial)]
+    return paddle.static.nn.while_loop(goes_on, trip, start)[2:]
 
 
 def as_paddle(recipe: Recipe) -> bytes:
     with static_program(paddle.pir.Program()) as program, TemporaryDirectory() as folder:
         inputs = [
-            paddle.static.data(f"v{number}", [-1 if isinstance(d, str) else d for d in shape])
-            for number, shape in recipe.inputs.items()
+            paddle.static.data(x.name, [-1 if isinstance(d, str) else d for d in shape], x.dtype)
+            for x in recipe.body.arguments
+            for shape in [recipe.shapes[x]]
         ]
-        paddle._C_ops.fetch(_filled(recipe.body, {}, *inputs), "out", 0)
+        for column, result in enumerate(_filled(recipe.body, {}, *inputs)):
+            paddle._C_ops.fetch(result, f"out{column}", column)
         path = Path(folder, "model.json")
         core.serialize_pir_program(program, str(path))
         return path.read_bytes()

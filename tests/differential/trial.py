@@ -1,0 +1,225 @@
+"""One random program, with all that symshape makes of it compared against real runs."""
+
+from collections import Counter
+from copy import deepcopy
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+import symshape
+from symshape.testing.programs.drawing import built, random_recipe
+from tests.differential import runs
+from tests.differential.promise import Fault, Promise, check
+from tests.differential.rewrites import Rewrites
+from tests.differential.runs import Array, Refused
+from tests.generation.languages import RefusedError, in_c, in_python
+
+# Each part, and how many seeds there are for each one that it is tried on.
+PARTS = {"report": 1, "annotate": 1, "simplify": 1, "python": 1, "tvm": 4, "eval": 4, "c": 50}
+
+
+def drawn(format, seed):
+    return random_recipe(Random(seed), format, control_flow=seed % 3 > 0)
+
+
+def parts_for(seed, without=()):
+    return [part for part, period in PARTS.items() if seed % period == 0 and part not in without]
+
+
+class Trial:
+    """`counts` says how much was compared. `run` raises a Fault at the first disagreement."""
+
+    def __init__(self, recipe, seed):
+        self.recipe, self.model, self.counts = recipe, built(recipe), Counter()
+        self._random = Random(seed)
+        self._cases = runs.cases(recipe, self._random)
+        self.part = "report"  # the one in hand
+
+    def run(self, parts):
+        if isinstance(self.model, tuple):
+            self.counts["programs that Paddle does not build"] += 1
+            return
+        self.counts["programs"] += 1
+        results = runs.run(self.model, self._cases, every_value=True)
+        pairs = zip(self._cases, results, strict=True)
+        self._runs = [(case, got) for case, got in pairs if not getattr(got, "is_void", False)]
+        self._good = [(case, got) for case, got in self._runs if not isinstance(got, Refused)]
+        self.counts["void runs"] += len(results) - len(self._runs)
+        try:
+            if self._infers():
+                for self.part in parts:
+                    getattr(self, f"_check_{self.part}")()
+        except Fault:
+            raise
+        except Exception as error:
+            raise Fault(f"{self.part} raises {type(error).__name__}", error) from error
+
+    def _infers(self):
+        try:
+            report = symshape.infer(self.model).to_dict()
+            self._promise = Promise(report, symshape.contract(self.model))
+        except symshape.ShapeError as error:
+            for case, arrays in self._good:
+                if not _skips_an_empty_operand(case, arrays, error):
+                    raise Fault("contradiction", f"it runs at {case.sizes}, but: {error}") from None
+            self.counts["contradictory programs"] += 1
+            return False
+        self._sizes = {id(case): self._sizes_in(case, got) for case, got in self._runs}
+        self._promised = [(case, got) for case, got in self._good if self._is_promised(case)]
+        return True
+
+    def _sizes_in(self, case, arrays):
+        sizes = self._promise.input_sizes(case.feeds)
+        if isinstance(arrays, Refused):
+            return sizes
+        return self._promise.with_bound(sizes, self._promise.claims(arrays))
+
+    def _breaks(self, case, claims):
+        return [claim for claim in claims if claim.fails(self._sizes[id(case)])]
+
+    def _may_break(self, case, claims):
+        return any(claim.may_fail(self._sizes[id(case)]) for claim in claims)
+
+    def _is_promised(self, case):
+        """Whether the case surely meets the assumptions, the unlisted ones too."""
+        promise = self._promise
+        if self._may_break(case, promise.assumptions):
+            return False
+        return not (
+            self._may_break(case, promise.premises) and self._may_break(case, promise.constraints)
+        )
+
+    # ---- the report and the contract
+
+    def _check_report(self):
+        promise, counts = self._promise, self.counts
+        for case, arrays in self._promised:
+            claims = promise.claims(arrays) + promise.claims(arrays, "outputs") + promise.bounds()
+            conditions = promise.constraints + promise.requirements + promise.on_contents
+            check(claims + conditions, self._sizes[id(case)])
+            entries = [promise.report["values"].get(name) for name in arrays]
+            unknown = sum(bool(entry and entry.get("cause")) for entry in entries)
+            counts.update({"values": len(arrays) - unknown, "unknown values": unknown, "runs": 1})
+            counts["runs with a size of 0"] += any(0 in x.shape for x in case.feeds.values())
+        counts["runs outside the assumptions"] += len(self._good) - len(self._promised)
+        for case, got in self._runs:
+            is_refused = bool(self._breaks(case, promise.requirements))
+            if isinstance(got, Refused):
+                counts.update(
+                    {"refused runs": 1, "refused runs that the contract refuses": is_refused}
+                )
+                for claim in self._breaks(case, promise.constraints):
+                    if not (is_refused or self._may_break(case, promise.premises)):
+                        raise Fault("contract", f"it accepts {case.sizes} against {claim.formula}")
+        self._check_assumptions()
+
+    def _check_assumptions(self):
+        """An assumption may cut off a corner, but not every run at usual sizes."""
+        usual = [
+            case for case, got in self._good if case.is_usual and not runs.has_an_empty_tensor(got)
+        ]
+        for claim in self._promise.assumptions if len(usual) > 1 else ():
+            if all(self._breaks(case, [claim]) for case in usual):
+                raise Fault(claim.kind, f"{claim.about}: {claim.formula} excludes the usual sizes")
+
+    def _check_eval(self):
+        """At one input, whose sizes reach the rules as numbers."""
+        for case, arrays in self._random.sample(self._promised, bool(self._promised)):
+            sizes = self._promise.input_sizes(case.feeds)
+            found = symshape.evaluate_model(self.model, sizes=sizes)
+            if found["violations"]:
+                raise Fault("eval", f"it runs at {sizes}, but: {found['violations']}")
+            shapes = {name: entry.get("shape") for name, entry in found["values"].items()}
+            self._compare_shapes("eval", case, shapes, arrays)
+
+    # ---- generated code
+
+    def _check_python(self):
+        self._check_code("Python", in_python(self.model, None, all_values=True))
+
+    def _check_c(self):
+        with TemporaryDirectory() as folder:
+            self._check_code("C", in_c(self.model, Path(folder), all_values=True))
+
+    def _check_code(self, language, shapes):
+        promise, kind = self._promise, f"generated {language}"
+        for case, got in self._runs:
+            is_promised = any(case is other for other, _ in self._promised)
+            contents = {name: [int(x)] for name, x in case.feeds.items() if not x.shape}
+            try:
+                found = shapes({name: x.shape for name, x in case.feeds.items()}, contents)
+            except RefusedError as error:
+                if is_promised:
+                    raise Fault(kind, f"it runs at {case.sizes}, but: {error}") from None
+                self.counts[f"refusals by {kind}"] += 1
+                continue
+            sizes = promise.input_sizes(case.feeds)
+            for claim in promise.requirements + promise.assumptions:
+                if claim.fails(sizes):
+                    raise Fault(kind, f"it accepts {sizes} against {claim.formula}")
+            if is_promised:
+                self._compare_shapes(kind, case, found, got)
+
+    def _compare_shapes(self, kind, case, shapes, arrays):
+        for name, real in arrays.items():
+            if isinstance(real, Array) and (shape := shapes.get(name)) is not None:
+                if len(shape) != len(real.shape) or not all(map(_admits, shape, real.shape)):
+                    raise Fault(kind, f"{name} is {shape}, and {real.shape} at {case.sizes}")
+                self.counts[f"values of {kind}"] += 1
+
+    # ---- written files
+
+    def _check_annotate(self):
+        self._compare_file("annotated", symshape.annotate(self.model), self._promised)
+
+    def _check_simplify(self):
+        program = symshape.load(deepcopy(self.model))
+        rewrites = Rewrites(program)
+        simple = symshape.simplify(program)
+        if len(program.walk()) > rewrites.op_count:
+            raise Fault("simplified", "it has more ops than the original")
+        self.counts.update(rewrites.found())
+        self._compare_file("simplified", simple, [x for x in self._runs if self._is_defined(x[0])])
+
+    def _check_tvm(self):
+        if self.recipe.format == "onnx":
+            model = symshape.simplify(self.model, target="tvm")
+            self._compare_file("simplified for TVM", model, self._promised)
+
+    def _is_defined(self, case):
+        """onnxruntime's Concat leaves a part of its result unwritten if empty operands differ."""
+        joins = [c for c in self._promise.premises if c.kind == "assumption of onnx.Concat"]
+        return not self._may_break(case, joins)
+
+    def _compare_file(self, kind, model, originals):
+        """Good runs give the same outputs, and refused ones still fail."""
+        cases = [case for case, _ in originals]
+        for (case, wanted), got in zip(originals, cases and runs.run(model, cases), strict=True):
+            # The original has run with more outputs, so a runtime may differ from itself.
+            if _differs(wanted, got) and (fault := _differs(runs.run(self.model, [case])[0], got)):
+                raise Fault(kind, f"at {case.sizes}, {fault}")
+            self.counts[f"runs of the {kind} file"] += 1
+
+
+def _skips_an_empty_operand(case, arrays, error):
+    """onnxruntime's Concat does not check an empty operand, which is a corner in docs/limits.md.
+
+    A U-Net of the wrong height thus runs at batch 0, and is rightly called contradictory.
+    """
+    is_empty = runs.has_an_empty_tensor(arrays) or any(not x.size for x in case.feeds.values())
+    return is_empty and not case.is_usual and "onnx.Concat" in str(error)
+
+
+def _differs(wanted, got):
+    if isinstance(wanted, Refused):
+        is_alike = wanted.is_void or isinstance(got, Refused)
+        return "" if is_alike else f"it runs, and the original fails: {wanted.message[-300:]}"
+    return runs.difference(wanted, got)
+
+
+def _admits(size, real):
+    """A size is a number, a range as generated code or `eval` gives it, or unknown."""
+    if isinstance(size, dict):
+        lo, hi = (end if isinstance(end, int) else real for end in (size["min"], size["max"]))
+        return lo <= real <= hi
+    return real in size if isinstance(size, range) else not isinstance(size, int) or size == real
