@@ -1,7 +1,7 @@
 """What the report and the contract of one program say of its runs."""
 
 from collections import defaultdict
-from itertools import product
+from itertools import product, repeat
 from typing import NamedTuple
 
 from tests.differential.formulas import Formulas
@@ -57,18 +57,18 @@ def _conditions(data, kind, *keys):
     return found
 
 
-def _places(name, entry, real):
+def _places(entry, real):
     """Each formula of an entry, with the number that the run has in its place."""
     pairs = [(entry, real)]
     for entry, real in pairs:
         if isinstance(real, Array):
-            shape = real.shape if entry.get("shape", ()) is None else entry.get("shape", [])
-            if entry.get("dtype") not in (None, real.dtype) or len(shape) != len(real.shape):
-                raise Fault("type", f"{name} is inferred as {entry}, and is {real[:2]}")
-            yield from zip(entry["shape"] or (), real.shape, strict=False)
-            yield from zip(entry.get("data", ()), real.items or (), strict=False)
+            yield "fit of the element type", int(entry.get("dtype") in (None, real.dtype)), 1
+            if (shape := entry.get("shape", [])) is not None:
+                yield "rank", len(shape), len(real.shape)
+                yield from zip(repeat("shape"), shape, real.shape)
+            yield from zip(repeat("contents"), entry.get("data", ()), real.items or ())
         elif "length" in entry:
-            yield entry["length"], len(real)
+            yield "length", entry["length"], len(real)
             items = entry.get("items") or [entry.get("element")] * len(real)
             pairs += [pair for pair in zip(items, real, strict=False) if pair[0]]
 
@@ -88,10 +88,10 @@ class Promise:
     def claims(self, arrays, section="values"):
         """What the entries of the report say of these arrays."""
         return [
-            Claim(self._formulas, formula, number, "formula", name)
+            Claim(self._formulas, formula, number, "formula", f"the {what} of {name}")
             for name, real in arrays.items()
             if name in self.report[section]
-            for formula, number in _places(name, self.report[section][name], real)
+            for what, formula, number in _places(self.report[section][name], real)
             if formula is not None and formula != number
         ]
 

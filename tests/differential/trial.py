@@ -15,7 +15,7 @@ from tests.differential.runs import Array, Refused
 from tests.generation.languages import RefusedError, in_c, in_python
 
 # Each part, and how many seeds there are for each one that it is tried on.
-PARTS = {"report": 1, "annotate": 1, "simplify": 1, "python": 1, "tvm": 4, "eval": 4, "c": 50}
+PARTS = {"report": 1, "simplify": 1, "annotate": 2, "python": 2, "tvm": 5, "eval": 7, "c": 50}
 
 
 def drawn(format, seed):
@@ -188,15 +188,17 @@ class Trial:
 
     def _is_defined(self, case):
         """onnxruntime's Concat leaves a part of its result unwritten if empty operands differ."""
-        joins = [c for c in self._promise.premises if c.kind == "assumption of onnx.Concat"]
+        joins = [c for c in self._promise.premises if "of onnx.Concat" in c.kind]
         return not self._may_break(case, joins)
 
     def _compare_file(self, kind, model, originals):
         """Good runs give the same outputs, and refused ones still fail."""
         cases = [case for case, _ in originals]
         for (case, wanted), got in zip(originals, cases and runs.run(model, cases), strict=True):
-            # The original has run with more outputs, so a runtime may differ from itself.
-            if _differs(wanted, got) and (fault := _differs(runs.run(self.model, [case])[0], got)):
+            # A runtime may differ from itself, as when a kernel leaves memory unwritten.
+            if (fault := _differs(wanted, got)) and not _differs(
+                wanted, runs.run(self.model, [case])[0]
+            ):
                 raise Fault(kind, f"at {case.sizes}, {fault}")
             self.counts[f"runs of the {kind} file"] += 1
 

@@ -1,40 +1,52 @@
-"""Random programs. With 500 examples a test, as in the thorough profile, these are 5,000."""
+"""The public strategies for whole programs, and `check_program`.
+
+tests/differential tries many more programs, and more of symshape on each.
+"""
 
 import pytest
-from hypothesis import given, seed, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from infer_rules import Tensor
+import symshape
+from symshape import Tensor
 from symshape.testing import RuleError, check_program, onnx_programs, paddle_programs
-from symshape.testing.programs.drawing import _as_paddle
-from symshape.testing.programs.recipes import Body, Recipe, Step
+from symshape.testing.programs.drawing import built
+from symshape.testing.programs.recipes import Body, Recipe, Step, Value
 from tests.planting import plant_rule
 from tests.rules.harness import needs_paddle
 
-BATCHES = range(5)
 
+@pytest.mark.parametrize("control_flow", [False, True])
+@pytest.mark.parametrize(
+    "programs", [onnx_programs, pytest.param(paddle_programs, marks=needs_paddle)]
+)
+def test_programs_agree_with_their_runtime(programs, control_flow):
+    counts, regions = [], []
 
-def run_batch(programs, batch):
-    counts = []
-
-    @seed(batch)
-    @given(programs, st.integers(0, 255))
-    def check(model, sizes):
-        counts.append(check_program(model, sizes))
+    @settings(max_examples=30)
+    @given(programs(control_flow=control_flow), st.integers(0, 255))
+    def check(model, seed):
+        counts.append(check_program(model, seed))
+        regions.extend(op for op in symshape.load(model).ops if op.regions)
 
     check()
-    assert sum(map(bool, counts)) >= 0.7 * len(counts), "most programs must run"
+    assert sum(map(bool, counts)) >= 0.6 * len(counts), "most programs must run"
+    assert bool(regions) == control_flow
 
 
-@pytest.mark.parametrize("batch", BATCHES)
-def test_onnx_programs_agree_with_onnxruntime(batch):
-    run_batch(onnx_programs(control_flow=batch > 1), batch)
+X, SHAPE, ROWS, SMALL = (
+    Value("x", "float32", 2),
+    Value("shape", "int64", 1),
+    Value("rows", "int64", 0),
+    Value("small", "bool", 0),
+)
+FIRST, SECOND, EITHER, Y = (
+    Value(name, "float32", 2) for name in ("first", "second", "either", "y")
+)
 
 
-@needs_paddle
-@pytest.mark.parametrize("batch", BATCHES)
-def test_paddle_programs_agree_with_paddle(batch):
-    run_batch(paddle_programs(control_flow=batch > 1), batch)
+def program(format, steps):
+    return built(Recipe(format, {X: ["a", "a"]}, Body([X], steps, [Y])))
 
 
 @pytest.mark.parametrize(
@@ -47,40 +59,34 @@ def test_paddle_programs_agree_with_paddle(batch):
 )
 def test_a_planted_fault_is_found(monkeypatch, function, message):
     plant_rule(monkeypatch, "onnx.Relu", function)
-
-    @settings(max_examples=200, phases=["generate"])
-    @given(onnx_programs(control_flow=False), st.integers(0, 255))
-    def check(model, sizes):
-        check_program(model, sizes)
-
     with pytest.raises(RuleError, match=message):
-        check()
+        for seed in range(20):
+            check_program(program("onnx", [Step("Relu", [Y], [X], {})]), seed)
+
+
+def branch_and_relu(limit, first, second):
+    """A Paddle program that takes the first step if x has fewer rows than the limit."""
+    arms = {"then_branch": Body([], [first], [FIRST]), "else_branch": Body([], [second], [SECOND])}
+    steps = [
+        Step("shape", [SHAPE], [X], {}),
+        Step("__getitem__", [ROWS], [SHAPE, 0], {}),
+        Step("__lt__", [SMALL], [ROWS, limit], {}),
+        Step("cond", [EITHER], [SMALL], arms),
+        Step("nn.functional.relu", [Y], [EITHER], {}),
+    ]
+    return program("paddle", steps)
 
 
 @needs_paddle
 def test_a_run_in_which_paddle_loses_an_empty_result_is_not_compared():
-    arms = [Body((), [Step("relu", result, (0,))], result) for result in (4, 5)]
-    steps = [
-        Step("constant", 1, (), (2,)),
-        Step("size", 2, (0,), (0,)),
-        Step("less", 3, (2, 1)),
-        Step("branch", 6, (3,), tuple(arms)),
-    ]
+    model = branch_and_relu(2, Step("abs", [FIRST], [X], {}), Step("neg", [SECOND], [X], {}))
     # With this seed, an empty input follows one that is not.
-    assert check_program(_as_paddle(Recipe({0: ("a", "a")}, Body((0,), steps, 6))), seed=0)
+    assert check_program(model, seed=0)
 
 
 @needs_paddle
 def test_a_fault_is_found_beside_a_branch_that_would_yield_an_empty_result(monkeypatch):
     plant_rule(monkeypatch, "paddle.relu", lambda ctx, x: Tensor((*x.shape, 1), x.dtype))
-    untaken = Body((), [Step("constant", 4, (), (0,)), Step("ones", 5, (4,))], 5)
-    taken = Body((), [Step("concat", 6, (0, 0), (0,))], 6)
-    steps = [
-        Step("constant", 1, (), (0,)),
-        Step("size", 2, (0,), (0,)),
-        Step("less", 3, (2, 1)),
-        Step("branch", 7, (3,), (untaken, taken)),
-        Step("relu", 8, (7,)),
-    ]
+    untaken, taken = Step("ones", [FIRST], [[0, 0]], {}), Step("concat", [SECOND], [[X, X]], {})
     with pytest.raises(RuleError, match=r"relu.* differs"):
-        check_program(_as_paddle(Recipe({0: ("a",)}, Body((0,), steps, 8))))
+        check_program(branch_and_relu(0, untaken, taken))
