@@ -64,6 +64,11 @@ class Sizes:
                 self._sources[size] = _Source(value, x.shape, axis)
                 self._positions[size] = position
 
+    def ops_in_use(self) -> list[Op]:
+        """The ops that later sizes may be made from, even if nothing reads them now."""
+        sources = [source.tensor.defining_op for source in self._sources.values()]
+        return [*self.spelling.made, *filter(None, sources)]
+
     def _wants_source(self, size: Dim) -> bool:
         return not isinstance(size, int) and size not in self._sources
 

@@ -5,10 +5,13 @@ import gc
 import sys
 from collections import Counter, defaultdict
 from pathlib import Path
+from time import process_time
 
 from tests.differential.promise import Fault
 from tests.differential.shrinking import shrunk
 from tests.differential.trial import Trial, drawn, parts_for
+
+SLOW_SECONDS = 2
 
 
 def fault_of(trial, parts):
@@ -50,7 +53,10 @@ def main(arguments=None):
     counts, seeds = Counter(), defaultdict(list)
     for seed in range(options.first, options.first + options.count):
         trial = Trial(drawn(options.format, seed), seed)
+        start = process_time()
         fault = fault_of(trial, parts_for(seed))
+        if (seconds := process_time() - start) > SLOW_SECONDS:
+            print(f"seed {seed} is slow: {seconds:.1f} s of processor time", flush=True)
         counts += trial.counts
         if fault is None:
             continue

@@ -1,9 +1,11 @@
 """What the report and the contract of one program say of its runs."""
 
 from collections import defaultdict
+from functools import cached_property
 from itertools import product, repeat
 from typing import NamedTuple
 
+import symshape
 from tests.differential.formulas import Formulas
 from tests.differential.runs import Array, observed
 
@@ -74,16 +76,31 @@ def _places(entry, real):
 
 
 class Promise:
-    def __init__(self, report, contract):
-        self.report, self._formulas = report, Formulas(report["definitions"])
-        self.constraints = _conditions(report, "constraint", "constraints")
-        self.assumptions = _conditions(report, "assumption", "assumptions")
-        self.requirements = _conditions(contract, "contract", "requirements")
-        self.on_contents = _conditions(contract, "contract", "on_contents")
-        # The promise of a refusal rests on these.
-        self.premises = self.assumptions + _conditions(
-            contract, "assumption", "assumptions", "refusals_assume"
-        )
+    """The contract takes long to reduce, so it is made only when something asks for it."""
+
+    def __init__(self, model):
+        self._model, self.report = model, symshape.infer(model).to_dict()
+        self._formulas = Formulas(self.report["definitions"])
+        self.constraints = _conditions(self.report, "constraint", "constraints")
+        self.assumptions = _conditions(self.report, "assumption", "assumptions")
+
+    @cached_property
+    def _contract(self):
+        return symshape.contract(self._model)
+
+    @cached_property
+    def requirements(self):
+        return _conditions(self._contract, "contract", "requirements")
+
+    @cached_property
+    def on_contents(self):
+        return _conditions(self._contract, "contract", "on_contents")
+
+    @cached_property
+    def premises(self):
+        """An input that breaks one of these may run although it breaks a constraint."""
+        keys = "assumptions", "refusals_assume"
+        return self.assumptions + _conditions(self._contract, "assumption", *keys)
 
     def claims(self, arrays, section="values"):
         """What the entries of the report say of these arrays."""

@@ -2,6 +2,7 @@
 
 import json
 from importlib import import_module
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -84,8 +85,13 @@ def run(model, cases, *, every_value=False):
     return attempt(cases) or [(attempt([case]) or ended)[0] for case in cases]
 
 
+def element_count(x):
+    return sum(map(element_count, x)) if isinstance(x, list) else prod(x.shape)
+
+
 def has_an_empty_tensor(arrays):
-    return any(not x if isinstance(x, list) else 0 in x.shape for x in arrays.values())
+    lists = [x if isinstance(x, list) and x else [x] for x in arrays.values()]
+    return not all(element_count(x) for items in lists for x in items)
 
 
 def difference(wanted, got):

@@ -71,13 +71,13 @@ def test_a_wrong_rule_for_paddle(monkeypatch):
 
 def test_a_contract_that_leaves_out_a_requirement(monkeypatch):
     plant(monkeypatch, "contract", lambda terms: terms | {"requirements": []})
-    assert_caught("report", "contract: it accepts")
+    assert_caught("contract", "contract: it accepts")
 
 
 def test_a_contract_that_refuses_too_much(monkeypatch):
     line = {"expr": "a != 1", "causes": [{"reason": "it is planted"}]}
     plant(monkeypatch, "contract", lambda terms: terms | {"requirements": [line]})
-    assert_caught("report", "it is planted")
+    assert_caught("contract", "it is planted")
 
 
 def test_an_annotation_of_the_wrong_type(monkeypatch):
@@ -108,7 +108,7 @@ def test_a_simplify_that_raises(monkeypatch, error):
         raise error("it is planted")
 
     plant(monkeypatch, "simplify", spoil)
-    assert_caught("simplify", f"simplify raises {error.__name__}")
+    assert_caught("simplify", "simplify (raises|finds a contradiction).*it is planted")
 
 
 def test_a_simplify_that_does_nothing(monkeypatch):
@@ -173,6 +173,6 @@ def test_the_command_shrinks_a_failing_program(monkeypatch, capsys, tmp_path):
     steps = {seed: [step.op for step in drawn("onnx", seed).body.steps] for seed in range(400)}
     seed = next(seed for seed, ops in steps.items() if "Softmax" in ops[10:])
     assert main(["onnx", str(seed), "--save", str(tmp_path)]) == 1
-    assert f"seed {seed}: contradiction" in capsys.readouterr().out
+    assert f"seed {seed}: report finds a contradiction" in capsys.readouterr().out
     small = symshape.load(tmp_path / f"onnx-{seed}.onnx")
     assert "onnx.Softmax" in [op.name for op in small.ops[:3]]

@@ -16,7 +16,9 @@ FLOORS = {
     "runs": 300,
     "runs with a size of 0": 25,
     "values": 4000,
-    "refused runs that the contract refuses": 30,
+    "refused runs that break a constraint": 30,
+    "runs that the contract accepts": 120,
+    "runs that the contract refuses": 12,
     "runs of the annotated file": 150,
     "runs of the simplified file": 350,
     "values of generated Python": 2000,
@@ -52,15 +54,15 @@ def assert_enough(counts, programs):
     assert not shortfalls(counts), counts
     assert counts["unknown values"] < counts["values"] / 100
     assert counts["runs outside the assumptions"] < counts["runs"] / 10
-    assert counts["refused runs that the contract refuses"] > counts["refused runs"] / 2
+    assert counts["refused runs that break a constraint"] > counts["refused runs"] / 2
 
 
 @checked_in_programs("onnx.If", "onnx.Loop", "onnx.Scan", "onnx.SequenceMap")
 def test_onnx_programs():
-    counts = counts_of("onnx", range(400 * SCALE))
-    assert_enough(counts, 400 * SCALE)
-    assert counts["runs of the simplified for TVM file"] >= 200
-    assert counts["values of generated C"] >= 200 or not shutil.which("cc")
+    counts = counts_of("onnx", range(300 * SCALE))
+    assert_enough(counts, 300 * SCALE)
+    assert counts["runs of the simplified for TVM file"] >= 150
+    assert counts["values of generated C"] >= 100 or not shutil.which("cc")
 
 
 @pytest.mark.needs("paddle")

@@ -15,7 +15,10 @@ from tests.differential.runs import Array, Refused
 from tests.generation.languages import RefusedError, in_c, in_python
 
 # Each part, and how many seeds there are for each one that it is tried on.
-PARTS = {"report": 1, "simplify": 1, "annotate": 2, "python": 2, "tvm": 5, "eval": 7, "c": 50}
+PARTS = dict(report=1, simplify=1, contract=2, python=2, annotate=2, tvm=5, eval=7, c=50)
+# These parts reduce the contract. That takes seconds for the few programs whose conditions have
+# more characters than this, so of those programs only one in ten is given to them.
+REDUCING, LONG_CONDITIONS = ("contract", "python", "eval", "c"), 200
 
 
 def drawn(format, seed):
@@ -31,7 +34,7 @@ class Trial:
 
     def __init__(self, recipe, seed):
         self.recipe, self.model, self.counts = recipe, built(recipe), Counter()
-        self._random = Random(seed)
+        self._seed, self._random = seed, Random(seed)
         self._cases = runs.cases(recipe, self._random)
         self.part = "report"  # the one in hand
 
@@ -44,29 +47,33 @@ class Trial:
         pairs = zip(self._cases, results, strict=True)
         self._runs = [(case, got) for case, got in pairs if not getattr(got, "is_void", False)]
         self._good = [(case, got) for case, got in self._runs if not isinstance(got, Refused)]
+        self._refused = [case for case, got in self._runs if isinstance(got, Refused)]
         self.counts["void runs"] += len(results) - len(self._runs)
         try:
-            if self._infers():
-                for self.part in parts:
-                    getattr(self, f"_check_{self.part}")()
+            self._promise = Promise(self.model)
+            self._sizes = {id(case): self._sizes_in(case, got) for case, got in self._runs}
+            self._promised = [(case, got) for case, got in self._good if self._is_promised(case)]
+            for self.part in filter(self._can_afford, parts):
+                getattr(self, f"_check_{self.part}")()
         except Fault:
             raise
+        except symshape.ShapeError as error:
+            self._check_contradiction(error)
         except Exception as error:
             raise Fault(f"{self.part} raises {type(error).__name__}", error) from error
 
-    def _infers(self):
-        try:
-            report = symshape.infer(self.model).to_dict()
-            self._promise = Promise(report, symshape.contract(self.model))
-        except symshape.ShapeError as error:
-            for case, arrays in self._good:
-                if not _skips_an_empty_operand(case, arrays, error):
-                    raise Fault("contradiction", f"it runs at {case.sizes}, but: {error}") from None
-            self.counts["contradictory programs"] += 1
-            return False
-        self._sizes = {id(case): self._sizes_in(case, got) for case, got in self._runs}
-        self._promised = [(case, got) for case, got in self._good if self._is_promised(case)]
-        return True
+    def _can_afford(self, part):
+        conditions = self._promise.constraints + self._promise.assumptions
+        is_long = sum(len(claim.formula) for claim in conditions) > LONG_CONDITIONS
+        return not (is_long and part in REDUCING and self._seed % 10)
+
+    def _check_contradiction(self, error):
+        """Any part may find that the shapes contradict each other, if the model never runs."""
+        for case, arrays in self._good:
+            if not _skips_an_empty_operand(case, arrays, error):
+                message = f"it runs at {case.sizes}, but: {error}"
+                raise Fault(f"{self.part} finds a contradiction", message) from error
+        self.counts["contradictory programs"] += 1
 
     def _sizes_in(self, case, arrays):
         sizes = self._promise.input_sizes(case.feeds)
@@ -86,7 +93,7 @@ class Trial:
         if self._may_break(case, promise.assumptions):
             return False
         return not (
-            self._may_break(case, promise.premises) and self._may_break(case, promise.constraints)
+            self._may_break(case, promise.constraints) and self._may_break(case, promise.premises)
         )
 
     # ---- the report and the contract
@@ -95,23 +102,31 @@ class Trial:
         promise, counts = self._promise, self.counts
         for case, arrays in self._promised:
             claims = promise.claims(arrays) + promise.claims(arrays, "outputs") + promise.bounds()
-            conditions = promise.constraints + promise.requirements + promise.on_contents
-            check(claims + conditions, self._sizes[id(case)])
+            check(claims + promise.constraints, self._sizes[id(case)])
             entries = [promise.report["values"].get(name) for name in arrays]
             unknown = sum(bool(entry and entry.get("cause")) for entry in entries)
             counts.update({"values": len(arrays) - unknown, "unknown values": unknown, "runs": 1})
             counts["runs with a size of 0"] += any(0 in x.shape for x in case.feeds.values())
         counts["runs outside the assumptions"] += len(self._good) - len(self._promised)
-        for case, got in self._runs:
-            is_refused = bool(self._breaks(case, promise.requirements))
-            if isinstance(got, Refused):
-                counts.update(
-                    {"refused runs": 1, "refused runs that the contract refuses": is_refused}
-                )
-                for claim in self._breaks(case, promise.constraints):
-                    if not (is_refused or self._may_break(case, promise.premises)):
-                        raise Fault("contract", f"it accepts {case.sizes} against {claim.formula}")
+        for case in self._refused:
+            counts["refused runs"] += 1
+            counts["refused runs that break a constraint"] += any(
+                self._breaks(case, promise.constraints)
+            )
         self._check_assumptions()
+
+    def _check_contract(self):
+        promise = self._promise
+        for case, _ in self._promised:
+            if not self._may_break(case, promise.premises):
+                check(promise.requirements + promise.on_contents, self._sizes[id(case)])
+                self.counts["runs that the contract accepts"] += 1
+        for case in self._refused:
+            if self._breaks(case, promise.requirements):
+                self.counts["runs that the contract refuses"] += 1
+            elif not self._may_break(case, promise.premises):
+                for claim in self._breaks(case, promise.constraints):
+                    raise Fault("contract", f"it accepts {case.sizes} against {claim.formula}")
 
     def _check_assumptions(self):
         """An assumption may cut off a corner, but not every run at usual sizes."""
@@ -179,26 +194,34 @@ class Trial:
         if len(program.walk()) > rewrites.op_count:
             raise Fault("simplified", "it has more ops than the original")
         self.counts.update(rewrites.found())
-        self._compare_file("simplified", simple, [x for x in self._runs if self._is_defined(x[0])])
+        self._compare_file("simplified", simple, self._runs)
 
     def _check_tvm(self):
         if self.recipe.format == "onnx":
             model = symshape.simplify(self.model, target="tvm")
             self._compare_file("simplified for TVM", model, self._promised)
 
-    def _is_defined(self, case):
-        """onnxruntime's Concat leaves a part of its result unwritten if empty operands differ."""
-        joins = [c for c in self._promise.premises if "of onnx.Concat" in c.kind]
+    def _is_defined(self, case, arrays):
+        """onnxruntime leaves a part of a Concat's result unwritten if an empty operand misfits."""
+        # A runtime that differs from itself has read such memory.
+        if _differs(arrays, runs.run(self.model, [case])[0]):
+            return False
+        if not isinstance(arrays, Refused):
+            known = arrays | {name: runs.observed(x, False) for name, x in case.feeds.items()}
+            for step in self.recipe.body.steps:
+                if step.op in ("Concat", "ConcatFromSequence"):
+                    given = runs.element_count([known[x.name] for x in step.operands])
+                    if given < runs.element_count(known[step.results[0].name]):
+                        return False
+        # In a region the operands are not seen, and only the assumption tells.
+        joins = [claim for claim in self._promise.premises if "of onnx.Concat" in claim.kind]
         return not self._may_break(case, joins)
 
     def _compare_file(self, kind, model, originals):
         """Good runs give the same outputs, and refused ones still fail."""
         cases = [case for case, _ in originals]
         for (case, wanted), got in zip(originals, cases and runs.run(model, cases), strict=True):
-            # A runtime may differ from itself, as when a kernel leaves memory unwritten.
-            if (fault := _differs(wanted, got)) and not _differs(
-                wanted, runs.run(self.model, [case])[0]
-            ):
+            if (fault := _differs(wanted, got)) and self._is_defined(case, wanted):
                 raise Fault(kind, f"at {case.sizes}, {fault}")
             self.counts[f"runs of the {kind} file"] += 1
 

@@ -119,3 +119,14 @@ def test_an_op_without_results_does_no_harm(text, target):
         model.graph.node.add(op_type=node.op_type, input=node.input, attribute=node.attribute)
     simple, plain = [symshape.simplify(each, target=target) for each in (model, parsed(text))]
     assert symshape.infer(simple).to_dict()["outputs"] == symshape.infer(plain).to_dict()["outputs"]
+
+
+def test_a_size_may_be_read_from_a_tensor_that_folding_leaves_unread():
+    """The second range is pinned to the length of the first, whose one reader is folded."""
+    model = parsed("""(float[n] x) => (float[?] y)
+        <int64 zero = {0}, int64 one = {1}, int64 five = {5}, int64 start = {-2}> {
+        count = Size(x)  few = Min(count, five)  places = Range(start, few, one)
+        first = Gather(places, zero)  again = Range(start, few, one)  moved = Add(again, first)
+        y = Gather(x, moved) }""")
+    simple = symshape.simplify(model, target="tvm")
+    assert outputs(simple, x=ramp(7)) == outputs(model, x=ramp(7))
