@@ -12,8 +12,8 @@ def runner(saved, every_value):
     """A function from the inputs to the outputs by name, or to every top-level value."""
     model = onnx.load_model_from_string(saved)
     outputs = [output.name for output in model.graph.output]
-    names = [name for node in model.graph.node for name in node.output if every_value]
-    for name in names:
+    names = [x.name for x in model.graph.input] + [n for op in model.graph.node for n in op.output]
+    for name in names if every_value else ():
         if name not in outputs:
             model.graph.output.add(name=name)
     options = onnxruntime.SessionOptions()

@@ -2,7 +2,6 @@
 
 import json
 from importlib import import_module
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -85,13 +84,9 @@ def run(model, cases, *, every_value=False):
     return attempt(cases) or [(attempt([case]) or ended)[0] for case in cases]
 
 
-def element_count(x):
-    return sum(map(element_count, x)) if isinstance(x, list) else prod(x.shape)
-
-
 def has_an_empty_tensor(arrays):
-    lists = [x if isinstance(x, list) and x else [x] for x in arrays.values()]
-    return not all(element_count(x) for items in lists for x in items)
+    lists = [x if isinstance(x, list) else [x] for x in arrays.values()]
+    return any(not items or any(0 in x.shape for x in items) for items in lists)
 
 
 def difference(wanted, got):
@@ -100,10 +95,16 @@ def difference(wanted, got):
         return f"it fails: {got.message[-300:]}"
     for name, y in got.items():
         x = wanted.get(name)
-        if x != y and not (x and x[:2] == y[:2] and _are_close(x.items, y.items)):
+        if x != y and not (x and x[:2] == y[:2] and _are_alike(x, y, wanted)):
             return f"{name} is {str(y)[:200]}, and was {str(x)[:200]}"
     return ""
 
 
-def _are_close(a, b):
-    return np.allclose(a, b, 1e-5, 1e-5, equal_nan=True)
+def _are_alike(x, y, arrays):
+    """Kernels of both runtimes return early at an empty operand, and leave floats unwritten.
+
+    Paddle's `max` of an empty axis is one: two runs of it give different numbers.
+    """
+    if x.dtype.startswith("float") and has_an_empty_tensor(arrays):
+        return True
+    return np.allclose(x.items, y.items, 1e-5, 1e-5, equal_nan=True)

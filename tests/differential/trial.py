@@ -53,8 +53,9 @@ class Trial:
             self._promise = Promise(self.model)
             self._sizes = {id(case): self._sizes_in(case, got) for case, got in self._runs}
             self._promised = [(case, got) for case, got in self._good if self._is_promised(case)]
-            for self.part in filter(self._can_afford, parts):
-                getattr(self, f"_check_{self.part}")()
+            for part in filter(self._can_afford, parts):
+                self.part = part
+                getattr(self, f"_check_{part}")()
         except Fault:
             raise
         except symshape.ShapeError as error:
@@ -201,27 +202,16 @@ class Trial:
             model = symshape.simplify(self.model, target="tvm")
             self._compare_file("simplified for TVM", model, self._promised)
 
-    def _is_defined(self, case, arrays):
+    def _reads_unwritten_memory(self, case, arrays):
         """onnxruntime leaves a part of a Concat's result unwritten if an empty operand misfits."""
-        # A runtime that differs from itself has read such memory.
-        if _differs(arrays, runs.run(self.model, [case])[0]):
-            return False
-        if not isinstance(arrays, Refused):
-            known = arrays | {name: runs.observed(x, False) for name, x in case.feeds.items()}
-            for step in self.recipe.body.steps:
-                if step.op in ("Concat", "ConcatFromSequence"):
-                    given = runs.element_count([known[x.name] for x in step.operands])
-                    if given < runs.element_count(known[step.results[0].name]):
-                        return False
-        # In a region the operands are not seen, and only the assumption tells.
         joins = [claim for claim in self._promise.premises if "of onnx.Concat" in claim.kind]
-        return not self._may_break(case, joins)
+        return self._may_break(case, joins) or _differs(arrays, runs.run(self.model, [case])[0])
 
     def _compare_file(self, kind, model, originals):
         """Good runs give the same outputs, and refused ones still fail."""
         cases = [case for case, _ in originals]
         for (case, wanted), got in zip(originals, cases and runs.run(model, cases), strict=True):
-            if (fault := _differs(wanted, got)) and self._is_defined(case, wanted):
+            if (fault := _differs(wanted, got)) and not self._reads_unwritten_memory(case, wanted):
                 raise Fault(kind, f"at {case.sizes}, {fault}")
             self.counts[f"runs of the {kind} file"] += 1
 
@@ -231,8 +221,7 @@ def _skips_an_empty_operand(case, arrays, error):
 
     A U-Net of the wrong height thus runs at batch 0, and is rightly called contradictory.
     """
-    is_empty = runs.has_an_empty_tensor(arrays) or any(not x.size for x in case.feeds.values())
-    return is_empty and not case.is_usual and "onnx.Concat" in str(error)
+    return runs.has_an_empty_tensor(arrays) and not case.is_usual and "onnx.Concat" in str(error)
 
 
 def _differs(wanted, got):

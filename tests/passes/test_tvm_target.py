@@ -122,11 +122,12 @@ def test_an_op_without_results_does_no_harm(text, target):
 
 
 def test_a_size_may_be_read_from_a_tensor_that_folding_leaves_unread():
-    """The second range is pinned to the length of the first, whose one reader is folded."""
+    """The second range is pinned to the length of the first, which only a folded flag needs."""
     model = parsed("""(float[n] x) => (float[?] y)
         <int64 zero = {0}, int64 one = {1}, int64 five = {5}, int64 start = {-2}> {
         count = Size(x)  few = Min(count, five)  places = Range(start, few, one)
-        first = Gather(places, zero)  again = Range(start, few, one)  moved = Add(again, first)
-        y = Gather(x, moved) }""")
+        first = Gather(places, zero)  flag = Cast<to = 9>(first)  chunk = Cast<to = 7>(flag)
+        pieces = SplitToSequence(x, chunk)  again = Range(start, few, one)
+        position = Gather(again, one)  y = SequenceAt(pieces, position) }""")
     simple = symshape.simplify(model, target="tvm")
     assert outputs(simple, x=ramp(7)) == outputs(model, x=ramp(7))
