@@ -8,8 +8,8 @@ from typing import Any
 from hypothesis import strategies as st
 
 import symshape.testing.programs.kinds  # noqa: F401  (it registers the kinds of step)
-from symshape.runtimes.results import Refusal
 from symshape.runtimes.child import child
+from symshape.runtimes.results import Refusal
 from symshape.testing.programs.onnx_spelling import as_onnx
 from symshape.testing.programs.recipes import Format, Recipe, Type, Value, values_in
 from symshape.testing.programs.scope import KINDS, SIZE, TENSOR, Kind, Scope, Sort
