@@ -2,7 +2,7 @@
 
 from math import prod
 
-from constraints import Dim
+from constraints import Dim, negate
 from infer_rules import Context, DType, Tensor, Trait, axis_of, known, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.fitting import is_empty
@@ -46,6 +46,11 @@ def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
         ctx.require(width <= 1, "an index of rank 2 is one column")
         index = index.reshaped([count * width])
     require_indices(ctx, index, x.shape[along], unless=is_empty(x.shape))
+    if along:
+        # In a program the axis is an operand. Paddle shapes the result as for axis 0, and its
+        # kernel corrects that only if it has elements to copy.
+        has_elements = negate(is_empty((*x.shape, *index.shape)))
+        ctx.assume(has_elements, "what is gathered along a later axis is not empty")
     return gathered(x, index, along)
 
 

@@ -1,0 +1,46 @@
+"""Small programs in which long runs of the differential test found a fault.
+
+Each is a function that adds steps to a scope and returns the output. It is tried like any random
+program, with every part of the test.
+"""
+
+from random import Random
+
+import pytest
+
+from symshape.testing.programs.recipes import Recipe, Type
+from symshape.testing.programs.scope import Scope
+from tests.differential.trial import Trial, parts_for
+
+PROGRAMS = []
+
+
+def found(format, **shapes):
+    """The keywords are the inputs, and an input without axes is the number n."""
+
+    def register(steps):
+        s = Scope(Random(0), format, 2, {})
+        inputs = {
+            s.argument(Type("float32" if shape else "int64", len(shape)), name): list(shape)
+            for name, shape in shapes.items()
+        }
+        recipe = Recipe(format, inputs, s.body([steps(s, *inputs)]))
+        marks = [pytest.mark.needs("paddle")] * (format == "paddle")
+        PROGRAMS.append(pytest.param(recipe, id=steps.__name__, marks=marks))
+
+    return register
+
+
+@found("paddle", x="ab")
+def gather_from_an_empty_tensor(s, x):
+    return s.gather(x, s.arange(0, 2), 1)
+
+
+@pytest.mark.parametrize("recipe", PROGRAMS)
+def test_the_program_agrees_with_its_runtime(recipe):
+    runs = 0
+    for seed in 0, 10, 20:
+        trial = Trial(recipe, seed)
+        trial.run(parts_for(0, without=["c"]))
+        runs += trial.counts["runs"] + trial.counts["runs outside the assumptions"]
+    assert runs
