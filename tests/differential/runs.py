@@ -89,22 +89,20 @@ def has_an_empty_tensor(arrays):
     return any(not items or any(0 in x.shape for x in items) for items in lists)
 
 
-def difference(wanted, got):
-    """How a run of a rewritten model differs from the original's outputs. Empty if it does not."""
+def difference(wanted, got, *, floats=True):
+    """How a run of a rewritten model differs from the original's. It is empty if they agree."""
+    if isinstance(wanted, Refused):
+        is_alike = wanted.is_void or isinstance(got, Refused)
+        return "" if is_alike else f"it runs, and the original fails: {wanted.message[-300:]}"
     if isinstance(got, Refused):
         return f"it fails: {got.message[-300:]}"
     for name, y in got.items():
         x = wanted.get(name)
-        if x != y and not (x and x[:2] == y[:2] and _are_alike(x, y, wanted)):
+        if x != y and not (x and x[:2] == y[:2] and _are_close(x, y, floats)):
             return f"{name} is {str(y)[:200]}, and was {str(x)[:200]}"
     return ""
 
 
-def _are_alike(x, y, arrays):
-    """Kernels of both runtimes return early at an empty operand, and leave floats unwritten.
-
-    Paddle's `max` of an empty axis is one: two runs of it give different numbers.
-    """
-    if x.dtype.startswith("float") and has_an_empty_tensor(arrays):
-        return True
-    return np.allclose(x.items, y.items, 1e-5, 1e-5, equal_nan=True)
+def _are_close(x, y, floats):
+    is_exempt = x.dtype.startswith("float") and not floats
+    return is_exempt or np.allclose(x.items, y.items, 1e-5, 1e-5, equal_nan=True)

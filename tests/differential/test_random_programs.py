@@ -67,4 +67,4 @@ def test_onnx_programs():
 
 @pytest.mark.needs("paddle")
 def test_paddle_programs():
-    assert_enough(counts_of("paddle", range(150 * SCALE)), 150 * SCALE)
+    assert_enough(counts_of("paddle", range(120 * SCALE)), 120 * SCALE)

@@ -202,18 +202,29 @@ class Trial:
             model = symshape.simplify(self.model, target="tvm")
             self._compare_file("simplified for TVM", model, self._promised)
 
-    def _reads_unwritten_memory(self, case, arrays):
-        """onnxruntime leaves a part of a Concat's result unwritten if an empty operand misfits."""
-        joins = [claim for claim in self._promise.premises if "of onnx.Concat" in claim.kind]
-        return self._may_break(case, joins) or _differs(arrays, runs.run(self.model, [case])[0])
-
     def _compare_file(self, kind, model, originals):
         """Good runs give the same outputs, and refused ones still fail."""
         cases = [case for case, _ in originals]
         for (case, wanted), got in zip(originals, cases and runs.run(model, cases), strict=True):
-            if (fault := _differs(wanted, got)) and not self._reads_unwritten_memory(case, wanted):
+            fault = runs.difference(wanted, got)
+            if fault and not self._is_from_unwritten_memory(case, wanted, got):
                 raise Fault(kind, f"at {case.sizes}, {fault}")
             self.counts[f"runs of the {kind} file"] += 1
+
+    def _is_from_unwritten_memory(self, case, wanted, got):
+        """Some kernels return early at an empty operand, and leave their result unwritten.
+
+        Two runs of Paddle's `max` over an empty axis give different floats. So do two runs of
+        onnxruntime's Concat and ConcatFromSequence, if an empty operand misfits.
+        """
+        joins = [claim for claim in self._promise.premises if "of onnx.Concat" in claim.kind]
+        if self._may_break(case, joins) or runs.difference(wanted, runs.run(self.model, [case])[0]):
+            return True
+        if isinstance(wanted, Refused) or runs.difference(wanted, got, floats=False):
+            return False
+        # The operands of an op in a region are not seen, so they may be empty too.
+        inner = self.recipe.body.walk()[len(self.recipe.body.steps) :]
+        return runs.has_an_empty_tensor(wanted) or any(s.op == "ConcatFromSequence" for s in inner)
 
 
 def _skips_an_empty_operand(case, arrays, error):
@@ -222,13 +233,6 @@ def _skips_an_empty_operand(case, arrays, error):
     A U-Net of the wrong height thus runs at batch 0, and is rightly called contradictory.
     """
     return runs.has_an_empty_tensor(arrays) and not case.is_usual and "onnx.Concat" in str(error)
-
-
-def _differs(wanted, got):
-    if isinstance(wanted, Refused):
-        is_alike = wanted.is_void or isinstance(got, Refused)
-        return "" if is_alike else f"it runs, and the original fails: {wanted.message[-300:]}"
-    return runs.difference(wanted, got)
 
 
 def _admits(size, real):
