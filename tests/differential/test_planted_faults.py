@@ -170,9 +170,12 @@ def test_wrong_generated_code(monkeypatch, right, wrong, message):
 
 def test_the_command_shrinks_a_failing_program(monkeypatch, capsys, tmp_path):
     plant_rule(monkeypatch, "onnx.Softmax", refuses_all)
-    steps = {seed: [step.op for step in drawn("onnx", seed).body.steps] for seed in range(400)}
-    long = [seed for seed, ops in steps.items() if "Softmax" in ops[4:]]
-    seed = next(seed for seed in long if fault_of(Trial(drawn("onnx", seed), seed), []))
+
+    def is_long_and_fails(seed):
+        ops = [step.op for step in drawn("onnx", seed).body.steps]
+        return "Softmax" in ops[10:] and fault_of(Trial(drawn("onnx", seed), seed), [])
+
+    seed = next(filter(is_long_and_fails, range(5000)))
     assert main(["onnx", str(seed), "--save", str(tmp_path)]) == 1
     assert f"seed {seed}: report finds a contradiction" in capsys.readouterr().out
     small = symshape.load(tmp_path / f"onnx-{seed}.onnx")
