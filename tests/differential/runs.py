@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symshape.runtimes.child import child
+from symshape.formats.onnx.runtime import ONNXRUNTIME
+from symshape.formats.paddle.runtime import PADDLE
 
 LABELS = ("a", "b", "c")
 MOST_ITEMS, MOST_OUTPUT_ITEMS = 32, 4096  # the elements of a larger tensor are not compared
@@ -69,15 +70,15 @@ def in_child(format, saved, feeds, every_value):
 
 def run(model, cases, *, every_value=False):
     """For each case, the arrays by name or a Refused. One session serves all the cases."""
-    format, runtime = "paddle", "paddle"
+    format, runtime = "paddle", PADDLE
     if isinstance(model, bytes | dict):
         saved = model if isinstance(model, bytes) else json.dumps(model).encode()
     else:
-        format, runtime, saved = "onnx", "onnxruntime", model.SerializeToString()
+        format, runtime, saved = "onnx", ONNXRUNTIME, model.SerializeToString()
 
     def attempt(cases):
         feeds = [case.feeds for case in cases]
-        reply = child(runtime).call(f"{__name__}:in_child", format, saved, feeds, every_value)
+        reply = runtime.call(f"{__name__}:in_child", format, saved, feeds, every_value)
         return reply if isinstance(reply, list) else None
 
     ended = [Refused("the runtime crashed or ran out of time", is_void=True)]

@@ -8,7 +8,7 @@ from typing import Any
 from hypothesis import strategies as st
 
 import symshape.testing.programs.kinds  # noqa: F401  (it registers the kinds of step)
-from symshape.runtimes.child import child
+from symshape.formats.paddle.runtime import PADDLE
 from symshape.runtimes.results import Refusal
 from symshape.testing.programs.onnx_spelling import as_onnx
 from symshape.testing.programs.recipes import Format, Recipe, Type, Value, values_in
@@ -58,7 +58,7 @@ def built(recipe: Recipe) -> Any:
     """A ModelProto, or the bytes of a PIR file. It is a Refusal if Paddle will not build it."""
     if recipe.format == "onnx":
         return as_onnx(recipe)
-    return child("paddle").call("symshape.testing.programs.paddle_spelling:as_paddle", recipe)
+    return PADDLE.call("symshape.testing.programs.paddle_spelling:as_paddle", recipe)
 
 
 def _programs(format: Format, control_flow: bool) -> st.SearchStrategy[Any]:

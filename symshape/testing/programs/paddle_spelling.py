@@ -12,7 +12,7 @@ import numpy as np
 import paddle
 from paddle.base import core, libpaddle
 
-from symshape.runtimes.paddle_ops import static_program
+from symshape.formats.paddle.runtime.ops import static_program
 from symshape.testing.programs.recipes import Body, Recipe, Step, Value, with_values
 
 
