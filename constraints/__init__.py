@@ -60,7 +60,7 @@ from constraints.terms.polynomial import (
     split,
 )
 from constraints.terms.printing import Printer
-from constraints.terms.structure import decompose, fold
+from constraints.terms.structure import decompose, fold, symbol_names
 
 __all__ = [
     "AND",
@@ -132,6 +132,7 @@ __all__ = [
     "split",
     "substitute",
     "symbol",
+    "symbol_names",
     "to_sympy",
     "total",
     "truncdiv",

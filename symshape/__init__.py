@@ -35,6 +35,7 @@ if TYPE_CHECKING:
         select,
         substitute,
         symbol,
+        symbol_names,
         to_sympy,
     )
     from infer_rules import (
@@ -63,7 +64,8 @@ if TYPE_CHECKING:
     from symshape.explanation import Explanation, explain
     from symshape.formats.base import Format
     from symshape.formats.loading import load
-    from symshape.formats.registry import register_format
+    from symshape.formats.registry import format_of, register_format
+    from symshape.formats.size_ops import SizeOps
     from symshape.generation import codegen, upper_bounds
     from symshape.ir.builder import Builder
     from symshape.ir.graph import Block, Op, Region, Value
@@ -99,6 +101,7 @@ __all__ = [
     "ShapeConstraintIRAnalysis",
     "ShapeError",
     "ShapeOrData",
+    "SizeOps",
     "SymshapeError",
     "Tensor",
     "TensorArray",
@@ -123,6 +126,7 @@ __all__ = [
     "evaluate_model",
     "explain",
     "fold",
+    "format_of",
     "from_sympy",
     "infer",
     "load",
@@ -139,6 +143,7 @@ __all__ = [
     "simplify",
     "substitute",
     "symbol",
+    "symbol_names",
     "to_sympy",
     "upper_bounds",
 ]
@@ -154,12 +159,14 @@ _HOMES = {
     "Region": "ir.graph",
     "Report": "reporting.report",
     "ShapeConstraintIRAnalysis": "analysis.analysis",
+    "SizeOps": "formats.size_ops",
     "Value": "ir.graph",
     "annotate": "writing.annotation",
     "codegen": "generation",
     "contract": "contracts",
     "evaluate_model": "contracts",
     "explain": "explanation",
+    "format_of": "formats.registry",
     "infer": "reporting.report",
     "load": "formats.loading",
     "register_format": "formats.registry",

@@ -39,6 +39,11 @@ def decompose(formula: Dim | Cond) -> tuple[str, tuple[Any, ...]]:
     return "mul", factors if k == 1 else (k, *factors)
 
 
+def symbol_names(formula: Dim | Cond) -> set[str]:
+    """The names of the symbols that a size or a condition depends on."""
+    return set() if isinstance(formula, int) else {atom.name for atom in formula.symbols}
+
+
 def fold(formula: Dim | Cond, build: Callable[[str, list[Any]], T]) -> T:
     """Call `build(kind, operands)` from the leaves up, once for each distinct part.
 

@@ -11,10 +11,12 @@ from typing import Any, NamedTuple, TypeAlias
 from constraints import MAX_DEPTH, MAX_WEIGHT, DimExpr, UndecidedError, capped, symbol
 from infer_rules.core.arguments import CONVERTERS
 from infer_rules.core.context import Context, Fresh, Statement
+from infer_rules.core.dialect import is_in_place
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
 from infer_rules.core.registry import Rule, find_rule, state
 from infer_rules.core.signature import Param
+from infer_rules.core.traits import Trait
 from infer_rules.core.user_rules import run_checked
 from infer_rules.core.values import (
     NULL,
@@ -105,6 +107,14 @@ class Call:
             self._rule, self._plans = find_rule(self.name, self.version), {}
             self._generation = state.generation
         return self._rule
+
+    @property
+    def traits(self) -> Trait:
+        """An in-place variant shares the rule of the plain op, but has a side effect."""
+        declared = rule.traits if (rule := self.rule) else Trait.NONE
+        if is_in_place(self.name):
+            return declared & ~(Trait.PURE | Trait.CHECKS_CONTENTS) | Trait.WRITES_OPERAND
+        return declared
 
     def apply(
         self, operands: Operands, name: Namer = _plain_name, *, exact: bool = False

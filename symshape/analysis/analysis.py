@@ -65,6 +65,15 @@ class ShapeConstraintIRAnalysis:
         shared: ShapeConstraintIRAnalysis = program.shared_analysis
         return shared
 
+    def copy(self) -> ShapeConstraintIRAnalysis:
+        """An analysis that has been told the same. What you tell either one later stays with it."""
+        other = ShapeConstraintIRAnalysis(self.program, self.symbols.copy())
+        other._declarations, other.renamed = list(self._declarations), dict(self.renamed)
+        other.inference.exact = self.inference.exact
+        for value, answer in self.inference.pinned.items():
+            other.set_shape_or_data(value, answer)
+        return other
+
     # ---- values
 
     def get_shape_or_data(self, value: Value) -> ShapeOrData:

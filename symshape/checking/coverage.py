@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from infer_rules import Null, Unknown
+from infer_rules import Null, Trait, Unknown
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.formats.registry import format_of
 from symshape.ir.graph import Region, Value
-from symshape.passes.branches import arms_of
-from symshape.passes.ops import BRANCHES
 from symshape.runtimes.results import Observed, RuntimeTensor
 from symshape.support.text import clipped
 
 _MAX_NAMED = 5
-# Paddle's ops for inputs, weights and outputs compute nothing, and runs leave them out.
-_INTERFACE = ("paddle.data", "builtin.parameter", "paddle.fetch")
 
 
 class Coverage:
@@ -22,7 +19,8 @@ class Coverage:
 
     def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
         self._analysis = analysis
-        self._branches = [op for op in analysis.program.ops if op.name in BRANCHES]
+        self._arms = format_of(analysis.program).arms
+        self._branches = [op for op in analysis.program.ops if Trait.BRANCH in op.traits]
         self._compared: set[Value] = set()
         self._taken: list[Region] = []
 
@@ -34,7 +32,7 @@ class Coverage:
             if (flag := self._flag(op.operands[0], seen, sizes)) is None:
                 self._taken += op.regions  # nothing is said of arms that may have been taken
             else:
-                self._taken.append(arms_of(op)[not flag])
+                self._taken.append(self._arms(op)[not flag])
 
     def _flag(
         self, value: Value | None, seen: Mapping[str, Observed], sizes: Mapping[str, int]
@@ -51,14 +49,14 @@ class Coverage:
     def gaps(self) -> list[str]:
         """A sentence for each kind of formula that no run was compared with."""
         ops = self._analysis.program.ops
-        computing = [op for op in ops if op.name not in _INTERFACE]
+        computing = [op for op in ops if Trait.OUTPUT not in op.traits]  # runs leave those out
         unseen = self._with_formula(value for op in computing for value in op.results)
         blocks = [block for op in ops if op.regions for block in op.blocks()]
         inner = self._with_formula(v for block in blocks for op in block.ops for v in op.results)
         untaken = [
             f"the {side} arm of {clipped(repr(op), 70)}"
             for op in self._branches
-            for side, arm in zip(("true", "false"), arms_of(op), strict=True)
+            for side, arm in zip(("true", "false"), self._arms(op), strict=True)
             if arm not in self._taken
         ]
         kinds = {

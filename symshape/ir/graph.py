@@ -11,7 +11,7 @@ from symshape.ir.pickling import Node
 if TYPE_CHECKING:
     from fractions import Fraction
 
-    from infer_rules import ShapeOrData
+    from infer_rules import ShapeOrData, Trait
     from infer_rules.core.call import Call
 
 
@@ -75,6 +75,11 @@ class Op(Node):
     @property
     def attributes(self) -> Mapping[str, Any]:
         return self.call.attributes
+
+    @property
+    def traits(self) -> Trait:
+        """What the op's rule declares about it. An op without a rule has no trait."""
+        return self.call.traits
 
     def __repr__(self) -> str:
         results = ", ".join(value.name for value in self.results[:2] if value.name)

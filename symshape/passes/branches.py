@@ -2,51 +2,40 @@
 
 from __future__ import annotations
 
-from symshape import Op, Program, Region, eq, ne
-from symshape.passes.knowledge import Knowledge
-from symshape.passes.ops import BRANCHES, is_handed_over
+from symshape import Format, Op, Program, Region, Trait, eq, format_of, ne
+from symshape.passes.facts import Facts
+from symshape.passes.size_builder import SizeBuilder
 
 
-def resolve_branches(program: Program, known: Knowledge) -> int:
-    """This pass comes first: it shows `known` each op that stays, in order."""
-    resolved, waiting = 0, list(reversed(program.ops))
-    while waiting:
-        op = waiting.pop()
-        if op.name in BRANCHES and (arm := _taken(op, known)) and _can_move(op, arm, known):
-            waiting += reversed(arm.block.ops)
+def resolve_branches(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
+    if not any(Trait.BRANCH in op.traits for op in program.ops):
+        return 0
+    facts.restart()  # What the ops of an arm require may decide a later branch.
+    resolved, format, worklist = 0, format_of(program), list(reversed(program.ops))
+    while worklist:
+        op = worklist.pop()
+        if (arm := _arm_taken(op, facts, format)) and _can_inline(op, arm, facts, format):
+            worklist += reversed(arm.block.ops)
             program.inline(op, arm)
             resolved += 1
         else:
-            known.learn(op)
+            facts.record(op)
     return resolved
 
 
-def arms_of(op: Op) -> list[Region]:
-    """The arm for a true condition, then the other. An ONNX file has them in any order."""
-    return sorted(op.regions, key=lambda arm: arm.name == "else_branch")
-
-
-def _taken(op: Op, known: Knowledge) -> Region | None:
-    flags = known.contents(op.operands[0])
+def _arm_taken(op: Op, facts: Facts, format: Format) -> Region | None:
+    flags = facts.contents(op.operands[0]) if Trait.BRANCH in op.traits else None
     if flags is None or len(flags) != 1:
         return None
-    then, otherwise = arms_of(op)
-    if known.proves(ne(flags[0], 0), op):
+    then, otherwise = format.arms(op)
+    if facts.proves(ne(flags[0], 0), op):
         return then
-    return otherwise if known.proves(eq(flags[0], 0), op) else None
+    return otherwise if facts.proves(eq(flags[0], 0), op) else None
 
 
-def _can_move(op: Op, arm: Region, known: Knowledge) -> bool:
-    if op.name == "onnx.If":
-        return known.is_removable(op)
-    if any(block.constants for block in op.blocks()):
-        return False  # the weights' file has a fixed order
-    # A result without a name is the reader's, for memory that the arm writes.
-    pairs = [(a, b) for a, b in zip(op.results, arm.block.results, strict=True) if a.name]
-    if len({given for _, given in pairs}) < len(pairs):
-        return False
-    return not any(
-        {result, given} & known.overwritten
-        or (given.block is not arm.block and is_handed_over(result))
-        for result, given in pairs
-    )
+def _can_inline(op: Op, arm: Region, facts: Facts, format: Format) -> bool:
+    """The arm's results will stand for the branch's, so no op may write to either."""
+    pairs = zip(op.results, arm.block.results, strict=True)
+    # A result without a name is not in the file. It only records a write inside the arm.
+    is_written = any({result, given} & facts.overwritten for result, given in pairs if result.name)
+    return facts.is_removable(op) and not is_written and format.can_inline(op, arm)

@@ -1,100 +1,116 @@
-"""Replace the ops that compute sizes by the fewest that give the same numbers."""
+"""Constant folding for sizes: compute a tensor of sizes from its formulas, not as the model does.
+
+An exporter may spell `[batch, 8]` as Shape, Gather, Unsqueeze and Concat, once in each layer. Here
+it is built once, from the first tensor that has an axis of size `batch`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from symshape import Dim, Op, Program, Value
-from symshape.passes.knowledge import Knowledge
-from symshape.passes.ops import is_handed_over
-from symshape.passes.sizes import Sizes
-from symshape.passes.targets import shortest_target
+from symshape import Dim, Op, Program, Trait, Value, format_of
+from symshape.passes.facts import Facts
+from symshape.passes.onnxruntime.targets import shortest_target
+from symshape.passes.size_builder import SizeBuilder
 
 
-class _Use(NamedTuple):
+class _Replacement(NamedTuple):
     old: Value
     new: Value
-    op: Op | None = None  # None for every reader
-    is_constant: bool = False
+    reader: Op | None  # None stands for every reader
+    is_constant: bool
 
 
-def fold_sizes(program: Program, known: Knowledge, sizes: Sizes, *, shorten: bool) -> int:
-    """Give the number of tensors that are computed anew. `shorten` asks for the fewest ops."""
+def fold_sizes(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
+    """Fold every tensor of sizes whose formulas can be built."""
+    return _apply(program, _plan(program, facts, sizes, shorten_targets=False))
+
+
+def fold_sizes_if_shorter(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
+    """Fold all the tensors of sizes, or only the constant ones if that leaves no more ops."""
+    everything = _plan(program, facts, sizes, shorten_targets=True)
+    constants = [each for each in everything if each.is_constant]
+    best = min(constants, everything, key=lambda plan: len(_live_ops(program, facts, plan)))
+    live = _live_ops(program, facts, best)
+    return _apply(program, [each for each in best if each.reader is None or each.reader in live])
+
+
+def _plan(
+    program: Program, facts: Facts, sizes: SizeBuilder, *, shorten_targets: bool
+) -> list[_Replacement]:
+    """Build a new tensor wherever an op that stays reads a foldable one. Nothing reads it yet."""
     folded: dict[Value, Sequence[Dim]] = {}
-    uses: list[_Use] = []
+    plan: list[_Replacement] = []
 
-    def remade(value: Value, items: Sequence[Dim], op: Op | None) -> _Use:
-        x = known.tensor(value)
+    def rebuild(value: Value, items: Sequence[Dim], reader: Op | None) -> None:
+        x = facts.tensor(value)
         assert x is not None
-        return _Use(value, sizes.make(x, items), op, all(isinstance(i, int) for i in items))
+        is_constant = all(isinstance(item, int) for item in items)
+        plan.append(_Replacement(value, sizes.make(x, items), reader, is_constant))
 
-    offer(program.inputs.values(), known, sizes)
+    sizes.add_sources(program.inputs.values(), facts)
     for op in program.ops:
-        if (items := _foldable(program, op, known, sizes)) is not None:
+        if (items := _foldable_contents(program, op, facts, sizes)) is not None:
             folded[value := op.results[0]] = items
             if value.yielded_by or any(user.block is not op.block for user in value.users):
-                uses.append(remade(value, items, None))
+                rebuild(value, items, None)
             continue
         for operand in dict.fromkeys(op.operands):
             if operand in folded:
                 items = folded[operand]
-                if shorten and operand is not op.operands[0]:
-                    items = shortest_target(op, items, known)
-                uses.append(remade(operand, items, op))
-        offer(op.results, known, sizes)
-    if shorten:  # the model's own way may be as short
-        constants = [use for use in uses if use.is_constant]
-        uses = min(constants, uses, key=lambda chosen: len(_needed(program, known, chosen)))
-        needed = _needed(program, known, uses)
-        uses = [use for use in uses if use.op is None or use.op in needed]
-    for old, new, reader, _ in sorted(uses, key=lambda use: use.op is None):
+                if shorten_targets and operand is not op.operands[0]:
+                    items = shortest_target(op, items, facts)
+                rebuild(operand, items, op)
+        sizes.add_sources(op.results, facts)
+    return plan
+
+
+def _apply(program: Program, plan: Sequence[_Replacement]) -> int:
+    for old, new, reader, _ in sorted(plan, key=lambda each: each.reader is None):
         if reader is None:
             program.replace_all_uses(old, new)
         else:
             replace_operand(program, reader, old, new)
-    return len({use.old for use in uses})
+    return len({each.old for each in plan})
 
 
-def _needed(program: Program, known: Knowledge, uses: Sequence[_Use]) -> set[Op]:
-    """The ops that would be left after these replacements, except ONNX's constants."""
-    replaced = {(use.old, use.op): use.new for use in uses}
-    needed: set[Op] = set()
-    waiting: list[Op | None] = [op for op in program.ops if not known.is_removable(op)]
+def _live_ops(program: Program, facts: Facts, plan: Sequence[_Replacement]) -> set[Op]:
+    """The ops that would be left to run after these replacements."""
+    replaced = {(each.old, each.reader): each.new for each in plan}
+    live: set[Op] = set()
+    waiting: list[Op | None] = [op for op in program.ops if not facts.is_removable(op)]
     waiting.append(None)  # stands for whoever reads the outputs
     while waiting:
-        if (op := waiting.pop()) in needed:
+        if (op := waiting.pop()) in live:
             continue
         if op is not None:
-            needed.add(op)
+            live.add(op)
         for value in filter(None, op.reads() if op else program.block.results):
             read = replaced.get((value, op)) or replaced.get((value, None), value)
-            if read.defining_op and read.defining_op.name != "onnx.Constant":
+            if read.defining_op and Trait.CONSTANT not in read.defining_op.traits:
                 waiting.append(read.defining_op)
-    return needed
+    return live
 
 
 def replace_operand(program: Program, op: Op, old: Value, new: Value) -> None:
+    """Make this one op read `new` wherever it reads `old`."""
     index = -1
     for _ in range(op.operands.count(old)):  # quicker than a loop over thousands of operands
         index = op.operands.index(old, index + 1)
         program.set_operand(op, index, new)
 
 
-def offer(values: Iterable[Value], known: Knowledge, sizes: Sizes) -> None:
-    for value in values:
-        if (x := known.tensor(value)) is not None and value not in known.overwritten:
-            sizes.offer(value, x)
-
-
-def _foldable(program: Program, op: Op, known: Knowledge, sizes: Sizes) -> Sequence[Dim] | None:
+def _foldable_contents(
+    program: Program, op: Op, facts: Facts, sizes: SizeBuilder
+) -> Sequence[Dim] | None:
     """The contents of the op's one result, if other ops can give them."""
-    if len(op.results) != 1 or not op.operands or not known.is_removable(op):
+    if len(op.results) != 1 or not op.operands or not facts.is_removable(op):
         return None
     value = op.results[0]
-    x, items = known.tensor(value), known.contents(value)
-    if x is None or items is None or value in known.overwritten:
+    x, items = facts.tensor(value), facts.contents(value)
+    if x is None or items is None or value in facts.overwritten:
         return None
-    if program.dialect == "paddle" and is_handed_over(value):
+    if format_of(program).is_handed_over(value):
         return None
     return items if sizes.can_make(x, items, op) else None

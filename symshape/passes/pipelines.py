@@ -1,55 +1,80 @@
-"""The passes of each target, in order. Each pipeline gives how often it did what."""
+"""The passes of each target, in order, with the reasons for that order."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeAlias, TypeVar
 
-from symshape import Condition, ShapeConstraintIRAnalysis
-from symshape.formats.registry import format_of
+from symshape import Condition, Program, ShapeConstraintIRAnalysis, format_of
 from symshape.passes.branches import resolve_branches
 from symshape.passes.copies import bypass_copies
-from symshape.passes.dead import erase_dead
-from symshape.passes.folding import fold_sizes, offer
-from symshape.passes.knowledge import CertainKnowledge, Knowledge
-from symshape.passes.sizes import Sizes
+from symshape.passes.dead_code import erase_dead, erase_dead_except_sizes
+from symshape.passes.facts import Facts, FactsUnderContract
+from symshape.passes.facts_so_far import FactsSoFar
+from symshape.passes.folding import fold_sizes, fold_sizes_if_shorter
+from symshape.passes.size_builder import SizeBuilder
 from symshape.passes.tvm.resizing import unroll_resizes
-from symshape.passes.tvm.rewrites import cast_sizes, pin_shapes, spell_targets, unroll_pads
-from symshape.passes.tvm.sizes import TvmSizes
+from symshape.passes.tvm.rewrites import (
+    cast_sizes,
+    choose_sources,
+    pin_shapes,
+    spell_targets,
+    unroll_pads,
+)
+from symshape.passes.tvm.size_builder import TvmSizeBuilder
+
+_Sizes = TypeVar("_Sizes", bound=SizeBuilder)
+# Each pass comes with the words under which its count is reported, if it is.
+Pipeline: TypeAlias = list[tuple[Callable[[Program, Facts, _Sizes], int], str | None]]
+
+RUNTIME_PIPELINE: Pipeline[SizeBuilder] = [
+    # The other passes work on the top level only, so first bring the arms' ops there.
+    (resolve_branches, "branches resolved"),
+    # A bypassed Reshape needs no target, so folding does not count the ops that compute it.
+    (bypass_copies, "ops that change nothing removed"),
+    (fold_sizes_if_shorter, "sizes folded"),
+    # The passes above only redirect readers, and leave the old ops behind.
+    (erase_dead, None),
+]
+
+TVM_PIPELINE: Pipeline[TvmSizeBuilder] = [
+    (resolve_branches, "branches resolved"),
+    (bypass_copies, "ops that change nothing removed"),
+    # Reading a size from a tensor keeps it alive, so choose among the tensors that are left.
+    (erase_dead, None),
+    (choose_sources, None),
+    # These replace whole operands by formulas, so they go before folding looks at the parts.
+    (unroll_pads, "pads unrolled"),
+    (unroll_resizes, "resizes unrolled"),
+    (spell_targets, "targets spelled out"),
+    (erase_dead_except_sizes, None),
+    (fold_sizes, "sizes folded"),
+    # Only a value that is still read needs a pin.
+    (erase_dead_except_sizes, None),
+    (pin_shapes, "shapes pinned"),
+    # Every pass above makes lists of sizes, so their readers are known only now.
+    (cast_sizes, None),
+    (erase_dead, None),
+]
 
 
 def for_runtime(
     analysis: ShapeConstraintIRAnalysis, declared: Iterable[Condition]
 ) -> dict[str, int]:
     """The model keeps its behaviour on every input that meets what is declared."""
-    program, known = analysis.program, CertainKnowledge(analysis, declared)
-    known.keep(format_of(program).ops_to_keep(analysis))
-    sizes = Sizes(format_of(program).size_ops(program))
-    changes = {
-        "branches resolved": resolve_branches(program, known),
-        "ops that change nothing removed": bypass_copies(program, known),
-        "sizes folded": fold_sizes(program, known, sizes, shorten=True),
-    }
-    erase_dead(program, known)
-    return changes
+    program, format = analysis.program, format_of(analysis.program)
+    facts = FactsSoFar(analysis, declared, keep=format.ops_to_keep(analysis))
+    return _run(RUNTIME_PIPELINE, program, facts, SizeBuilder(format.size_ops(program)))
 
 
 def for_tvm(analysis: ShapeConstraintIRAnalysis) -> dict[str, int]:
     """The model keeps its behaviour on every input that meets the contract."""
-    program, known = analysis.program, Knowledge(analysis)
-    sizes = TvmSizes(program)
-    changes = {
-        "branches resolved": resolve_branches(program, known),
-        "ops that change nothing removed": bypass_copies(program, known),
-    }
-    erase_dead(program, known)  # so that no size is read from a tensor that is not needed
-    offer([*program.inputs.values(), *[x for op in program.ops for x in op.results]], known, sizes)
-    changes["pads unrolled"] = unroll_pads(program, known, sizes)
-    changes["resizes unrolled"] = unroll_resizes(program, known, sizes)
-    changes["targets spelled out"] = spell_targets(program, known, sizes)
-    erase_dead(program, known, keep=sizes.ops_in_use())
-    changes["sizes folded"] = fold_sizes(program, known, sizes, shorten=False)
-    erase_dead(program, known, keep=sizes.ops_in_use())
-    changes["shapes pinned"] = pin_shapes(program, known, sizes)
-    cast_sizes(program, sizes)
-    erase_dead(program, known)
-    return changes
+    program = analysis.program
+    return _run(TVM_PIPELINE, program, FactsUnderContract(analysis), TvmSizeBuilder(program))
+
+
+def _run(
+    pipeline: Pipeline[_Sizes], program: Program, facts: Facts, sizes: _Sizes
+) -> dict[str, int]:
+    counts = [(title, run_pass(program, facts, sizes)) for run_pass, title in pipeline]
+    return {title: count for title, count in counts if title}

@@ -36,11 +36,11 @@ def test_external_weights_arrive_in_another_folder(saved, tmp_path, capsys):
 
 
 def test_the_check_catches_a_faulty_pass_and_nothing_is_written(saved, capsys, monkeypatch):
-    def drop_transposes(program, known):
+    def drop_transposes(program, facts, sizes):
         op = next(op for op in program.ops if op.name == "onnx.Transpose")
         program.replace_all_uses(op.results[0], op.operands[0])
 
-    monkeypatch.setattr(pipelines, "bypass_copies", drop_transposes)
+    monkeypatch.setattr(pipelines, "RUNTIME_PIPELINE", [(drop_transposes, None)])
     out = saved.with_name("simple.onnx")
     assert main(["simplify", str(saved), "-o", str(out), "--check"]) == 1
     assert "output y differs" in capsys.readouterr().out and not out.exists()

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from infer_rules import Trait
 from symshape.formats.base import Encoded, Format, Inputs, Notes
 from symshape.formats.metadata import KEY
 from symshape.ir.graph import Op, Region, Value
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from symshape.runtimes.oracle import OpOracle
     from symshape.runtimes.runtime import Runtime
 
-_FETCHES = ("paddle.fetch", "builtin.shadow_output", "builtin.set_parameter")
 _MISTAKES = {
     rb"\x00{16}": "it holds only weights (Paddle's parameters); pass the .json file beside it",
     rb"\x0a[\x80-\xff]{0,4}[\x00-\x7f]\x08\x00\x10\xff": (
@@ -100,7 +100,7 @@ class PaddleFormat(Format):
         return PaddleSizeOps(program)
 
     def is_handed_over(self, value: Value) -> bool:
-        return bool(value.yielded_by) or any(user.name in _FETCHES for user in value.users)
+        return bool(value.yielded_by) or any(Trait.OUTPUT in user.traits for user in value.users)
 
     def can_inline(self, branch: Op, arm: Region) -> bool:
         if any(block.constants for block in branch.blocks()):

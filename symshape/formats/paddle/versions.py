@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from infer_rules import Context, ModelError, OpInfo, ShapeOrData, Tensor, Unknown
+from infer_rules import Context, ModelError, OpInfo, ShapeOrData, Tensor, Trait, Unknown
 from infer_rules.core.call import Call
 from infer_rules.core.registry import Rule
 from symshape.ir.graph import Block, Op, Value
@@ -56,7 +56,11 @@ def _reread(ctx: Context, x: ShapeOrData, written: ShapeOrData, is_shared: bool)
 
 
 _REREAD_RULE = Rule(
-    REREAD, OpInfo("(Value x, Value written, bool is_shared) -> Value"), _reread, takes_unknown=True
+    REREAD,
+    OpInfo("(Value x, Value written, bool is_shared) -> Value"),
+    _reread,
+    takes_unknown=True,
+    traits=Trait.WRITES_OPERAND,
 )
 
 

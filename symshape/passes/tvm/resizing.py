@@ -1,10 +1,10 @@
-"""TVM resizes only to constant sizes, so gather the elements along each axis instead."""
+"""Replace a Resize to computed sizes by a Gather along each axis. TVM needs constant sizes."""
 
 from __future__ import annotations
 
 from symshape import Dim, DType, Op, Program, Value
-from symshape.passes.knowledge import Knowledge
-from symshape.passes.tvm.sizes import TvmSizes
+from symshape.passes.facts import Facts
+from symshape.passes.tvm.size_builder import TvmSizeBuilder
 
 _COORDINATES = ("asymmetric", "half_pixel", "pytorch_half_pixel", "align_corners")
 # Each way of rounding, as an offset and the op that follows it.
@@ -16,7 +16,7 @@ _ROUNDINGS = {
 }
 
 
-def unroll_resizes(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
+def unroll_resizes(program: Program, facts: Facts, sizes: TvmSizeBuilder) -> int:
     unrolled = 0
     for op in program.ops:
         if op.name != "onnx.Resize" or len(op.operands) != 4:
@@ -24,7 +24,7 @@ def unroll_resizes(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
         if not op.results or not _is_plain(op):
             continue
         data, result = op.operands[0], op.results[0]
-        x, y, given = known.tensor(data), known.tensor(result), known.tensor(op.operands[3])
+        x, y, given = facts.tensor(data), facts.tensor(result), facts.tensor(op.operands[3])
         if not (data and x and y and given and given.formulas() and x.dtype is DType.FLOAT32):
             continue
         if sizes.can_compute(x.shape + y.shape, op):
@@ -37,6 +37,7 @@ def unroll_resizes(program: Program, known: Knowledge, sizes: TvmSizes) -> int:
 
 
 def _is_plain(op: Op) -> bool:
+    """Whether the Resize has only settings that `_Axis` can reproduce."""
     setting = op.attributes.get
     return (
         setting("mode", "nearest") in ("nearest", "linear")
@@ -48,26 +49,25 @@ def _is_plain(op: Op) -> bool:
 
 
 class _Axis:
-    """Positions are worked out in float32, in the order of ONNX's formulas."""
+    """Resizes one axis. It follows ONNX's formulas step by step in float32, to round alike."""
 
-    def __init__(self, op: Op, sizes: TvmSizes, old: Dim, new: Dim) -> None:
+    def __init__(self, op: Op, sizes: TvmSizeBuilder, old: Dim, new: Dim) -> None:
         self._setting, self._sizes, self._old, self._new = op.attributes.get, sizes, old, new
 
     def _op(self, kind: str, *operands: Value | float, **attributes: int) -> Value:
-        spelling = self._sizes.spelling
+        ops = self._sizes.ops
         values = [
-            x if isinstance(x, Value) else spelling.constant([x], [1], DType.FLOAT32)
-            for x in operands
+            x if isinstance(x, Value) else ops.constant([x], [1], DType.FLOAT32) for x in operands
         ]
-        return spelling.op(f"onnx.{kind}", *values, **attributes)
+        return ops.op(f"onnx.{kind}", *values, **attributes)
 
     def _float(self, size: Dim) -> Value:
-        return self._sizes.spelling.cast(self._sizes.vector([size]), DType.FLOAT32)
+        return self._sizes.ops.cast(self._sizes.vector([size]), DType.FLOAT32)
 
     def _positions(self) -> Value:
         """Where in the operand each element of the result lies."""
         op, sizes, old, new = self._op, self._sizes, self._float(self._old), self._float(self._new)
-        places = sizes.spelling.cast(sizes.positions(self._new), DType.FLOAT32)
+        places = sizes.ops.cast(sizes.positions(self._new), DType.FLOAT32)
         mode = self._setting("coordinate_transformation_mode", "half_pixel")
         if mode == "asymmetric":
             return op("Div", places, op("Div", new, old))
@@ -87,7 +87,7 @@ class _Axis:
         op = self._op
 
         def gathered(positions: Value) -> Value:
-            indices = self._sizes.spelling.cast(self._clamped(positions), DType.INT64)
+            indices = self._sizes.ops.cast(self._clamped(positions), DType.INT64)
             return op("Gather", data, indices, axis=axis)
 
         if self._setting("mode", "nearest") == "nearest":

@@ -3,25 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
 
-from symshape import Program, Value
-from symshape.formats.onnx.size_ops import ARITHMETIC, OnnxSizeOps
-from symshape.formats.size_ops import Number, SizeOps
+from symshape import DType, Program, SizeOps, Value
+
+_ELEMENT_TYPES = {DType.FLOAT32: 1, DType.INT32: 6, DType.INT64: 7}
 
 
-class TvmSizeOps(OnnxSizeOps):
-    reads_runs = False
-    number, scalar = SizeOps.number, SizeOps.scalar
-
+class TvmSizeOps(SizeOps):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
-        self.operations = ARITHMETIC
+        self.opset = program.versions.get("onnx", 0)
+        self.operations = {name: f"onnx.{name.title()}" for name in ("add", "sub", "mul", "div")}
 
     def sizes(self, x: Value, start: int, end: int, rank: int) -> Value:
         return self.op("onnx.Gather", self.op("onnx.Shape", x), self.number(start))
 
-    def vector(self, pieces: Sequence[Number]) -> Value:
-        return super().vector([p if isinstance(p, int) else self._unsqueezed(p) for p in pieces])
+    def vector(self, pieces: Sequence[int | Value]) -> Value:
+        pieces = [piece if isinstance(piece, int) else self._unsqueezed(piece) for piece in pieces]
+        parts: list[Value] = []
+        for is_constant, group in groupby(pieces, lambda piece: isinstance(piece, int)):
+            run: list[Any] = list(group)
+            parts += [self.integers(*run)] if is_constant else run
+        return parts[0] if len(parts) == 1 else self.op("onnx.Concat", *parts, axis=0)
+
+    def cast(self, x: Value, dtype: DType) -> Value:
+        return self.op("onnx.Cast", x, to=_ELEMENT_TYPES[dtype])
 
     def _unsqueezed(self, number: Value) -> Value:
         if self.opset < 13:

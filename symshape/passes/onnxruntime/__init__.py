@@ -1,0 +1,1 @@
+"""The rewrites that rely on how onnxruntime reads particular ops."""
