@@ -59,6 +59,15 @@ if TYPE_CHECKING:
         onnx,
         paddle,
     )
+    from infer_rules.reuse import (
+        conv_shape,
+        define_branch,
+        define_loop,
+        matmul_shape,
+        reduce_shape,
+        reshape_shape,
+        slice_shape,
+    )
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
     from symshape.contracts import contract, evaluate_model
     from symshape.explanation import Explanation, explain
@@ -119,7 +128,10 @@ __all__ = [
     "ceildiv",
     "codegen",
     "contract",
+    "conv_shape",
     "decompose",
+    "define_branch",
+    "define_loop",
     "divisible",
     "eq",
     "evaluate",
@@ -130,6 +142,7 @@ __all__ = [
     "from_sympy",
     "infer",
     "load",
+    "matmul_shape",
     "maximum",
     "minimum",
     "ne",
@@ -138,9 +151,12 @@ __all__ = [
     "paddle",
     "parse_condition",
     "parse_dim",
+    "reduce_shape",
     "register_format",
+    "reshape_shape",
     "select",
     "simplify",
+    "slice_shape",
     "substitute",
     "symbol",
     "symbol_names",
@@ -148,7 +164,7 @@ __all__ = [
     "upper_bounds",
 ]
 
-# The other public names come from `infer_rules` and `constraints`.
+_OTHER_HOMES = ["constraints", "infer_rules", "infer_rules.reuse"]  # of the names not in _HOMES
 _HOMES = {
     "Block": "ir.graph",
     "Builder": "ir.builder",
@@ -179,7 +195,7 @@ if not TYPE_CHECKING:  # or a type checker would take any name for a member
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module 'symshape' has no attribute {name!r}")
-        homes = [f"symshape.{_HOMES[name]}"] if name in _HOMES else ["constraints", "infer_rules"]
+        homes = [f"symshape.{_HOMES[name]}"] if name in _HOMES else _OTHER_HOMES
         home = next(module for module in map(import_module, homes) if hasattr(module, name))
         globals()[name] = getattr(home, name)
         return globals()[name]

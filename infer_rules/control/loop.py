@@ -1,8 +1,8 @@
-"""Paddle's while and ONNX's Loop."""
+"""Loops: Paddle's while, ONNX's Loop, and a plain one for other dialects."""
 
 from __future__ import annotations
 
-from constraints import Condition, Dim, eq, select
+from constraints import Cond, Condition, Dim, eq, select
 from infer_rules import DType, ModelError, Shape, ShapeOrData, Tensor, Trait, Unknown, onnx, paddle
 from infer_rules.control.escaping import Escape
 from infer_rules.control.flags import condition_in, number_in
@@ -29,6 +29,30 @@ def paddle_while(ctx: RegionContext) -> Results:
     return loop.finals
 
 
+def _operands(ctx: RegionContext) -> tuple[list[ShapeOrData], Cond | None, Dim | None]:
+    """The carried values, the condition to start and the most trips, of a loop that counts."""
+    count, condition = [*ctx.operands, None, None][:2]
+    initial = ctx.given(2) if len(ctx.operands) > 2 else []
+    ctx.check_result_count(ctx.regions[0].result_count - 1)
+    limit = None if count is None else number_in(ctx, count, "the trip count")
+    enters = condition is None or condition_in(ctx, condition)
+    if count is not None and limit is None and enters is not False:
+        limit = ctx.fresh("limit", "the trip count that a loop is given", None)
+    return initial, enters, limit
+
+
+@over_regions("body", kept_operands=1, kept_results=1)
+def plain_loop(ctx: RegionContext) -> Results:
+    """The rule behind `define_loop`."""
+    initial, enters, limit = _operands(ctx)
+    ctx.check_result_count(len(initial))
+    loop = Repetition(
+        ctx, initial, enters, limit, lambda trip, values: [Tensor((), DType.INT64, [trip]), *values]
+    )
+    yield from loop.solve()
+    return loop.finals
+
+
 @onnx(
     "Loop",
     "(Tensor M = none, Tensor cond = none, Tensor[] v_initial = none) -> Tensor[](outputs)",
@@ -37,16 +61,10 @@ def paddle_while(ctx: RegionContext) -> Results:
 @over_regions("body", kept_results=1)
 def onnx_loop(ctx: RegionContext) -> Results:
     """onnxruntime heeds the body's condition even if the op has none."""
-    count, condition = [*ctx.operands, None, None][:2]
-    initial = ctx.given(2) if len(ctx.operands) > 2 else []
+    initial, enters, limit = _operands(ctx)
     body = ctx.regions[0]
-    ctx.check_result_count(body.result_count - 1)
     if ctx.result_count < len(initial):
         raise ModelError(f"it carries {len(initial)} values, and has {ctx.result_count} results")
-    limit = None if count is None else number_in(ctx, count, "the trip count")
-    enters = condition is None or condition_in(ctx, condition)
-    if count is not None and limit is None and enters is not False:
-        limit = ctx.fresh("limit", "the trip count that a loop is given", None)
     # The body chooses between a scalar and a vector of one element.
     trip_shape, flag_shape = [
         (1,) if isinstance(x, Tensor) and x.rank else () for x in [*body.declared, None, None][:2]

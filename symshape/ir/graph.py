@@ -198,12 +198,12 @@ class Block(Node):
 
 
 class Region(Node):
-    """A branch's arm or a loop's body. In both dialects it is one block."""
+    """A branch's arm or a loop's body. It is always one block."""
 
     __slots__ = ("block", "name")
 
     def __init__(self, name: str, block: Block) -> None:
-        self.name = name  # the ONNX attribute that holds it; empty in Paddle
+        self.name = name  # empty if the format tells regions apart by their order
         self.block = block
 
     def top_block(self) -> Block | None:

@@ -64,6 +64,6 @@ def _children(part: Any) -> Iterator[Any]:
         items = part.values() if isinstance(part, dict) else part
         yield from (item for item in items if isinstance(item, dict | list))
         return
-    for field, content in part.ListFields():
+    for field, content in part.ListFields() if hasattr(part, "ListFields") else ():
         if field.message_type:
             yield from [content] if hasattr(content, "ListFields") else content

@@ -10,6 +10,7 @@ from weakref import WeakSet
 
 from infer_rules import DType, ModelError, ShapeOrData
 from infer_rules.core.call import NEWEST, Call
+from infer_rules.core.signature import Role
 from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.ordering import check_visible, hoist, to_hoist
 from symshape.ir.pickling import flattened, parts_of
@@ -64,7 +65,11 @@ class Program:
         parts = parts_of(self.source)
         numbers = {id(part): number for number, part in enumerate(parts)}
         sources = [(node, getattr(node, "source", None)) for node, _ in flattened([self.block])]
-        links = [(node, numbers.get(id(x), x)) for node, x in sources if x is not None]
+        links = [
+            (node, numbers.get(id(x)), None if id(x) in numbers else x)
+            for node, x in sources
+            if x is not None
+        ]
         claims = {value: claim for value, claim in self.claims.items() if self.holds(value)}
         fields = vars(self) | dict.fromkeys(["observers", "shared_analysis", "_names"])
         # JSON goes innermost first, so that pickle has nothing to recurse into.
@@ -75,8 +80,8 @@ class Program:
         _, fields, links = state
         vars(self).update(fields, observers=WeakSet())
         parts = parts_of(self.source)
-        for node, link in links:
-            node.source = parts[link] if isinstance(link, int) else link
+        for node, number, other in links:
+            node.source = other if number is None else parts[number]
 
     @property
     def ops(self) -> tuple[Op, ...]:
@@ -251,8 +256,10 @@ class Program:
                 self._names.update(moved)
 
     def set_attribute(self, op: Op, name: str, value: object) -> None:
-        """Set an attribute. A mutable one that was an operand becomes this literal."""
+        """Set an attribute. A mutable one may change from an operand to a literal, and back."""
         self._check_op(op)
+        if isinstance(value, Value):
+            return self._set_mutable_operand(op, name, value)
         attributes = {**op.attributes, name: hashable(value)}
         operands: Sequence[Value | None] = op.operands
         if (rule := op.call.rule) is not None:
@@ -265,7 +272,20 @@ class Program:
             operands = [operand for i, operand in enumerate(operands) if i != place]
         op.call = self.call(op.name, attributes, len(op.results), op.call.version)
         self.retuned.setdefault(op, []).append(name)
-        self._rewire(op, operands)
+        return self._rewire(op, operands)
+
+    def _set_mutable_operand(self, op: Op, name: str, value: Value) -> None:
+        info = op.call.rule.info if op.call.rule else None
+        mutable = [param.name for param in info.having(Role.MUTABLE)] if info else []
+        if info is None or name not in mutable:
+            raise ModelError(f"{op}: {no_such('mutable attribute', name, mutable)}")
+        hoist(*self._placement(value, op))
+        places = info.positions(op.attributes, len(op.operands))
+        given = {key: op.operands[place] for key, place in places.items()}
+        attributes = {key: each for key, each in op.attributes.items() if key != name}
+        op.call = self.call(op.name, attributes, len(op.results), op.call.version)
+        self.retuned.setdefault(op, []).append(name)
+        self._rewire(op, info.operands(given | {name: value}, attributes))
 
     def erase(self, *ops: Op) -> None:
         """Remove ops whose results nothing else reads. Their requirements go with them."""

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from constraints import Dim, Printer
-from infer_rules import ShapeOrData, Tensor, TensorArray, Unknown
+from infer_rules import ShapeOrData, Tensor, Unknown
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.formats.onnx.declaring import type_of
 from symshape.formats.onnx.messages import GraphProto, TypeProto, ValueInfoProto
-from symshape.formats.onnx.names import ONNX_NUMBERS
 from symshape.ir.graph import Block, Value
 
 
@@ -79,30 +79,12 @@ class Annotator:
 
     def _type(self, answer: ShapeOrData) -> TypeProto | None:
         if answer not in self._types:
-            self._types[answer] = self._new_type(answer)
+            self._types[answer] = type_of(answer, self._label)
         return self._types[answer]
 
-    def _new_type(self, answer: ShapeOrData) -> TypeProto | None:
-        if not isinstance(answer, Tensor | Unknown | TensorArray) or answer.dtype is None:
-            return None
-        found = TypeProto()
-        if isinstance(answer, TensorArray):
-            tensor = found.sequence_type.elem_type.tensor_type
-            shape = _shared_shape(answer)
-        else:
-            tensor = found.tensor_type
-            shape = None if answer.shape is None else list(answer.shape)
-        tensor.elem_type = ONNX_NUMBERS[answer.dtype]
-        if shape is not None:
-            tensor.shape.SetInParent()
-        for size in shape or ():
-            dim = tensor.shape.dim.add()
-            if isinstance(size, int):
-                dim.dim_value = size
-            elif size is not None:
-                text = self._printer.show(size)
-                dim.dim_param = self._labels.get(text, text)
-        return found
+    def _label(self, size: Dim) -> str:
+        text = self._printer.show(size)
+        return self._labels.get(text, text)
 
 
 def _hidden_values(analysis: ShapeConstraintIRAnalysis) -> set[Value]:
@@ -130,11 +112,3 @@ def _in_function(block: Block) -> bool:
             return True
         block = block.parent.block
     return False
-
-
-def _shared_shape(array: TensorArray) -> list[Dim | None] | None:
-    items = [array.element] if array.items is None else array.items
-    shapes = [item.shape for item in items if isinstance(item, Tensor)]
-    if len(shapes) < len(items) or len(set(map(len, shapes))) != 1:
-        return None
-    return [sizes[0] if len(set(sizes)) == 1 else None for sizes in zip(*shapes, strict=True)]

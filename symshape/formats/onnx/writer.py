@@ -6,12 +6,16 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
+from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper
 
-from infer_rules import ModelError, ShapeOrData, Tensor
+from infer_rules import Tensor
 from symshape.formats.base import Inputs
-from symshape.formats.onnx.names import ONNX_NUMBERS
+from symshape.formats.onnx.names import domain_and_type
+from symshape.formats.onnx.new_nodes import (
+    attribute_message,
+    complete_edits,
+    tensor_message,
+)
 from symshape.formats.onnx.quantization import Quantization
 from symshape.ir.graph import Block, Op, Value
 from symshape.ir.program import Program
@@ -26,6 +30,7 @@ def write_onnx(program: Program, inputs: Inputs) -> None:
             _write_shape(value.source, x, {} if name_sizes else labels)
     fed = {value.name for value in types if value not in frozen}
     _keep(model.graph.input, lambda info: info.name in fed)
+    complete_edits(program, types)
     _Writer(program).write()
 
 
@@ -44,14 +49,6 @@ def _keep(field: Any, wanted: Callable[[Any], bool]) -> None:
     """Filter a repeated field without copying what stays."""
     for index in reversed([i for i, item in enumerate(field) if not wanted(item)]):
         del field[index]
-
-
-def _tensor(x: ShapeOrData | None, name: str) -> TensorProto:
-    data = x.data if isinstance(x, Tensor) else None
-    if not isinstance(x, Tensor) or data is None:
-        raise ModelError(f"the new constant {name} has no contents to write")
-    dtype = helper.tensor_dtype_to_np_dtype(ONNX_NUMBERS[x.dtype])
-    return numpy_helper.from_array(np.array(data, dtype).reshape(x.shape), name)  # type: ignore[arg-type]
 
 
 class _Writer:
@@ -129,7 +126,7 @@ class _Writer:
         _keep(graph.initializer, lambda stored: id(stored) in wanted or stored.name in defaults)
         _keep(graph.sparse_initializer, lambda s: id(s) in wanted or s.values.name in defaults)
         for value in used:
-            stored: Any = value.source or _tensor(value.declared, value.name)
+            stored: Any = value.source or tensor_message(value.declared, value.name)
             is_dense = isinstance(stored, TensorProto)
             (stored if is_dense else stored.values).name = self.names[value]
             if id(stored) not in here:
@@ -138,10 +135,9 @@ class _Writer:
     def _node(self, op: Op) -> NodeProto:
         node: NodeProto = op.source
         if node is None:
-            if op.regions:
-                raise ModelError(f"{op} is new and has regions, so it cannot be written")
-            domain, _, kind = op.name.rpartition(".")
-            node = NodeProto(op_type=kind, domain=None if domain == "onnx" else domain)
+            domain, kind = domain_and_type(op.name)
+            node = NodeProto(op_type=kind, domain=domain or None)
+            node.attribute.extend(helper.make_attribute(r.name, r.block.source) for r in op.regions)
         if op.source is None or op in self.program.retuned:
             self._write_attributes(op, node)
         node.input[:] = [self.names[value] if value else "" for value in op.operands]
@@ -149,8 +145,7 @@ class _Writer:
         return node
 
     def _write_attributes(self, op: Op, node: NodeProto) -> None:
-        for name in self.program.retuned.get(op, op.attributes):
-            given = op.attributes[name]
+        for name in self.program.retuned[op] if op.source else op.attributes:
             _keep(node.attribute, lambda attribute, name=name: attribute.name != name)  # type: ignore[misc]
-            spelled = _tensor(given, name) if isinstance(given, Tensor) else given
-            node.attribute.append(helper.make_attribute(name, spelled))
+            if name in op.attributes:
+                node.attribute.append(attribute_message(op, name))
