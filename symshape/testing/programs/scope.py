@@ -155,7 +155,7 @@ class Scope:
 
     def reduced(self, names: str, x: Value, axes: Sequence[int], *, keep: bool = False) -> Value:
         flag = {"keepdims": int(keep)} if self.onnx else {"keepdim": keep}
-        return self.op(names, x, [*axes], rank=x.rank if keep else x.rank - len(axes), **flag)  # type: ignore[arg-type]
+        return self.op(names, x, [*axes], rank=x.rank if keep else x.rank - len(axes), **flag)
 
     def unsqueezed(self, x: Value, axis: int) -> Value:
         return self.op("Unsqueeze unsqueeze", x, [axis], rank=x.rank + 1)

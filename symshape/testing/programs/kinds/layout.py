@@ -97,8 +97,8 @@ def gathered_by_a_range(s: Scope, x: Value) -> Value:
 
 @kind(TENSOR, 0.7)
 def counted_out(s: Scope, x: Value) -> Value:
-    ends = [s.size_or(0, 1, -2), s.length(20)]
-    positions = s.arange(*ends[::-1], -s.pick(1, 2)) if s.chance(0.3) else s.arange(0, ends[1])
+    low, high = s.size_or(0, 1, -2), s.length(20)
+    positions = s.arange(high, low, -s.pick(1, 2)) if s.chance(0.3) else s.arange(0, high)
     return s.cast(positions, "float32")
 
 

@@ -40,7 +40,8 @@ def split_axis(s: Scope, x: Value) -> Value:
 
 @kind(TENSOR, 0.7)
 def to_any_target(s: Scope, x: Value) -> Value:
-    target = s.pick([0, -1], [-1], [s.size_or(2, 1), -1], [-1, s.size_or(2, 1)])
+    targets: list[list[Any]] = [[0, -1], [-1], [s.size_or(2, 1), -1], [-1, s.size_or(2, 1)]]
+    target = s.pick(*targets)
     return s.op("Reshape reshape", x, target, rank=len(target))
 
 
