@@ -225,3 +225,17 @@ def test_bounds_use_what_is_required_and_declared():
     analysis.assume("m <= 8")
     assert analysis.bounds("2*n + 1") == (1, 17) and analysis.bounds(5) == (5, 5)
     assert analysis.bounds(analysis.get_shape_or_data(joined).shape[1]) == (0, float("inf"))
+
+
+def test_a_copy_knows_the_same_and_then_goes_its_own_way():
+    build = Builder()
+    x = build.input("x", ["n", "m"])
+    y = build.op("onnx.Relu", x)
+    analysis = ShapeConstraintIRAnalysis(build.program)
+    analysis.assume("n == 3")
+    analysis.set_shape_or_data(x, analysis.get_shape_or_data(x).like("float16"))
+    other = analysis.copy()
+    other.assume("m == 4")
+    assert str(other.refined(y)) == "float16[3, 4]"
+    other.set_shape_or_data(x, other.refined(x).like("float64"))
+    assert str(analysis.refined(y)) == "float16[3, m]"

@@ -103,8 +103,8 @@ def test_the_contract_outlives_the_ops_that_enforced_it():
 
 
 def test_an_inputs_formula_becomes_a_name_and_a_condition():
-    model = parsed('(float[a] x, float[b] y, float["a + b"] z) => (float[?] s) { s = Neg(z) }')
-    report = symshape.infer(symshape.simplify(model, target="tvm")).to_dict()
+    model = parsed("(float[a] x, float[b] y, float[c] z) => (float[?] s) { s = Neg(z) }")
+    report = symshape.infer(symshape.simplify(model, target="tvm", shapes={"z": "a + b"})).to_dict()
     assert report["inputs"]["z"]["shape"] == ["z_0"]
     store = symshape.ConstraintStore(line["expr"] for line in report["constraints"])
     assert store.is_equal("z_0", "a + b")
