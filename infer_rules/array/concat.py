@@ -44,7 +44,7 @@ def _at(size: Dim, position: Dim) -> Dim:
 
 
 def _sum(ctx: Context, size: Dim, length: Dim) -> Dim:
-    """The sum over all positions, of a size that is linear in them but for the first and last."""
+    """The sum over all positions. It is shortest for a size that is linear but for the ends."""
     if not varies(size):
         return size * length
     ahead = symbol("@ahead")
@@ -60,6 +60,11 @@ def _sum(ctx: Context, size: Dim, length: Dim) -> Dim:
                 if not start:
                     return found
                 return select(length >= 2, found + _at(size, 0), last)
+    from constraints.queries import summation
+
+    summed = None if varies(_at(size, length)) else summation(size, POSITION, length)
+    if summed is not None:
+        return summed
     return ctx.fresh("total", "the sum of the sizes of an array's items")
 
 

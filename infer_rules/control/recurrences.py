@@ -1,4 +1,7 @@
-"""Closed forms for numbers that a loop carries. A guess counts once induction has proved it."""
+"""Closed forms for numbers that a loop carries.
+
+A form is guessed from the first trips and proved by induction, or else found by summation.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +20,7 @@ from constraints import (
     Rewriter,
     eq,
     evaluate,
+    is_symbol,
     postorder,
     select,
     substitute,
@@ -93,6 +97,22 @@ class Recurrence:
                 later = self.at(trip - 1, {name: unclamped})(steps[name])
                 if not mentions(later, hidden):
                     yield self._proved({name: later}, steps)
+        yield self._sums(steps)
+
+    def _sums(self, steps: Mapping[str, Dim]) -> dict[str, Dim]:
+        """The numbers that gain an amount which depends on the trip alone, such as `min(i, 8)`.
+
+        A sum is exact as it is built, so it needs no induction.
+        """
+        sums, hidden = {}, {*self.inner, *self.starts}
+        for name, step in steps.items():
+            gain = substitute(step, {name: 0})
+            if mentions(step, {name}) and not mentions(gain, hidden) and is_symbol(step - gain):
+                from constraints.queries import summation
+
+                if (gained := summation(gain, self.trip, self.trip)) is not None:
+                    sums[name] = self.starts[name] + gained
+        return sums
 
     def _proved(self, guesses: Mapping[str, Dim], steps: Mapping[str, Dim]) -> dict[str, Dim]:
         """The guesses, for trips from 1 on, that hold after the first trip and after each next."""

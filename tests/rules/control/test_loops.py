@@ -59,6 +59,30 @@ def test_closed_forms(build, step, expected):
     assert shape(build, final)[0] == expected
 
 
+@pytest.mark.parametrize(
+    ("count", "plain"),
+    [
+        (lambda b, i: b.op("onnx.Mul", i, i), lambda i: i * i),
+        (lambda b, i: b.op("onnx.Div", i, 3), lambda i: i // 3),
+        (lambda b, i: b.op("onnx.Min", [i, b.constant(8, "int64")]), lambda i: min(i, 8)),
+    ],
+    ids=["squares", "thirds", "window"],
+)
+def test_what_grows_by_a_formula_in_the_trip_is_summed(build, count, plain):
+    def body(i, going, x, items):
+        piece = build.op("onnx.Range", 0, count(build, i), 1)
+        return going, joined(build, x, piece), build.op("onnx.SequenceInsert", items, piece)
+
+    x, empty = build.input("x", ["past"], "int64"), build.op("onnx.SequenceEmpty", dtype=7)
+    grown, items = build.op("onnx.Loop", size(build, "n"), None, x, empty, body=body)
+    listed = build.op("onnx.ConcatFromSequence", items, axis=0)
+    for value, start in (grown, 5), (listed, 0):
+        formula = symshape.parse_dim(*shape(build, value))
+        for n in range(1, 14):
+            expected = start + sum(map(plain, range(n)))
+            assert symshape.evaluate(formula, {"past": 5, "n": n}) == expected
+
+
 def test_doubling_has_no_closed_form_unless_the_trips_are_counted(build):
     x = build.input("x", ["past"])
     assert shape(build, repeated(build, 5, x, lambda x: joined(build, x, x))) == ["32*past"]
