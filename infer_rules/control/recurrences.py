@@ -1,6 +1,7 @@
 """Closed forms for numbers that a loop carries.
 
-A form is guessed from the first trips and proved by induction, or else found by summation.
+A form is guessed from the first trips and proved by induction, or else known from the shape of
+the step: a sum over the trips, or a stride between limits.
 """
 
 from __future__ import annotations
@@ -98,6 +99,21 @@ class Recurrence:
                 if not mentions(later, hidden):
                     yield self._proved({name: later}, steps)
         yield self._sums(steps)
+        yield self._clamped(steps)
+
+    def _clamped(self, steps: Mapping[str, Dim]) -> dict[str, Dim]:
+        """The numbers that move by a fixed stride between fixed limits, as a sliding window does.
+
+        The first trip brings such a number within its limits, and from there it moves one way
+        only. So the limits need to be applied just once more, on the last trip.
+        """
+        forms, hidden = {}, {*self.inner, *self.starts, str(self.trip)}
+        for name, step in steps.items():
+            if not mentions(step, hidden - {name}) and _is_clamped_shift(step, name):
+                for stride in _strides(name, step, hidden):
+                    first = substitute(step, {name: self.starts[name]})
+                    forms[name] = substitute(step, {name: first + (self.trip - 2) * stride})
+        return forms
 
     def _sums(self, steps: Mapping[str, Dim]) -> dict[str, Dim]:
         """The numbers that gain an amount which depends on the trip alone, such as `min(i, 8)`.
@@ -160,6 +176,21 @@ def _strides(name: str, step: Dim, hidden: Set[str]) -> Iterator[Dim]:
     own = next((atom.expr for atom in step.symbols if atom.name == name), None)
     if free and own is not None and not mentions(stride := Rewriter({}, free)(step) - own, hidden):
         yield stride
+
+
+def _is_clamped_shift(step: Dim, name: str) -> bool:
+    """Whether the step only adds to the number, and takes its min or max with other values."""
+    while isinstance(step, DimExpr):
+        terms = [term for term in step.terms if any(mentions(a.expr, {name}) for a in term[0])]
+        if len(terms) != 1 or len(terms[0][0]) != 1 or terms[0][1] != 1:
+            return False
+        (atom,), _ = terms[0]
+        if atom.kind not in (MIN, MAX):
+            return is_symbol(atom.expr)
+        step, *others = [arm for arm in atom.args if mentions(arm, {name})]
+        if others:
+            return False
+    return False
 
 
 def _is_small(number: Dim) -> bool:

@@ -1,5 +1,7 @@
 """The forms that loops' answers take. The random nests check that they are true."""
 
+from itertools import product
+
 import pytest
 
 import symshape
@@ -81,6 +83,22 @@ def test_what_grows_by_a_formula_in_the_trip_is_summed(build, count, plain):
         for n in range(1, 14):
             expected = start + sum(map(plain, range(n)))
             assert symshape.evaluate(formula, {"past": 5, "n": n}) == expected
+
+
+def test_a_size_that_is_cut_at_both_ends_has_a_closed_form(build):
+    x, y = build.input("x", ["past"]), build.input("y", ["k"])
+    m, w = (build.op("onnx.Shape", build.input(f"of_{name}", [name])) for name in "mw")
+
+    def step(x):
+        dropped = build.op("onnx.Slice", x, m, [END])
+        return build.op("onnx.Slice", joined(build, dropped, y), [0], w)
+
+    formula = symshape.parse_dim(*shape(build, repeated(build, size(build, "n"), x, step)))
+    for past, k, m, w in product((0, 1, 3, 9), repeat=4):
+        sizes, rows_left = dict(past=past, k=k, m=m, w=w), past
+        for n in range(7):
+            assert symshape.evaluate(formula, sizes | {"n": n}) == rows_left
+            rows_left = min(max(rows_left - m, 0) + k, w)
 
 
 def test_doubling_has_no_closed_form_unless_the_trips_are_counted(build):
