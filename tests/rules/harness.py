@@ -176,5 +176,6 @@ def calls_the_runtime(oracle):
 def import_all_tests():
     """Fill CHECKED and DOCUMENTED, whichever tests pytest has collected."""
     root = Path(__file__).parents[2]
-    for path in sorted(root.glob("tests/rules/*/test_*.py")):
-        import_module(".".join(path.relative_to(root).with_suffix("").parts))
+    for path in sorted(root.glob("tests/**/test_*.py")):
+        if path.match("rules/*/*") or "@checked_in_programs" in path.read_text("utf-8"):
+            import_module(".".join(path.relative_to(root).with_suffix("").parts))
