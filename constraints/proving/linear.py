@@ -1,6 +1,6 @@
 """Linear systems over the integers: equalities by sympy's Smith normal form, and short chains.
 
-Each row is a formula that is at least 0, or exactly 0. sympy's answer is checked before it is used.
+Each row is a formula that is at least 0, or exactly 0. The Smith form is checked before it is used.
 """
 
 from __future__ import annotations
@@ -21,7 +21,9 @@ from constraints.terms.polynomial import (
 )
 
 _MAX_CELLS = 1600  # rows times columns of a matrix given to sympy
-_MAX_COEFFICIENT = 2**128
+_MAX_BITS = 8000  # in all its coefficients
+_MAX_SMITH_SIZE = 3000  # those bits times the rows; the entries can double in length with each row
+_MAX_COEFFICIENT = 2**128  # in a solution
 _MAX_ROWS = 2000
 
 
@@ -36,42 +38,48 @@ def linear_equalities(facts: Iterable[Condition]) -> list[DimExpr]:
     return [fact.args[0] for fact in facts if fact.kind is EQ and is_linear(fact.args[0])]
 
 
-def _columns(rows: Sequence[DimExpr]) -> list[Monomial] | None:
-    found = list(dict.fromkeys(monomial for row in rows for monomial, _ in row.terms))
-    huge = any(abs(k) > _MAX_COEFFICIENT for row in rows for _, k in row.terms)
-    return None if huge or len(found) * len(rows) > _MAX_CELLS else found
-
-
-def _matrix(rows: Sequence[DimExpr], columns: list[Monomial]) -> list[list[int]]:
-    return [[terms.get(column, 0) for column in columns] for terms in (dict(r.terms) for r in rows)]
-
-
 def integer_solutions(zeros: Sequence[DimExpr], prefix: str) -> dict[Atom, Dim] | bool:
     """All integer solutions of a linear system, in new symbols whose names start with `prefix`.
 
     False if there is none, and True if the system is past the cap.
     """
-    from sympy import ZZ, Matrix
-    from sympy.matrices.normalforms import smith_normal_decomp
+    atoms = list(dict.fromkeys(atom for zero in zeros for atom in zero.children))
+    bits = sum(k.bit_length() for zero in zeros for _, k in zero.terms)
+    if len(atoms) * len(zeros) > _MAX_CELLS or bits > _MAX_BITS:
+        return True
+    from sympy import ZZ
+    from sympy.polys.matrices import DomainMatrix
+    from sympy.polys.matrices.normalforms import smith_normal_decomp
 
-    columns = _columns(zeros)
-    if columns is None:
+    coefficients = [(dict(zero.terms), zero.const) for zero in zeros]
+    rows = [[terms.get((atom,), 0) for atom in atoms] + [-const] for terms, const in coefficients]
+    whole = DomainMatrix.from_list(rows, ZZ)
+    echelon, scale, pivots = whole.rref_den()
+    if len(atoms) in pivots:
+        return False
+    if len(pivots) == len(atoms):  # there is just one rational solution
+        tops = [int(row[-1]) for row in echelon.to_list()[: len(atoms)]]
+        values: list[Dim] = [top // int(scale) for top in tops]
+        return not any(top % scale for top in tops) and dict(zip(atoms, values, strict=True))
+    if bits * len(zeros) > _MAX_SMITH_SIZE:
         return True
-    system = Matrix(_matrix(zeros, columns))
-    diagonal, left, right = smith_normal_decomp(system, domain=ZZ)
-    if left * system * right != diagonal or not diagonal.is_diagonal():
+    system = whole[:, :-1]
+    diagonal, left, right = smith_normal_decomp(system)
+    if (left * system * right).to_list() != diagonal.to_list() or not diagonal.is_diagonal:
         return True
-    steps: list[Dim] = [symbol(f"{prefix}{i}", -inf) for i in range(len(columns))]
-    for i, target in enumerate(left * Matrix([-zero.const for zero in zeros])):
-        pivot = int(diagonal[i, i]) if i < len(columns) else 0
+    steps: list[Dim] = [symbol(f"{prefix}{i}", -inf) for i in range(len(atoms))]
+    for i, (row, (target,)) in enumerate(
+        zip(diagonal.to_list(), (left * whole[:, -1:]).to_list(), strict=True)
+    ):
+        pivot = int(row[i]) if i < len(atoms) else 0
         if int(target) % pivot if pivot else target:
             return False
         if pivot:
             steps[i] = int(target) // pivot
-    return {
-        column[0]: summed(scaled(step, int(right[i, j])) for j, step in enumerate(steps))
-        for i, column in enumerate(columns)
-    }
+    mixes = [list(map(int, row)) for row in right.to_list()]
+    if any(abs(k) > _MAX_COEFFICIENT for row in mixes for k in row):
+        return True
+    return {atom: summed(map(scaled, steps, row)) for atom, row in zip(atoms, mixes, strict=True)}
 
 
 def _with_ranges(rows: Sequence[DimExpr]) -> set[DimExpr]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from functools import lru_cache, reduce
+from itertools import count
 from math import ceil, floor, lcm
 from typing import Any
 
@@ -17,11 +18,16 @@ from constraints.terms.polynomial import all_terms, common_atoms, degree, produc
 _MAX_COEFFICIENT = 2**64
 _MAX_TERMS = 12
 _MAX_DEGREE = 6
-_MAX_FACTORED_ATOMS = 6
-# The cost of a Gröbner basis is hard to foresee, but a few equal products stay equal products.
+_MAX_FACTORED_SIZE = 18  # the number of atoms times the degree
 _MAX_EQUALITIES = 4
 _MAX_IDEAL_ATOMS = 16
 _MAX_IDEAL_DEGREE = 4
+# The cost of a Gröbner basis cannot be foreseen from its size, so its work is counted too.
+_MAX_COMPARISONS = 10_000
+
+
+class _TooHardError(Exception):
+    """A computation has compared monomials as often as it may."""
 
 
 def _is_small(dim: Dim) -> bool:
@@ -40,14 +46,31 @@ class _Ring:
 
     def __init__(self, atoms: list[Atom], order: str = "grevlex", extra: int = 0) -> None:
         from sympy import QQ, Symbol
+        from sympy.polys.orderings import monomial_key
         from sympy.polys.rings import PolyRing
 
+        key, calls = monomial_key(order), count()
+
+        def counted(monomial: tuple[int, ...]) -> Any:
+            if next(calls) > _MAX_COMPARISONS:
+                raise _TooHardError
+            return key(monomial)
+
         self._atoms, self._padding = atoms, (0,) * extra
-        self.ring = PolyRing([Symbol(f"x{i}") for i in range(extra + len(atoms))], QQ, order)
+        self.ring = PolyRing([Symbol(f"x{i}") for i in range(extra + len(atoms))], QQ, counted)
 
     def lift(self, dim: Dim) -> Any:
         terms = {(*self._padding, *map(m.count, self._atoms)): k for m, k in all_terms(dim)}
         return self.ring.from_dict(terms)
+
+    def remainder(self, polynomial: Any, zeros: list[Any]) -> Any | None:
+        """The normal form by the Gröbner basis of the zeros. None if that is too much work."""
+        from sympy.polys.groebnertools import groebner
+
+        try:
+            return polynomial.rem(groebner(zeros, self.ring))
+        except _TooHardError:
+            return None
 
     def lower(self, polynomial: Any) -> tuple[Dim, int]:
         """The polynomial as a formula over a denominator."""
@@ -64,7 +87,7 @@ class _Ring:
 def factored(expr: DimExpr) -> tuple[int, list[tuple[Dim, int]]] | None:
     """The formula as a number times powers of irreducible factors, if it has several."""
     counts = Counter(atom for monomial, _ in expr.terms for atom in monomial)
-    if degree(expr) < 2 or len(counts) > _MAX_FACTORED_ATOMS or not _is_small(expr):
+    if degree(expr) < 2 or len(counts) * degree(expr) > _MAX_FACTORED_SIZE or not _is_small(expr):
         return None
     if 1 in counts.values() and not common_atoms(expr):
         return None  # with an atom that stands just once, only a factor of every term splits off
@@ -113,13 +136,11 @@ def vanishes(dim: Dim, zeros: Sequence[DimExpr], nonzero: Set[Atom]) -> bool:
     """
     if not (usable := _usable(zeros, [dim])):
         return False
-    from sympy.polys.groebnertools import groebner
-
     ring = _Ring(_atoms([dim, *usable]))
     multiple = ring.lift(dim)
     for atom in _atoms(usable):
         multiple *= ring.lift(atom.expr) if atom in nonzero else 1
-    return not multiple.rem(groebner([ring.lift(zero) for zero in usable], ring.ring))
+    return bool(ring.remainder(multiple, [ring.lift(zero) for zero in usable]) == 0)
 
 
 def exact_quotient(x: Dim, divisor: Dim, zeros: Sequence[DimExpr]) -> tuple[Dim, int] | None:
@@ -132,11 +153,11 @@ def exact_quotient(x: Dim, divisor: Dim, zeros: Sequence[DimExpr]) -> tuple[Dim,
         return None
     if not (usable := _usable(zeros, [x, divisor])):
         return None
-    from sympy.polys.groebnertools import groebner
-
     ring = _Ring(_atoms([x, divisor, *usable]), "lex", extra=2)
     u, t, *_ = ring.ring.gens
     bottom = ring.lift(divisor)
     given = [*map(ring.lift, usable), u * bottom - 1, t * bottom - ring.lift(x)]
-    quotient = t.rem(groebner(given, ring.ring))
-    return None if quotient.degree(u) > 0 or quotient.degree(t) > 0 else ring.lower(quotient)
+    quotient = ring.remainder(t, given)
+    if quotient is None or quotient.degree(u) > 0 or quotient.degree(t) > 0:
+        return None
+    return ring.lower(quotient)

@@ -23,7 +23,10 @@ def refutes(facts: Iterable[Cond], budget: Budget | None = None) -> bool:
     """True if it is proved that no integers satisfy all the facts."""
     own = Budget(1)
     allowed = own.left = min(own.left, budget.left) if budget else own.left
-    refuted = _search(list(facts), own)
+    try:
+        refuted = _search(list(facts), own)
+    except OverflowError:  # a coefficient has outgrown the floats that stand for infinite ends
+        refuted = False
     if budget:
         budget.left -= allowed - own.left
     return refuted
