@@ -14,7 +14,7 @@ from infer_rules.core.context import Context, Fresh, Statement
 from infer_rules.core.dialect import is_in_place
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
-from infer_rules.core.registry import Rule, find_rule, state
+from infer_rules.core.registry import Rule, find_rule, state, traits_of
 from infer_rules.core.signature import Param
 from infer_rules.core.traits import Trait
 from infer_rules.core.user_rules import run_checked
@@ -111,7 +111,7 @@ class Call:
     @property
     def traits(self) -> Trait:
         """An in-place variant shares the rule of the plain op, but has a side effect."""
-        declared = rule.traits if (rule := self.rule) else Trait.NONE
+        declared = traits_of(rule) if (rule := self.rule) else Trait.NONE
         if is_in_place(self.name):
             return declared & ~(Trait.PURE | Trait.CHECKS_CONTENTS) | Trait.WRITES_OPERAND
         return declared

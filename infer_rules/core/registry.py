@@ -112,6 +112,8 @@ def registering(name: str, info: OpInfo, **options: Any) -> Callable[[_F], _F]:
                 duplicates.append(rule)
             return function
         check_parameters(rule)
+        if not isinstance(rule.traits, Trait):
+            raise ModelError(f"the traits of {name} must be a Trait, not {rule.traits!r}")
         table = _plugin_rules if state.is_loading_plugins else _user_rules
         table.setdefault(name, {})[rule.since] = rule
         state.generation += not state.is_loading_plugins
@@ -191,6 +193,14 @@ def find_rule(name: str, version: int | None = None) -> Rule | None:
         if begun := [since for since in versions if version is None or since <= version]:
             return versions[max(begun)]
     return None
+
+
+def traits_of(rule: Rule) -> Trait:
+    """A rule that replaces a built-in one still has the traits that hold a pass back."""
+    traits = rule.traits
+    for replaced in () if rule.is_builtin else _rules.get(rule.name, {}).values():
+        traits |= replaced.traits & (Trait.WRITES_OPERAND | Trait.OUTPUT | Trait.VARIABLE_RANK)
+    return traits
 
 
 def has_added_rule(name: str) -> bool:

@@ -20,7 +20,9 @@ class Coverage:
     def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
         self._analysis = analysis
         self._arms = format_of(analysis.program).arms
-        self._branches = [op for op in analysis.program.ops if Trait.BRANCH in op.traits]
+        self._branches = [
+            op for op in analysis.program.ops if op.regions and Trait.BRANCH in op.traits
+        ]
         self._compared: set[Value] = set()
         self._taken: list[Region] = []
 

@@ -24,7 +24,8 @@ def resolve_branches(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
 
 
 def _arm_taken(op: Op, facts: Facts, format: Format) -> Region | None:
-    flags = facts.contents(op.operands[0]) if Trait.BRANCH in op.traits else None
+    is_branch = Trait.BRANCH in op.traits and op.regions
+    flags = facts.contents(op.operands[0]) if is_branch else None
     if flags is None or len(flags) != 1:
         return None
     then, otherwise = format.arms(op)

@@ -42,7 +42,7 @@ def test_a_size_that_rests_on_an_assumption_is_read_from_its_tensor():
     assert "Reshape" in kinds(simplified(model))
 
 
-def test_a_long_stack_of_doubted_reshapes_keeps_its_behaviour():
+def test_a_long_stack_of_reshapes_with_assumptions_keeps_its_behaviour():
     blocks = [
         f"""s{i} = Shape(x{i})  t{i} = Gather(s{i}, swap)  r{i} = Reshape(x{i}, t{i})
         u{i} = Transpose(r{i})  x{i + 1} = Add(x{i}, u{i})"""

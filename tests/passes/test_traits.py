@@ -79,3 +79,19 @@ def test_the_facts_are_complete_whichever_pass_comes_first(monkeypatch):
         "Op",
         "Relu",
     ]
+
+
+def test_a_rule_that_replaces_a_built_in_one_keeps_only_its_warnings():
+    build = symshape.Builder()
+    x = build.input("x", ["n"])
+    for name in "share_data", "relu":
+        symshape.paddle(name, "(Tensor x)")(lambda ctx, x: x.like())
+    assert build.op("paddle.share_data", x).defining_op.traits == Trait.WRITES_OPERAND
+    assert build.op("paddle.relu", x).defining_op.traits == Trait.NONE
+
+
+def test_traits_that_make_no_sense():
+    with pytest.raises(symshape.ModelError, match="must be a Trait"):
+        simplified("y = my.Op(x)", "pure")
+    body = "flag = Constant<value_int = 1>()  w = my.Op(flag)  y = Relu(x)"
+    assert simplified(body, Trait.BRANCH) == ["Op", "Relu"]  # It has no regions.
