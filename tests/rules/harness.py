@@ -59,7 +59,7 @@ def _test(names, arguments_for, oracle, demands):
     CHECKED.update(dict.fromkeys(names, oracle))
 
     @pytest.mark.parametrize(("name", "rule"), list(_cases(names)))
-    def test(name, rule, request):
+    def test(name, rule):
         assert rule, f"{name} has no rule"
         versions = [rule.since or NEWEST]
         if rule.info.variadic and not callable(oracle):
@@ -69,9 +69,7 @@ def _test(names, arguments_for, oracle, demands):
         examples = st.one_of(
             [arguments_for(op).map(lambda given, op=op: example_of(str(op), given)) for op in ops]
         )
-        is_strict = (request.path.parent / "strict").exists()
-        wanted = demands if is_strict else Demands(unchecked=demands.unchecked)
-        summary = fuzzed(name, examples, oracle, wanted, seeded_backend(str(rule)))
+        summary = fuzzed(name, examples, oracle, demands, seeded_backend(str(rule)))
         if IMPRECISION == "show":
             _show(rule, summary)
 
