@@ -91,7 +91,9 @@ class Trial:
     def _is_promised(self, case):
         """Whether the case surely meets the assumptions, the unlisted ones too."""
         promise = self._promise
-        if self._may_break(case, promise.assumptions):
+        # docs/limits.md takes for granted that sizes do not overflow, as a cast of NaN would.
+        overflows = any(abs(size) >= 2**62 for size in self._sizes[id(case)].values())
+        if overflows or self._may_break(case, promise.assumptions):
             return False
         return not (
             self._may_break(case, promise.constraints) and self._may_break(case, promise.premises)
