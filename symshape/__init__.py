@@ -69,7 +69,7 @@ if TYPE_CHECKING:
         slice_shape,
     )
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-    from symshape.contracts import contract, evaluate_model
+    from symshape.evaluation.sizes import evaluate_model
     from symshape.explanation import Explanation, explain
     from symshape.formats.base import Format
     from symshape.formats.loading import load
@@ -79,6 +79,7 @@ if TYPE_CHECKING:
     from symshape.ir.builder import Builder
     from symshape.ir.graph import Block, Op, Region, Value
     from symshape.ir.program import Program
+    from symshape.profiles.contract import contract
     from symshape.reporting.report import Report, infer
     from symshape.writing.annotation import annotate
     from symshape.writing.simplification import simplify
@@ -179,8 +180,8 @@ _HOMES = {
     "Value": "ir.graph",
     "annotate": "writing.annotation",
     "codegen": "generation",
-    "contract": "contracts",
-    "evaluate_model": "contracts",
+    "contract": "profiles.contract",
+    "evaluate_model": "evaluation.sizes",
     "explain": "explanation",
     "format_of": "formats.registry",
     "infer": "reporting.report",

@@ -76,10 +76,10 @@ class ShapeConstraintIRAnalysis:
 
     # ---- values
 
+    @collector_paused
     def get_shape_or_data(self, value: Value) -> ShapeOrData:
         """Infer the value, running each of its ancestors once and nothing else."""
-        with collector_paused():
-            return self.inference.get(value)
+        return self.inference.get(value)
 
     def peek_shape_or_data(self, value: Value) -> ShapeOrData | None:
         """The answer if it is at hand. It never infers."""
@@ -121,12 +121,12 @@ class ShapeConstraintIRAnalysis:
         """Whether a top-level op's first result is its first operand, if their types are equal."""
         return self.inference.outcome_of(op).copies
 
+    @collector_paused
     def refinement(self) -> Refinement:
         self.inference.follow_rules()
         current = self._refinement
         if current is None or current.revision != self.inference.revision:
-            with collector_paused():
-                current = self._refinement = self._refine(current)
+            current = self._refinement = self._refine(current)
         return current
 
     def _refine(self, earlier: Refinement | None) -> Refinement:

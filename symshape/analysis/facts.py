@@ -91,7 +91,7 @@ class Solved:
         found.facts = tuple(facts)
         return found
 
-    def reduced(self) -> list[Fact]:
+    def lines(self) -> list[Fact]:
         """The solved form, each line credited to the fact that it comes from."""
         lines = self.store.solved_form()
         return [self.facts[source]._replace(condition=condition) for condition, source in lines]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
 
 from constraints import FAR, GE, Condition, conjuncts
 from infer_rules import ShapeError, ShapeOrData, Unknown
@@ -45,6 +44,7 @@ class Refinement:
         self.facts: list[Fact] = list(declarations)
         self.fresh: dict[str, tuple[Fresh, Op]] = {}
         self.assumptions_hold = True  # False if the other facts rule them out
+        self.contract: object = None  # `Contract.of` keeps it here
         self._stated: set[object] = set()
         self._made: dict[str, int] = {}
         self._undecided: list[Op] = []
@@ -83,31 +83,6 @@ class Refinement:
     def rank(self, name: str) -> tuple[int, int]:
         """Of equal symbols an input's stays, and otherwise the earliest."""
         return (0, self._inputs[name]) if name in self._inputs else (1, self._made.get(name, 0))
-
-    @cached_property
-    def _required(self) -> Solved:
-        return Solved(self.of_kind("requirement", "identity"), self.rank, self.solved)
-
-    @cached_property
-    def requirements(self) -> list[Fact]:
-        """What the ops require, in solved form."""
-        return [fact for fact in self._required.reduced() if fact.kind != "identity"]
-
-    @cached_property
-    def assumptions(self) -> list[Fact]:
-        """What is assumed beyond what is required and declared, in solved form."""
-        assumed = self.of_kind("assumption")
-        if not assumed or not self.assumptions_hold:
-            return assumed
-        stated = self.of_kind("requirement", "identity", "declaration")
-        given = Solved(stated, self.rank, self._required).store
-        left = [(given.simplify_condition(fact.condition), fact) for fact in assumed]
-        if all(condition is not False for condition, _ in left):
-            with suppress(ShapeError):
-                open_ = [f._replace(condition=c) for c, f in left if isinstance(c, Condition)]
-                return Solved(open_, self.rank, self.solved).reduced()
-        self.assumptions_hold = False
-        return assumed
 
     def _record(self, op: Op, outcome: Outcome) -> None:
         if outcome.cause and op.call.rule:

@@ -56,7 +56,7 @@ class Formulas:
 
     def valid_sizes(self) -> Iterator[dict[str, int]]:
         """Several different choices for the inputs' symbols that meet every fact."""
-        facts = self._refinement.solved.reduced()
+        facts = self._refinement.solved.lines()
         conditions = [substitute(fact.condition, self._defaults) for fact in facts]
         undecided = [condition for condition in conditions if not isinstance(condition, bool)]
         found = []

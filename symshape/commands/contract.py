@@ -7,8 +7,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from symshape.commands.options import add_model_options, model_and_choices, warn
-from symshape.contracts import contract
-from symshape.contracts.tables import contract_sections, violation_rows
+from symshape.profiles.contract import contract
+from symshape.reporting.sections import contract_sections, violation_rows
 from symshape.reporting.table import plain, show
 from symshape.support.text import printable
 

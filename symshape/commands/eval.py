@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 
 from infer_rules import ModelError
 from symshape.commands.options import add_model_options, assignment, model_and_choices, warn
-from symshape.contracts import evaluate_model
-from symshape.contracts.tables import evaluation_sections, violation_rows
+from symshape.evaluation.sizes import evaluate_model
+from symshape.reporting.sections import evaluation_sections, violation_rows
 from symshape.reporting.table import plain, show
 
 EXAMPLE = "symshape eval model.onnx --shape x=1,3,256,240"

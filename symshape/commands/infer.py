@@ -8,7 +8,7 @@ from infer_rules import SymshapeError, Tensor
 from symshape.commands.options import add_model_options, model_and_choices, warn
 from symshape.inputs.options import analyse
 from symshape.reporting.report import Report, infer
-from symshape.reporting.table import sections, show
+from symshape.reporting.table import show
 
 EXAMPLE = "symshape infer model.onnx --shape x=batch,3,h,w --assume 'h % 32 == 0'"
 
@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
     if args.format == "json":
         print(report.to_json())
         return 0
-    parts = sections(report.to_dict(), everything=args.all or bool(args.value))
+    parts = report.sections(everything=args.all or bool(args.value))
     if args.value:
         parts = [part for part in parts if part[0] not in ("Outputs", "Unknown")]
     if not args.freeze_defaults and (names := _open_defaults(report)):

@@ -8,7 +8,6 @@ from symshape.commands.options import add_model_options, model_and_choices, warn
 from symshape.commands.output import add_output_option, protect_inputs, summarize
 from symshape.formats.saving import save
 from symshape.inputs.options import analyse
-from symshape.support.memory import collector_paused
 from symshape.support.text import clipped
 from symshape.writing.simplification import TARGETS, simplify_source
 
@@ -33,14 +32,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     program, choices = model_and_choices(args)
     protect_inputs(args, program)
-    with collector_paused():
-        analysis = analyse(program, **choices)
-        warn(analysis.warnings)
-        if args.check:
-            from symshape.checking.equivalence import Trial
+    analysis = analyse(program, **choices)
+    warn(analysis.warnings)
+    if args.check:
+        from symshape.checking.equivalence import Trial
 
-            trial = Trial(analysis)
-        done = simplify_source(analysis, args.target, freeze_defaults=args.freeze_defaults)
+        trial = Trial(analysis)
+    done = simplify_source(analysis, args.target, freeze_defaults=args.freeze_defaults)
     lines = [f"{what}: {count}" for what, count in done.changes.items() if count]
     if done.contract:
         lines.append(clipped(f"contract: {'; '.join(done.contract)}", 400))

@@ -1,33 +1,178 @@
-"""A program's facts, sorted by whom they bind and reduced to the few that matter."""
+"""The contract: a program's facts, sorted by whom they bind.
+
+It has two forms that say the same. The solved form is quick to find, and the JSON report lists it.
+The reduced form is for people, and is found only when it is first read: it drops implied lines,
+and spells a broadcast as a choice. Beside `a >= 4` and `b >= a`, for one, it omits `b >= 1`.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Set
+from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
-from constraints import Condition, ContradictionError, Dim, InconsistentError, Line
-from constraints.queries import projected, reduced, unproved
-from infer_rules import ShapeError, ShapeOrData, Tensor
+from constraints import Atom, Condition, ContradictionError, Dim, InconsistentError
+from infer_rules import ShapeError, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact, Solved, Source
-from symshape.analysis.refinement import Refinement
+from symshape.contracts.reduction import implied_of_inputs, reduce_facts, unproved_assumptions
 
 Axis = tuple[str, int]  # an input's name, and one of its axes
+Facts = tuple[Fact, ...]
 
 
-class Terms(NamedTuple):
-    analysis: ShapeConstraintIRAnalysis
-    inputs: dict[str, ShapeOrData]
-    requirements: list[Fact]  # on the inputs alone
-    on_contents: list[Fact]  # required of sizes that depend on contents
-    declarations: list[Fact]
-    assumptions: list[Fact]
-    refusals_assume: list[Fact]  # an input that breaks one of these may run though it is refused
+class _Required(NamedTuple):
+    on_inputs: Facts
+    on_contents: Facts
+    content_bounds: Facts
 
-    def binding(self) -> list[Fact]:
+
+class Assumed(NamedTuple):
+    facts: Facts
+    hold: bool  # False if the other facts rule them out; they are then listed as they stand
+
+
+class Contract:
+    """The conditions under which a program runs and its formulas are exact.
+
+    It describes one state of the analysis and never changes. Get it with `Contract.of`. Reading
+    the reduced form raises ShapeError if the deeper search finds that no input meets it.
+    """
+
+    def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
+        self.analysis = analysis
+        self._refinement = refinement = analysis.refinement()
+        self.rank = refinement.rank
+        self.inputs = {n: analysis.get_shape_or_data(v) for n, v in analysis.program.inputs.items()}
+        self.declarations = tuple(refinement.of_kind("declaration"))
+        # All that is required or declared, as it was stated.
+        self.stated = tuple(refinement.of_kind("requirement", "identity", "declaration"))
+
+    @classmethod
+    def of(cls, analysis: ShapeConstraintIRAnalysis) -> Contract:
+        """The contract of the analysis as it is now. It is built once for each state."""
+        refinement = analysis.refinement()
+        if not isinstance(refinement.contract, cls):
+            refinement.contract = cls(analysis)
+        return refinement.contract
+
+    # ---- the solved form
+
+    @cached_property
+    def _solved(self) -> Solved:
+        required = [fact for fact in self.stated if fact.kind != "declaration"]
+        return Solved(required, self.rank, self._refinement.solved)
+
+    @cached_property
+    def solved_requirements(self) -> Facts:
+        return tuple([fact for fact in self._solved.lines() if fact.kind != "identity"])
+
+    @cached_property
+    def solved_assumptions(self) -> Assumed:
+        """What is assumed beyond what is required and declared."""
+        refinement = self._refinement
+        assumed = tuple(refinement.of_kind("assumption"))
+        if not assumed or not refinement.assumptions_hold:
+            return Assumed(assumed, refinement.assumptions_hold)
+        given = Solved(self.stated, self.rank, self._solved).store
+        left = [(given.simplify_condition(fact.condition), fact) for fact in assumed]
+        if all(condition is not False for condition, _ in left):
+            with suppress(ShapeError):
+                open_ = [f._replace(condition=c) for c, f in left if isinstance(c, Condition)]
+                return Assumed(tuple(Solved(open_, self.rank, refinement.solved).lines()), True)
+        return Assumed(assumed, False)
+
+    # ---- the reduced form
+
+    @property
+    def requirements(self) -> Facts:
+        """What the ops require of the inputs alone."""
+        return self._required.on_inputs
+
+    @property
+    def on_contents(self) -> Facts:
+        """What the ops require of sizes that depend on contents."""
+        return self._required.on_contents
+
+    @property
+    def content_bounds(self) -> Facts:
+        """What the sizes that depend on contents meet in any case, such as `nnz_1 <= n`."""
+        return self._required.content_bounds
+
+    @property
+    def assumptions(self) -> Facts:
+        return self._assumed.facts
+
+    @property
+    def assumptions_hold(self) -> bool:
+        return self._assumed.hold
+
+    @cached_property
+    def refusals_assume(self) -> Facts:
+        """An input that breaks one of these may run although it breaks a requirement.
+
+        A requirement may rest on an assumption that it also implies, which `assumptions` omits.
+        """
+        needed = unproved_assumptions(self._refinement.facts)
+        try:
+            return reduce_facts(needed, [*self.assumptions, *self.declarations], self.rank)
+        except InconsistentError:
+            return needed  # No refusal is certain.
+
+    @cached_property
+    def _required(self) -> _Required:
+        fresh = self._refinement.fresh
+        plain, demanded, certain = [], [], []
+        for fact in self._solved.lines():
+            if not any(atom.name in fresh for atom in fact.condition.symbols):
+                plain.append(fact)
+            elif fact.source in (Source.SAME_OP, Source.SYMBOL_BOUND):
+                certain.append(fact)
+            else:
+                demanded.append(fact)
+        hidden = [each.symbol.atom for each, _ in fresh.values() if each.symbol.atom]
+        try:
+            plain += implied_of_inputs([*demanded, *certain], hidden)
+            on_inputs = reduce_facts(plain, [], self.rank)
+            on_contents = reduce_facts(demanded, [*on_inputs, *certain], self.rank)
+        except InconsistentError:
+            raise self._clash() from None
+        return _Required(on_inputs, on_contents, tuple(certain))
+
+    @cached_property
+    def _assumed(self) -> Assumed:
+        given = [*self.requirements, *self.on_contents, *self.content_bounds, *self.declarations]
+        assumed, hold = self.solved_assumptions
+        with suppress(InconsistentError):
+            return Assumed(reduce_facts(assumed, given, self.rank), hold)
+        try:
+            reduce_facts(given, [], self.rank)
+        except InconsistentError:
+            raise self._clash() from None
+        # Only the assumptions are at fault, so the model may still run.
+        return Assumed(tuple(self._refinement.of_kind("assumption")), False)
+
+    def _clash(self) -> ShapeError:
+        solved = self._refinement.solved
+        if clashing := solved.store.conflict():
+            return solved.clash(ContradictionError(clashing))
+        return ShapeError("no input satisfies all that the ops require")
+
+    # ---- selections
+
+    def binding(self) -> Facts:
         """What an input must meet."""
-        return [*self.requirements, *self.declarations]
+        return (*self.requirements, *self.declarations)
+
+    def checkable(self, symbols: Set[Atom], *, with_assumptions: bool) -> Facts:
+        """The lines that can be checked by someone who knows only these symbols."""
+        lines = [*self.requirements, *(self.assumptions if with_assumptions else ())]
+        if not all(fact.condition.symbols <= symbols for fact in (*lines, *self.declarations)):
+            # The reduction may have dropped a line in favour of one that cannot be checked.
+            lines += self.solved_requirements
+            lines += self.solved_assumptions.facts if with_assumptions else ()
+        return tuple([f for f in (*self.declarations, *lines) if f.condition.symbols <= symbols])
 
     def axes(self) -> dict[Dim, list[Axis]]:
         """Where each of the inputs' sizes stands."""
@@ -36,86 +181,3 @@ class Terms(NamedTuple):
             for axis, size in enumerate(x.shape if isinstance(x, Tensor) else ()):
                 found.setdefault(size, []).append((name, axis))
         return found
-
-
-def terms_of(analysis: ShapeConstraintIRAnalysis) -> Terms:
-    refinement = analysis.refinement()
-    inputs = {name: analysis.inference.get(v) for name, v in analysis.program.inputs.items()}
-    try:
-        requirements, on_contents, certain = _required(refinement)
-        declarations = refinement.of_kind("declaration")
-        given = [*requirements, *on_contents, *certain, *declarations]
-        assumptions = _assumed(given, refinement)
-    except InconsistentError:
-        solved = refinement.solved
-        if clashing := solved.store.conflict():
-            raise solved.clash(ContradictionError(clashing)) from None
-        raise ShapeError("no input satisfies all that the ops require") from None
-    behind = _behind_refusals(refinement, [*assumptions, *declarations])
-    return Terms(analysis, inputs, requirements, on_contents, declarations, assumptions, behind)
-
-
-def _assumed(given: Sequence[Fact], refinement: Refinement) -> list[Fact]:
-    """Assumptions that no input meets are listed as they stand, since the model may still run."""
-    try:
-        return _reduced(refinement.assumptions, given, refinement)
-    except InconsistentError:
-        _reduced(given, [], refinement)  # This raises if the other facts clash without them.
-        refinement.assumptions_hold = False
-        return refinement.of_kind("assumption")
-
-
-def _behind_refusals(refinement: Refinement, given: Sequence[Fact]) -> list[Fact]:
-    """A requirement may rest on an assumption that it implies, and that would not be listed."""
-    if not (assumed := refinement.of_kind("assumption")):
-        return []
-    steps = []
-    for _, group in groupby(refinement.facts, lambda fact: fact.op):
-        facts = list(group)
-        premises = [fact.condition for fact in facts if fact.kind == "assumption"]
-        steps.append((premises, [fact.condition for fact in facts if fact.kind != "assumption"]))
-    needed = _credited(unproved(steps), assumed)
-    try:
-        return _reduced(needed, given, refinement)
-    except InconsistentError:
-        return needed  # no refusal is certain
-
-
-def _required(refinement: Refinement) -> tuple[list[Fact], list[Fact], list[Fact]]:
-    """What is required of the inputs, and of other sizes; and what those sizes meet anyway."""
-    fresh = refinement.fresh
-    stated = refinement.of_kind("requirement", "identity")
-    solved = Solved(stated, refinement.rank, refinement.solved).reduced()
-    plain, demanded, certain = [], [], []
-    for fact in solved:
-        if not any(atom.name in fresh for atom in fact.condition.symbols):
-            plain.append(fact)
-        elif fact.source in (Source.SAME_OP, Source.SYMBOL_BOUND):
-            certain.append(fact)
-        else:
-            demanded.append(fact)
-    hidden = [each.symbol.atom for each, _ in fresh.values() if each.symbol.atom]
-    mixed = [*demanded, *certain]
-    plain += _credited(projected(_lines(mixed), hidden), mixed)
-    requirements = _reduced(plain, [], refinement)
-    return requirements, _reduced(demanded, [*requirements, *certain], refinement), certain
-
-
-def _reduced(facts: Sequence[Fact], given: Sequence[Fact], refinement: Refinement) -> list[Fact]:
-    """In the order of the inputs' sizes, and what is said of one size before what joins several."""
-
-    def place(fact: Fact) -> tuple[object, ...]:
-        ranks = sorted(refinement.rank(atom.name) for atom in fact.condition.symbols)
-        return len(ranks) > 1, ranks, fact.condition.weight
-
-    lines = reduced(_lines(facts), [fact.condition for fact in given], refinement.rank)
-    return sorted(_credited(lines, facts), key=place)
-
-
-def _lines(facts: Iterable[Fact]) -> list[Line]:
-    return [Line(fact.condition, fact.condition) for fact in facts]
-
-
-def _credited(lines: Iterable[Line], facts: Sequence[Fact]) -> list[Fact]:
-    sources: dict[Condition, Fact] = {fact.condition: fact for fact in reversed(facts)}
-    return [sources[source]._replace(condition=condition) for condition, source in lines]

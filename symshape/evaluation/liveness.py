@@ -139,7 +139,7 @@ def _last_needed(block: Block) -> dict[Value, Op | None]:
 
 
 def _changes(moments: list[_Moment]) -> Iterator[list[Term]]:
-    """The terms by which the live bytes differ at each moment from the moment before."""
+    """The contract by which the live bytes differ at each moment from the moment before."""
     gone: list[Dim] = []
     for _, made, inside, freed in moments:
         added = [term for size in (*made, inside) for term in all_terms(size)]
@@ -147,9 +147,9 @@ def _changes(moments: list[_Moment]) -> Iterator[list[Term]]:
         gone = [*freed, inside]
 
 
-def _formula(terms: Iterable[Term]) -> Dim:
+def _formula(contract: Iterable[Term]) -> Dim:
     summed = Counter[Monomial]()
-    for monomial, k in terms:
+    for monomial, k in contract:
         summed[monomial] += k
     return total(k * prod(atom.expr for atom in atoms) for atoms, k in summed.items() if k)
 

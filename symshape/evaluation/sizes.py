@@ -12,48 +12,57 @@ from constraints import Dim, DimExpr, is_symbol, maximum, substitute
 from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, TensorArray
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.ranges import content_ranges
-from symshape.contracts.terms import Terms, terms_of
-from symshape.contracts.violations import Verdict, broken, judge
-from symshape.contracts.writing import Writer
+from symshape.contracts.contract import Contract
 from symshape.evaluation.liveness import Liveness, bytes_of
+from symshape.evaluation.violations import Verdict, broken, judge
 from symshape.formats.loading import load
 from symshape.inputs.options import Shapes, analyse, disputed_labels, input_named, split_shape
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
 from symshape.ir.symbols import Label
-from symshape.reporting.report import FORMAT_VERSION, Entries, Json, Report, place
+from symshape.reporting.contract_entries import ContractEntries
+from symshape.reporting.entries import FORMAT_VERSION, Json, place
+from symshape.reporting.notes import unknown_causes, warnings_of
+from symshape.support.memory import collector_paused
 from symshape.support.text import no_such
 
 _Slot = tuple[str, int]  # a part of a value, such as its shape, and an index into that
 
 
-def evaluation(
+@collector_paused
+def evaluate_model(
     model: Any,
-    shapes: Shapes,
-    sizes: Mapping[str, int],
-    assume: str | Iterable[Any],
-    freeze_defaults: bool,
-    untie: str | Iterable[str],
-) -> Json:
+    *,
+    shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    assume: str | Iterable[Any] = (),
+    freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
+) -> dict[str, Any]:
+    """Every shape and the peak memory at these inputs, as JSON data. The model is not run.
+
+    `shapes` gives whole inputs, and `sizes` symbols by name. If they break the contract, the data
+    has only `violations`. The other choices are those of `infer`.
+    """
     program = load(model)
-    names, numbers = _names_and_numbers(program, shapes)
+    names, numbers = _names_and_numbers(program, shapes or {})
     untie = [*([untie] if isinstance(untie, str) else untie), *disputed_labels(program, numbers)]
     analysis = analyse(
         program, shapes=names, assume=assume, freeze_defaults=freeze_defaults, untie=untie
     )
-    terms, writer = terms_of(analysis), Writer(analysis.symbol_names())
-    verdict = judge(terms, numbers, _symbol_sizes(terms, sizes), writer)
+    contract, entries = Contract.of(analysis), ContractEntries(analysis.symbol_names())
+    verdict = judge(contract, numbers, _symbol_sizes(contract, sizes or {}), entries)
     refusal = {
         "format_version": FORMAT_VERSION,
         "violations": verdict.violations,
-        "definitions": writer.printer.definitions,
+        "definitions": entries.printer.definitions,
     }
     # Where an assumption fails the contract says nothing, and the rules must judge the numbers.
-    doubtful = broken([*terms.assumptions, *terms.refusals_assume], verdict.sizes)
+    doubtful = broken([*contract.assumptions, *contract.refusals_assume], verdict.sizes)
     if verdict.misshapen or (verdict.violations and not doubtful):
         return refusal
     try:
-        _fix_inputs(terms, verdict)
+        _fix_inputs(contract, verdict)
         return _Evaluated(analysis).written()
     except ShapeError:
         if verdict.violations:
@@ -81,12 +90,12 @@ def _names_and_numbers(
     return names, numbers
 
 
-def _symbol_sizes(terms: Terms, sizes: Mapping[str, int]) -> dict[str, int]:
-    formulas = [formula for x in terms.inputs.values() for formula in x.formulas()]
+def _symbol_sizes(contract: Contract, sizes: Mapping[str, int]) -> dict[str, int]:
+    formulas = [formula for x in contract.inputs.values() for formula in x.formulas()]
     atoms = {atom.name: atom for formula in formulas for atom in formula.symbols}
     found: dict[str, int] = {}
     for label, number in sizes.items():
-        name = terms.analysis.symbols.name_for(label)
+        name = contract.analysis.symbols.name_for(label)
         if name not in atoms:
             raise ModelError(no_such("size", label, sorted(atoms)))
         if not isinstance(number, Integral) or not atoms[name].lo <= number <= atoms[name].hi:
@@ -95,13 +104,13 @@ def _symbol_sizes(terms: Terms, sizes: Mapping[str, int]) -> dict[str, int]:
     return found
 
 
-def _fix_inputs(terms: Terms, verdict: Verdict) -> None:
+def _fix_inputs(contract: Contract, verdict: Verdict) -> None:
     """Rules are exact on numbers, also where a formula would need an assumption."""
-    analysis = terms.analysis
-    declared = {atom.name for fact in terms.declarations for atom in fact.condition.symbols}
+    analysis = contract.analysis
+    declared = {atom.name for fact in contract.declarations for atom in fact.condition.symbols}
     fresh = declared & analysis.refinement().fresh.keys()
     places = _places(analysis, fresh)
-    for name, x in terms.inputs.items():
+    for name, x in contract.inputs.items():
         fixed = x.mapped(lambda size: substitute(size, verdict.sizes))
         if fixed != x:
             analysis.set_shape_or_data(analysis.program.inputs[name], fixed)
@@ -145,23 +154,23 @@ def _places(
     ]
 
 
-class _Evaluated(Entries):
+class _Evaluated(ContractEntries):
     """Entries in which a size that depends on contents is a range."""
 
     def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
         super().__init__(analysis.symbol_names())
         self._analysis, self._refinement = analysis, analysis.refinement()
-        self._enclosure = content_ranges(self._refinement)
+        self._bounds = content_ranges(self._refinement)
 
     def size(self, dim: Dim) -> Any:
-        return self._range(*self._enclosure(dim))
+        return self._range(*self._bounds(dim))
 
     def _entry(self, answer: ShapeOrData) -> Json:
         entry = super()._entry(answer)
         if isinstance(answer, Tensor):
             entry["shape"] = [
                 self._range(0 if lo is None else lo, hi)
-                for lo, hi in map(self._enclosure, answer.shape)
+                for lo, hi in map(self._bounds, answer.shape)
             ]
         return entry
 
@@ -172,19 +181,17 @@ class _Evaluated(Entries):
 
     def written(self) -> Json:
         program = self._analysis.program
-        report = Report(self._analysis, values=()).to_dict()
-        terms, writer = terms_of(self._analysis), Writer(self._analysis.symbol_names())
-        writer.printer = self.printer
+        contract = Contract.of(self._analysis)
         parts = {"inputs": program.inputs, "outputs": program.outputs, "values": program.by_name()}
         return {
             "format_version": FORMAT_VERSION,
             "violations": [],
             **{key: self.values(self._refinement, values) for key, values in parts.items()},
             "memory": self._memory(),
-            **writer.conditions(terms),
+            **self.conditions(contract),
             "definitions": self.printer.definitions,
-            "unknown": report["unknown"],
-            "warnings": report["warnings"],
+            "unknown": unknown_causes(self._analysis),
+            "warnings": warnings_of(self._analysis, contract.assumptions_hold),
         }
 
     def _liveness(self, *, upper: bool) -> Liveness:
@@ -193,7 +200,7 @@ class _Evaluated(Entries):
         @cache
         def of_answer(answer: ShapeOrData) -> Dim | None:
             size = bytes_of(answer)
-            lo, hi = (None, None) if size is None else self._enclosure(size)
+            lo, hi = (None, None) if size is None else self._bounds(size)
             if upper:
                 return hi
             return 0 if lo is None else lo

@@ -21,9 +21,9 @@ from constraints import (
 from constraints.queries import nearest
 from infer_rules import Tensor
 from symshape.analysis.facts import Fact
-from symshape.contracts.terms import Terms
-from symshape.contracts.writing import Writer
-from symshape.reporting.report import Json
+from symshape.contracts.contract import Contract
+from symshape.reporting.contract_entries import ContractEntries
+from symshape.reporting.entries import Json
 
 Numbers = Mapping[str, Sequence[int | None]]  # shapes by input; None leaves a size open
 
@@ -37,9 +37,11 @@ class Verdict(NamedTuple):
     misshapen: bool  # the inputs' own shapes rule the numbers out
 
 
-def judge(terms: Terms, shapes: Numbers, sizes: Mapping[str, int], writer: Writer) -> Verdict:
+def judge(
+    contract: Contract, shapes: Numbers, sizes: Mapping[str, int], entries: ContractEntries
+) -> Verdict:
     found = dict(sizes)
-    axes, wrong = _axes(terms, shapes)
+    axes, wrong = _axes(contract, shapes)
     for _, size, number in axes:
         if is_symbol(size):
             found.setdefault(str(size), number)
@@ -58,18 +60,18 @@ def judge(terms: Terms, shapes: Numbers, sizes: Mapping[str, int], writer: Write
         return Verdict(found, [], wrong, misshapen=True)
     left = [substitute(equality, found) for equality in equalities]
     unsolved = [equality for equality in left if isinstance(equality, Condition)]
-    return Verdict(found, unsolved, _violations(terms, found, writer), misshapen=False)
+    return Verdict(found, unsolved, _violations(contract, found, entries), misshapen=False)
 
 
 def _misfit(expr: str, declared: str, number: int) -> Json:
     return {"expr": expr, "kind": "shape", "reason": f"{declared}, not {number}", "sizes": {}}
 
 
-def _axes(terms: Terms, shapes: Numbers) -> tuple[list[tuple[str, Dim, int]], list[Json]]:
+def _axes(contract: Contract, shapes: Numbers) -> tuple[list[tuple[str, Dim, int]], list[Json]]:
     """Each given number with its place and the model's size there, and the wrong ranks."""
     axes, wrong = [], []
     for name, numbers in shapes.items():
-        x = terms.inputs[name]
+        x = contract.inputs[name]
         if not isinstance(x, Tensor):
             continue
         if x.rank != len(numbers):
@@ -93,26 +95,28 @@ def _at(condition: Condition, sizes: Mapping[str, int]) -> Cond:
     return substitute(condition, sizes)
 
 
-def _violations(terms: Terms, sizes: Mapping[str, int], writer: Writer) -> list[Json]:
+def _violations(
+    contract: Contract, sizes: Mapping[str, int], entries: ContractEntries
+) -> list[Json]:
     """Each broken line, with the nearest valid numbers for each of its sizes if the others stay."""
     advice: dict[str, Json] = {}
     violations = []
-    for fact in broken([*terms.binding(), *terms.on_contents], sizes):
+    for fact in broken([*contract.binding(), *contract.on_contents], sizes):
         atoms = sorted((a for a in fact.condition.symbols if a.name in sizes), key=lambda a: a.key)
         for atom in atoms:
             if atom.name not in advice and len(advice) < _MAX_ADVISED:
-                advice[atom.name] = _advice(terms, sizes, atom)
+                advice[atom.name] = _advice(contract, sizes, atom)
         known = {atom.name: advice[atom.name] for atom in atoms if atom.name in advice}
-        violations.append(writer.cause(fact) | {"sizes": known})
+        violations.append(entries.cause(fact) | {"sizes": known})
     return violations
 
 
-def _advice(terms: Terms, sizes: Mapping[str, int], atom: Atom) -> Json:
+def _advice(contract: Contract, sizes: Mapping[str, int], atom: Atom) -> Json:
     """A line that only the other sizes break does not stand in the way."""
     others = {name: size for name, size in sizes.items() if name != atom.name}
     facts = [
         left
-        for fact in terms.binding()
+        for fact in contract.binding()
         if (left := _at(fact.condition, others)) is not False or atom in fact.condition.symbols
     ]
     number = sizes[atom.name]

@@ -41,6 +41,7 @@ class Explanation:
         return plain(sections(self._data))
 
 
+@collector_paused
 def explain(
     model: Any,
     value: str | None = None,
@@ -60,8 +61,7 @@ def explain(
 
     if equal is not None and (isinstance(equal, str) or len(equal) != 2):
         raise ModelError("equal takes two sizes")
-    with collector_paused():
-        analysis = analyse(
-            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
-        )
-        return Explanation(gathered(analysis, value, equal))
+    analysis = analyse(
+        model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+    )
+    return Explanation(gathered(analysis, value, equal))

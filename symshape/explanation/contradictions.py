@@ -16,7 +16,7 @@ from symshape.explanation.probing import Hiding, Site
 from symshape.explanation.record import MAX_LISTED, Record, located, two_ends
 from symshape.explanation.tracing import Tracer
 from symshape.ir.graph import Op, Value
-from symshape.reporting.report import Json
+from symshape.reporting.entries import Json
 from symshape.support.text import clipped
 
 _MAX_MESSAGE = 2000

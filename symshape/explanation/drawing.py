@@ -7,7 +7,7 @@ from textwrap import wrap
 from typing import NamedTuple
 
 from symshape.explanation.tree import counted, op_title, verdict
-from symshape.reporting.report import Json
+from symshape.reporting.entries import Json
 from symshape.reporting.table import source
 from symshape.support.text import clipped, printable
 

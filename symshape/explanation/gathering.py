@@ -11,7 +11,7 @@ from symshape.explanation.contradictions import contradiction, tracer_up_to
 from symshape.explanation.questions import Questions
 from symshape.explanation.record import MAX_LISTED, Record
 from symshape.explanation.tracing import Tracer
-from symshape.reporting.report import Json
+from symshape.reporting.entries import Json
 
 FORMAT_VERSION = 1
 

@@ -17,7 +17,7 @@ from symshape.explanation.probing import Site
 from symshape.explanation.record import MAX_LISTED, Record, located
 from symshape.explanation.tracing import counterparts, maker
 from symshape.ir.graph import Op, Value
-from symshape.reporting.report import Json
+from symshape.reporting.entries import Json
 from symshape.support.text import clipped
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from symshape.explanation.probing import Site, is_fixed
 from symshape.explanation.tracing import Origin, Tracer, maker
 from symshape.ir.graph import Op, Value
 from symshape.ir.program import Program
-from symshape.reporting.report import Entries, Json, place
+from symshape.reporting.entries import Entries, Json, place
 from symshape.reporting.table import describe
 from symshape.support.text import clipped
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 
-from symshape.reporting.report import Json
+from symshape.reporting.entries import Json
 from symshape.reporting.table import Section, op_and_place, source
 from symshape.support.text import clipped, printable
 

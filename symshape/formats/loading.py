@@ -28,6 +28,7 @@ _MISTAKES = {
 }
 
 
+@collector_paused
 def load(model: Any) -> Program:
     """Read a path, an ONNX `ModelProto`, an `onnx_ir` model, or a live Paddle program.
 
@@ -43,7 +44,7 @@ def read(model: Any, *, writable: bool, copy: bool = False) -> Program:
     """
     if isinstance(model, Program):
         return model
-    with collector_paused(), stage(lambda: "reading the model"):
+    with stage(lambda: "reading the model"):
         if isinstance(model, str | os.PathLike):
             program = _from_path(Path(model), writable)
         elif isinstance(model, bytes):

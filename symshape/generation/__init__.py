@@ -7,14 +7,20 @@ from collections.abc import Iterable
 from typing import Any
 
 from constraints import ConstraintStore, is_symbol
-from infer_rules import ModelError, Tensor
+from constraints.queries import greatest_values
+from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.contracts.contract import Contract
+from symshape.generation.c_source import c_source
+from symshape.generation.plan import Plan
+from symshape.generation.python_source import python_source
 from symshape.inputs.options import Shapes, analyse
 from symshape.support.memory import collector_paused
 
 LANGUAGES = ("python", "c")
 
 
+@collector_paused
 def codegen(
     model: Any,
     lang: str = "python",
@@ -30,20 +36,15 @@ def codegen(
 
     `prefix` starts every name that the C file exports. The other choices are those of `infer`.
     """
-    with collector_paused():
-        analysis = analyse(
-            model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
-        )
-        return source_of(analysis, lang, all_values=all_values, prefix=prefix)
+    analysis = analyse(
+        model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+    )
+    return source_of(analysis, lang, all_values=all_values, prefix=prefix)
 
 
 def source_of(
     analysis: ShapeConstraintIRAnalysis, lang: str, *, all_values: bool, prefix: str
 ) -> str:
-    from symshape.generation.c_source import c_source
-    from symshape.generation.plan import Plan
-    from symshape.generation.python_source import python_source
-
     if lang not in LANGUAGES:
         raise ModelError(f"the language is python or c, not {lang!r}")
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", prefix):
@@ -52,6 +53,7 @@ def source_of(
     return c_source(plan, prefix) if lang == "c" else python_source(plan)
 
 
+@collector_paused
 def upper_bounds(
     model: Any,
     *,
@@ -63,15 +65,9 @@ def upper_bounds(
 
     The keys are the names in the file. Assumptions bound nothing here: only the contract does.
     """
-    from constraints.queries import greatest_values
-
-    with collector_paused():
-        analysis = analyse(model, shapes=shapes, assume=assume, untie=untie)
-        refinement, program = analysis.refinement(), analysis.program
-        facts = refinement.of_kind("requirement", "identity", "declaration")
-        store = ConstraintStore([fact.condition for fact in facts], rank=refinement.rank)
-        inputs = map(analysis.get_shape_or_data, program.inputs.values())
-        sizes = dict.fromkeys(size for x in inputs if isinstance(x, Tensor) for size in x.shape)
-        found = greatest_values(store, filter(is_symbol, sizes))
+    analysis = analyse(model, shapes=shapes, assume=assume, untie=untie)
+    contract = Contract.of(analysis)
+    store = ConstraintStore([fact.condition for fact in contract.stated], rank=contract.rank)
+    found = greatest_values(store, filter(is_symbol, contract.axes()))
     bounds = {str(size): most for size, most in found.items() if most is not None}
     return {analysis.symbols.labels.get(name, name): most for name, most in bounds.items()}

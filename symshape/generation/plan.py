@@ -24,8 +24,8 @@ from infer_rules.core.values import Ragged, varies
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
 from symshape.analysis.ranges import content_ranges
-from symshape.contracts.terms import terms_of
-from symshape.reporting.report import place
+from symshape.contracts.contract import Contract
+from symshape.reporting.entries import place
 from symshape.support.text import clipped
 
 Sizes = Sequence[Dim | None] | None  # of one tensor, as far as they are known
@@ -96,7 +96,7 @@ class Plan:
         self._done: dict[Node, int] = {}
         self._sources: dict[str, Step] = {}
         self._printer = Printer(analysis.symbols.by_name)
-        self._enclosure = content_ranges(refinement)
+        self._bounds = content_ranges(refinement)
 
         self._read_inputs(analysis)
         chosen = program.by_name() if all_values else program.outputs
@@ -105,14 +105,19 @@ class Plan:
                 self.results[part] = None if sizes is None else list(map(self._size, sizes))
         needed = {step.arguments[0] for step in self.steps if step.operation == "item"}
         self.inputs = [x._replace(needs_contents=i in needed) for i, x in enumerate(self.inputs)]
-        # The contract adds what follows for the inputs from sizes that depend on contents.
-        terms = terms_of(analysis)
-        facts = [*terms.declarations, *refinement.requirements, *terms.requirements]
-        checked = set()
-        for fact in *facts, *refinement.assumptions:
-            if fact.condition not in checked and self._is_decided(fact.condition):
-                checked.add(fact.condition)
-                self._check(fact.condition, self._message(fact))
+        self._check_contract(Contract.of(analysis))
+
+    def _check_contract(self, contract: Contract) -> None:
+        """A caller may leave the inputs' contents out, so the shapes alone get their lines too."""
+        formulas = [formula for x in contract.inputs.values() for formula in x.formulas()]
+        known = {a for formula in formulas for a in formula.symbols if a.name in self._sources}
+        sizes = {atom for atom in known if self._sources[atom.name].operation != "item"}
+        lines: dict[Condition, Fact] = {}
+        for symbols in known, sizes:
+            for fact in contract.checkable(symbols, with_assumptions=True):
+                lines.setdefault(fact.condition, fact)
+        for condition, fact in lines.items():
+            self._check(condition, self._message(fact))
 
     def _read_inputs(self, analysis: ShapeConstraintIRAnalysis) -> None:
         stated: list[_Axis] = []
@@ -180,8 +185,8 @@ class Plan:
         self.checks.append(Check(self._of(condition), message, tuple(sorted(read))))
 
     def _size(self, size: Dim | None) -> Size:
-        exact = size is not None and self._enclosure.is_exact(size)
-        most = size if exact or size is None else self._enclosure(size)[1]
+        exact = size is not None and self._bounds.is_exact(size)
+        most = size if exact or size is None else self._bounds(size)[1]
         if most is None or not self._is_decided(most):
             return Size(None, False)
         return Size(self._of(most), exact)

@@ -7,22 +7,24 @@ from collections.abc import Iterator, Mapping
 
 from constraints import Condition, ConstraintStore, is_symbol, substitute
 from infer_rules import ModelError
-from symshape.contracts.terms import Terms
-from symshape.contracts.violations import judge
-from symshape.contracts.writing import Writer
+from symshape.contracts.contract import Contract
+from symshape.evaluation.violations import judge
 from symshape.profiles.inputs import ProfileInputs
 from symshape.profiles.proposals import proposed
 from symshape.profiles.trtexec import Numbers, Options, by_input, read_options, write_options
-from symshape.reporting.report import Json
+from symshape.reporting.contract_entries import ContractEntries
+from symshape.reporting.entries import Json
 
 
-def profile_entry(terms: Terms, text: str, writer: Writer) -> tuple[Json, list[str]]:
+def profile_entry(
+    contract: Contract, text: str, entries: ContractEntries
+) -> tuple[Json, list[str]]:
     """The report's entry and any warnings, for trtexec's options or for ranges to propose in."""
-    checker = _Checker(terms, writer)
+    checker = _Checker(contract, entries)
     if re.search(r"""(?:^|[\s"'])--""", text):
         options = checker.resolved(read_options(text, checker.warnings))
     else:
-        options = Options([proposed(terms, checker.inputs, text)], {}, 0)
+        options = Options([proposed(contract, checker.inputs, text)], {}, 0)
     violations: list[Json] = []
     for number, profile in enumerate(options.profiles):
         found = list(checker.violations(profile, options.run if number == options.used else {}))
@@ -38,9 +40,9 @@ def profile_entry(terms: Terms, text: str, writer: Writer) -> tuple[Json, list[s
 
 
 class _Checker:
-    def __init__(self, terms: Terms, writer: Writer) -> None:
-        self._terms, self._writer = terms, writer
-        self.inputs = ProfileInputs(terms)
+    def __init__(self, contract: Contract, entries: ContractEntries) -> None:
+        self._contract, self._entries = contract, entries
+        self.inputs = ProfileInputs(contract)
         self.warnings: list[str] = []
 
     def resolved(self, options: Options) -> Options:
@@ -54,7 +56,7 @@ class _Checker:
     def _by_input(self, given: Numbers) -> Numbers:
         if given and not self.inputs.formulas:
             raise ModelError("no input of the model is dynamic, so trtexec takes no shapes for it")
-        found = by_input(given, self._terms.inputs, self.inputs.formulas)
+        found = by_input(given, self._contract.inputs, self.inputs.formulas)
         for name, numbers in found.items():
             if name not in self.inputs.shape_tensors and min(numbers, default=0) < 0:
                 raise ModelError(f"input {name} cannot have the size {min(numbers)}")
@@ -89,7 +91,7 @@ class _Checker:
                 reason = f"{name} is a shape tensor, so the numbers are its {len(items)} elements"
                 return [_misfit(f"{name}.size == {len(items)}", reason)]
             contents |= {str(i): n for i, n in zip(items, numbers, strict=True) if is_symbol(i)}
-        verdict = judge(self._terms, shapes, contents, self._writer)
+        verdict = judge(self._contract, shapes, contents, self._entries)
         return verdict.violations or self._broken_for_all_contents(verdict.sizes)
 
     def _broken_for_all_contents(self, sizes: Mapping[str, int]) -> list[Json]:
@@ -97,16 +99,19 @@ class _Checker:
 
         If only some contents will do, that is a warning.
         """
-        terms = self._terms
-        left = [(substitute(f.condition, sizes), f) for f in (*terms.binding(), *terms.on_contents)]
+        contract = self._contract
+        left = [
+            (substitute(f.condition, sizes), f)
+            for f in (*contract.binding(), *contract.on_contents)
+        ]
         open_ = {c: fact for c, fact in reversed(left) if isinstance(c, Condition)}
         if clashing := ConstraintStore(open_).conflict():
-            return [self._writer.cause(open_[condition]) | {"sizes": {}} for condition in clashing]
+            return [self._entries.cause(open_[condition]) | {"sizes": {}} for condition in clashing]
         # What holds of the contents whatever the sizes are is no fault of the profile's.
         anyway = ConstraintStore([c for c, fact in left if c is fact.condition])
         for condition in open_:
             if condition.symbols <= set(self.inputs.free) and not anyway.decide(condition):
-                needed = self._writer.condition(condition)
+                needed = self._entries.condition(condition)
                 self.warnings.append(f"some of the profile's shapes run only if {needed}")
         return []
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from constraints import Atom, Dim, DimExpr
 from infer_rules import DType, ModelError, ShapeOrData, Tensor
-from symshape.contracts.terms import Terms
+from symshape.contracts.contract import Contract
 from symshape.ir.graph import Op
 
 
@@ -16,17 +16,17 @@ class ProfileInputs:
     A shape tensor is an input whose contents set the size of some value.
     """
 
-    def __init__(self, terms: Terms) -> None:
-        program = terms.analysis.program
+    def __init__(self, contract: Contract) -> None:
+        program = contract.analysis.program
         tensors: dict[str, Tensor] = {}
-        for name, x in terms.inputs.items():
+        for name, x in contract.inputs.items():
             if not isinstance(x, Tensor):
                 raise ModelError(f"a profile needs the rank of input {name}: give it with --shape")
             if program.inputs[name] not in program.defaults:  # TensorRT takes those as weights
                 tensors[name] = x
         contents = {name: atoms_of(x.data or ()) for name, x in tensors.items()}
         integers = [a for n, x in tensors.items() if x.dtype is not DType.BOOL for a in contents[n]]
-        sizing = _sizing(terms, set(integers)) if integers else set()
+        sizing = _sizing(contract, set(integers)) if integers else set()
         self.shape_tensors = [name for name in tensors if not sizing.isdisjoint(contents[name])]
         self.formulas: dict[str, list[Dim]] = {}  # what each of the profile's numbers stands for
         self.defaults: dict[str, list[int]] = {}  # what trtexec takes for an input that is left out
@@ -50,11 +50,11 @@ def atoms_of(items: Iterable[object]) -> list[Atom]:
     return [atom for item in items if isinstance(item, DimExpr) for atom in item.symbols]
 
 
-def _sizing(terms: Terms, contents: set[Atom]) -> set[Atom]:
+def _sizing(contract: Contract, contents: set[Atom]) -> set[Atom]:
     """Those symbols that some op reads from an operand's contents to set a size."""
-    answers = terms.analysis.inference.answers
+    answers = contract.analysis.inference.answers
     found: set[Atom] = set()
-    for op in terms.analysis.program.walk():
+    for op in contract.analysis.program.walk():
         operands = [answers.get(value) if value else None for value in op.operands]
         if not op.regions and (read := contents.intersection(_contents(operands))):
             shapes = [getattr(answers.get(value), "shape", None) or () for value in op.results]

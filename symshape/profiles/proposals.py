@@ -11,7 +11,7 @@ from typing import NamedTuple
 from constraints import Atom, Cond, ConstraintStore, eq, evaluate, substitute
 from constraints.queries import closest, greatest_values
 from infer_rules import ModelError, ShapeError
-from symshape.contracts.terms import Terms
+from symshape.contracts.contract import Contract
 from symshape.profiles.inputs import ProfileInputs, atoms_of
 from symshape.profiles.trtexec import NUMBER, POINTS, Profile
 from symshape.support.text import clipped, no_such
@@ -25,24 +25,23 @@ class _Range(NamedTuple):
     hi: int
 
 
-def proposed(terms: Terms, inputs: ProfileInputs, text: str) -> Profile:
+def proposed(contract: Contract, inputs: ProfileInputs, text: str) -> Profile:
     """A profile that serves every value of the flags, or else some value of them."""
     atoms = atoms_of(size for sizes in inputs.formulas.values() for size in sizes)
-    rank = terms.analysis.refinement().rank
-    symbols = {atom.name: atom for atom in sorted(atoms, key=lambda atom: rank(atom.name))}
-    ranges = _ranges(terms, symbols, text)
-    facts: list[Cond] = [fact.condition for fact in terms.binding()]
-    if cases := list(_for_all_flags(terms, inputs)):
+    symbols = {atom.name: atom for atom in sorted(atoms, key=lambda atom: contract.rank(atom.name))}
+    ranges = _ranges(contract, symbols, text)
+    facts: list[Cond] = [fact.condition for fact in contract.binding()]
+    if cases := list(_for_all_flags(contract, inputs)):
         with suppress(ShapeError):
-            return _widest(terms, inputs, [*facts, *cases], symbols, ranges)
-    return _widest(terms, inputs, facts, symbols, ranges)
+            return _widest(contract, inputs, [*facts, *cases], symbols, ranges)
+    return _widest(contract, inputs, facts, symbols, ranges)
 
 
-def _for_all_flags(terms: Terms, inputs: ProfileInputs) -> Iterator[Cond]:
+def _for_all_flags(contract: Contract, inputs: ProfileInputs) -> Iterator[Cond]:
     """Each requirement that has flags, at every value of them that the contract allows."""
     flags = {atom for atom in inputs.free if (atom.lo, atom.hi) == (0, 1)}
-    on_flags = [fact.condition for fact in terms.binding() if fact.condition.symbols <= flags]
-    for fact in terms.requirements:
+    on_flags = [fact.condition for fact in contract.binding() if fact.condition.symbols <= flags]
+    for fact in contract.requirements:
         own = sorted(fact.condition.symbols & flags, key=lambda atom: atom.name)
         for values in product((0, 1), repeat=len(own)) if 0 < len(own) <= _MAX_FLAGS else ():
             case = dict(zip(own, values, strict=True))
@@ -50,13 +49,13 @@ def _for_all_flags(terms: Terms, inputs: ProfileInputs) -> Iterator[Cond]:
                 yield substitute(fact.condition, {atom.name: case[atom] for atom in own})
 
 
-def _ranges(terms: Terms, symbols: Mapping[str, Atom], text: str) -> dict[Atom, _Range]:
+def _ranges(contract: Contract, symbols: Mapping[str, Atom], text: str) -> dict[Atom, _Range]:
     ranges = {}
     for item in text.replace(",", " ").split():
         found = re.fullmatch(rf"(.+)=({NUMBER}(?:\.\.{NUMBER}){{0,2}})", item)
         if found is None:
             raise ModelError(f"{clipped(item)!r} is no range: write h=200..600 or h=200..256..600")
-        name = terms.analysis.symbols.name_for(found[1])
+        name = contract.analysis.symbols.name_for(found[1])
         if name not in symbols:
             raise ModelError(no_such("size", name, symbols))
         numbers = list(map(int, found[2].split("..")))
@@ -70,7 +69,7 @@ def _ranges(terms: Terms, symbols: Mapping[str, Atom], text: str) -> dict[Atom, 
 
 
 def _widest(
-    terms: Terms,
+    contract: Contract,
     inputs: ProfileInputs,
     binding: Sequence[Cond],
     symbols: Mapping[str, Atom],
@@ -89,7 +88,7 @@ def _widest(
             name = atom.name
             raise ModelError(f"{name} has no upper limit: give it a range, as in {name}=1..8")
         ranges[atom] = _Range(1, None, most)
-    facts += [f.condition for f in terms.assumptions if f.condition.symbols <= ranges.keys()]
+    facts += [f.condition for f in contract.assumptions if f.condition.symbols <= ranges.keys()]
 
     def point(wishes: Mapping[Atom, int], floor: Mapping[str, int]) -> dict[str, int]:
         limits = [atom.expr >= floor[atom.name] for atom in ranges if floor]

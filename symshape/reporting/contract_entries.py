@@ -19,11 +19,14 @@ from constraints import (
     split,
 )
 from symshape.analysis.facts import Fact
-from symshape.contracts.terms import Terms
-from symshape.reporting.report import FORMAT_VERSION, Entries, Json, Report, place
+from symshape.contracts.contract import Contract
+from symshape.reporting.entries import FORMAT_VERSION, Entries, Json, origin
+from symshape.reporting.notes import unknown_causes, warnings_of
 
 
-class Writer(Entries):
+class ContractEntries(Entries):
+    """Entries for the lines of a contract, each with the facts that cause it."""
+
     def condition(self, condition: Condition) -> str:
         """Choices for one size read as a set: `mask in {1, past + seq}`."""
         if condition.kind is OR and len(condition.symbols) > 1:
@@ -51,46 +54,47 @@ class Writer(Entries):
             found.append({"expr": joint if group[1:] else causes[0]["expr"], "causes": causes})
         return found
 
-    def conditions(self, terms: Terms) -> Json:
-        def apart(facts: Sequence[Fact]) -> list[Json]:
-            return [line for fact in facts for line in self.lines([fact])]
+    def lines_apart(self, facts: Sequence[Fact]) -> list[Json]:
+        return [line for fact in facts for line in self.lines([fact])]
 
+    def conditions(self, contract: Contract) -> Json:
         return {
-            "requirements": self.lines(terms.requirements),
-            "declarations": apart(terms.declarations),
-            "on_contents": self.lines(terms.on_contents),
-            "assumptions": apart(terms.assumptions),
+            "requirements": self.lines(contract.requirements),
+            "declarations": self.lines_apart(contract.declarations),
+            "on_contents": self.lines(contract.on_contents),
+            "assumptions": self.lines_apart(contract.assumptions),
         }
 
-    def _unchecked(self, terms: Terms) -> list[Json]:
+    def _unchecked(self, contract: Contract) -> list[Json]:
         """No runtime compares labels. onnxruntime checks fixed sizes, and Paddle does not."""
-        trusts_numbers = terms.analysis.program.dialect == "paddle"
+        trusts_numbers = contract.analysis.program.dialect == "paddle"
         return [
             {"size": self.size(size), "axes": [list(axis) for axis in axes]}
-            for size, axes in terms.axes().items()
+            for size, axes in contract.axes().items()
             if (trusts_numbers if isinstance(size, int) else axes[1:] or not is_symbol(size))
         ]
 
-    def contract(self, terms: Terms) -> Json:
-        report = Report(terms.analysis, values=()).to_dict()
+    def contract(self, contract: Contract) -> Json:
         return {
             "format_version": FORMAT_VERSION,
-            "inputs": {name: self.value(x) for name, x in terms.inputs.items()},
-            **self.conditions(terms),
-            "refusals_assume": self.lines(terms.refusals_assume),
-            "unchecked": self._unchecked(terms),
-            "symbols": self._symbols(terms, report["symbols"]),
+            "inputs": {name: self.value(x) for name, x in contract.inputs.items()},
+            **self.conditions(contract),
+            "refusals_assume": self.lines(contract.refusals_assume),
+            "unchecked": self._unchecked(contract),
+            "symbols": self._symbols(contract),
             "definitions": self.printer.definitions,
-            "unknown": report["unknown"],
-            "warnings": report["warnings"],
+            "unknown": unknown_causes(contract.analysis),
+            "warnings": warnings_of(contract.analysis, contract.assumptions_hold),
         }
 
-    def _symbols(self, terms: Terms, reported: Json) -> Json:
+    def _symbols(self, contract: Contract) -> Json:
         """Mended names, and the sizes from contents that some line mentions."""
-        found = {name: entry for name, entry in reported.items() if "label" in entry}
-        for name, (fresh, op) in terms.analysis.refinement().fresh.items():
+        found: Json = {
+            name: {"label": text} for name, text in contract.analysis.symbols.labels.items()
+        }
+        for name, (fresh, op) in contract.analysis.refinement().fresh.items():
             if self.printer.has_shown(fresh.symbol):
-                found[name] = {"reason": fresh.reason, "op": op.name, "at": place(op)}
+                found[name] = origin(fresh, op)
         return found
 
 

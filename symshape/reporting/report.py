@@ -3,117 +3,45 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
-from constraints import Dim, DimExpr, Printer
-from infer_rules import Item, Null, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
-from infer_rules.core.call import MAX_RANK
-from infer_rules.core.values import Maybe, Ragged, varies
+from infer_rules import (
+    ShapeError,
+)
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.declared_types import contradicted_labels, stale_claims
-from symshape.analysis.facts import Fact
-from symshape.analysis.refinement import Refinement
+from symshape.contracts.contract import Contract
 from symshape.formats.loading import read
 from symshape.inputs.options import Shapes, analyse
-from symshape.ir.graph import Op, Value
+from symshape.reporting.contract_entries import ContractEntries
+from symshape.reporting.entries import FORMAT_VERSION, Json, origin
+from symshape.reporting.notes import unknown_causes, warnings_of
+from symshape.reporting.sections import report_sections
+from symshape.reporting.table import Section, plain
 from symshape.support.memory import collector_paused
 from symshape.support.progress import stage
-from symshape.support.text import clipped
-
-FORMAT_VERSION = 1
-
-Json = dict[str, Any]
-
-
-class Entries:
-    """Turns answers and facts into JSON, with one table of definitions for them all."""
-
-    def __init__(self, taken: Container[str]) -> None:
-        self.printer = Printer(taken)
-        self._entries: dict[ShapeOrData, Json] = {}
-
-    def size(self, dim: Dim) -> int | str:
-        return int(dim) if isinstance(dim, int) else self.printer.show(dim)
-
-    def _item(self, item: Item) -> int | str | None:
-        return self.size(item) if isinstance(item, int | DimExpr) else None
-
-    def value(self, answer: ShapeOrData) -> Json:
-        """Equal answers share one entry."""
-        return self._entries.get(answer) or self._entries.setdefault(answer, self._entry(answer))
-
-    def values(self, refinement: Refinement, values: Mapping[str, Value]) -> Json:
-        """Most values share their answer with others, so each answer is refined only once."""
-        answers = refinement.unrefined(values.values())
-        distinct = dict(zip(map(id, answers), answers, strict=True))
-        entries = {
-            key: self.value(refinement.solved.refine(answer)) for key, answer in distinct.items()
-        }
-        return dict(zip(values, map(entries.__getitem__, map(id, answers)), strict=True))
-
-    def _entry(self, answer: ShapeOrData) -> Json:
-        if isinstance(answer, Tensor):
-            show = self.printer.show
-            sizes = [size if type(size) is int else show(size) for size in answer.shape]
-            entry: Json = {"dtype": answer.dtype._value_, "shape": sizes}
-            data = answer.data
-            if data is not None and len(data) <= 2 * MAX_RANK and not answer.dtype.is_float:
-                entry["data"] = list(map(self._item, data))
-            return entry
-        if isinstance(answer, Ragged):
-            shape = [None if varies(size) else self.size(size) for size in answer.sizes]
-            return {"dtype": answer.dtype and answer.dtype.value, "shape": shape}
-        if isinstance(answer, Maybe):
-            return self.value(answer.content) | {"present": self.size(answer.present)}
-        if isinstance(answer, Unknown):
-            return {
-                "dtype": answer.dtype and answer.dtype.value,
-                "shape": None,
-                "cause": answer.cause,
-            }
-        if isinstance(answer, TensorList):
-            return {"items": list(map(self.value, answer.items))}
-        if isinstance(answer, TensorArray):
-            entry = {"length": self.size(answer.length)}
-            if answer.items is not None:
-                entry["items"] = list(map(self.value, answer.items))
-            elif answer.element is not None:
-                entry["element"] = self.value(answer.element)
-            return entry
-        assert isinstance(answer, Null)
-        return {"null": True}
-
-    def fact(self, fact: Fact) -> Json:
-        entry = {
-            "expr": self.printer.show(fact.condition),
-            "kind": fact.kind,
-            "reason": fact.reason,
-        }
-        return entry | {"op": fact.op.name, "at": place(fact.op)} if fact.op else entry
-
-
-def place(op: Op) -> str:
-    """Where an op is, for a person who has the file."""
-    result = next((value.name for value in op.results if value.name), "")
-    return f"{op.label} {result}" if op.label and result.startswith("%") else op.label or result
 
 
 class Report:
     """What `symshape infer` prints. `str()` gives its table."""
 
+    @collector_paused
     def __init__(
         self, analysis: ShapeConstraintIRAnalysis, values: Iterable[str] | None = None
     ) -> None:
         self.analysis = analysis
         self._chosen = None if values is None else {n: analysis.program.value(n) for n in values}
-        with collector_paused(), stage(lambda: "writing the report"):
+        with stage(lambda: "writing the report"):
+            self._contract = Contract.of(analysis)
+            self._entries = ContractEntries(analysis.symbol_names())
             self._dict = self._written()
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled report is its data, without the analysis and the model behind it."""
-        return {"_dict": self._dict, "_chosen": None if self._chosen is None else {}}
+        chosen: Json | None = None if self._chosen is None else {}
+        return {"_dict": self._dict, "_chosen": chosen, "_reduced": self._reduced}
 
     def to_dict(self) -> Json:
         """The report as JSON data. Equal values share one entry: copy before editing."""
@@ -142,74 +70,65 @@ class Report:
         return "{\n " + ",\n ".join(sections) + "\n}"
 
     def __str__(self) -> str:
-        from symshape.reporting.table import plain_table
+        return plain(self.sections(everything=self._chosen is not None))
 
-        return plain_table(self._dict, everything=self._chosen is not None)
+    def sections(self, *, everything: bool) -> list[Section]:
+        """The parts of the table. With `everything` they list the values between the ops too."""
+        return report_sections(self._dict | self._reduced, everything)
+
+    @cached_property
+    def _reduced(self) -> Json:
+        """The conditions as the table shows them."""
+        contract, entries = self._contract, self._entries
+        with suppress(ShapeError):
+            lines = entries.conditions(contract)
+            bounds = [fact for fact in contract.content_bounds if fact.kind != "identity"]
+            lines["content_bounds"] = entries.lines_apart(bounds)
+            return lines | {"definitions": entries.printer.definitions}
+        # No input meets the contract, so it has no reduced form. `symshape contract` says why.
+        return {
+            "declarations": entries.lines_apart(contract.declarations),
+            "requirements": entries.lines_apart(contract.solved_requirements),
+            "assumptions": entries.lines_apart(contract.solved_assumptions.facts),
+            "definitions": entries.printer.definitions,
+        }
 
     def _written(self) -> Json:
         analysis = self.analysis
         program, refinement = analysis.program, analysis.refinement()
-        entries = Entries(analysis.symbol_names())
+        contract, entries = self._contract, self._entries
         value, answer = entries.value, refinement.answer
         chosen = program.by_name() if self._chosen is None else self._chosen
-        declared = refinement.of_kind("declaration")
+        constraints = (*contract.declarations, *contract.solved_requirements)
         report = {
             "format_version": FORMAT_VERSION,
-            "inputs": {n: value(analysis.inference.get(v)) for n, v in program.inputs.items()},
+            "inputs": {n: value(x) for n, x in contract.inputs.items()},
             "outputs": {name: value(answer(each)) for name, each in program.outputs.items()},
             "values": entries.values(refinement, chosen),
-            "constraints": list(map(entries.fact, [*declared, *refinement.requirements])),
-            "assumptions": list(map(entries.fact, refinement.assumptions)),
+            "constraints": list(map(entries.fact, constraints)),
+            "assumptions": list(map(entries.fact, contract.solved_assumptions.facts)),
         }
-        report["symbols"] = self._symbols(entries)
-        report["definitions"] = entries.printer.definitions
-        report["unknown"] = self._unknown()
-        report["warnings"] = self._warnings()
+        report["symbols"] = self._symbols()
+        report["definitions"] = dict(entries.printer.definitions)
+        report["unknown"] = unknown_causes(analysis)
+        report["warnings"] = warnings_of(analysis, contract.solved_assumptions.hold)
         return report
 
-    def _symbols(self, entries: Entries) -> Json:
+    def _symbols(self) -> Json:
         """The symbols that need a word: those renamed from the file, and the fresh ones."""
         labels = self.analysis.symbols.labels
         found: Json = {name: {"label": label} for name, label in labels.items()}
         for name, (fresh, op) in self.analysis.refinement().fresh.items():
-            if entries.printer.has_shown(fresh.symbol):
+            if self._entries.printer.has_shown(fresh.symbol):
                 lo, hi = self.analysis.store.quick_bounds(fresh.symbol)
-                found[name] = {
-                    "reason": fresh.reason,
-                    "op": op.name,
-                    "at": place(op),
+                found[name] = origin(fresh, op) | {
                     "min": lo if isinstance(lo, int) else None,
                     "max": hi if isinstance(hi, int) else None,
                 }
         return found
 
-    def _unknown(self) -> list[Json]:
-        """Each cause of unknown shapes, with the first value that it affects and their number."""
-        refinement = self.analysis.refinement()
-        if not refinement.has_unknown():
-            return []
-        found: dict[str, Json] = {}
-        for name, value in self.analysis.program.by_name().items():
-            if isinstance(answer := refinement.answer(value), Unknown):
-                entry = {"cause": answer.cause, "first": name, "count": 0}
-                found.setdefault(answer.cause, entry)["count"] += 1
-        return list(found.values())
 
-    def _warnings(self) -> list[str]:
-        analysis = self.analysis
-        program = analysis.program
-        warnings = list(analysis.warnings)
-        if not analysis.refinement().assumptions_hold:
-            warnings.append("the constraints rule out an assumption, so formulas may not be exact")
-        if lacking := {call for call in program.calls() if call.rule is None}:
-            for name, count in Counter(
-                op.name for op in program.walk() if op.call in lacking
-            ).items():
-                times = f", in {count} places" * (count > 1)
-                warnings.append(f"{clipped(name)} has no rule, so its results are unknown{times}")
-        return warnings + contradicted_labels(analysis) + stale_claims(analysis)
-
-
+@collector_paused
 def infer(
     model: Any,
     *,
@@ -226,9 +145,8 @@ def infer(
     the report to these values. It raises ShapeError if shapes contradict each other, and
     ModelError if the model or the request is unusable.
     """
-    with collector_paused():
-        program = read(model, writable=False)
-        analysis = analyse(
-            program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
-        )
-        return Report(analysis, [values] if isinstance(values, str) else values)
+    program = read(model, writable=False)
+    analysis = analyse(
+        program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+    )
+    return Report(analysis, [values] if isinstance(values, str) else values)

@@ -1,4 +1,4 @@
-"""The data of `contract` and `eval` as tables for a person."""
+"""The sections of the tables that `infer`, `contract` and `eval` print, made from their data."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from symshape.reporting.report import Json
+from symshape.reporting.entries import Json
 from symshape.reporting.table import Section, describe, source
 
 _FAR_LIMIT = re.compile(r"(\w+) <= ([0-9]{7,})")  # of a number type, which few inputs come near
@@ -76,9 +76,48 @@ def _values(entries: Json) -> list[list[str]]:
     return [[name, describe(_with_ranges(entry))] for name, entry in entries.items()]
 
 
+def _value_sections(data: Json, everything: bool) -> list[Section]:
+    return [
+        ("Inputs", _values(data["inputs"])),
+        ("Outputs", _values(data["outputs"])),
+        ("Values", _values(data["values"]) if everything else []),
+    ]
+
+
+def _symbol(entry: Json) -> list[str]:
+    if "label" in entry:
+        return [f"the file's {entry['label']!r}"]
+    lo, hi = entry["min"], entry["max"]
+    span = f"{lo} to {hi}" if None not in (lo, hi) else f"from {lo}" if lo is not None else "any"
+    return [f"up to {hi}" if lo is None and hi is not None else span, source(entry)]
+
+
+def report_sections(report: Json, everything: bool) -> list[Section]:
+    """For the report's data, with its conditions in the form that `contract` gives them."""
+    kinds = "declarations", "requirements", "on_contents", "content_bounds"
+    found: list[Section] = [
+        *_value_sections(report, everything),
+        ("Constraints", _rows(line for kind in kinds for line in report.get(kind, ()))),
+        ("Assumptions", _assumed(report)),
+    ]
+    cells = [cell for _, rows in found for row in rows for cell in row[:2]]
+    words = set(re.findall(r"\w+", " ".join(cells)))
+    for name, text in reversed(report["definitions"].items()):  # Each uses only earlier ones.
+        words.update(re.findall(r"\w+", text) if name in words else ())
+    symbols = [
+        [name, *_symbol(entry)] for name, entry in report["symbols"].items() if name in words
+    ]
+    unknown = [
+        [entry["first"], f"and {entry['count'] - 1} more" * (entry["count"] > 1), entry["cause"]]
+        for entry in report["unknown"]
+    ]
+    definitions = [[name, text] for name, text in report["definitions"].items() if name in words]
+    return [*found, ("Symbols", symbols), ("Definitions", definitions), ("Unknown", unknown)]
+
+
 def contract_sections(contract: Json) -> list[Section]:
     symbols = [
-        [name, "", f"the file's {entry['label']!r}" if "label" in entry else source(entry)]
+        [name, "", *(_symbol(entry) if "label" in entry else [source(entry)])]
         for name, entry in contract["symbols"].items()
     ]
     return [
@@ -159,9 +198,7 @@ def _memory(memory: Json) -> list[list[str]]:
 
 def evaluation_sections(data: Json, everything: bool) -> list[Section]:
     return [
-        ("Inputs", _values(data["inputs"])),
-        ("Outputs", _values(data["outputs"])),
-        ("Values", _values(data["values"]) if everything else []),
+        *_value_sections(data, everything),
         ("Memory", _memory(data["memory"])),
         *_conditions(data),
         *_notes(data),

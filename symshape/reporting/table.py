@@ -1,15 +1,13 @@
-"""The report as a table for a person."""
+"""Laying out sections of rows as a table, and describing an entry in one line."""
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Sequence
-from typing import Any
 
+from symshape.reporting.entries import Json
 from symshape.support.text import printable
 
-Json = dict[str, Any]
 Section = tuple[str, Sequence[Sequence[str]]]  # a title, and rows of cells
 
 _MAX_ALIGNED = 48  # a longer cell does not widen its column
@@ -53,41 +51,6 @@ def source(entry: Json) -> str:
     return f"{op_and_place(entry)}: {entry['reason']}"
 
 
-def _symbol(entry: Json) -> list[str]:
-    if "label" in entry:
-        return [f"the file's {entry['label']!r}"]
-    lo, hi = entry["min"], entry["max"]
-    span = f"{lo} to {hi}" if None not in (lo, hi) else f"from {lo}" if lo is not None else "any"
-    return [f"up to {hi}" if lo is None and hi is not None else span, source(entry)]
-
-
-def sections(report: Json, everything: bool = False) -> list[Section]:
-    def values(key: str) -> list[list[str]]:
-        return [[name, describe(entry)] for name, entry in report[key].items()]
-
-    def facts(key: str) -> list[list[str]]:
-        return [[fact["expr"], "", source(fact)] for fact in report[key]]
-
-    found: list[Section] = [
-        ("Inputs", values("inputs")),
-        ("Outputs", values("outputs")),
-        ("Values", values("values") if everything else []),
-        ("Constraints", facts("constraints")),
-        ("Assumptions", facts("assumptions")),
-    ]
-    cells = [cell for _, rows in found for row in rows for cell in row[:2]]
-    words = set(re.findall(r"\w+", " ".join([*cells, *report["definitions"].values()])))
-    symbols = [
-        [name, *_symbol(entry)] for name, entry in report["symbols"].items() if name in words
-    ]
-    unknown = [
-        [entry["first"], f"and {entry['count'] - 1} more" * (entry["count"] > 1), entry["cause"]]
-        for entry in report["unknown"]
-    ]
-    definitions = [[name, text] for name, text in report["definitions"].items()]
-    return [*found, ("Symbols", symbols), ("Definitions", definitions), ("Unknown", unknown)]
-
-
 def _lines(parts: Sequence[Section]) -> list[list[tuple[str, str]]]:
     """Each line as pieces of text, with their styles."""
     lines: list[list[tuple[str, str]]] = []
@@ -110,10 +73,6 @@ def _lines(parts: Sequence[Section]) -> list[list[tuple[str, str]]]:
 
 def plain(parts: Sequence[Section]) -> str:
     return "\n".join("".join(text for text, _ in line).rstrip() for line in _lines(parts))
-
-
-def plain_table(report: Json, everything: bool = False) -> str:
-    return plain(sections(report, everything))
 
 
 def show(parts: Sequence[Section]) -> None:

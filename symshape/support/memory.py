@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import gc
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
-class collector_paused:
-    """A growing graph holds no garbage, and scanning it again and again doubles the time.
+def collector_paused(function: Callable[_P, _T]) -> Callable[_P, _T]:
+    """Decorate a public entry point, so that the garbage collector does not run during a call.
 
-    It is a class, since a generator would cost more than a query that finds its answer at hand.
+    A growing graph holds no garbage, and scanning it again and again doubles the time.
     """
 
-    __slots__ = ("_was_enabled",)
-
-    def __enter__(self) -> None:
-        self._was_enabled = gc.isenabled()
-        if self._was_enabled:  # another thread's pause may end just now, and must not be renewed
-            gc.disable()
-
-    def __exit__(self, *error: object) -> None:
-        if self._was_enabled:
+    @wraps(function)
+    def paused(*args: _P.args, **keywords: _P.kwargs) -> _T:
+        if not gc.isenabled():  # Whoever paused it, perhaps another thread, will resume it.
+            return function(*args, **keywords)
+        gc.disable()
+        try:
+            return function(*args, **keywords)
+        finally:
             gc.enable()
+
+    return paused

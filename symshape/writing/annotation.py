@@ -8,6 +8,7 @@ from typing import Any
 from constraints import Condition, Dim, Printer, identifier, substitute, symbol
 from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.contracts.contract import Contract
 from symshape.formats.loading import read
 from symshape.formats.metadata import write_metadata
 from symshape.formats.registry import format_of
@@ -16,6 +17,7 @@ from symshape.ir.program import Program
 from symshape.support.memory import collector_paused
 
 
+@collector_paused
 def annotate(
     model: Any,
     *,
@@ -32,20 +34,19 @@ def annotate(
     if isinstance(model, Program):
         raise ModelError("annotate takes a path or a model, not a Program")
     program = read(model, writable=True, copy=True)
-    with collector_paused():
-        analysis = analyse(
-            program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
-        )
-        return annotate_source(analysis)
+    analysis = analyse(
+        program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+    )
+    return annotate_source(analysis)
 
 
 def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     """Annotate, in place, what the analysed program was read from."""
-    program, refinement = analysis.program, analysis.refinement()
+    program = analysis.program
     printer = Printer(analysis.symbol_names())
     notes = format_of(program).annotate(analysis, printer)
     # The annotations may hold only under the declarations, so those go with them.
-    declared = [fact.condition for fact in refinement.of_kind("declaration")]
+    declared = [fact.condition for fact in Contract.of(analysis).declarations]
     contract = stored_conditions(analysis, declared)
     write_metadata(program, contract, printer.definitions, notes)
     return program.source

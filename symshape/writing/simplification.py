@@ -9,6 +9,7 @@ from constraints import Condition, DimExpr, eq
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Source
+from symshape.contracts.contract import Contract
 from symshape.formats.base import Inputs
 from symshape.formats.loading import read
 from symshape.formats.metadata import write_metadata
@@ -32,6 +33,7 @@ class Simplified(NamedTuple):
     contract: list[str]
 
 
+@collector_paused
 def simplify(
     model: Any,
     *,
@@ -47,11 +49,10 @@ def simplify(
     changed itself, and is written with the edits that it has had.
     """
     program = read(model, writable=True, copy=True)
-    with collector_paused():
-        analysis = analyse(
-            program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
-        )
-        return simplify_source(analysis, target, freeze_defaults=freeze_defaults).model
+    analysis = analyse(
+        program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+    )
+    return simplify_source(analysis, target, freeze_defaults=freeze_defaults).model
 
 
 def simplify_source(
@@ -90,7 +91,7 @@ def _op_count(program: Program) -> int:
 
 def _declared(analysis: ShapeConstraintIRAnalysis) -> list[Condition]:
     """A stored contract repeats what the ops require, so it must not excuse any of them."""
-    declarations = analysis.refinement().of_kind("declaration")
+    declarations = Contract.of(analysis).declarations
     return [fact.condition for fact in declarations if fact.source is Source.USER]
 
 
@@ -98,11 +99,9 @@ def _contract(
     analysis: ShapeConstraintIRAnalysis, inputs: Iterable[ShapeOrData], *, with_assumptions: bool
 ) -> list[Condition]:
     """The conditions that speak of the inputs alone."""
-    refinement = analysis.refinement()
-    facts = [*refinement.of_kind("declaration"), *refinement.requirements]
-    facts += refinement.assumptions if with_assumptions else []
     named = {atom for x in inputs for formula in x.formulas() for atom in formula.symbols}
-    return [fact.condition for fact in facts if fact.condition.symbols <= named]
+    lines = Contract.of(analysis).checkable(named, with_assumptions=with_assumptions)
+    return [fact.condition for fact in lines]
 
 
 def _name_formulas(symbols: InputSymbols, inputs: dict[Value, ShapeOrData]) -> list[Condition]:

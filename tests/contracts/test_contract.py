@@ -1,4 +1,6 @@
 import json
+import pickle
+import re
 import subprocess
 import sys
 from itertools import product
@@ -6,8 +8,10 @@ from itertools import product
 import numpy as np
 import onnx
 import onnxruntime
+import pytest
 
 import symshape
+from symshape.contracts.contract import Contract
 
 
 def texts(contract, key="requirements"):
@@ -142,3 +146,40 @@ def test_the_command_prints_the_same_data(unet, command):
 def test_an_ordinary_contract_needs_no_sympy(unet):
     code = "import sys, symshape; symshape.contract(sys.argv[1]); print('sympy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code, unet], text=True) == "False\n"
+
+
+IMPLIED = """g (float[a] x, float[b] y) => (float[?] z)
+    <int64[1] zero = {0}, int64 three = {3}> {
+        size = Shape(x)
+        fourth = Gather(x, three)
+        z, k = TopK(y, size)
+        first = Gather(y, zero) }"""
+
+
+def test_every_command_states_the_same_lines(graph):
+    """`b >= 1` follows from the other two, so only the JSON report lists it."""
+    model, lines = graph(IMPLIED), ["a >= 4", "a <= b"]
+    report = symshape.infer(model)
+    assert "b >= 1" in [line["expr"] for line in report.to_dict()["constraints"]]
+    assert [line["expr"] for line in symshape.contract(model)["requirements"]] == lines
+    for table in str(report), str(pickle.loads(pickle.dumps(symshape.infer(model)))):
+        assert re.findall(r"\w [<>]= \w", table) == lines
+    assert json.loads(symshape.simplify(model).metadata_props[0].value)["contract"] == lines
+    assert re.findall(r"requires (\w [<>]= \w)", symshape.codegen(model)) == lines
+
+
+def test_the_json_report_does_not_pay_for_the_reduction(graph, monkeypatch):
+    monkeypatch.setattr("symshape.contracts.reduction.reduced", None)
+    report = symshape.infer(graph(IMPLIED))
+    assert len(report.to_dict()["constraints"]) == 3
+    with pytest.raises(TypeError):
+        str(report)
+
+
+def test_a_contract_describes_one_state_of_the_analysis(graph):
+    analysis = symshape.ShapeConstraintIRAnalysis(symshape.load(graph(IMPLIED)))
+    before = Contract.of(analysis)
+    assert Contract.of(analysis) is before
+    analysis.program.erase(analysis.program.value("fourth").defining_op)
+    assert "a >= 4" not in [str(fact.condition) for fact in Contract.of(analysis).requirements]
+    assert "a >= 4" in [str(fact.condition) for fact in before.requirements]
