@@ -6,13 +6,15 @@ it is built once, from the first tensor that has an axis of size `batch`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from symshape import Dim, Op, Program, Trait, Value, format_of
 from symshape.passes.facts import Facts
-from symshape.passes.onnxruntime.targets import shortest_target
 from symshape.passes.size_builder import SizeBuilder
+
+# From the sizes that an op is given, it finds others that are cheaper and mean the same to that op.
+Shortener = Callable[[Op, Sequence[Dim], Facts], Sequence[Dim]]
 
 
 class _Replacement(NamedTuple):
@@ -24,12 +26,14 @@ class _Replacement(NamedTuple):
 
 def fold_sizes(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
     """Fold every tensor of sizes whose formulas can be built."""
-    return _apply(program, _plan(program, facts, sizes, shorten_targets=False))
+    return _apply(program, _plan(program, facts, sizes, None))
 
 
-def fold_sizes_if_shorter(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
+def fold_sizes_if_shorter(
+    program: Program, facts: Facts, sizes: SizeBuilder, *, shorten: Shortener
+) -> int:
     """Fold all the tensors of sizes, or only the constant ones if that leaves no more ops."""
-    everything = _plan(program, facts, sizes, shorten_targets=True)
+    everything = _plan(program, facts, sizes, shorten)
     constants = [each for each in everything if each.is_constant]
     best = min(constants, everything, key=lambda plan: len(_live_ops(program, facts, plan)))
     live = _live_ops(program, facts, best)
@@ -37,7 +41,7 @@ def fold_sizes_if_shorter(program: Program, facts: Facts, sizes: SizeBuilder) ->
 
 
 def _plan(
-    program: Program, facts: Facts, sizes: SizeBuilder, *, shorten_targets: bool
+    program: Program, facts: Facts, sizes: SizeBuilder, shorten: Shortener | None
 ) -> list[_Replacement]:
     """Build a new tensor wherever an op that stays reads a foldable one. Nothing reads it yet."""
     folded: dict[Value, Sequence[Dim]] = {}
@@ -59,8 +63,8 @@ def _plan(
         for operand in dict.fromkeys(op.operands):
             if operand in folded:
                 items = folded[operand]
-                if shorten_targets and operand is not op.operands[0]:
-                    items = shortest_target(op, items, facts)
+                if shorten and operand is not op.operands[0]:
+                    items = shorten(op, items, facts)
                 rebuild(operand, items, op)
         sizes.add_sources(op.results, facts)
     return plan

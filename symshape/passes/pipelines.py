@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeAlias, TypeVar
 
 from symshape import Condition, Program, ShapeConstraintIRAnalysis, format_of
@@ -12,6 +13,7 @@ from symshape.passes.dead_code import erase_dead, erase_dead_except_sizes
 from symshape.passes.facts import Facts, FactsUnderContract
 from symshape.passes.facts_so_far import FactsSoFar
 from symshape.passes.folding import fold_sizes, fold_sizes_if_shorter
+from symshape.passes.onnxruntime.targets import shortest_target
 from symshape.passes.size_builder import SizeBuilder
 from symshape.passes.tvm.resizing import unroll_resizes
 from symshape.passes.tvm.rewrites import (
@@ -32,7 +34,7 @@ RUNTIME_PIPELINE: Pipeline[SizeBuilder] = [
     (resolve_branches, "branches resolved"),
     # A bypassed Reshape needs no target, so folding does not count the ops that compute it.
     (bypass_copies, "ops that change nothing removed"),
-    (fold_sizes_if_shorter, "sizes folded"),
+    (partial(fold_sizes_if_shorter, shorten=shortest_target), "sizes folded"),
     # The passes above only redirect readers, and leave the old ops behind.
     (erase_dead, None),
 ]
