@@ -88,5 +88,5 @@ def test_literals_take_the_form_that_the_opset_wants(opset):
 
 
 def test_a_literal_of_no_certain_type_is_refused():
-    with pytest.raises(symshape.ModelError, match="give its k as a value"):
-        edited(lambda build, y, k, flag: build.op("onnx.Trilu", y, k=1))
+    with pytest.raises(symshape.ModelError, match="give its axis as a value"):
+        edited(lambda build, y, k, flag: build.op("onnx.CumSum", y, axis=1))
