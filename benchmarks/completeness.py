@@ -23,6 +23,8 @@ from questions import Question, from_grammar, from_model
 Tool = Callable[[Question], bool | None]
 WARM_UP = Question(("a*b == c*d", "c >= 1"), "a*b*b >= d")
 
+EVERY = {"sympy": 8}  # a tool this slow gets only every so many questions
+
 
 class OutOfTime(BaseException):
     """This is no Exception, so that the tool which it interrupts does not catch it."""
@@ -56,7 +58,7 @@ def timed(tool: Tool, questions: list[Question]) -> tuple[list[bool | None], lis
 
 
 def compare(title: str, questions: list[Question], tools: dict[str, Tool], seconds: float) -> None:
-    runs = {name: timed(tool, questions) for name, tool in tools.items()}
+    runs = {name: timed(tool, questions[:: EVERY.get(name, 1)]) for name, tool in tools.items()}
     truths = runs["z3"][0]
     answered = len(truths) - truths.count(None)
     print(f"\n{title}: {len(questions)} questions, of which z3 answers {answered}\n")
@@ -64,7 +66,8 @@ def compare(title: str, questions: list[Question], tools: dict[str, Tool], secon
     print("| --- | --- | --- | --- | --- | --- | --- |")
     for name, (answers, times) in runs.items():
         same = others = wrong = 0
-        for question, answer, truth in zip(questions, answers, truths, strict=True):
+        asked = list(zip(questions, truths, strict=True))[:: EVERY.get(name, 1)]
+        for (question, truth), answer in zip(asked, answers, strict=True):
             if answer is None:
                 continue
             if answer == truth:
@@ -75,7 +78,9 @@ def compare(title: str, questions: list[Question], tools: dict[str, Tool], secon
             else:
                 others += 1
         spent = " | ".join(f"{summary(times):.1f} ms" for summary in (median, mean, max))
-        print(f"| {name} | {same / max(answered, 1):.1%} | {others} | {wrong} | {spent} |")
+        possible = sum(truth is not None for _, truth in asked)
+        share = f"{same} of {possible} ({same / max(possible, 1):.1%})"
+        print(f"| {name} | {share} | {others} | {wrong} | {spent} |")
 
 
 def main() -> None:
