@@ -20,6 +20,7 @@ from constraints import (
 )
 from symshape.analysis.facts import Fact
 from symshape.contracts.contract import Contract
+from symshape.formats.registry import format_of
 from symshape.reporting.entries import FORMAT_VERSION, Entries, Json, origin
 from symshape.reporting.notes import unknown_causes, warnings_of
 
@@ -66,8 +67,8 @@ class ContractEntries(Entries):
         }
 
     def _unchecked(self, contract: Contract) -> list[Json]:
-        """No runtime compares labels. onnxruntime checks fixed sizes, and Paddle does not."""
-        trusts_numbers = contract.analysis.program.dialect == "paddle"
+        """No runtime compares labels, and only some check the sizes that a file fixes."""
+        trusts_numbers = not format_of(contract.analysis.program).checks_fixed_sizes
         return [
             {"size": self.size(size), "axes": [list(axis) for axis in axes]}
             for size, axes in contract.axes().items()

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from infer_rules.core.dialect import short_name
 from symshape.reporting.entries import Json
 from symshape.reporting.table import Section, describe, source
 
@@ -181,9 +182,7 @@ def _bytes(size: Any) -> str:
 
 def _memory(memory: Json) -> list[list[str]]:
     peak, ops = memory["peak"], memory["ops"]
-    places = [
-        f"at {op['op'].removeprefix('onnx.').removeprefix('paddle.')} {op['at']}" for op in ops
-    ]
+    places = [f"at {short_name(op['op'])} {op['at']}" for op in ops]
     if isinstance(peak, dict):
         rows = [["peak, at least", _bytes(peak["min"])], ["peak, at most", _bytes(peak["max"])]]
         placed = rows[0] if peak["max"] is None else rows[1]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
+from infer_rules.core.dialect import short_name
 from symshape.reporting.entries import Json
 from symshape.support.text import printable
 
@@ -40,8 +41,7 @@ def describe(entry: Json) -> str:
 
 
 def op_and_place(entry: Json) -> str:
-    kind = entry["op"].removeprefix("onnx.").removeprefix("paddle.")
-    return f"{kind} {entry['at']}".strip()
+    return f"{short_name(entry['op'])} {entry['at']}".strip()
 
 
 def source(entry: Json) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Container
 
 from symshape.ir.program import Program
 from symshape.runtimes.child import Child
@@ -18,7 +17,6 @@ class Runtime(Child, ABC):
     """
 
     name: str  # as a person knows it
-    interface_ops: Container[str] = ()  # they compute nothing, and runs leave them out
 
     @abstractmethod
     def packed(self, program: Program) -> tuple[object, ...]:

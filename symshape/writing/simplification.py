@@ -60,6 +60,7 @@ def simplify_source(
 ) -> Simplified:
     """Simplify the analysed program, and in place what it was read from."""
     from symshape.passes.pipelines import for_runtime, for_tvm
+    from symshape.passes.tvm import check_format
 
     program, format = analysis.program, format_of(analysis.program)
     if target not in TARGETS:
@@ -68,8 +69,8 @@ def simplify_source(
         raise format.missing("write")
     if program.source is None:
         raise ModelError("only a model that was loaded can be written, and this one was built")
-    if target == "tvm" and program.dialect != "onnx":
-        raise ModelError("the target tvm takes an ONNX model; paddle2onnx converts a Paddle one")
+    if target == "tvm":
+        check_format(program)
     inputs = {value: analysis.get_shape_or_data(value) for value in program.inputs.values()}
     frozen = set(program.defaults) if freeze_defaults else set()
     conditions = _contract(analysis, inputs.values(), with_assumptions=target == "tvm")

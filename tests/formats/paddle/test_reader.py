@@ -49,7 +49,7 @@ def test_a_real_export_is_read_annotated_and_still_runs(tmp_path):
 
 
 def test_a_program_reads_the_same_whether_or_not_it_is_to_be_written(tmp_path):
-    content = (Path(__file__).parents[2] / "examples/sampler.json").read_bytes().strip()
+    content = (Path(__file__).parents[3] / "examples/sampler.json").read_bytes().strip()
     content = content[:-1] + b',"symshape":{"format_version":1,"contract":["logits_1 == 9"]}}'
     (path := tmp_path / "model.json").write_bytes(content)
     report = symshape.infer(path).to_dict()

@@ -51,7 +51,7 @@ def checked_sizes(path):
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_write_agrees_with_paddle_before_and_after_simplify(name, tmp_path):
     path, simplified = tmp_path / "model.json", tmp_path / "simplified.json"
-    assert PADDLE.call("tests.formats.paddle_writes:export", name, str(path)) is None
+    assert PADDLE.call("tests.formats.paddle.writing_programs:export", name, str(path)) is None
     simplified.write_text(json.dumps(symshape.simplify(path)))
     for found in checked_sizes(path), checked_sizes(simplified):
         assert str(found).startswith(EXPECTED[name] or "int64[2]")

@@ -11,7 +11,6 @@ from symshape.runtimes.runtime import Runtime
 
 class _Paddle(Runtime):
     name = "Paddle"
-    interface_ops = ("paddle.data", "builtin.parameter", "paddle.fetch")
 
     def packed(self, program: Program) -> tuple[object, ...]:
         weights = program.path and program.path.with_suffix(PARAMETERS).resolve()
