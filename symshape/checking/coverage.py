@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 
 from infer_rules import Null, Trait, Unknown
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.formats.registry import format_of
 from symshape.ir.graph import Region, Value
 from symshape.runtimes.results import Observed, RuntimeTensor
 from symshape.support.text import clipped
@@ -19,7 +18,6 @@ class Coverage:
 
     def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
         self._analysis = analysis
-        self._arms = format_of(analysis.program).arms
         self._branches = [
             op for op in analysis.program.ops if op.regions and Trait.BRANCH in op.traits
         ]
@@ -34,7 +32,7 @@ class Coverage:
             if (flag := self._flag(op.operands[0], seen, sizes)) is None:
                 self._taken += op.regions  # nothing is said of arms that may have been taken
             else:
-                self._taken.append(self._arms(op)[not flag])
+                self._taken.append(op.arms[not flag])
 
     def _flag(
         self, value: Value | None, seen: Mapping[str, Observed], sizes: Mapping[str, int]
@@ -58,7 +56,7 @@ class Coverage:
         untaken = [
             f"the {side} arm of {clipped(repr(op), 70)}"
             for op in self._branches
-            for side, arm in zip(("true", "false"), self._arms(op), strict=True)
+            for side, arm in zip(("true", "false"), op.arms, strict=True)
             if arm not in self._taken
         ]
         kinds = {

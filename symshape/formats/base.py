@@ -134,10 +134,6 @@ class Format:
         """Whether all that reads `result` may read `source`, of which it is a copy."""
         return not self.is_handed_over(result)
 
-    def arms(self, branch: Op) -> Sequence[Region]:
-        """The region that runs if the condition is true, and then the other."""
-        return branch.regions
-
     def can_inline(self, branch: Op, arm: Region) -> bool:
         """Whether the file and the runtime allow the arm's ops to take the place of the branch."""
         return True

@@ -81,6 +81,11 @@ class Op(Node):
         """What the op's rule declares about it. An op without a rule has no trait."""
         return self.call.traits
 
+    @property
+    def arms(self) -> list[Region]:
+        """A branch's region for a true condition, then the other. A file may have either first."""
+        return sorted(self.regions, key=lambda arm: arm.name == "else_branch")
+
     def __repr__(self) -> str:
         results = ", ".join(value.name for value in self.results[:2] if value.name)
         where = ", ".join(filter(None, (self.label, results and f"giving {results}")))
@@ -184,6 +189,10 @@ class Block(Node):
     def reorder(self) -> None:
         """Note that positions have changed."""
         self._ops, self._sorted = None, False
+
+    def with_inner_blocks(self) -> list[Block]:
+        """This block, and then those inside it at any depth."""
+        return [self, *[inner for op in self.ops if op.regions for inner in op.blocks()]]
 
     def walk(self) -> Sequence[Op]:
         """Every op at any depth, each before the ops inside it."""

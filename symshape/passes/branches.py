@@ -14,7 +14,7 @@ def resolve_branches(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
     resolved, format, worklist = 0, format_of(program), list(reversed(program.ops))
     while worklist:
         op = worklist.pop()
-        if (arm := _arm_taken(op, facts, format)) and _can_inline(op, arm, facts, format):
+        if (arm := _arm_taken(op, facts)) and _can_inline(op, arm, facts, format):
             worklist += reversed(arm.block.ops)
             program.inline(op, arm)
             resolved += 1
@@ -23,12 +23,12 @@ def resolve_branches(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
     return resolved
 
 
-def _arm_taken(op: Op, facts: Facts, format: Format) -> Region | None:
+def _arm_taken(op: Op, facts: Facts) -> Region | None:
     is_branch = Trait.BRANCH in op.traits and op.regions
     flags = facts.contents(op.operands[0]) if is_branch else None
     if flags is None or len(flags) != 1:
         return None
-    then, otherwise = format.arms(op)
+    then, otherwise = op.arms
     if facts.proves(ne(flags[0], 0), op):
         return then
     return otherwise if facts.proves(eq(flags[0], 0), op) else None

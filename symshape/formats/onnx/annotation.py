@@ -32,7 +32,7 @@ class Annotator:
         for value in program.inputs.values():
             if isinstance(answer := analysis.get_shape_or_data(value), Tensor):
                 self._describe(value.source, answer)
-        for block in program.block, *[inner for op in program.ops for inner in op.blocks()]:
+        for block in program.block.with_inner_blocks():
             if isinstance(block.source, GraphProto) and not _in_function(block):
                 self._annotate_graph(block)
 
@@ -97,7 +97,7 @@ def _hidden_values(analysis: ShapeConstraintIRAnalysis) -> set[Value]:
     sources = [value for op in dead.unchecked for value in op.reads()]
     inside: set[Value] = set()
     for block in dead.blocks:
-        for each in block, *[inner for op in block.ops for inner in op.blocks()]:
+        for each in block.with_inner_blocks():
             inside.update(each.arguments, *[op.results for op in each.ops])
         if block.parent and block.parent.name == "onnx.Loop":
             # With no trip, the shape of a stack is whatever onnxruntime knows of its layers.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from symshape.formats.base import Encoded, Format, Inputs, Notes
 from symshape.formats.onnx.metadata import OWN_LABELS, store_in, stored_in
-from symshape.ir.graph import Op, Region, Value
+from symshape.ir.graph import Op, Value
 from symshape.ir.program import Program
 from symshape.support.files import FileName, starts_like_json, text_head
 
@@ -105,11 +105,6 @@ class OnnxFormat(Format):
     def can_alias(self, source: Value, result: Value) -> bool:
         """An output needs a node of its own to bear its name."""
         return not result.yielded_by or (source.defining_op is not None and not source.yielded_by)
-
-    def arms(self, branch: Op) -> Sequence[Region]:
-        from symshape.formats.onnx.order import arms_of
-
-        return arms_of(branch)
 
     def runtime(self) -> Runtime:
         from symshape.formats.onnx.runtime import ONNXRUNTIME

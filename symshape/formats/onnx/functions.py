@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from infer_rules import ModelError
 from infer_rules.dialects import onnx_name
 from symshape.formats.onnx.messages import AttributeProto, FunctionProto, ModelProto, NodeProto
-from symshape.formats.onnx.order import subgraphs
+from symshape.formats.onnx.parts import subgraphs
 
 if TYPE_CHECKING:
     from infer_rules.core.call import Call
@@ -99,5 +99,5 @@ class Functions:
 
     def _body(self, key: _Key) -> list[_Key]:
         nodes = list(self.by_key[key].node)
-        nodes += [inner for node in nodes for graph in subgraphs(node) for inner in graph.node]
+        nodes += [inner for graph in subgraphs(*nodes) for inner in graph.node]
         return [(node.domain, node.op_type, node.overload) for node in nodes]

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from infer_rules import Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.formats.onnx.dead_regions import ancestors, dead_regions
-from symshape.formats.onnx.order import arms_of
 from symshape.ir.graph import Op, Value
 
 
@@ -36,7 +35,7 @@ def _lasting_nests(analysis: ShapeConstraintIRAnalysis) -> Iterator[Op]:
             op.name == "onnx.If" and op.operands[0] and analysis.get_shape_or_data(op.operands[0])
         )
         if (flag := getattr(flags, "data", None)) in ((0,), (1,)):
-            waiting += [each for each in arms_of(op)[1 - flag[0]].block.ops if each.regions]
+            waiting += [each for each in op.arms[1 - flag[0]].block.ops if each.regions]
         else:
             yield op
 

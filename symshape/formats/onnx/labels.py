@@ -47,7 +47,7 @@ def replace_stale_labels(analysis: ShapeConstraintIRAnalysis) -> None:
                 dim.ClearField("dim_param")
                 if isinstance(size, DimExpr) and size.symbols <= named:
                     dim.dim_param = analysis.symbols.labels.get(str(size), str(size))
-    for block in program.block, *[inner for op in program.ops for inner in op.blocks()]:
+    for block in program.block.with_inner_blocks():
         if isinstance(graph := block.source, GraphProto):
             borders = (*graph.input, *graph.output) if block.parent else ()
             for dim in [dim for info in (*graph.value_info, *borders) for dim in _dims(info)]:

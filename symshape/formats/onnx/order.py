@@ -3,19 +3,8 @@
 from __future__ import annotations
 
 from infer_rules import ModelError
-from symshape.formats.onnx.messages import GraphProto, NodeProto
-from symshape.ir.graph import Op, Region
-
-
-def subgraphs(node: NodeProto) -> list[GraphProto]:
-    """The graphs inside a node, at any depth."""
-    nodes, found = [node], []
-    for each in nodes:
-        for attribute in each.attribute:
-            for graph in [attribute.g] if attribute.HasField("g") else attribute.graphs[:]:
-                found.append(graph)
-                nodes += graph.node
-    return found
+from symshape.formats.onnx.messages import NodeProto
+from symshape.formats.onnx.parts import subgraphs
 
 
 def _reads(node: NodeProto) -> set[str]:
@@ -46,8 +35,3 @@ def sorted_nodes(nodes: list[NodeProto]) -> list[NodeProto]:
         names = [str(graph.edges[edge[:2]]["name"]) for edge in nx.find_cycle(graph)]
         shown = " -> ".join([*names[:5], *["..."] * (len(names) > 5), names[0]])
         raise ModelError(f"the graph has a cycle: {shown}") from None
-
-
-def arms_of(branch: Op) -> list[Region]:
-    """An If's arm for a true condition, and then the other. A file has them in any order."""
-    return sorted(branch.regions, key=lambda arm: arm.name == "else_branch")

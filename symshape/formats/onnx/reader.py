@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 
 from google.protobuf.message import DecodeError
 
@@ -13,6 +13,7 @@ from infer_rules import ModelError
 from infer_rules.core.call import Call
 from infer_rules.core.registry import has_added_rule
 from infer_rules.dialects import onnx_name
+from symshape.formats.nesting import Reading, read_nested
 from symshape.formats.onnx.functions import CALL, Frame, Functions, is_plain_call
 from symshape.formats.onnx.messages import (
     AttributeProto,
@@ -33,7 +34,6 @@ from symshape.support.files import text_head
 NEWEST_OPSETS = {"onnx": 29, "ai.onnx.ml": 5, "com.microsoft": 1}  # that the rules were written for
 OLDEST_OPSET = 7
 
-Reading: TypeAlias = Iterator["Reading"]  # it yields the readings that it waits for
 
 _GRAPH, _TENSOR = AttributeProto.GRAPH, AttributeProto.TENSOR
 _SPARSE_TENSOR = AttributeProto.SPARSE_TENSOR
@@ -103,12 +103,7 @@ class _Reader:
         program, graph = self.program, self.model.graph
         self._read_opsets()
         program.block.source = graph
-        stack = [self._fill(program.block)]
-        while stack:
-            if (inner := next(stack[-1], None)) is None:
-                stack.pop()
-            else:
-                stack.append(inner)
+        read_nested(self._fill(program.block))
         program.output_names = [info.name for info in graph.output]
         if bytes in map(type, self.frame.visible):
             raise ModelError("the file is damaged: a value's name is no UTF-8 text")

@@ -5,13 +5,13 @@ from __future__ import annotations
 import filecmp
 import os
 import sys
-from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from infer_rules import ModelError
 from symshape.formats.base import Encoded
+from symshape.formats.onnx.parts import tensors
 from symshape.formats.onnx.text import serialized
 from symshape.ir.program import Program
 from symshape.support.files import (
@@ -36,26 +36,9 @@ def encode(program: Program, output: FileName) -> Encoded:
     return Encoded(serialized(program.source, Path(output).suffix, warnings), copies, warnings)
 
 
-def _tensors(model: Any) -> Iterator[Any]:
-    graphs = [model.graph]
-    nodes = [node for function in model.functions for node in function.node]
-    while graphs or nodes:
-        sparse = []
-        if graphs:
-            graph = graphs.pop()
-            nodes += graph.node
-            sparse += graph.sparse_initializer
-            yield from graph.initializer
-        for attribute in nodes.pop().attribute if nodes else ():
-            graphs += [attribute.g] if attribute.HasField("g") else attribute.graphs
-            sparse += [attribute.sparse_tensor] if attribute.HasField("sparse_tensor") else []
-            yield from [attribute.t] if attribute.HasField("t") else attribute.tensors
-        yield from (part for tensor in sparse for part in (tensor.values, tensor.indices))
-
-
 def _locations(model: Any) -> list[Any]:
     """The entries in which tensors name their external data files."""
-    return [e for tensor in _tensors(model) for e in tensor.external_data if e.key == "location"]
+    return [e for tensor in tensors(model) for e in tensor.external_data if e.key == "location"]
 
 
 def _external_data(

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator
 from itertools import repeat
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 
@@ -16,6 +16,7 @@ from infer_rules import DType, ModelError, Tensor, Unknown
 from infer_rules.core.call import MAX_RANK, Call
 from infer_rules.core.values import UnknownKind
 from symshape.formats.metadata import KEY
+from symshape.formats.nesting import Reading, read_nested
 from symshape.formats.paddle.schema import (
     Declared,
     Document,
@@ -30,8 +31,6 @@ from symshape.formats.paddle.schema import (
 from symshape.formats.paddle.versions import version_writes
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Program
-
-Reading: TypeAlias = Iterator["Reading"]  # it yields the readings that it waits for
 
 DIALECTS = {"0": "builtin", "1": "paddle", "2": "cf"}
 ELEMENT_TYPES = {
@@ -154,14 +153,7 @@ class _Reader:
         program = self.program
         if self.writable:
             program.block.source = program.source["program"]["regions"][0]["blocks"][0]
-        stack = [self._fill(program.block, saved)]
-        while stack:
-            if (inner := next(stack[-1], None)) is None:
-                stack.pop()
-            elif len(stack) > MAX_NESTING:
-                raise ModelError(f"regions nest deeper than the limit of {MAX_NESTING}")
-            else:
-                stack.append(inner)
+        read_nested(self._fill(program.block, saved), MAX_NESTING)
         if len(set(self.numbers)) < len(self.numbers):
             raise ModelError(f"%{Counter(self.numbers).most_common(1)[0][0]} is defined twice")
         program.block.set_results(self.outputs)

@@ -39,7 +39,7 @@ def write_paddle(program: Program, inputs: Mapping[Value, ShapeOrData]) -> None:
     for value, x in inputs.items():
         correct_input(value, x)
     writer = _Writer(program, inputs)
-    for block in program.block, *[inner for op in program.ops for inner in op.blocks()]:
+    for block in program.block.with_inner_blocks():
         writer.write(block)
     match_lists(program.source)
 

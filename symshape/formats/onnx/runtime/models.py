@@ -10,26 +10,12 @@ import onnx
 from onnx import helper, numpy_helper
 from onnx.external_data_helper import ExternalDataInfo, uses_external_data
 
+from symshape.formats.onnx.parts import graphs_and_nodes, tensors
 from symshape.formats.onnx.runtime.ops import run_session, session_for
 from symshape.runtimes.results import Observed
 from symshape.runtimes.weights import random_weight
 
 _STANDARD = ("", "ai.onnx")  # the names of the standard ops' domain
-
-
-def _graphs_and_tensors(model: onnx.ModelProto) -> tuple[list[Any], list[onnx.TensorProto]]:
-    graphs = [model.graph]
-    tensors: list[onnx.TensorProto] = []
-    holders: list[Any] = [model.graph, *model.functions]
-    for holder in holders:
-        tensors += getattr(holder, "initializer", ())
-        for attribute in (attribute for node in holder.node for attribute in node.attribute):
-            if attribute.HasField("g"):
-                graphs.append(attribute.g)
-                holders.append(attribute.g)
-            elif attribute.HasField("t"):
-                tensors.append(attribute.t)
-    return graphs, tensors
 
 
 @cache
@@ -44,9 +30,8 @@ def _seed_for(op_type: str) -> onnx.AttributeProto | None:
 def _seed_random_ops(model: onnx.ModelProto) -> bool:
     """Make each random op draw the same numbers wherever it stands. False if there is none."""
     version = max((e.version for e in model.opset_import if e.domain in _STANDARD), default=0)
-    holders = [*_graphs_and_tensors(model)[0], *model.functions]
     found = False
-    for node in (node for holder in holders for node in holder.node if node.domain in _STANDARD):
+    for node in (node for node in graphs_and_nodes(model)[1] if node.domain in _STANDARD):
         seed = _seed_for(node.op_type)
         if seed and "seed" in onnx.defs.get_schema(node.op_type, version).attributes:
             found = True
@@ -58,12 +43,11 @@ def _seed_random_ops(model: onnx.ModelProto) -> bool:
 @lru_cache(1)
 def _session(saved: bytes, folder: Path | None) -> Any:
     model = onnx.load_model_from_string(saved)
-    graphs, tensors = _graphs_and_tensors(model)
-    for tensor in filter(uses_external_data, tensors):
+    for tensor in filter(uses_external_data, tensors(model)):
         if folder is None or not (folder / ExternalDataInfo(tensor).location).is_file():
             array = random_weight(tensor.dims, helper.tensor_dtype_to_np_dtype(tensor.data_type))
             tensor.CopyFrom(numpy_helper.from_array(array, tensor.name))
-    for graph in graphs:
+    for graph in graphs_and_nodes(model)[0]:
         del graph.value_info[:]  # onnxruntime would believe these claims
     top = model.graph
     names = [name for node in top.node for name in node.output if name]
