@@ -5,6 +5,9 @@ sympy), `solving`, `proving`, `store` and `queries`. Other packages import only 
 `constraints.queries`.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from constraints import pickling  # noqa: F401  (registers the reducers)
 from constraints.algebra import operators  # noqa: F401  (attaches the operators)
 from constraints.algebra.arithmetic import total
@@ -14,13 +17,11 @@ from constraints.algebra.division import ceildiv, divisible, truncdiv
 from constraints.algebra.extrema import maximum, minimum
 from constraints.algebra.logic import all_of, any_of, conjuncts, implies, negate
 from constraints.algebra.rewriting import Rewriter, evaluate, substitute
-from constraints.algebra.symbolic_bounds import Range, SymbolicBounds
 from constraints.parsing import FormulaError, identifier, parse_condition, parse_dim
 from constraints.solving.groups import fewest
 from constraints.solving.range_substitution import FAR
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution
 from constraints.store import ConstraintStore, ContradictionError
-from constraints.sympy_bridge import from_sympy, to_sympy
 from constraints.terms.interning import make_expr, symbol
 from constraints.terms.nodes import (
     AND,
@@ -61,6 +62,19 @@ from constraints.terms.polynomial import (
 )
 from constraints.terms.printing import Printer
 from constraints.terms.structure import decompose, fold, symbol_names
+
+if TYPE_CHECKING:
+    from constraints.algebra.symbolic_bounds import Range, SymbolicBounds
+    from constraints.sympy_bridge import from_sympy, to_sympy
+else:
+
+    def __getattr__(name):
+        """Plain inference needs none of the four names above, so they load on first use."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        module = "sympy_bridge" if name.endswith("sympy") else "algebra.symbolic_bounds"
+        return getattr(import_module(f"constraints.{module}"), name)
+
 
 __all__ = [
     "AND",

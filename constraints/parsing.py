@@ -24,7 +24,7 @@ from constraints.terms.polynomial import capped, combined, product, scaled
 MAX_FORMULA_LENGTH = 100_000
 _MAX_MAGNITUDE = 2**256
 _MAX_END = 10**250  # of a formula's interval, which must still mix with an infinity
-_WHERE = re.compile(r"\swhere\s+(?=\w+\s*=[^=])")
+_WHERE = r"\swhere\s+(?=\w+\s*=[^=])"
 _parsing = Lock()  # the filters of warnings belong to the whole process
 
 _FUNCTIONS: dict[str, Callable[..., Dim]] = {
@@ -129,7 +129,7 @@ def _parse(text: str, symbols: Mapping[str, Dim] | Callable[[str], Dim]) -> Any:
             return defined[name]
         return symbols(name) if callable(symbols) else symbols.get(name, symbol(name))
 
-    formula, *definitions = _WHERE.split(text, maxsplit=1)
+    formula, *definitions = re.split(_WHERE, text, maxsplit=1) if "where" in text else [text]
     for definition in definitions[0].split(";") if definitions else ():
         name, _, value = map(str.strip, definition.partition("="))
         if not name.isidentifier() or name in defined:

@@ -7,11 +7,10 @@ size if there is none. So `"k <= -1"` is read again when a later fact brings a s
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from constraints.algebra.logic import conjuncts
 from constraints.parsing import FormulaError, parse_condition, parse_dim
-from constraints.sympy_bridge import from_sympy, signed_symbols
 from constraints.terms.interning import symbol
 from constraints.terms.nodes import Cond, Condition, Dim, DimExpr, Node
 
@@ -19,13 +18,11 @@ Size = Any  # an int, a DimExpr, text, or a sympy expression
 Statement = Any  # a bool, a Condition, text, or a sympy relation
 
 
-class Relation(NamedTuple):
+class Relation:
     """A fact about two sizes as the user gave them. `wording` has a {} for each."""
 
-    build: Callable[[Dim, Dim], Cond]
-    a: Size
-    b: Size
-    wording: str
+    def __init__(self, build: Callable[[Dim, Dim], Cond], a: Size, b: Size, wording: str) -> None:
+        self.build, self.a, self.b, self.wording = build, a, b, wording
 
     def __str__(self) -> str:
         return self.wording.format(self.a, self.b)
@@ -99,7 +96,9 @@ class Statements:
         if isinstance(item, str):
             return parse(item, self._symbol)
         if hasattr(item, "free_symbols"):
-            own = signed_symbols(item)
+            from constraints.sympy_bridge import from_sympy
+
+            own = _brought_by(item)
             return from_sympy(item, lambda name: self._symbol(name, own.get(name)))
         if hasattr(item, "__index__"):
             return int(item)
@@ -113,16 +112,23 @@ class Statements:
         return self._symbols.get(name, symbol(name) if otherwise is None else otherwise)
 
 
+def _brought_by(item: Any) -> dict[str, DimExpr]:
+    """The symbols whose ranges a fact or a size states itself, which text never does."""
+    if isinstance(item, Node):
+        return {atom.name: atom.expr for atom in sorted(item.symbols, key=lambda atom: atom.key)}
+    if not hasattr(item, "free_symbols"):
+        return {}
+    from constraints.sympy_bridge import signed_symbols
+
+    return signed_symbols(item)
+
+
 def _declare(symbols: dict[str, DimExpr], facts: Iterable[Statement]) -> list[str]:
     """Enter the symbols that the facts bring with them, and list the names that this changed."""
     changed = []
     for fact in facts:
         for item in (fact.a, fact.b) if isinstance(fact, Relation) else (fact,):
-            if isinstance(item, Node):
-                brought = [(atom.name, atom.expr) for atom in item.symbols]
-            else:
-                brought = [*signed_symbols(item).items()] if hasattr(item, "free_symbols") else []
-            for name, new in brought:
+            for name, new in _brought_by(item).items():
                 old = symbols.get(name)
                 # Of two symbols with one name the narrower counts, whichever came first.
                 if old is None or (new.lo, -new.hi) > (old.lo, -old.hi):

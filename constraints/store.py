@@ -1,4 +1,8 @@
-"""A set of facts about sizes, and the questions that they answer."""
+"""A set of facts about sizes, and the questions that they answer.
+
+The solved form answers most questions. The search and sympy are imported only when it does not, so
+that plain inference starts quickly.
+"""
 
 from __future__ import annotations
 
@@ -10,14 +14,10 @@ from constraints.algebra.choices import broadcastable
 from constraints.algebra.conditions import eq, ge, gt
 from constraints.algebra.division import divisible
 from constraints.algebra.logic import negate
-from constraints.proving import refutation
-from constraints.proving.budget import Budget
-from constraints.proving.completion import product_equalities, solve
 from constraints.solving.groups import Index, fewest, groups_of, indexed, linked
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution, by_name
 from constraints.statements import Relation, Size, Statement, Statements
-from constraints.sympy_bridge import to_sympy
 from constraints.terms.nodes import Bound, Cond, Condition, Dim, DimExpr, Node, interval
 from constraints.terms.polynomial import as_limit, is_linear
 
@@ -89,6 +89,8 @@ class ConstraintStore:
 
     def to_sympy(self) -> list[Any]:
         """The facts as sympy relations, then the ranges that sympy's symbols cannot carry."""
+        from constraints.sympy_bridge import to_sympy
+
         relations = [to_sympy(fact) for fact in self.facts]
         atoms = {atom for fact in self.facts for atom in fact.symbols}
         for atom in sorted(atoms, key=lambda atom: atom.key):
@@ -108,8 +110,8 @@ class ConstraintStore:
             return bool(condition)
         if condition not in self._decided:
             related = self._related(condition)
-            proved = refutation.refutes([*related, negate(condition)])
-            refuted = not proved and refutation.refutes([*related, condition])
+            proved = _refutes([*related, negate(condition)])
+            refuted = not proved and _refutes([*related, condition])
             self._decided[condition] = proved if proved or refuted else None
         return self._decided[condition]
 
@@ -151,6 +153,7 @@ class ConstraintStore:
         facts = self._related(dim)
         if is_linear(dim) and all(as_limit(fact) for fact in facts):
             return lo, hi
+        from constraints.proving.budget import Budget
         from constraints.proving.optimization import upper_bound
 
         lo = -upper_bound(-dim, -lo, facts, Budget(_SEARCHES_PER_END))
@@ -173,7 +176,7 @@ class ConstraintStore:
             return error.facts
         if not self._searched_for_conflict:
             for group in groups_of([line.condition for line in solution.rest]):
-                if refutation.refutes(self._related(*group)):
+                if _refutes(self._related(*group)):
                     return self._blamed()
             self._searched_for_conflict = True
         return []
@@ -185,10 +188,9 @@ class ConstraintStore:
             if false := self._statements.false:
                 raise ContradictionError(false[:1])
             try:
-                solution = solve(self._statements.parts, self._rank)
+                self._solved = _solve(self._statements.parts, self._rank)
             except InconsistentError:
                 raise ContradictionError(self._blamed()) from None
-            self._solved = solution, _simplifier_for(solution)
         return self._solved[0]
 
     def _raise_on_conflict(self) -> None:
@@ -211,10 +213,10 @@ class ConstraintStore:
     def _blamed(self) -> list[Any]:
         def clash(facts: list[Condition]) -> bool:
             try:
-                solve(facts, self._rank)
+                _solve(facts, self._rank)
             except InconsistentError:
                 return True
-            return refutation.refutes(facts)
+            return _refutes(facts)
 
         groups = sorted(groups_of(self.facts), key=len)
         facts = next(filter(clash, groups), self.facts)
@@ -222,9 +224,17 @@ class ConstraintStore:
         return list(dict.fromkeys(self._statements.parts[fact] for fact in facts))
 
 
-def _simplifier_for(solution: Solution) -> Simplifier:
-    if not (zeros := [fact.args[0] for fact, _ in product_equalities(solution)]):
-        return Simplifier(solution)
-    from constraints.proving.equal_products import ProductSimplifier
+def _refutes(facts: Iterable[Cond]) -> bool:
+    from constraints.proving.refutation import refutes
 
-    return ProductSimplifier(solution, zeros)
+    return refutes(facts)
+
+
+def _solve(facts: Iterable[Condition], rank: Rank) -> tuple[Solution, Simplifier]:
+    solution = Solution(facts, rank)
+    if not solution.rest:
+        return solution, Simplifier(solution)
+    from constraints.proving.completion import complete, simplifier_for
+
+    complete(solution)
+    return solution, simplifier_for(solution)

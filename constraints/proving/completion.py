@@ -5,42 +5,53 @@ Most models state no such equality, and then sympy is never imported.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 from constraints.algebra.conditions import eq, ne
 from constraints.proving import linear
-from constraints.proving.refutation import refutes
-from constraints.solving.solution import InconsistentError, Line, Rank, Solution
-from constraints.terms.nodes import EQ, Condition, DimExpr
+from constraints.solving.simplifier import Simplifier
+from constraints.solving.solution import InconsistentError, Line, Solution
+from constraints.terms.nodes import EQ, FLOOR, Atom, Condition, DimExpr
 from constraints.terms.polynomial import degree
 
 
-def solve(facts: Iterable[Condition], rank: Rank) -> Solution:
-    """The solved form. Raises InconsistentError if that shows the facts to clash."""
-    solution = Solution(facts, rank)
-    if solution.rest:
-        for find in _only_factors, _values_from_linear_system:
-            if lines := find(solution):
-                solution.extend(lines)
-        rows = linear.inequalities([line.condition for line in solution.rest])
-        narrowed = [solution.ranges.narrow(row) for row in rows] if len(rows) > 1 else []
-        if linear.shortened([row for row in narrowed if isinstance(row, DimExpr)]) is None:
-            raise InconsistentError
-    return solution
+def complete(solution: Solution) -> None:
+    """Add what follows to the solved form. Raises InconsistentError if the facts prove to clash."""
+    for find in _only_factors, _values_from_linear_system:
+        if lines := find(solution):
+            solution.extend(lines)
+    rows = linear.inequalities([line.condition for line in solution.rest])
+    narrowed = [solution.ranges.narrow(row) for row in rows] if len(rows) > 1 else []
+    if linear.shortened([row for row in narrowed if isinstance(row, DimExpr)]) is None:
+        raise InconsistentError
 
 
-def product_equalities(solution: Solution) -> list[Line]:
+def simplifier_for(solution: Solution) -> Simplifier:
+    """The plain simplifier, unless the facts equate some product with something."""
+    if not (zeros := [fact.args[0] for fact, _ in _product_equalities(solution)]):
+        return Simplifier(solution)
+    from constraints.proving.equal_products import ProductSimplifier
+
+    return ProductSimplifier(solution, zeros)
+
+
+def _product_equalities(solution: Solution) -> list[Line]:
     """The equalities that hold a product and are defined everywhere, as a reshape's is."""
     equalities = [line for line in solution.rest if line.condition.kind is EQ]
-    return [e for e in equalities if degree(e.condition.args[0]) > 1 and not e.condition.partial]
+    products = [e for e in equalities if degree(e.condition.args[0]) > 1]
+    # One that divides a product, such as (a*b) % 2 == 0, equates it with nothing new.
+    return [line for line in products if not any(map(_is_opaque, line.condition.args[0].children))]
+
+
+def _is_opaque(atom: Atom) -> bool:
+    return atom.partial or (atom.kind is FLOOR and degree(atom.args[0]) > 1)
 
 
 def _only_factors(solution: Solution) -> list[Line]:
     """For each product that is 0, the one factor that must be: `v*v == n*n` gives `v == n`."""
     found = []
     narrow = solution.ranges.narrow
-    for fact, source in product_equalities(solution):
+    for fact, source in _product_equalities(solution):
         from constraints.proving.polynomials import factored
+        from constraints.proving.refutation import refutes
 
         if parts := factored(fact.args[0]):
             for factor, _ in parts[1]:

@@ -13,7 +13,15 @@ from math import ceil, floor, lcm
 from typing import Any
 
 from constraints.terms.nodes import CACHE_SIZE, Atom, Dim, DimExpr
-from constraints.terms.polynomial import all_terms, common_atoms, degree, product, scaled, summed
+from constraints.terms.polynomial import (
+    all_terms,
+    as_product,
+    common_atoms,
+    degree,
+    product,
+    scaled,
+    summed,
+)
 
 _MAX_COEFFICIENT = 2**64
 _MAX_TERMS = 12
@@ -91,6 +99,8 @@ def factored(expr: DimExpr) -> tuple[int, list[tuple[Dim, int]]] | None:
         return None
     if 1 in counts.values() and not common_atoms(expr):
         return None  # with an atom that stands just once, only a factor of every term splits off
+    if (shifted_product := as_product(expr)) and shifted_product[2]:
+        return None  # such as (h - 1)*(w - 1) - 9, which never factors
     ring = _Ring(_atoms([expr]))
     unit, parts = ring.lift(expr).factor_list()
     powers = [(ring.lower(part)[0], power) for part, power in parts]

@@ -152,6 +152,8 @@ def test_common_questions_need_no_sympy():
         "store = constraints.ConstraintStore(['a == b', 'h % 32 == 0', 'b <= 512'])\n"
         "assert store.is_equal('min(a, 512) + 2*(h//2)', 'b + h')\n"
         "assert not store.is_equal('a', 'h')\n"
-        "assert 'sympy' not in sys.modules"
+        "store = constraints.ConstraintStore(['(h - 1)*(w - 1) == 9', '(a*b) % 2 == 0'])\n"
+        "assert store.simplify('(3*a*b)//2 + 2*(h - 1)*(w - 1)') != 0\n"
+        "assert not {'sympy', 'constraints.queries'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
