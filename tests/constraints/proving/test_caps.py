@@ -22,10 +22,11 @@ def test_a_large_dense_system_is_solved_only_if_it_has_one_solution():
     assert {atom.name: value for atom, value in solved.items()} == {f"x{i}": i for i in range(20)}
 
 
-def test_a_basis_that_grows_is_given_up():
-    zeros = ["a*k*g*i - 3*l*h*h", "a*l*n*f - l*m", "c*f - 3*l*c*i", "d - 3*a*m*h", "c*g*n - k*k"]
-    x = parse_dim("b*n*c*g")
-    assert exact_quotient(x, parse_dim("k*c"), [*map(parse_dim, zeros)]) is None
+def test_a_basis_that_takes_too_much_work_is_given_up(monkeypatch):
+    task = parse_dim("b*s*h"), symbol("d"), [parse_dim("b*s - n*k"), parse_dim("n*k*h - m*d")]
+    assert exact_quotient(*task) == (symbol("m"), 1)
+    monkeypatch.setattr("constraints.proving.polynomials._MAX_COMPARISONS", 20)
+    assert exact_quotient(*task) is None
 
 
 def test_numbers_that_outgrow_floats_leave_a_question_open():
