@@ -2,16 +2,36 @@
 
 import argparse
 import gc
+import signal
 import sys
 from collections import Counter, defaultdict
+from contextlib import contextmanager
+from math import inf
 from pathlib import Path
-from time import process_time
+from time import monotonic
 
 from tests.differential.promise import Fault
 from tests.differential.shrinking import shrunk
 from tests.differential.trial import Trial, drawn, parts_for
 
-SLOW_SECONDS = 2
+
+class TooSlow(BaseException):
+    """No handler of errors in the code under test catches it."""
+
+
+@contextmanager
+def limited_to(seconds):
+    """Of processor time, so that the load of the machine does not matter."""
+
+    def interrupt(*_):
+        raise TooSlow
+
+    signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def fault_of(trial, parts):
@@ -48,15 +68,24 @@ def main(arguments=None):
     parser.add_argument("count", type=int, nargs="?", default=1, help="the number of programs")
     parser.add_argument("--shrink", type=int, default=1, help="faults of each kind to shrink")
     parser.add_argument("--stop", type=int, default=10, help="end at this many faults of one kind")
+    parser.add_argument("--seconds", type=float, default=2, help="the limit for one program")
+    parser.add_argument("--minutes", type=float, default=inf, help="the limit for the whole run")
     parser.add_argument("--save", type=Path, help="a folder for the programs that are shown")
     options = parser.parse_args(arguments)
     counts, seeds = Counter(), defaultdict(list)
+    deadline = monotonic() + 60 * options.minutes
     for seed in range(options.first, options.first + options.count):
+        if monotonic() > deadline or any(len(found) >= options.stop for found in seeds.values()):
+            print(f"Stopped before seed {seed}.")
+            break
         trial = Trial(drawn(options.format, seed), seed)
-        start = process_time()
-        fault = fault_of(trial, parts_for(seed))
-        if (seconds := process_time() - start) > SLOW_SECONDS:
-            print(f"seed {seed} is slow: {seconds:.1f} s of processor time", flush=True)
+        try:
+            with limited_to(options.seconds):
+                fault = fault_of(trial, parts_for(seed))
+        except TooSlow:
+            print(f"seed {seed} is given up in the part {trial.part!r}", flush=True)
+            counts["programs that are given up as too slow"] += 1
+            continue
         counts += trial.counts
         if fault is None:
             continue
@@ -66,9 +95,6 @@ def main(arguments=None):
         print(f"seed {seed}: {fault}", f"\n{trial.recipe}\n" * is_shown, flush=True)
         if is_shown and options.save:
             save(trial, options.save / f"{options.format}-{seed}")
-        if len(seeds[fault.kind]) >= options.stop:
-            print(f"Stopped after seed {seed}.")
-            break
     for name, count in sorted(counts.items()):
         print(f"{count:10,}  {name}")
     for kind, found in seeds.items():
