@@ -17,6 +17,7 @@ from constraints.algebra.division import ceildiv, divisible, truncdiv
 from constraints.algebra.extrema import maximum, minimum
 from constraints.algebra.logic import all_of, any_of, conjuncts, implies, negate
 from constraints.algebra.rewriting import Rewriter, evaluate, substitute
+from constraints.algebra.roots import exact_root, isqrt
 from constraints.parsing import FormulaError, identifier, parse_condition, parse_dim
 from constraints.solving.groups import fewest
 from constraints.solving.range_substitution import FAR
@@ -54,6 +55,7 @@ from constraints.terms.nodes import (
 from constraints.terms.polynomial import (
     MAX_DEPTH,
     MAX_WEIGHT,
+    abridged,
     all_terms,
     capped,
     quotient,
@@ -112,6 +114,7 @@ __all__ = [
     "Solution",
     "SymbolicBounds",
     "UndecidedError",
+    "abridged",
     "all_of",
     "all_terms",
     "any_of",
@@ -124,6 +127,7 @@ __all__ = [
     "divisible",
     "eq",
     "evaluate",
+    "exact_root",
     "fewest",
     "fold",
     "from_sympy",
@@ -131,6 +135,7 @@ __all__ = [
     "implies",
     "interval",
     "is_symbol",
+    "isqrt",
     "key_of",
     "make_expr",
     "maximum",

@@ -17,6 +17,7 @@ from constraints.algebra.conditions import eq, ge, gt, le, lt, ne
 from constraints.algebra.division import floordiv, mod
 from constraints.algebra.extrema import maximum, minimum
 from constraints.algebra.logic import all_of, any_of, negate
+from constraints.algebra.roots import isqrt
 from constraints.terms.interning import symbol
 from constraints.terms.nodes import Bound, Cond, Condition, Dim, interval
 from constraints.terms.polynomial import capped, combined, product, scaled
@@ -114,7 +115,17 @@ def _truth(item: Any, text: str) -> Cond:
     return item
 
 
+def _radicand(node: ast.expr) -> ast.expr | None:
+    """The x of `floor(x**0.5)`, which is how an integer square root is written."""
+    match node:
+        case ast.Call(ast.Name("floor"), [ast.BinOp(x, ast.Pow(), ast.Constant(0.5))], []):
+            return x
+    return None
+
+
 def _operands(node: ast.expr) -> list[ast.expr]:
+    if radicand := _radicand(node):
+        return [radicand]
     if isinstance(node, ast.Call):
         return node.args
     return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
@@ -184,12 +195,17 @@ def _built(node: ast.expr, args: list[Any], text: str) -> Any:
             return [_size(arg, text) for arg in args]
         case ast.Compare(ops=ops):
             return all_of([_compared(op, *args[i : i + 2], text=text) for i, op in enumerate(ops)])
+        case ast.Call() if _radicand(node):
+            return isqrt(_size(args[0], text))
         case ast.Call(ast.Name(name), keywords=[]) if name in _FUNCTIONS and args:
             if name != "abs" or len(args) == 1:
                 return _FUNCTIONS[name](*[_size(arg, text) for arg in args])
         case ast.BinOp(op=ast.Div()):
             raise _refuse(text, "sizes are integers, so division is written //")
-    raise _refuse(text, "only integers, names, + - * // %, min, max, abs and broadcast may appear")
+    raise _refuse(
+        text,
+        "only integers, names, + - * // %, min, max, abs, broadcast and floor(x**0.5) may appear",
+    )
 
 
 def _compared(op: ast.cmpop, *sides: Any, text: str) -> Cond:

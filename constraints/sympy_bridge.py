@@ -13,6 +13,7 @@ from constraints.algebra.division import ceildiv
 from constraints.algebra.extrema import maximum, minimum
 from constraints.algebra.logic import all_of, any_of, implies, negate
 from constraints.algebra.rewriting import operation
+from constraints.algebra.roots import isqrt
 from constraints.parsing import FormulaError
 from constraints.terms.interning import symbol
 from constraints.terms.nodes import Atom, Cond, Condition, Dim, DimExpr, Kind, Node, walk
@@ -38,6 +39,7 @@ def to_sympy(formula: Dim | Cond) -> Any:
     builders: dict[Kind, Callable[..., Any]] = {
         Kind.NAMED: lambda x: x,
         Kind.FLOOR: sympy_functions.floordiv,
+        Kind.ISQRT: sympy_functions.isqrt,
         Kind.MIN: sympy.Min,
         Kind.MAX: sympy.Max,
         Kind.BROADCAST: sympy_functions.broadcast,
@@ -139,6 +141,7 @@ _ON_INTEGERS: dict[str, Callable[..., Dim]] = {
     "Max": maximum,
     "Mod": lambda x, d: x % d,
     "floordiv": lambda x, d: operation(Kind.FLOOR, (x, d)),
+    "isqrt": isqrt,
     "Abs": abs,
     "broadcast": broadcast,
 }

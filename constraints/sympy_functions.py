@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from typing import Any
 
@@ -18,6 +19,20 @@ class broadcast(sympy.Function):  # type: ignore[misc]
     def eval(cls, *sizes: Any) -> Any:
         stretched = set(sizes) - {sympy.S.One}
         return None if len(stretched) > 1 else stretched.pop() if stretched else sympy.S.One
+
+
+class isqrt(sympy.Function):  # type: ignore[misc]
+    """The integer square root, which stays as it is until its argument is a number."""
+
+    is_integer = is_nonnegative = True
+    _imp_ = staticmethod(math.isqrt)  # for sympy.lambdify
+
+    @classmethod
+    def eval(cls, x: Any) -> Any:
+        return sympy.Integer(math.isqrt(max(int(x), 0))) if x.is_Integer else None
+
+    def _eval_rewrite_as_floor(self, x: Any, **hints: Any) -> Any:
+        return sympy.floor(sympy.sqrt(x))
 
 
 class floordiv(sympy.Function):  # type: ignore[misc]

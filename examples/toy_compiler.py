@@ -64,6 +64,8 @@ def emit(formula: Dim | Condition) -> str:
                 return str(operands[0])
             case "min" | "max":
                 return f"{kind}({', '.join(operands)})"
+            case "isqrt":
+                return f"int({operands[0]} ** 0.5)"
             case "broadcast":
                 return f"min({{{', '.join(operands)}}} - {{1}}, default=1)"
             case "select":

@@ -3,6 +3,7 @@
 `core/` holds the machinery. Every other folder is a family of rules, loaded on first use.
 """
 
+from infer_rules.core.computed_floats import Computed, Ratio
 from infer_rules.core.context import Context, axes_of, axis_of, known
 from infer_rules.core.dialect import Dialect
 from infer_rules.core.dtypes import DType
@@ -14,7 +15,6 @@ from infer_rules.core.values import (
     Item,
     Maybe,
     Null,
-    Ratio,
     Shape,
     ShapeOrData,
     Tensor,
@@ -25,6 +25,7 @@ from infer_rules.core.values import (
 from infer_rules.dialects import onnx, paddle
 
 __all__ = [
+    "Computed",
     "Context",
     "DType",
     "Dialect",

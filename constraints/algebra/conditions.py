@@ -16,6 +16,7 @@ from constraints.terms.nodes import (
     CACHE_SIZE,
     EQ,
     GE,
+    ISQRT,
     MAX,
     MIN,
     SELECT,
@@ -107,6 +108,9 @@ def _nonnegative(expr: Dim) -> Cond:
         expr = divided(expr, g)
     if is_linear(expr):
         return make_condition(GE, (expr,))
+    if (lone := lone_atom(expr)) and lone[0].kind is ISQRT:  # isqrt(x) >= k iff x >= k*k
+        radicand, edge = lone[0].args[0], expr.const
+        return ge(radicand, edge**2) if lone[1] > 0 else lt(radicand, (edge + 1) ** 2)
     if len(expr.terms) == 1 and (inverted := _inverted(expr)) is not None:
         return inverted
     if signs.is_nonnegative(expr):

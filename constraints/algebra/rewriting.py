@@ -8,17 +8,18 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
-from math import prod
+from math import isqrt, prod
 from operator import is_
 from typing import Any, overload
 
-from constraints.algebra import arithmetic, choices, conditions, division, extrema, logic
+from constraints.algebra import arithmetic, choices, conditions, division, extrema, logic, roots
 from constraints.terms.nodes import (
     AND,
     BROADCAST,
     EQ,
     FLOOR,
     GE,
+    ISQRT,
     MAX,
     MIN,
     NAMED,
@@ -35,7 +36,7 @@ from constraints.terms.nodes import (
     Node,
     postorder,
 )
-from constraints.terms.polynomial import capped, combined, product, scaled, summed
+from constraints.terms.polynomial import abridged, combined, product, scaled, summed
 
 
 def operation(kind: Kind, args: Sequence[Any]) -> Any:
@@ -52,7 +53,9 @@ def operation(kind: Kind, args: Sequence[Any]) -> Any:
     if kind in (AND, OR):
         return (logic.all_of if kind is AND else logic.any_of)(args)
     if kind is NAMED:
-        return capped(args[0])
+        return abridged(args[0])
+    if kind is ISQRT:
+        return roots.isqrt(args[0])
     return choices.broadcast(*args) if kind is BROADCAST else choices.select(*args)
 
 
@@ -126,6 +129,8 @@ def _value(kind: Kind, args: list[Any]) -> int | None:
     first: int = args[0]
     if kind is FLOOR:
         return first // args[1] if args[1] else None
+    if kind is ISQRT:
+        return isqrt(max(first, 0))
     if kind is BROADCAST:
         stretched: set[int] = set(args) - {1}
         return None if len(stretched) > 1 else min(stretched, default=1)

@@ -13,8 +13,10 @@ from typing import TypeAlias
 from constraints.algebra.arithmetic import total
 from constraints.algebra.choices import select
 from constraints.algebra.extrema import maximum, minimum
+from constraints.algebra.roots import isqrt
 from constraints.terms.nodes import (
     FLOOR,
+    ISQRT,
     MAX,
     MIN,
     NAMED,
@@ -81,6 +83,9 @@ class SymbolicBounds:
             return self._known(atom.args[0])
         if kind is FLOOR:
             return self._of_quotient(atom)
+        if kind is ISQRT:
+            lo, hi = self._known(atom.args[0])
+            return None if lo is None else isqrt(lo), None if hi is None else isqrt(hi)
         # The others take the value of one of their arms.
         arms = atom.args[1:] if kind is SELECT else atom.args
         los, his = zip(*map(self._known, arms), strict=True)

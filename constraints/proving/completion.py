@@ -6,16 +6,17 @@ Most models state no such equality, and then sympy is never imported.
 from __future__ import annotations
 
 from constraints.algebra.conditions import eq, ne
+from constraints.algebra.logic import negate
 from constraints.proving import linear
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import InconsistentError, Line, Solution
-from constraints.terms.nodes import EQ, FLOOR, Atom, Condition, DimExpr
+from constraints.terms.nodes import AND, EQ, FLOOR, OR, Atom, Condition, DimExpr
 from constraints.terms.polynomial import degree
 
 
 def complete(solution: Solution) -> None:
     """Add what follows to the solved form. Raises InconsistentError if the facts prove to clash."""
-    for find in _only_factors, _values_from_linear_system:
+    for find in _only_options, _only_factors, _values_from_linear_system:
         if lines := find(solution):
             solution.extend(lines)
     rows = linear.inequalities([line.condition for line in solution.rest])
@@ -43,6 +44,22 @@ def _product_equalities(solution: Solution) -> list[Line]:
 
 def _is_opaque(atom: Atom) -> bool:
     return atom.partial or (atom.kind is FLOOR and degree(atom.args[0]) > 1)
+
+
+def _only_options(solution: Solution) -> list[Line]:
+    """From `a == b or (c and d)` and `not c or not d`, conclude that `a == b`.
+
+    A `Reshape` states this pair: the element counts agree unless a 0 copies a size, and none does.
+    """
+    choices = [line for line in solution.rest if line.condition.kind is OR]
+    stated = {line.condition for line in choices}
+    found = []
+    for choice, source in choices if len(choices) > 1 else ():
+        plain = [option for option in choice.args if option.kind is not AND]
+        others = [option for option in choice.args if option.kind is AND]
+        if len(plain) == 1 and plain[0].kind is EQ and stated.issuperset(map(negate, others)):
+            found.append(Line(plain[0], source))
+    return found
 
 
 def _only_factors(solution: Solution) -> list[Line]:

@@ -24,6 +24,7 @@ from constraints.terms.nodes import (
     EQ,
     FLOOR,
     GE,
+    ISQRT,
     MAX,
     MIN,
     NAMED,
@@ -122,13 +123,19 @@ class Splitter:
     # ---- atoms
 
     def _by_choice(self) -> Cases:
-        """Replace a min, max, select or broadcast by each arm, and a name by its formula."""
+        """Replace a min, max, select or broadcast by each arm, and a name by its formula.
+
+        A root becomes a new symbol whose square is near the radicand.
+        """
         for atom in self._atoms:
             args = atom.args
             if len(args) > _MAX_ARMS:
                 continue
             if atom.kind is NAMED and args[0].weight < SEARCH_WORK // 8:
                 return [self._replaced(atom, args[0])]
+            if atom.kind is ISQRT:
+                r = self._new_symbol(atom.lo, atom.hi)
+                return [self._replaced(atom, r, le(r * r, args[0]), le(args[0], r * r + 2 * r))]
             if atom.kind is SELECT:
                 arms = (args[1], args[0]), (args[2], negate(args[0]))
                 return [self._replaced(atom, *arm) for arm in arms]

@@ -22,6 +22,7 @@ from constraints.terms.nodes import (
     EQ,
     FLOOR,
     GE,
+    ISQRT,
     MAX,
     MIN,
     NAMED,
@@ -227,6 +228,8 @@ def _of_operation(node: Atom | Condition, args: list[Table]) -> Table:
     kind = node.kind
     if kind is NAMED:
         return args[0]
+    if kind is ISQRT:
+        raise NoTableError
     if kind is FLOOR:
         divisor = node.args[1]
         return _floor(args[0], divisor) if isinstance(divisor, int) else _floor_by_table(*args)

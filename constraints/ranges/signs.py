@@ -15,6 +15,7 @@ from constraints.terms.nodes import (
     BROADCAST,
     CACHE_SIZE,
     FLOOR,
+    ISQRT,
     MAX,
     MIN,
     SELECT,
@@ -106,7 +107,7 @@ def _sufficient(atom: Atom, factor: Dim, rest: Dim, rising: bool) -> Iterator[li
         x, c = args
         relaxed = combined(product(factor, shifted(x, 1 - c) if rising else x), rest, c)
         yield [shifted(relaxed, c - 1)]
-    elif kind is FLOOR and not rising and atom.lo >= 0:
+    elif kind in (FLOOR, ISQRT) and not rising and atom.lo >= 0:
         yield [at(args[0])]
     elif kind is SELECT:
         yield [at(args[1]), at(args[2])]

@@ -17,6 +17,7 @@ from constraints.terms.nodes import (
     AND,
     BROADCAST,
     FLOOR,
+    ISQRT,
     MIN,
     NAMED,
     SELECT,
@@ -140,7 +141,7 @@ def samples_of(dim: Dim) -> Samples:
 
 
 def _sampled(kind: Kind, args: tuple[Any, ...]) -> Samples:
-    if kind in (SELECT, NAMED):
+    if kind in (SELECT, NAMED, ISQRT):
         return None
     columns: list[Any] = list(map(samples_of, args))
     if None in columns or (kind is FLOOR and 0 in columns[1]):

@@ -38,9 +38,10 @@ class Kind(IntEnum):
     NE = 9
     AND = 10
     OR = 11
+    ISQRT = 12  # of a formula that is not negative
 
 
-SYMBOL, NAMED, FLOOR, MIN, MAX, BROADCAST, SELECT, GE, EQ, NE, AND, OR = Kind
+SYMBOL, NAMED, FLOOR, MIN, MAX, BROADCAST, SELECT, GE, EQ, NE, AND, OR, ISQRT = Kind
 
 
 class Node:

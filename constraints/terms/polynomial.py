@@ -15,6 +15,7 @@ from constraints.terms.nodes import FLOOR, GE, NAMED, Atom, Bound, Condition, Di
 
 MAX_WEIGHT = 200  # a heavier formula is named
 MAX_DEPTH = 12  # and so is one that nests deeper, which bounds the simplifier's call depth
+_MAX_SHOWN_CASES = 16
 _MAX_PRODUCT_TERMS = 256
 _by_key = attrgetter("key")
 _coefficient = itemgetter(1)
@@ -39,6 +40,12 @@ def capped(dim: Dim) -> Dim:
     return _named(dim)
 
 
+def abridged(dim: Dim) -> Dim:
+    """The same value, behind a name if it is a long formula with cases, or past the size cap."""
+    is_long = isinstance(dim, DimExpr) and dim.branching and dim.weight > _MAX_SHOWN_CASES
+    return _named(dim) if isinstance(dim, DimExpr) and is_long else capped(dim)
+
+
 def from_terms(terms: Iterable[tuple[Monomial, int]], const: int = 0) -> Dim:
     """The polynomial with these terms, whose monomials are distinct."""
     kept = list(filter(_coefficient, terms))
@@ -47,6 +54,10 @@ def from_terms(terms: Iterable[tuple[Monomial, int]], const: int = 0) -> Dim:
     if len(kept) > 1:
         kept.sort(key=_graded)
     return make_expr(tuple(kept), const)
+
+
+def make_term(monomial: Monomial, k: int) -> Dim:
+    return make_expr(((monomial, k),), 0) if monomial else k
 
 
 def shifted(dim: Dim, offset: int) -> Dim:

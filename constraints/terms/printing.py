@@ -15,6 +15,7 @@ from constraints.terms.nodes import (
     EQ,
     FLOOR,
     GE,
+    ISQRT,
     MAX,
     MIN,
     NAMED,
@@ -91,6 +92,8 @@ class Printer:
             return name
         if kind is FLOOR:
             return f"{self._operand(args[0])}//{self._operand(args[1])}"
+        if kind is ISQRT:
+            return f"floor({self._operand(args[0])}**0.5)"
         if kind is SELECT:
             then, otherwise = (self._bracketed(arm) for arm in args[1:])
             return f"{then} if {self._texts[args[0]]} else {otherwise}"

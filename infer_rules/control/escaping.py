@@ -6,14 +6,14 @@ from collections.abc import Set
 from math import inf
 
 from constraints import Cond, Dim, Node, interval
-from infer_rules import Context, Item, Ratio, ShapeOrData, Tensor, TensorArray, TensorList
+from infer_rules import Computed, Context, Item, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.array.items import outline
 from infer_rules.core.values import ANY_SIZE, Maybe
 
 
 def mentions(formula: Item | Cond, names: Set[str]) -> bool:
-    if isinstance(formula, Ratio):
-        return mentions(formula.numerator, names) or mentions(formula.denominator, names)
+    if isinstance(formula, Computed):
+        return formula.mapped(lambda dim: 0 if mentions(dim, names) else dim) != formula
     return isinstance(formula, Node) and any(atom.name in names for atom in formula.symbols)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from constraints import Dim, DimExpr, UndecidedError, eq
+from infer_rules.core.computed_floats import Ratio
 from infer_rules.core.context import Context, known
 from infer_rules.core.errors import ModelError, ShapeError
 from infer_rules.core.values import Item, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
@@ -62,7 +63,7 @@ def _as_dim(ctx: Context, item: Item, name: str) -> Dim:
         return item
     if isinstance(item, float) and abs(item) < 2**63:
         return int(item)
-    if isinstance(item, tuple) and item.denominator == 1:
+    if isinstance(item, Ratio) and item.denominator == 1:
         return item.numerator
     return ctx.fresh(name, f"the run-time value of {name}", lo=None)
 

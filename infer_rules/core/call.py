@@ -20,7 +20,6 @@ from infer_rules.core.traits import Trait
 from infer_rules.core.user_rules import run_checked
 from infer_rules.core.values import (
     NULL,
-    Ratio,
     ShapeOrData,
     Tensor,
     TensorList,
@@ -265,7 +264,7 @@ def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
         elif dim.weight > MAX_WEIGHT or dim.depth > MAX_DEPTH:
             oversized = True
     for item in result.data or ():
-        if type(item) is Ratio or (type(item) is DimExpr and capped(item) is not item):
+        if isinstance(item, tuple) or (type(item) is DimExpr and capped(item) is not item):
             oversized = True
     if oversized:
         result = result.mapped(capped)

@@ -120,6 +120,11 @@ class Context:
                 self.require(within, f"{reason} is within its bounds")
         return made
 
+    def bound(self, condition: Cond, reason: str) -> None:
+        """Say more about the values that a fresh symbol can take than its bounds do."""
+        if isinstance(condition, Condition):
+            self.statements.append(Statement(condition, reason, is_bound=True))
+
     def preserves_contents(self) -> None:
         """Say that the first result is the first operand, whenever shape and type are the same."""
         self.copies = self.result_count > 0

@@ -5,20 +5,40 @@ from __future__ import annotations
 from itertools import combinations
 from math import inf
 
-from constraints import Atom, Condition, DimExpr, Node, evaluate, postorder, substitute, symbol
+from constraints import (
+    FLOOR,
+    MAX,
+    MIN,
+    SELECT,
+    Atom,
+    Condition,
+    Dim,
+    DimExpr,
+    Node,
+    evaluate,
+    postorder,
+    quotient,
+    substitute,
+    symbol,
+)
 
 _LONG_AXIS = 4096  # Any one size may be this large in a usual input.
 _USUAL_COUNT = 2**16  # So may the product of all sizes.
+_SHORT_AXIS = 64  # Below this size, a formula such as `n//32 - 1` may well be 0.
+_ANY_BOUND = 2**20  # A formula that stays below this does not grow with its sizes.
 
 
 def _nearest(atom: Atom, size: int) -> int:
     return int(min(max(size, atom.lo), atom.hi))
 
 
+def _sizes(symbols: frozenset[Atom], size: int, long: Atom | None) -> dict[str, int]:
+    return {a.name: _nearest(a, _LONG_AXIS if a is long else size) for a in symbols}
+
+
 def _holds_at(condition: Condition, size: int, long: Atom | None = None) -> bool:
     """Whether the condition is not false when every symbol but the `long` one has this size."""
-    sizes = {a.name: _nearest(a, _LONG_AXIS if a is long else size) for a in condition.symbols}
-    return evaluate(condition, sizes) != 0
+    return evaluate(condition, _sizes(condition.symbols, size, long)) != 0
 
 
 def needs_an_empty_axis(condition: Condition) -> bool:
@@ -34,6 +54,45 @@ def leaves_usual_sizes(limit: Condition) -> bool:
     symbols, squared = limit.symbols, _squared_symbols(limit)
     even_share = min(round(_USUAL_COUNT ** (1 / (len(symbols) + len(squared)))), _LONG_AXIS)
     return _holds_at(limit, even_share) and all(_holds_at(limit, 1, a) for a in symbols - squared)
+
+
+def is_often_zero(dim: Dim) -> bool:
+    """Whether a formula may be 0 at large sizes too, as `n % k` and `512 - n` are."""
+    if isinstance(dim, int) or dim.lo > 0:
+        return False
+    kind = dim.atom and dim.atom.kind
+    if kind not in (SELECT, MIN, MAX) and all(k > 0 for _, k in dim.terms):
+        return False
+    arms = [arm for arm in dim.atom.args if isinstance(arm, DimExpr)] if dim.atom else [dim]
+    if kind is not MAX and any(map(_is_multiple_of_remainder, arms)):
+        return (dim >= 1) is not True
+    return kind is not MIN and (dim <= _ANY_BOUND) is True and (dim >= 1) is not True
+
+
+def _is_multiple_of_remainder(dim: DimExpr) -> bool:
+    """Whether the formula has a factor like `n % k`, or one like the padding `k - 1 - n % k`."""
+    for atom in dict.fromkeys(dim.children):
+        if atom.kind is FLOOR:
+            dividend, divisor = atom.args
+            remainder = dividend - divisor * atom.expr
+            for factor in remainder, divisor - 1 - remainder:
+                if isinstance(factor, DimExpr) and quotient(dim, factor) is not None:
+                    return True
+    return False
+
+
+def is_usually_positive(dim: Dim) -> bool:
+    """Whether a formula is 0 or less only in a corner, as `n - 1` is and `h - w` is not."""
+    if isinstance(dim, int) or dim.lo > 0:
+        return dim > 0 if isinstance(dim, int) else True
+    if any(atom.lo < 0 for atom in dim.symbols) or is_often_zero(dim):
+        return False
+    # Each size in turn is far longer than the others, which may also be as long as it is.
+    return all(
+        (evaluate(dim, _sizes(dim.symbols, size, long)) or 0) > 0
+        for long in dim.symbols
+        for size in (_SHORT_AXIS, _LONG_AXIS)
+    )
 
 
 def _squared_symbols(condition: Condition) -> set[Atom]:

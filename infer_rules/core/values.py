@@ -5,24 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from math import prod
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from constraints import Dim, DimExpr, symbol
+from infer_rules.core.computed_floats import Computed
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
 
-
-class Ratio(NamedTuple):
-    """A float that was computed from sizes: numerator/denominator, with a positive denominator."""
-
-    numerator: Dim
-    denominator: Dim = 1
-
-
 Shape: TypeAlias = tuple[Dim, ...]
-# One element: a Dim in an integer or boolean (0 or 1) tensor, a float or a Ratio in a float
-# tensor, None where it is not known.
-Item: TypeAlias = Dim | float | Ratio | None
+# One element: a Dim in an integer or boolean (0 or 1) tensor, a constant or a computed float in a
+# float tensor, None where it is not known.
+Item: TypeAlias = Dim | float | Computed | None
 DimMap: TypeAlias = Callable[[Dim], Dim]
 
 
@@ -74,8 +67,8 @@ _PLAIN_ITEMS = frozenset({int, float})
 
 
 def _mapped_item(item: Item, change: DimMap) -> Item:
-    if isinstance(item, Ratio):
-        return item._replace(numerator=change(item.numerator), denominator=change(item.denominator))
+    if isinstance(item, Computed):
+        return item.mapped(change)
     return change(item) if isinstance(item, DimExpr) else item
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from constraints import Dim, DimExpr, ceildiv, eq, maximum, ne, truncdiv
 from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
 from infer_rules.core.contents import is_small
-from infer_rules.elementwise import ratios
+from infer_rules.elementwise import reals, rounding
 from infer_rules.elementwise.cast import cast_item, scalar_as
 from infer_rules.elementwise.floats import PRECISION
 from infer_rules.indexing.progression import integer_range
@@ -14,14 +14,16 @@ _RANGE = "(Scalar start, Scalar end, Scalar step, DataType dtype = float64, Plac
 _LENGTH = "the length of a range with run-time ends"
 
 
-def _float_steps(ctx: Context, dtype: DType, start: Item, stop: Item, step: Item) -> Item:
+def _float_steps(
+    ctx: Context, dtype: DType, start: Item, stop: Item, step: Item
+) -> reals.Real | None:
     """(stop - start)/step in the arithmetic of a float type."""
-    if not (isinstance(start, float | Ratio) and isinstance(stop, float | Ratio)):
+    if not (isinstance(start, reals.Real) and isinstance(stop, reals.Real)):
         return None
-    distance = ratios.subtract(ctx, dtype, stop, start)
-    if distance is None or not isinstance(step, float | Ratio):
+    distance = reals.subtract(ctx, dtype, stop, start)
+    if distance is None or not isinstance(step, reals.Real):
         return None
-    return ratios.divide(ctx, dtype, distance, step)
+    return reals.divide(ctx, dtype, distance, step)
 
 
 def _require_step(ctx: Context, step: Item) -> None:
@@ -53,7 +55,9 @@ def stepped(
         if dtype is not working:
             ends = [cast_item(ctx, end, dtype, working) for end in ends]
         steps = _float_steps(ctx, working, *ends)
-    whole = ratios.round_up(ctx, working, steps) if isinstance(steps, float | Ratio) else None
+    whole = (
+        rounding.whole(ctx, working, steps, rounding.UP) if isinstance(steps, reals.Real) else None
+    )
     if whole is None:
         return Tensor([ctx.fresh("steps", _LENGTH)], dtype)
     return _float_range(ctx, start, step, maximum(whole, 0), dtype)
@@ -93,8 +97,8 @@ def paddle_range(ctx: Context, start: Item, end: Item, step: Item, dtype: DType 
         ctx.require(count >= 0, "the step leads from the start to the end")
         return integer_range(start, step, count, dtype)
     steps = _float_steps(ctx, dtype, start, end, step) if dtype in PRECISION else None
-    points = ratios.add(ctx, dtype, steps, 1.0) if isinstance(steps, float | Ratio) else None
-    whole = None if points is None else ratios.round_to_zero(ctx, dtype, points)
+    points = reals.add(ctx, dtype, steps, 1.0) if isinstance(steps, reals.Real) else None
+    whole = None if points is None else rounding.whole(ctx, dtype, points, rounding.TO_ZERO)
     if whole is None:
         return Tensor([ctx.fresh("steps", _LENGTH)], dtype)
     ctx.require(whole >= 0, "the step leads from the start to the end")

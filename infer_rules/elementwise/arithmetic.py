@@ -9,10 +9,10 @@ from functools import partial
 from constraints import Dim, DimExpr, all_of, eq, maximum, minimum, ne, truncdiv
 from infer_rules import Context, DType, Item, ModelError, Tensor, Trait, onnx, paddle, same_shape
 from infer_rules.core.fitting import are_same
-from infer_rules.elementwise import ratios
+from infer_rules.elementwise import reals
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied, folded
 from infer_rules.elementwise.promotion import promoted
-from infer_rules.elementwise.ratios import Real
+from infer_rules.elementwise.reals import Real
 
 
 def _endwise(function: Callable[[Dim, Dim], Dim]) -> Callable[[Span, Span], Span]:
@@ -53,22 +53,22 @@ def _remaining(quotient: Callable[[Dim, Dim], Dim]) -> Operation:
 
 def _on_whole_floats(function: Callable[[Dim, Dim], Dim | None]) -> Callable[..., Item]:
     def floats(ctx: Context, dtype: DType, a: Real, b: Real) -> Item:
-        x, y = ratios.integer(ctx, dtype, a), ratios.integer(ctx, dtype, b)
+        x, y = reals.integer(ctx, dtype, a), reals.integer(ctx, dtype, b)
         result = None if x is None or y is None or ne(y, 0) is not True else function(x, y)
-        return None if result is None else ratios.quotient(ctx, dtype, result)
+        return None if result is None else reals.from_integer(dtype, result)
 
     return floats
 
 
 def _extremum(pick: Callable[[Dim, Dim], Dim]) -> Operation:
-    return Operation(pick, partial(ratios.extremum, pick=pick), _endwise(pick))
+    return Operation(pick, partial(reals.extremum, pick=pick), _endwise(pick))
 
 
-ADD = Operation(operator.add, ratios.add, _endwise(operator.add))
-SUBTRACT = Operation(operator.sub, ratios.subtract, lambda a, b: (a[0] - b[1], a[1] - b[0]))
-MULTIPLY = Operation(operator.mul, ratios.multiply, _product_span)
+ADD = Operation(operator.add, reals.add, _endwise(operator.add))
+SUBTRACT = Operation(operator.sub, reals.subtract, lambda a, b: (a[0] - b[1], a[1] - b[0]))
+MULTIPLY = Operation(operator.mul, reals.multiply, _product_span)
 MINIMUM, MAXIMUM = _extremum(minimum), _extremum(maximum)
-DIVIDE = _dividing(truncdiv, ratios.divide)
+DIVIDE = _dividing(truncdiv, reals.divide)
 FLOOR_DIVIDE = _dividing(operator.floordiv, _on_whole_floats(operator.floordiv))
 TRUNCATING_DIVIDE = _dividing(truncdiv, _on_whole_floats(truncdiv))
 REMAINDER, TRUNCATING_REMAINDER = _remaining(operator.floordiv), _remaining(truncdiv)

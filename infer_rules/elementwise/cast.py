@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from constraints import DimExpr, ne
 from infer_rules import (
+    Computed,
     Context,
     DType,
     Item,
@@ -16,22 +17,26 @@ from infer_rules import (
     paddle,
 )
 from infer_rules.core.contents import is_small
-from infer_rules.elementwise import ratios
+from infer_rules.elementwise import ratios, reals, rounding
+from infer_rules.elementwise.estimates import of_unknown_type
 from infer_rules.elementwise.integers import fitted, flag, wrapped
 from infer_rules.elementwise.operation import fitted_span
 
 
 def cast_item(ctx: Context, item: Item, source: DType, target: DType) -> Item:
-    """One element in another type. The source type matters only to a Ratio."""
+    """One element in another type. The source type matters only to a computed float."""
     if item is None or target.is_complex or target is DType.STRING:
         return None
     if isinstance(item, int | DimExpr):
-        return ratios.quotient(ctx, target, item) if target.is_float else fitted(ctx, item, target)
+        return reals.from_integer(target, item) if target.is_float else fitted(ctx, item, target)
     if target.is_float:
-        return ratios.converted(ctx, source, target, item)
+        return reals.converted(ctx, source, target, item)
     if target is DType.BOOL:
-        return flag(ne(item.numerator, 0) if isinstance(item, Ratio) else item != 0)
-    whole = ratios.round_to_zero(ctx, source, item)
+        if not isinstance(item, Computed):
+            return flag(item != 0)
+        sign = reals.sign_of(ctx, item)
+        return None if sign is None else flag(ne(sign, 0))
+    whole = rounding.whole(ctx, source, item, rounding.TO_ZERO)
     if whole is None or target.bits < 8:  # runtimes differ on rounding to the packed types
         return None
     # A float that the type cannot hold becomes whatever the processor makes of it.
@@ -40,8 +45,8 @@ def cast_item(ctx: Context, item: Item, source: DType, target: DType) -> Item:
 
 def scalar_as(ctx: Context, item: Item, dtype: DType) -> Item:
     """A `Scalar` attribute as an element. Its own type is lost, so the narrowest is taken."""
-    if isinstance(item, Ratio):
-        item = ratios.portable(ctx, DType.FLOAT32, item)
+    if isinstance(item, Ratio) and not ratios.exact(ctx, DType.FLOAT32, item):
+        item = of_unknown_type(item)
     return cast_item(ctx, int(item) if isinstance(item, bool) else item, DType.FLOAT32, dtype)
 
 

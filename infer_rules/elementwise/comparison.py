@@ -8,18 +8,18 @@ from math import isfinite, isinf, isnan
 from typing import cast
 
 from constraints import Cond, Dim, all_of, eq, ne
-from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle, same_shape
+from infer_rules import Computed, Context, DType, Item, Tensor, Trait, onnx, paddle, same_shape
 from infer_rules.core.fitting import are_same, is_empty, require_same
-from infer_rules.elementwise import ratios
+from infer_rules.elementwise import reals
 from infer_rules.elementwise.integers import flag
 from infer_rules.elementwise.operation import Operation, applied
 from infer_rules.elementwise.promotion import promoted
-from infer_rules.elementwise.ratios import Real
+from infer_rules.elementwise.reals import Real
 
 
 def _comparing(test: Callable[[Dim, Dim], Cond]) -> Operation:
     def floats(ctx: Context, dtype: DType, a: Real, b: Real) -> Item:
-        pair = ratios.comparable(ctx, dtype, a, b)
+        pair = reals.comparable(ctx, dtype, a, b)
         return pair and flag(test(*pair))
 
     return Operation(lambda a, b: flag(test(a, b)), floats)
@@ -46,11 +46,14 @@ _bind("greater_equal", "GreaterOrEqual", 12, _comparing(operator.ge))
 
 
 def _classified(ctx: Context, x: Tensor, test: Callable[[float], bool]) -> Tensor:
-    """Test which kind of number each element is. One that comes from sizes is an ordinary one."""
-    operation = Operation(
-        lambda item: int(test(1.0)),
-        lambda ctx, dtype, item: int(test(1.0 if isinstance(item, Ratio) else item)),
-    )
+    """Test which kind of number each element is. An integer is an ordinary one."""
+
+    def floats(ctx: Context, dtype: DType, item: Real) -> Item:
+        if isinstance(item, Computed):
+            return int(test(1.0)) if reals.is_surely_finite(item) else None
+        return int(test(item))
+
+    operation = Operation(lambda item: int(test(1.0)), floats)
     return applied(ctx, operation, x, dtype=DType.BOOL)
 
 

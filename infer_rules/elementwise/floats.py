@@ -16,6 +16,7 @@ PRECISION = {DType.FLOAT32: 24, DType.FLOAT64: 53}  # bits in the significand
 LEAST_RANGE = 2**15  # a formula is worth an assumption only if it is exact up to this size
 
 _HALF_PRECISION = {DType.FLOAT16: 11, DType.BFLOAT16: 8}
+ALL_PRECISIONS = PRECISION | _HALF_PRECISION
 _FLOAT32 = struct.Struct("<f")
 _MAX_DENOMINATOR = 1024
 
@@ -84,17 +85,17 @@ def scaled_formula(
     return None
 
 
-def short_scale(numerator: int, denominator: int, dtype: DType) -> tuple[int, int] | None:
-    """A short fraction, such as 7/10, so near the scale that rounding restores its exact products.
-
-    It is not itself a float, or the scale would have been that float.
-    """
+def short_fraction(numerator: int, denominator: int, dtype: DType) -> tuple[int, int, float] | None:
+    """The short fraction that a float was rounded from, as 7/10, and the float's relative error."""
+    if denominator <= _MAX_DENOMINATOR:
+        return None
     from fractions import Fraction
 
     scale = Fraction(numerator, denominator)
     ratio = scale.limit_denominator(_MAX_DENOMINATOR)
-    near = abs(scale - ratio) * 2 ** (PRECISION[dtype] + 1) < ratio
-    return ratio.as_integer_ratio() if near and ratio.denominator.bit_count() > 1 else None
+    if abs(scale - ratio) * 2 ** PRECISION[dtype] >= ratio or ratio.denominator.bit_count() == 1:
+        return None
+    return *ratio.as_integer_ratio(), float(abs(scale - ratio) / ratio)
 
 
 def _agreement(scale: Fraction, ratio: Fraction, unit: Fraction, *, up: bool) -> tuple[int, bool]:

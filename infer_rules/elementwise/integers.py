@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import gcd
+
 from constraints import Cond, Dim, DimExpr, all_terms, interval, ne, select
 from infer_rules import Context, DType
 
@@ -19,6 +21,11 @@ def within(dim: Dim, lo: int, hi: int) -> Cond:
 
 def largest_coefficient(dim: Dim) -> int:
     return max([abs(k) for _, k in all_terms(dim)], default=0)
+
+
+def common_factor(*dims: Dim) -> int:
+    """The greatest number that divides every coefficient and constant."""
+    return gcd(*[k for dim in dims for _, k in all_terms(dim)]) or 1
 
 
 def wrapped(dim: Dim, dtype: DType) -> Dim:

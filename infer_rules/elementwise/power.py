@@ -5,9 +5,20 @@ from __future__ import annotations
 from math import isfinite, prod
 
 from constraints import Dim, DimExpr
-from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, broadcast_shapes, onnx, paddle
+from infer_rules import (
+    Computed,
+    Context,
+    DType,
+    Item,
+    Ratio,
+    Tensor,
+    Trait,
+    broadcast_shapes,
+    onnx,
+    paddle,
+)
 from infer_rules.core.contents import is_small, stretched
-from infer_rules.elementwise import ratios
+from infer_rules.elementwise import ratios, reals, rounding
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.floats import rounded
 from infer_rules.elementwise.integers import fitted, within
@@ -39,6 +50,9 @@ def _integer_power(ctx: Context, dtype: DType, base: Dim, exponent: float) -> Di
         exact = _constant_power(float(base), exponent) if abs(base) <= _MAX_EXACT else None
         most = min(_MAX_EXACT, dtype.limits[1])
         return int(exact) if exact is not None and exponent >= 0 and abs(exact) <= most else None
+    if exponent == 0.5 and dtype.bits >= 32:
+        root = reals.square_root(ctx, DType.FLOAT64, Ratio(base))
+        return None if root is None else rounding.whole(ctx, DType.FLOAT64, root, rounding.TO_ZERO)
     if exponent not in range(_MAX_SYMBOLIC_EXPONENT + 1) or dtype.bits < 32:
         return None
     result = prod([base] * int(exponent))
@@ -51,14 +65,18 @@ def _integer_power(ctx: Context, dtype: DType, base: Dim, exponent: float) -> Di
 def _power(ctx: Context, dtype: DType, base: Item, exponent: Item) -> Item:
     if base is None or not isinstance(exponent, int | float):
         return None
-    if not isinstance(base, float | Ratio):
+    if not isinstance(base, reals.Real):
         return _integer_power(ctx, dtype, base, float(exponent))
     if isinstance(base, float):
         exact = _constant_power(base, float(exponent))
         return exact if exact is not None and rounded(exact, dtype) == exact else None
-    if exponent == 2:
-        square = ratios.multiply(ctx, dtype, base, base)
-        return ratios.portable(ctx, dtype, square) if isinstance(square, Ratio) else None
+    if exponent == 0.5:
+        return reals.square_root(ctx, dtype, base)
+    if exponent in range(2, _MAX_SYMBOLIC_EXPONENT + 1) and isinstance(base, Ratio):
+        count = int(exponent)
+        exact_power = Ratio(prod([base.numerator] * count), base.denominator**count)
+        if ratios.exact(ctx, dtype, exact_power):
+            return ratios.nearest(dtype, *exact_power)
     return base if exponent == 1 else None
 
 
@@ -82,6 +100,6 @@ def paddle_elementwise_pow(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
 
 @paddle("pow", "(Tensor x, Scalar y = 1.0)")
 def paddle_pow(ctx: Context, x: Tensor, y: Item) -> Tensor:
-    if x.data is None or isinstance(y, DimExpr | Ratio):
+    if x.data is None or isinstance(y, DimExpr | Computed):
         return x.like()
     return power(ctx, x, Tensor((), x.dtype, [scalar_as(ctx, y, x.dtype)]))

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import operator
-from math import isnan, sqrt
+from math import isnan
 
 from constraints import Dim, maximum, minimum
-from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
-from infer_rules.elementwise import ratios
-from infer_rules.elementwise.floats import rounded
+from infer_rules import Computed, Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
+from infer_rules.elementwise import reals, rounding
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied
-from infer_rules.elementwise.ratios import Real, Rounding
+from infer_rules.elementwise.reals import Real
 from infer_rules.linalg.element_types import real_of
 
 
@@ -23,9 +22,10 @@ def _sign(x: Dim) -> Dim:
 
 
 def _float_sign(ctx: Context, dtype: DType, x: Real) -> Item:
-    if isinstance(x, Ratio):
-        return ratios.quotient(ctx, dtype, _sign(x.numerator))
-    return None if isnan(x) else ratios.quotient(ctx, dtype, (x > 0) - (x < 0))
+    if isinstance(x, Computed):
+        sign = reals.sign_of(ctx, x)
+        return None if sign is None else reals.from_integer(dtype, _sign(sign))
+    return None if isnan(x) else reals.from_integer(dtype, (x > 0) - (x < 0))
 
 
 def _absolute_span(span: Span) -> Span | None:
@@ -35,33 +35,29 @@ def _absolute_span(span: Span) -> Span | None:
     return (-hi, -lo) if (hi <= 0) is True else None
 
 
-def _root(ctx: Context, dtype: DType, x: Real) -> Item:
-    return None if isinstance(x, Ratio) or x < 0 else rounded(sqrt(x), dtype)
-
-
-def _rounding(rounding: Rounding) -> Operation:
+def _rounding(direction: rounding.Direction) -> Operation:
     def floats(ctx: Context, dtype: DType, x: Real) -> Item:
         if isinstance(x, Ratio) and x.denominator == 1:
             return x
-        whole = rounding(ctx, dtype, x)
-        return None if whole is None else ratios.quotient(ctx, dtype, whole)
+        whole = rounding.whole(ctx, dtype, x, direction)
+        return None if whole is None else reals.from_integer(dtype, whole)
 
     return Operation(_same, floats, lambda span: span)
 
 
 NEGATIVE = Operation(
-    operator.neg, lambda ctx, dtype, x: ratios.negative(x), lambda x: (-x[1], -x[0])
+    operator.neg, lambda ctx, dtype, x: reals.negative(dtype, x), lambda x: (-x[1], -x[0])
 )
-ABSOLUTE = Operation(abs, lambda ctx, dtype, x: ratios.absolute(x), _absolute_span)
-SQUARE = Operation(lambda x: x * x, lambda ctx, dtype, x: ratios.multiply(ctx, dtype, x, x))
-RECIPROCAL = Operation(floats=lambda ctx, dtype, x: ratios.divide(ctx, dtype, 1.0, x))
+ABSOLUTE = Operation(abs, lambda ctx, dtype, x: reals.absolute(x), _absolute_span)
+SQUARE = Operation(lambda x: x * x, lambda ctx, dtype, x: reals.multiply(ctx, dtype, x, x))
+RECIPROCAL = Operation(floats=lambda ctx, dtype, x: reals.divide(ctx, dtype, 1.0, x))
 RELU = Operation(
     lambda x: maximum(x, 0),
-    lambda ctx, dtype, x: ratios.extremum(ctx, dtype, x, 0.0, maximum),
+    lambda ctx, dtype, x: reals.extremum(ctx, dtype, x, 0.0, maximum),
     lambda x: (maximum(x[0], 0), maximum(x[1], 0)),
 )
-ROOT = Operation(floats=_root)
-ROUND = _rounding(ratios.round_to_even)
+ROOT = Operation(floats=reals.square_root)
+ROUND = _rounding(rounding.TO_EVEN)
 
 
 def _bind(paddle_names: str, onnx_name: str | None, operation: Operation, since: int = 6) -> None:
@@ -79,9 +75,9 @@ _bind("", "Abs", ABSOLUTE)
 _bind("", "Sqrt", ROOT)
 _bind("", "Reciprocal", RECIPROCAL)
 _bind("sign", "Sign", Operation(_sign, _float_sign), since=9)
-_bind("floor", "Floor", _rounding(ratios.round_down))
-_bind("ceil", "Ceil", _rounding(ratios.round_up))
-_bind("trunc", None, _rounding(ratios.round_to_zero))
+_bind("floor", "Floor", _rounding(rounding.DOWN))
+_bind("ceil", "Ceil", _rounding(rounding.UP))
+_bind("trunc", None, _rounding(rounding.TO_ZERO))
 _bind("rint", "Round", ROUND, since=11)
 _bind("square square_sr", None, SQUARE)
 _bind("relu", "Relu", RELU)

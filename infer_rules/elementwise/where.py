@@ -9,7 +9,6 @@ from infer_rules import (
     Context,
     DType,
     Item,
-    Ratio,
     Shape,
     Tensor,
     Trait,
@@ -19,7 +18,7 @@ from infer_rules import (
 )
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.fitting import stretches
-from infer_rules.elementwise import ratios
+from infer_rules.elementwise import reals
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.promotion import promoted
 
@@ -31,8 +30,8 @@ def _chosen(ctx: Context, dtype: DType, flag: Item, a: Item, b: Item) -> Item:
         return a
     if isinstance(flag, DimExpr) and isinstance(a, int | DimExpr) and isinstance(b, int | DimExpr):
         return select(ne(flag, 0), a, b)
-    if isinstance(flag, DimExpr) and isinstance(a, float | Ratio) and isinstance(b, float | Ratio):
-        return ratios.chosen(ctx, dtype, ne(flag, 0), a, b)
+    if isinstance(flag, DimExpr) and isinstance(a, reals.Real) and isinstance(b, reals.Real):
+        return reals.chosen(ctx, dtype, ne(flag, 0), a, b)
     return None
 
 

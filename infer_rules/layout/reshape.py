@@ -1,18 +1,21 @@
 """Reshape: the same elements in another shape, where -1 and 0 may stand for sizes.
 
-An entry that comes from a tensor's contents may be meant as -1 or 0, so it gives a choice. One that
-is computed from sizes is meant as a size, so it stays as it is, and an assumption covers the corner
-in which the runtime would read it otherwise. Constants always get the runtime's own answer,
-and so does a formula for which 0 is no corner, and every entry when `ctx.exact` asks for it.
+An entry that comes from a tensor's contents may be meant as -1 or 0. If it is the only one, the
+element count gives its size. Otherwise it gives a choice, which gets a name if it is long.
+
+An entry that is computed from sizes is meant as a size, so it stays as it is, and an assumption
+covers the corner in which the runtime would read it otherwise. Constants always get the runtime's
+own answer. So does a formula for which 0 is no corner, and every entry when `ctx.exact` is set.
 """
 
 from collections.abc import Sequence
 from enum import Enum, auto
 from math import prod
 
-from constraints import MAX, SELECT, Cond, Dim, all_of, any_of, eq, implies, ne, negate, select
+from constraints import SELECT, Cond, Dim, abridged, all_of, any_of, eq, implies, ne, negate, select
 from infer_rules import Context, Shape, ShapeError, Tensor, Trait, Unknown, onnx, paddle, replaced
 from infer_rules.core.call import check_rank
+from infer_rules.core.corners import is_often_zero
 from infer_rules.core.fitting import is_empty
 
 _SAME_COUNT = "the new shape holds as many elements as the old"
@@ -22,7 +25,6 @@ _NO_ZERO = "no size beside -1 is 0"
 _DIVIDES = "the other sizes divide the element count, so that -1 is a whole size"
 _LEAST_ENTRY = "no entry of the new shape is below -1"
 _NO_COPY = "no computed size in the new shape is 0, as 0 means the old size"
-_ANY_BOUND = 2**20  # A formula that stays below this does not grow with its sizes.
 
 
 class Zero(Enum):
@@ -42,22 +44,16 @@ def may_be_marker(entry: Dim) -> bool:
     return signed and (entry >= 0) is not True
 
 
-def _is_often_zero(entry: Dim) -> bool:
-    """Whether a formula may be 0 at large sizes too, as `n % 8` and `512 - n` are."""
-    if isinstance(entry, int) or entry.lo > 0:
-        return False
-    falls = any(k < 0 for _, k in entry.terms)
-    if not falls and (entry.atom is None or entry.atom.kind not in (SELECT, MAX)):
-        return False
-    return (entry <= _ANY_BOUND) is True and (entry >= 1) is not True
-
-
 def reshaped(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape:
     if target == shape:
         return shape
-    if _has_markers(ctx, shape, target) or ctx.exact:
+    has_markers = _has_markers(ctx, shape, target)
+    if ctx.exact:
         return _chosen(ctx, shape, target, zero)
-    if zero is not Zero.IS_ZERO and any(_is_often_zero(n) and n not in shape for n in target):
+    if has_markers:
+        counted = _by_count(ctx, shape, target, zero)
+        return counted or tuple(map(abridged, _chosen(ctx, shape, target, zero)))
+    if zero is not Zero.IS_ZERO and any(is_often_zero(n) and n not in shape for n in target):
         return _chosen(ctx, shape, target, zero)
     sizes, as_written = _zeros_read(ctx, shape, target, zero)
     if -1 in target:
@@ -91,6 +87,38 @@ def _has_markers(ctx: Context, shape: Shape, target: Shape) -> bool:
             else:
                 ctx.assume(entry >= 0, "a computed size in the new shape is not negative")
     return found
+
+
+def _by_count(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> Shape | None:
+    """Where only one entry may be -1 or 0, the element count gives its size in each case."""
+    axes = [axis for axis, entry in enumerate(target) if entry == -1 or may_be_marker(entry)]
+    if len(axes) != 1 or any(map(is_often_zero, replaced(target, axes[0]))):
+        return None
+    axis, entry = axes[0], target[axes[0]]
+    if 0 in shape or (0 in target and zero is not Zero.COPIES):
+        return None
+    sizes, as_written = _zeros_read(ctx, shape, replaced(target, axis, -1), zero)
+    shared, old_only, new_only = _cancelled(shape, replaced(tuple(sizes), axis))
+    count, divisor = prod(old_only), prod(new_only)
+    rest = sizes[axis] = count // divisor
+    copies = zero is Zero.COPIES or (zero is not Zero.IS_ZERO and negate(is_empty(shape)))
+    is_copy = eq(entry, 0) & copies
+    agrees = (eq(entry, rest) & negate(is_copy)) | (
+        axis < len(shape) and is_copy & eq(shape[axis], rest)
+    )
+    divides = rest * divisor == count or eq(divisor, 0) | eq(count % divisor, 0)
+    plain = as_written & negate(is_empty(new_only))
+    usual = plain & negate(is_empty(shared))
+    ctx.assume(plain, _NO_COPY)
+    ctx.require(implies(usual, divides), _DIVIDES)
+    ctx.require(implies(usual, eq(entry, -1) | agrees), _SAME_COUNT)
+    reason = "an empty tensor is given the size that it would get if it were filled"
+    if zero is Zero.COPIES:
+        ctx.require(implies(as_written & eq(entry, -1), negate(is_empty(shared))), _NO_ZERO)
+    else:
+        agrees |= eq(entry, -1) & negate(is_empty(old_only))
+    ctx.assume(negate(is_empty(shared)) | agrees, reason)
+    return tuple(sizes)
 
 
 def _zeros_read(ctx: Context, shape: Shape, target: Shape, zero: Zero) -> tuple[list[Dim], Cond]:

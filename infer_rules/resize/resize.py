@@ -1,9 +1,10 @@
 """Resize and Upsample: ONNX's way to give a tensor new sizes, outright or by scales."""
 
 from collections.abc import Sequence
+from functools import partial
 from math import floor
 
-from constraints import Cond, Dim, UndecidedError, eq, maximum, minimum, ne
+from constraints import Cond, Dim, UndecidedError, eq, maximum, minimum
 from infer_rules import (
     Context,
     DType,
@@ -18,10 +19,9 @@ from infer_rules import (
     axes_of,
     onnx,
 )
+from infer_rules.elementwise import estimates, rounding
 from infer_rules.elementwise.floats import rounded
-from infer_rules.resize.scaling import SAFE_PRODUCT, scaled_size
-
-_EXACT_DENOMINATOR = 2**12  # float32 holds a scale of so many parts without rounding
+from infer_rules.resize.scaling import scaled_size
 
 
 def _one_for_each(values: Sequence[object], axes: Sequence[object], name: str) -> None:
@@ -44,19 +44,27 @@ def _in_proportion(ctx: Context, old: Shape, wanted: Shape, larger: bool) -> lis
     numbers = [size for size in old + wanted if isinstance(size, int)]
     if len(numbers) == 2 * len(old):
         return _rounded_in_floats(numbers[: len(old)], numbers[len(old) :], larger)
-    choices: list[list[Dim]] = [[] for _ in old]
-    for axis, (n, goal) in enumerate(zip(old, wanted, strict=True)):
-        ctx.assume(n != 0 and goal >= 1, "an image that keeps its aspect ratio is not empty")
-        exact_scale = eq(goal * _EXACT_DENOMINATOR % n, 0)
-        for other, size in enumerate(old):
-            choices[other].append(goal if other == axis else (2 * goal * size + n) // (2 * n))
-            if other != axis:
-                no_tie = ne((2 * goal * size + n) % (2 * n), 0)
-                sure = (goal * size <= SAFE_PRODUCT) & (exact_scale | no_tie)
-                ctx.assume(
-                    sure, "no scaled size is so near a half that float32 may round it either way"
-                )
-    return [(maximum if larger else minimum)(*sizes) for sizes in choices]
+    for n, goal in zip(old, wanted, strict=True):
+        ctx.assume((n >= 1) & (goal >= 1), "an image that keeps its aspect ratio is not empty")
+    # Rounding keeps the order of the scales, so the choice between them can come last.
+    pick = maximum if larger else minimum
+    new = {}
+    for size in dict.fromkeys(old):
+        ends = list(map(partial(_scaled_alike, ctx, size), old, wanted))
+        bounds: tuple[Dim, Dim | None] = 0, None
+        if all(ends):
+            least, most, _ = zip(*filter(None, ends), strict=True)
+            bounds = pick(*least), pick(*most)
+        new[size] = ctx.fresh("scaled", "a size that keeps the aspect ratio in float32", *bounds)
+    return [new[size] for size in old]
+
+
+def _scaled_alike(ctx: Context, size: Dim, n: Dim, goal: Dim) -> rounding.Outcomes | None:
+    """round(goal/n * size) in float32. A product that should be a half may go either way."""
+    length, divisor, dividend = [estimates.of_unknown_type(Ratio(d)) for d in (size, n, goal)]
+    scale = dividend and divisor and estimates.divide(dividend, divisor, DType.FLOAT32)
+    product = scale and length and estimates.multiply(scale, length, DType.FLOAT32)
+    return product and rounding.outcomes(ctx, product, rounding.HALF_UP)
 
 
 def _is_resizable(size: Dim, goal: Dim) -> Cond:
@@ -131,6 +139,6 @@ def upsample(ctx: Context, x: Tensor, scales: tuple[Item, ...]) -> Tensor:
     for scale in scales:
         if isinstance(scale, Ratio):
             ctx.require(scale.numerator >= scale.denominator, "each scale is at least 1")
-        elif scale is not None:
+        elif isinstance(scale, int | float):
             ctx.require(scale >= 1, "each scale is at least 1")
     return resize_by_scales(ctx, x, scales)

@@ -5,45 +5,30 @@ Runtimes do this in floating point, so 90 times 0.7 is 63 in onnxruntime and 62 
 
 from math import isfinite
 
-from constraints import Dim, ceildiv, maximum
-from infer_rules import Context, DType, Item, Ratio, ShapeError
+from constraints import Dim, all_of, implies
+from infer_rules import Computed, Context, DType, Item, Ratio, ShapeError
+from infer_rules.core.computed_floats import Estimate
+from infer_rules.elementwise import estimates, rounding
 from infer_rules.elementwise.floats import PRECISION, floor_scaled
 
-# Up to this product of a size and a numerator, float32 rounding matters only at a whole quotient.
-SAFE_PRODUCT = 2**22
-_ROUNDED = "a size times a scale that float32 rounds"
 _SMALL_NUMERATOR = 256  # float64 rounds its product only on an axis of over 2**45 elements
 
 
-def _near_product(ctx: Context, size: Dim, scale: Ratio) -> Dim:
-    """A symbol with bounds that hold at any size, since they grow with the rounding errors."""
-    least, most = scale.numerator // scale.denominator, ceildiv(*scale)
-    if isinstance(scale.denominator, int) and scale.denominator.bit_count() == 1:
-        # Only here is the scale known to be the float that is nearest to the ratio.
-        least = most = size * scale.numerator // scale.denominator
-    else:
-        least, most = size * least, size * most
-    error = most // SAFE_PRODUCT + 1
-    return ctx.fresh("scaled", _ROUNDED, maximum(least - error, 0), most + error)
-
-
-def _by_ratio(ctx: Context, size: Dim, scale: Ratio) -> Dim:
-    product, divisor = size * scale.numerator, scale.denominator
-    ctx.require(scale.numerator >= 1, "each scale is positive")
-    reason = "a size times its computed scale is small enough for float32"
-    if not ctx.assume_limit(product <= SAFE_PRODUCT, reason):
-        return _near_product(ctx, size, scale)
-    if isinstance(divisor, int) and divisor.bit_count() == 1:
-        return product // divisor
-    # h * (224/h) falls just short of 224 for a tenth of all sizes.
-    least = maximum(ceildiv(product, divisor) - 1, 0)
-    return ctx.fresh("scaled", _ROUNDED, least, product // divisor)
+def _by_computed_scale(ctx: Context, size: Dim, scale: Computed) -> Dim | None:
+    """The error bounds of float32 also hold where the runtime multiplies in float64."""
+    if isinstance(scale, Ratio) or (isinstance(scale, Estimate) and not scale.absolute):
+        finite = isinstance(scale, Ratio) or all_of(divisor >= 1 for divisor in scale.divisors)
+        ctx.require(implies(finite, scale.numerator >= 1), "each scale is positive")
+    factor = estimates.of_unknown_type(scale)
+    length = estimates.of_unknown_type(Ratio(size))
+    product = factor and length and estimates.multiply(length, factor, DType.FLOAT32)
+    return product and rounding.whole(ctx, DType.FLOAT32, product, rounding.TO_ZERO)
 
 
 def scaled_size(ctx: Context, size: Dim, scale: Item, arithmetic: DType) -> Dim:
     """`arithmetic` is the type in which the runtime multiplies."""
-    if isinstance(scale, Ratio):
-        return _by_ratio(ctx, size, scale)
+    if isinstance(scale, Computed) and (new := _by_computed_scale(ctx, size, scale)) is not None:
+        return new
     if not isinstance(scale, int | float):
         return 0 if size == 0 else ctx.fresh("scaled", "a size times a run-time scale")
     if not (isfinite(scale) and scale > 0):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import count
 
 from constraints import Condition, Dim, DimExpr
 from infer_rules import Item, Maybe, ShapeOrData, Tensor, TensorArray, TensorList
-from infer_rules.core.values import Ragged, Ratio, element_with
+from infer_rules.core.computed_floats import Computed, Ratio
+from infer_rules.core.values import Ragged, element_with
 
 Change = Callable[[str, Dim], Dim]
 
@@ -57,10 +59,9 @@ def _tensor(x: Tensor, change: Change, prefix: str) -> Tensor:
 
 def _item(item: Item, change: Change, name: str) -> Item:
     if isinstance(item, Ratio):
-        if item.denominator == 1:
-            return item._replace(numerator=change(name, item.numerator))
-        return item._replace(
-            numerator=change(f"{name} numerator", item.numerator),
-            denominator=change(f"{name} denominator", item.denominator),
-        )
+        label = name if item.denominator == 1 else f"{name} numerator"
+        return item._replace(numerator=change(label, item.numerator))
+    if isinstance(item, Computed):
+        numbers = count(1)
+        return item.mapped(lambda dim: change(f"{name} part {next(numbers)}", dim))
     return change(name, item) if isinstance(item, int | DimExpr) else item

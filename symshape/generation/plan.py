@@ -31,7 +31,13 @@ from symshape.support.text import clipped
 Sizes = Sequence[Dim | None] | None  # of one tensor, as far as they are known
 
 # The kinds that take all their arguments in one step. The others go pair by pair.
-_WHOLE = {Kind.SELECT: "select", Kind.GE: "is_size", Kind.EQ: "is_zero", Kind.NE: "is_nonzero"}
+_WHOLE = {
+    Kind.ISQRT: "isqrt",
+    Kind.SELECT: "select",
+    Kind.GE: "is_size",
+    Kind.EQ: "is_zero",
+    Kind.NE: "is_nonzero",
+}
 
 
 class Step(NamedTuple):

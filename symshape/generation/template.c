@@ -46,8 +46,8 @@ const char *const ${p}_result_names[] = {$result_names};
 /* These names have the prefix too, so that several models fit in one translation unit. */
 enum {
     ${P}_DO_NUMBER, ${P}_DO_TOO_LARGE, ${P}_DO_SIZE, ${P}_DO_ITEM, ${P}_DO_SELECT, ${P}_DO_AND,
-    ${P}_DO_OR, ${P}_DO_IS_SIZE, ${P}_DO_IS_ZERO, ${P}_DO_IS_NONZERO, ${P}_DO_ADD, ${P}_DO_SUB,
-    ${P}_DO_MUL, ${P}_DO_FLOOR, ${P}_DO_MIN, ${P}_DO_MAX, ${P}_DO_BROADCAST
+    ${P}_DO_OR, ${P}_DO_IS_SIZE, ${P}_DO_IS_ZERO, ${P}_DO_IS_NONZERO, ${P}_DO_ISQRT, ${P}_DO_ADD,
+    ${P}_DO_SUB, ${P}_DO_MUL, ${P}_DO_FLOOR, ${P}_DO_MIN, ${P}_DO_MAX, ${P}_DO_BROADCAST
 };
 enum { ${P}_NOT_GIVEN = -1, ${P}_STEP_COUNT = $step_count, ${P}_CHECK_COUNT = $check_count };
 
@@ -81,12 +81,20 @@ static int ${p}_product_overflows(int64_t a, int64_t b) {
     return a < 0 && (b > 0 ? a < INT64_MIN / b : b < INT64_MAX / a);
 }
 
+static int64_t ${p}_isqrt(int64_t a) {
+    int64_t root = 0, bit;
+    for (bit = INT64_C(1) << 31; bit > 0; bit /= 2)
+        if (root + bit <= a / (root + bit)) root += bit;
+    return root;
+}
+
 static ${p}_number ${p}_arithmetic(int operation, int64_t a, int64_t b) {
     const ${p}_number overflow = ${p}_failed(${P}_OVERFLOW);
     switch (operation) {
     case ${P}_DO_IS_SIZE: return ${p}_fine(a >= 0);
     case ${P}_DO_IS_ZERO: return ${p}_fine(a == 0);
     case ${P}_DO_IS_NONZERO: return ${p}_fine(a != 0);
+    case ${P}_DO_ISQRT: return ${p}_fine(${p}_isqrt(a));
     case ${P}_DO_ADD:
         return (b > 0 ? a > INT64_MAX - b : a < INT64_MIN - b) ? overflow : ${p}_fine(a + b);
     case ${P}_DO_SUB:

@@ -8,6 +8,7 @@ from typing import Any
 
 from constraints import SYMBOL, Condition, DimExpr, evaluate
 from infer_rules import (
+    Computed,
     Item,
     Maybe,
     Null,
@@ -147,7 +148,7 @@ class Comparison:
 
     def _item(self, item: Item) -> Any:
         if not isinstance(item, Ratio):
-            return ... if item is None else self.value(item)
+            return ... if item is None or isinstance(item, Computed) else self.value(item)
         numerator, denominator = map(self.value, item)
         if ... in (numerator, denominator):
             return ...

@@ -1,6 +1,7 @@
 """Random formulas as text, and their meaning in plain Python."""
 
 from itertools import product
+from math import floor
 
 from hypothesis import assume
 from hypothesis import strategies as st
@@ -22,6 +23,7 @@ FORMS = st.sampled_from(
         *[f"({{x}} {sign} {{y}})" for sign in "+-+-*"],
         *[f"({{x}} {sign} {{divisor}})" for sign in ("//", "//", "%", "*", "-")],
         *[f"{name}({{x}}, {{y}})" for name in ("min", "max", "min", "max", "broadcast")],
+        "floor(max({x}, 0)**0.5)",
         "({x} if {z} {comparison} {divisor} else {y})",
     ]
 )
@@ -69,7 +71,7 @@ def meaning(text):
 
     def value(point):
         try:
-            return eval(code, {"broadcast": _broadcast}, point)
+            return eval(code, {"broadcast": _broadcast, "floor": floor}, point)
         except ArithmeticError:
             return None
 

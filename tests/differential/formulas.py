@@ -4,6 +4,7 @@ symshape's own parser and evaluator are not used, since they share code with wha
 """
 
 import ast
+import math
 import operator
 from functools import lru_cache
 
@@ -13,13 +14,14 @@ def _broadcast(*sizes):
     return None if len(stretched) > 1 else min(stretched, default=1)
 
 
-_FUNCTIONS = {"min": min, "max": max, "abs": abs, "broadcast": _broadcast}
+_FUNCTIONS = {"min": min, "max": max, "abs": abs, "broadcast": _broadcast, "floor": math.floor}
 _OPERATORS = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.FloorDiv: lambda a, b: a // b if b else None,
     ast.Mod: lambda a, b: a % b if b else None,
+    ast.Pow: operator.pow,
     ast.USub: operator.neg,
     ast.Not: operator.not_,
     ast.Eq: operator.eq,

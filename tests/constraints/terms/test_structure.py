@@ -1,4 +1,4 @@
-from math import prod
+from math import isqrt, prod
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,6 +17,7 @@ MEANINGS = {
     "min": min,
     "max": max,
     "floordiv": lambda x, d: x // d if d else 12345,
+    "isqrt": lambda x: isqrt(max(x, 0)),
     "broadcast": lambda *xs: next((x for x in xs if x != 1), 1),
     "select": lambda condition, x, y: x if condition else y,
     "ge": lambda x, y: x >= y,

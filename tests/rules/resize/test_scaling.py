@@ -3,6 +3,7 @@ import pytest
 
 from constraints import evaluate, symbol
 from infer_rules import Context, DType, Ratio, ShapeError
+from infer_rules.elementwise import reals
 from infer_rules.resize.scaling import scaled_size
 
 n = symbol("n")
@@ -63,7 +64,7 @@ def test_a_scale_that_rounds_irregularly_gives_a_symbol():
 
 
 def test_a_scale_computed_from_the_size_may_fall_one_short():
-    result, _ = scaled(n, Ratio(224, n), SINGLE)
+    result, _ = scaled(n, reals.divide(scaled(n, 1, SINGLE)[1], SINGLE, 224.0, Ratio(n)), SINGLE)
     found = {
         int(np.float32(size) * (np.float32(224) / np.float32(size))) for size in range(1, 1025)
     }
