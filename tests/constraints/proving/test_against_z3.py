@@ -54,6 +54,10 @@ def term(text, defined):
             case ast.Compare(left, ops, others):
                 sides = list(map(build, [left, *others]))
                 return z3.And([OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)])
+            case ast.Call(ast.Name("floor"), [ast.BinOp(radicand, ast.Pow())]):
+                x, root = build(radicand), z3.FreshInt()
+                defined.extend([root >= 0, root * root <= x, x < (root + 1) * (root + 1)])
+                return root
             case ast.Call(ast.Name(name), args):
                 arms = list(map(build, args))
                 if name == "broadcast":

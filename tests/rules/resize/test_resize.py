@@ -82,7 +82,9 @@ def test_an_aspect_ratio_allows_ties_and_large_targets(policy, pick, goals):
         new = [int(float(size) + 0.5) for size in scale * np.float32(old)]
         for excess, is_allowed in (0, True), (2, False):
             sizes = dict(zip(["h", "w", *names], [*old, new[0] + excess, new[1]], strict=True))
-            assert all(evaluate(s.condition, sizes) for s in outcome.statements) == is_allowed
+            in_range = all(s.lo <= sizes[str(s)] <= s.hi for s in outcome.results[0].shape)
+            holds = all(evaluate(s.condition, sizes) for s in outcome.statements)
+            assert (in_range and holds) == is_allowed
 
 
 def test_a_square_image_keeps_its_aspect_ratio_exactly():
