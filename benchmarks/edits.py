@@ -1,27 +1,74 @@
-"""What a local edit and the next query cost, beside a full inference: python benchmarks/edits.py"""
+"""What an edit and the next question cost, beside a full analysis: python benchmarks/edits.py
 
+Each program has 100,000 ops. The question is the refined answer of a value at the edit, and
+whether its shape is the output's. Times are processor times.
+"""
+
+from collections.abc import Callable
 from statistics import median
 from time import process_time
 
 import models
 
 import symshape
+from symshape import Builder, Program, Value
 
-program = symshape.load(models.decoder(6667))
-analysis = symshape.ShapeConstraintIRAnalysis(program)
-(output,) = program.outputs.values()
+PROGRAMS = {"decoder": 6667, "experts": 10_000, "sieve": 20_000}  # with their numbers of layers
+EDITS_OF_EACH_KIND = 40
 
-start = process_time()
-analysis.get_shape_or_data(output)
-full = process_time() - start
-print(f"full inference of {len(program.ops):,} ops: {1000 * full:.0f} ms")
 
-costs = []
-for shares in [program.value(f"shares{layer}") for layer in range(0, 6667, 100)]:
+def insert_op(program: Program, x: Value, number: int) -> None:
+    program.replace_all_uses(x, Builder(program).op("onnx.Tanh", x))
+
+
+def add_fact_on_input(program: Program, x: Value, number: int) -> None:
+    """The input needs more rows than before."""
+    build = Builder(program)
+    added.append(build.op("onnx.Gather", program.inputs["x0"], build.constant(number + 1)))
+
+
+def remove_fact(program: Program, x: Value, number: int) -> None:
+    program.erase(added.pop().defining_op)
+
+
+def add_fresh_symbol(program: Program, x: Value, number: int) -> None:
+    Builder(program).op("onnx.NonZero", x)
+
+
+def timed(work: Callable[..., object], *arguments: object) -> float:
     start = process_time()
-    program.replace_all_uses(shares, symshape.Builder(program).op("onnx.Tanh", shares))
-    analysis.get_shape_or_data(output)
-    costs.append(process_time() - start)
-first = costs.pop(0)  # it also imports the new op's rule
-for name, cost in ("first", first), ("median", median(costs)), ("worst after it", max(costs)):
-    print(f"an edit and a query, {name}: {1000 * cost:.2f} ms, {cost / full:.3%}")
+    work(*arguments)
+    return process_time() - start
+
+
+def measure(name: str, layers: int) -> None:
+    program = symshape.load(getattr(models, name)(layers))
+    (output,) = program.outputs.values()
+    whole = symshape.ShapeConstraintIRAnalysis(program)
+    full = timed(whole.refinement)
+    counts = f"{len(whole.refinement().facts):,} facts, {len(whole.refinement().fresh):,} fresh"
+    del whole
+    analysis = symshape.ShapeConstraintIRAnalysis(program)
+    first = timed(analysis.is_shape_equal, output, output)
+    print(f"{name}: {len(program.ops):,} ops, {counts} symbols")
+    print(f"  full analysis {1000 * full:.0f} ms; the first question {1000 * first:.0f} ms")
+
+    def edit_and_ask(edit: Callable[[Program, Value, int], None], x: Value, number: int) -> None:
+        edit(program, x, number)
+        analysis.refined(x)
+        analysis.is_shape_equal(x, output)
+
+    places = range(0, layers, layers // EDITS_OF_EACH_KIND)
+    values = [program.value(f"shares{layer}") for layer in places]
+    for edit in insert_op, add_fact_on_input, remove_fact, add_fresh_symbol:
+        costs = [timed(edit_and_ask, edit, x, number) for number, x in enumerate(values)]
+        middle, worst = median(costs), max(costs[1:])  # The first also imports the new op's rule.
+        print(
+            f"  {edit.__name__:18} median {1000 * middle:.2f} ms ({middle / full:.2%}), "
+            f"worst {1000 * worst:.2f} ms ({worst / full:.2%})"
+        )
+
+
+added: list[Value] = []
+for name, layers in PROGRAMS.items():
+    measure(name, layers)

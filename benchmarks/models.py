@@ -57,3 +57,47 @@ def pyramid(stages: int) -> onnx.ModelProto:
     kernel, scales = np.zeros((2, 2, 3, 3), np.float32), np.array([1, 1, 2, 2], np.float32)
     output = f"float[?, ?, ?, ?] x{stages}"
     return _model("float[batch, 2, h, w] x0", lines, output, kernel=kernel, scales=scales)
+
+
+def experts(count: int) -> onnx.ModelProto:
+    """Layers that each pick rows by their contents, work on them, and put them back.
+
+    Each has a fresh symbol for its number of rows, and requires that it has a first row.
+    """
+    lines = [
+        line
+        for i in range(count)
+        for line in f"""
+            score{i} = MatMul(x{i}, gate)
+            chosen{i} = Greater(score{i}, limit)
+            found{i} = NonZero(chosen{i})
+            places{i} = Transpose(found{i})
+            rows{i} = GatherND(x{i}, places{i})
+            first{i} = Gather(rows{i}, zero)
+            mixed{i} = MatMul(rows{i}, weight)
+            shares{i} = Softmax(mixed{i})
+            moved{i} = Add(shares{i}, first{i})
+            x{i + 1} = ScatterND(x{i}, places{i}, moved{i})
+        """.splitlines()
+    ]
+    weights = {"gate": np.zeros(16, np.float32), "weight": np.zeros((16, 16), np.float32)}
+    output = f"float[?, ?] x{count}"
+    return _model("float[seq, 16] x0", lines, output, limit=np.float32(0), zero=0, **weights)
+
+
+def sieve(count: int) -> onnx.ModelProto:
+    """Layers that each drop some rows, so each fresh symbol is bounded by the one before it."""
+    lines = [
+        line
+        for i in range(count)
+        for line in f"""
+            mixed{i} = MatMul(x{i}, weight)
+            shares{i} = Softmax(mixed{i})
+            score{i} = MatMul(shares{i}, gate)
+            chosen{i} = Greater(score{i}, limit)
+            x{i + 1} = Compress<axis = 0>(shares{i}, chosen{i})
+        """.splitlines()
+    ]
+    weights = {"gate": np.zeros(16, np.float32), "weight": np.zeros((16, 16), np.float32)}
+    output = f"float[?, ?] x{count}"
+    return _model("float[seq, 16] x0", lines, output, limit=np.float32(0), **weights)

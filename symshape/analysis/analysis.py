@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy, deepcopy
 from math import prod
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from constraints import (
     Cond,
@@ -32,6 +35,10 @@ from symshape.ir.symbols import InputSymbols
 from symshape.support.memory import collector_paused
 from symshape.support.text import no_such
 
+if TYPE_CHECKING:
+    from symshape.analysis.incremental import IncrementalRefinement
+
+_T = TypeVar("_T")
 Size = Any  # an int, a DimExpr, text, or a sympy expression
 
 
@@ -47,10 +54,11 @@ class ShapeConstraintIRAnalysis:
         self.symbols = _symbols or program.symbols
         self.inference = Inference(program, self.symbols)
         self.replaced: dict[str, None] = {}  # the file's symbols that the user has overridden
-        self._declarations: list[Fact] = []
-        self._refinement: Refinement | None = None
         self.renamed: dict[str, Dim] = {}
         self.warnings = list(program.warnings)
+        self._declarations: list[Fact] = []
+        self._refinement: tuple[int, Refinement] | None = None  # with the revision that it is of
+        self._incremental: IncrementalRefinement | None = None
         for text in program.declarations:
             try:
                 self._declare(self._condition(text), text, Source.MODEL_FILE)
@@ -67,11 +75,30 @@ class ShapeConstraintIRAnalysis:
 
     def copy(self) -> ShapeConstraintIRAnalysis:
         """An analysis that has been told the same. What you tell either one later stays with it."""
-        other = ShapeConstraintIRAnalysis(self.program, self.symbols.copy())
-        other._declarations, other.renamed = list(self._declarations), dict(self.renamed)
-        other.inference.exact = self.inference.exact
-        for value, answer in self.inference.pinned.items():
-            other.set_shape_or_data(value, answer)
+        return self._copy_onto(self.program, self.inference.pinned, exact=self.inference.exact)
+
+    def on_copy_of_program(self) -> ShapeConstraintIRAnalysis:
+        """The same for a copy of the program, which can be written without changing this one."""
+        return self._copy_onto(*deepcopy((self.program, self.inference.pinned)), exact=False)
+
+    def with_exact_formulas_if_needed(self) -> ShapeConstraintIRAnalysis:
+        """An analysis whose unrefined answers are those that the refined ones are made from.
+
+        It is this one, unless the model runs only where one of the rules' assumptions fails.
+        """
+        if self.refinement().inference is self.inference:
+            return self
+        return self._copy_onto(self.program, self.inference.pinned, exact=True)
+
+    def _copy_onto(
+        self, program: Program, pinned: Mapping[Value, ShapeOrData], *, exact: bool
+    ) -> ShapeConstraintIRAnalysis:
+        other = copy(self)
+        other.program, other.symbols = program, self.symbols.copy()
+        other.inference = Inference(program, other.symbols, pinned, exact=exact)
+        other.replaced, other.renamed = dict(self.replaced), dict(self.renamed)
+        other.warnings, other._declarations = list(self.warnings), list(self._declarations)
+        other._refinement = other._incremental = None
         return other
 
     # ---- values
@@ -100,18 +127,19 @@ class ShapeConstraintIRAnalysis:
 
     def new_symbol(self, name: str = "s") -> DimExpr:
         """A size that is distinct from every other, named as near to `name` as that allows."""
-        taken = {
-            str(f.symbol) for outcome in self.inference.outcomes.values() for f in outcome.fresh
-        }
-        while name in taken:
-            name += "_"
+        if re.search("_[0-9]", name):  # Only such a name can be a fresh symbol's.
+            outcomes = self.inference.outcomes.values()
+            taken = {str(fresh.symbol) for outcome in outcomes for fresh in outcome.fresh}
+            while name in taken:
+                name += "_"
         return self.symbols.new(name)
 
+    @collector_paused
     def refined(self, value: Value) -> ShapeOrData:
         """The value's answer, simplified by everything that is required, declared and assumed."""
-        refinement = self.refinement()
-        self.inference.get(value)
-        return refinement.answer(value)
+        if not self.program.holds(value):
+            raise ModelError(f"{value.name} is not in this program")
+        return self._ask(lambda facts: facts.answer(value))
 
     def facts_of(self, op: Op) -> list[Fact]:
         """What a top-level op requires and assumes of its operands, as they are inferred."""
@@ -121,39 +149,50 @@ class ShapeConstraintIRAnalysis:
         """Whether a top-level op's first result is its first operand, if their types are equal."""
         return self.inference.outcome_of(op).copies
 
+    # ---- the program's facts
+
     @collector_paused
     def refinement(self) -> Refinement:
+        """All the facts of the program as it is now. After an edit this goes over every op."""
         self.inference.follow_rules()
-        current = self._refinement
-        if current is None or current.revision != self.inference.revision:
-            current = self._refinement = self._refine(current)
+        revision, current = self._refinement or (None, None)
+        if current is None or revision != self.inference.revision:
+            current = self._refine(current)
+            self._refinement = self.inference.revision, current
         return current
 
     def _refine(self, earlier: Refinement | None) -> Refinement:
-        """A model may run only in a corner that is assumed away. That needs exact formulas."""
+        """A model may run only where an assumption fails. That needs the exact formulas."""
         try:
             found = Refinement(self.inference, self._declarations, earlier)
         except ShapeError:
-            if exact := self._switch_to_exact():
+            if exact := self._refine_exactly():
                 return exact
             raise
-        return found if found.assumptions_hold else self._switch_to_exact() or found
+        return found if found.assumptions_hold else self._refine_exactly() or found
 
-    def _switch_to_exact(self) -> Refinement | None:
-        """Go on with the rules' exact formulas, if those lead to no contradiction."""
+    def _refine_exactly(self) -> Refinement | None:
+        """None if the exact formulas lead to a contradiction too."""
         if self.inference.exact:
             return None
-        inference = Inference(self.program, self.symbols, exact=True)
-        for value, answer in self.inference.pinned.items():
-            inference.pin(value, answer)
+        inference = Inference(self.program, self.symbols, self.inference.pinned, exact=True)
         try:
             found = Refinement(inference, self._declarations)
         except SymshapeError:
             return None
-        if not found.assumptions_hold or found.solved.store.conflict():
-            return None
-        self.inference = inference
-        return found
+        return found if found.assumptions_hold and not found.solved.store.conflict() else None
+
+    def _ask(self, question: Callable[[IncrementalRefinement | Refinement], _T]) -> _T:
+        """Put a question to the facts that follow edits, or else to those of the whole program."""
+        if self._incremental is None:
+            from symshape.analysis.incremental import IncrementalRefinement  # A report needs none.
+
+            self._incremental = IncrementalRefinement(self.inference)
+        self.inference.follow_rules()
+        if self._incremental.follow(self._declarations):
+            with suppress(ContradictionError):  # The Refinement names the ops at fault.
+                return question(self._incremental)
+        return question(self.refinement())
 
     @property
     def store(self) -> ConstraintStore:
@@ -178,6 +217,13 @@ class ShapeConstraintIRAnalysis:
         stated, self._declarations = self._declarations, []
         for fact in stated:
             self._declare(substitute(fact.condition, sizes), fact.condition, fact.source)
+        for value, answer in self._pinned_results():
+            self.inference.pin(value, answer.mapped(lambda size: substitute(size, sizes)))
+        self.inference.extended()
+
+    def _pinned_results(self) -> list[tuple[Value, ShapeOrData]]:
+        inputs = set(self.program.inputs.values())
+        return [(value, x) for value, x in self.inference.pinned.items() if value not in inputs]
 
     def forget(self, name: str) -> None:
         """Note that the axes which shared this symbol now have sizes of their own."""
@@ -185,10 +231,15 @@ class ShapeConstraintIRAnalysis:
         self.symbols.forget(name)
         for fact in [f for f in self._declarations if symbol.symbols <= f.condition.symbols]:
             self._declarations.remove(fact)
+            who = "the model's contract" if fact.source is Source.MODEL_FILE else "a declaration"
             self.warnings.append(
-                f"the model's contract says {fact.condition}, but {name} is no longer one size, "
+                f"{who} says {fact.condition}, but {name} is no longer one size, "
                 "so that line is ignored"
             )
+        for value, answer in self._pinned_results():
+            if any(symbol.symbols <= formula.symbols for formula in answer.formulas()):
+                raise ModelError(f"{name} must stay one size: {value.name} is set to {answer}")
+        self.inference.extended()
 
     def _declare(self, condition: Cond, spelled: object, source: Source = Source.USER) -> None:
         if isinstance(condition, Condition):
@@ -199,17 +250,17 @@ class ShapeConstraintIRAnalysis:
 
     # ---- comparisons
 
+    @collector_paused
     def decide(self, condition: Any) -> bool | None:
         """True or False if the program's facts prove it, None if they do not."""
-        solved = self.refinement().solved
-        try:
-            return solved.store.decide(self._condition(condition))
-        except ContradictionError as error:
-            raise solved.clash(error) from None
+        parsed = self._condition(condition)
+        return self._ask(lambda facts: facts.decide(parsed))
 
+    @collector_paused
     def bounds(self, size: Size) -> tuple[float, float]:
         """A range that holds the size under the program's facts. An open end is infinite."""
-        return self.store.bounds(self._dim(size))
+        parsed = self._dim(size)
+        return self._ask(lambda facts: facts.bounds(parsed))
 
     def is_equal(self, a: Size, b: Size) -> bool:
         return self.decide(eq(self._dim(a), self._dim(b))) is True
@@ -262,11 +313,10 @@ class ShapeConstraintIRAnalysis:
             return self.renamed.get(name, known[name])
         pinned = [f for answer in self.inference.pinned.values() for f in answer.formulas()]
         others = {atom.name: atom.expr for formula in pinned for atom in formula.symbols}
-        if name not in others:
-            others |= {key: fresh.symbol for key, (fresh, _) in self.refinement().fresh.items()}
-        if name not in others:
-            raise ModelError(no_such("size", name, [*known, *others]))
-        return others[name]
+        found = others.get(name)
+        if found is None and (found := self._ask(lambda facts: facts.fresh_symbol(name))) is None:
+            raise ModelError(no_such("size", name, [*known, *others, *self.refinement().fresh]))
+        return found
 
     def _dim(self, size: Size) -> Dim:
         found = self._read(size, parse_dim)

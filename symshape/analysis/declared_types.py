@@ -16,7 +16,10 @@ def contradicted_labels(analysis: ShapeConstraintIRAnalysis) -> list[str]:
         size, claim = symbols.by_name[name], substitute(formula, analysis.renamed)
         if name in analysis.renamed:
             continue
-        required, verdict = analysis.store.simplify(size), analysis.decide(eq(size, claim))
+        required, verdict = (
+            analysis.store.simplify(size),
+            analysis.refinement().decide(eq(size, claim)),
+        )
         if verdict is False or (verdict is None and required != size):
             found = "rule that out" if required == size else f"need {clipped(str(required))}"
             warnings.append(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import heapify, heappop, heappush
 from math import inf
@@ -23,24 +23,31 @@ class Inference:
     """Runs rules on demand, and keeps their answers current through edits."""
 
     def __init__(
-        self, program: Program, symbols: InputSymbols | None = None, *, exact: bool = False
+        self,
+        program: Program,
+        symbols: InputSymbols,
+        pinned: Mapping[Value, ShapeOrData] | None = None,
+        *,
+        exact: bool = False,
     ) -> None:
         self.program = program
         self.exact = exact  # see Context.exact
-        self.answers: dict[Value, ShapeOrData] = {}
+        self.pinned = dict(pinned or {})  # the answers that were set, in place of inferred ones
+        self.answers = dict(self.pinned)
         self.outcomes: dict[Op, Outcome] = {}  # of the top-level ops
-        self.pinned: dict[Value, ShapeOrData] = {}
         self.revision = 0  # counts the edits
+        self.input_revision = 0  # counts those that set the answer of an input
         self.runs = 0  # counts the ops that were inferred
-        self.symbols = inputs = symbols or program.symbols
+        self.symbols = symbols
         # When two symbols are equal, keep the one that names an input's size.
-        self.guard = Guard(lambda name: (name not in inputs.by_name, 0))
+        self.guard = Guard(lambda name: (name not in symbols.by_name, 0))
         # Operands stand in the memo's keys by id, which hashes far quicker than their contents.
         self._memo: dict[tuple[object, ...], Outcome] = {}
         self._in_memo: list[ShapeOrData | None] = []  # kept alive, so that no id is used again
         self._interned: dict[Any, Any] = {}
         self._stale: set[Op] = set()
         self._in_doubt: set[Op] | None = None
+        self._touched: set[Op] | None = None  # kept from the first call of `take_touched` on
         self._generation = registry.generation
         program.observers.add(self)
 
@@ -120,8 +127,18 @@ class Inference:
     def pin(self, value: Value, answer: ShapeOrData) -> None:
         self.pinned[value] = self.answers[value] = answer
         self.revision += 1
-        for op in *self._readers(value), *filter(None, [value.block.parent]):
+        self.input_revision += value.name in self.program.inputs
+        self._touch(value.defining_op)
+        for op in *self.readers(value), *filter(None, [value.block.parent]):
             self.changed(op)
+
+    def input_ranks(self) -> dict[str, int]:
+        """A number for each of the inputs' symbols, in the order in which they first appear."""
+        shown = [str(f) for v in self.program.inputs.values() for f in self.get(v).formulas()]
+        # A size labelled `past + seq` comes last, so that it is the one to be solved for.
+        symbols = self.symbols
+        names = sorted(dict.fromkeys([*shown, *symbols.by_name]), key=symbols.claimed.__contains__)
+        return {name: number for number, name in enumerate(names)}
 
     # ---- running ops
 
@@ -194,7 +211,7 @@ class Inference:
         operands = [None if value is None else answer(value) for value in op.operands]
         if not op.regions:
             return self.outcome(op, operands, suffix)
-        from symshape.analysis.regions import Nest  # most models never need it
+        from symshape.analysis.regions import Nest  # Most models never need it.
 
         nest = Nest(self, answer, suffix)
         outcome = nest.run(op, operands)
@@ -212,7 +229,8 @@ class Inference:
 
     def changed(self, op: Op) -> None:
         self.revision += 1
-        if (top := op.ancestor_in(self.program.block)) in self.outcomes:
+        self._touch(top := op.ancestor_in(self.program.block))
+        if top in self.outcomes:
             assert top is not None
             self._stale.add(top)
             self._in_doubt = None
@@ -228,7 +246,28 @@ class Inference:
     def extended(self) -> None:
         self.revision += 1
 
-    def _readers(self, value: Value) -> Iterator[Op]:
+    def take_touched(self) -> Sequence[Op]:
+        """Infer all that the edits have left open, and give the ops affected since the last call.
+
+        Erased ops are among them. The first call gives every op.
+        """
+        if self._touched is None:
+            self.run_all()
+            self._touched = set()
+            return self.program.ops
+        self._refresh(inf)
+        touched = sorted(self._touched, key=run_order)
+        for op in touched:
+            if op in self.program.block:
+                self._backtrack(op)
+        self._touched = set()
+        return touched
+
+    def _touch(self, op: Op | None) -> None:
+        if self._touched is not None and op is not None:
+            self._touched.add(op)
+
+    def readers(self, value: Value) -> Iterator[Op]:
         """The top-level ops that read the value and have been inferred."""
         for op in *value.users, *[block.parent for block in value.yielded_by]:
             if op is not None and (top := op.ancestor_in(self.program.block)) in self.outcomes:
@@ -240,13 +279,14 @@ class Inference:
         seen = set(found)
         for op in found:
             for value in op.results:
-                for reader in self._readers(value) if value not in self.pinned else ():
+                for reader in self.readers(value) if value not in self.pinned else ():
                     if reader not in seen:
                         seen.add(reader)
                         found.append(reader)
         return found
 
     def _forget(self, op: Op) -> None:
+        self._touch(op)
         self.outcomes.pop(op, None)
         values = list(op.results)
         for block in op.blocks():
@@ -277,7 +317,7 @@ class Inference:
                     self._stale.discard(lost)
                 continue
             for value, old in zip(op.results, before, strict=True):
-                for reader in self._readers(value) if self.answers[value] != old else ():
+                for reader in self.readers(value) if self.answers[value] != old else ():
                     if reader not in self._stale:
                         self._stale.add(reader)
                         heappush(queue, (run_order(reader), reader))

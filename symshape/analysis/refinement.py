@@ -1,29 +1,74 @@
-"""Answers under every fact of the program."""
+"""Answers under every fact of the program, for one state of it.
+
+The facts of all ops go into one store. Then, in a few rounds, rules that could not decide get
+another try under those facts, and ops that repeat each other get equal symbols.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from constraints import FAR, GE, Condition, conjuncts
+from constraints import (
+    FAR,
+    GE,
+    Cond,
+    Condition,
+    ConstraintStore,
+    ContradictionError,
+    Dim,
+    DimExpr,
+    conjuncts,
+    eq,
+)
 from infer_rules import ShapeError, ShapeOrData, Unknown
 from infer_rules.core.call import Outcome
 from infer_rules.core.context import Fresh
-from symshape.analysis.facts import Fact, FactKind, Solved
+from symshape.analysis.facts import Fact, FactKind, Solved, Source
 from symshape.analysis.inference import Inference
-from symshape.analysis.repeated_ops import shared_symbols
-from symshape.ir.graph import Op, Value
+from symshape.analysis.repeated_ops import ValueNumbering
+from symshape.ir.graph import Op, Value, run_order
 from symshape.support.progress import stage
 
-_MAX_ROUNDS = 4
+MAX_ROUNDS = 4
+_RESTART = "r0"  # ends the names of fresh symbols that are made when every op runs again
 
 
-def _is_far_limit(condition: Condition) -> bool:
+def is_far_limit(condition: Condition) -> bool:
+    """Whether it only says that a size fits some number type, as `n < 2**31` does."""
     return all(part.kind is GE and part.args[0].const > FAR for part in conjuncts(condition))
 
 
+def rerun_narrowed(
+    inference: Inference,
+    op: Op,
+    answer: Callable[[Value], ShapeOrData],
+    store: ConstraintStore,
+    suffix: str,
+    wanted: Sequence[Value],
+) -> tuple[Outcome, dict[Value, ShapeOrData]] | None:
+    """Run an op again, on operands whose symbols carry the ranges that the store gives them.
+
+    It gives the outcome, and the answers for the wanted results and the values in the op's regions.
+    """
+    ranges = store.solution().ranges
+    inner: dict[Value, ShapeOrData] = {}
+    outcome = inference.rerun(op, lambda value: answer(value).mapped(ranges.narrow), inner, suffix)
+    results = {v: x.mapped(ranges.widen) for v, x in zip(op.results, outcome.results, strict=True)}
+    if op.regions and suffix != _RESTART and all(isinstance(results[v], Unknown) for v in wanted):
+        return None  # It would only state its facts again, in new symbols.
+    stated = [s._replace(condition=ranges.widen(s.condition)) for s in outcome.statements]  # type: ignore[arg-type]
+    outcome = outcome._replace(
+        results=tuple(results.values()),
+        statements=tuple([s for s in stated if isinstance(s.condition, Condition)]),
+    )
+    answers = {value: found.mapped(ranges.widen) for value, found in inner.items()}
+    return outcome, answers | {v: results[v] for v in wanted if v not in inference.pinned}
+
+
 class Refinement:
-    """One state of the program: after an edit it is made anew, never patched."""
+    """It serves whatever goes over the whole program. After an edit a new one is made."""
 
     def __init__(
         self, inference: Inference, declarations: Sequence[Fact], earlier: Refinement | None = None
@@ -31,14 +76,8 @@ class Refinement:
         count = len(inference.program.ops)
         with stage(lambda: f"inferring: {len(inference.outcomes):,} of {count:,} ops"):
             inference.run_all()
-        self.revision = inference.revision
-        self._inference = inference
-        program = inference.program
-        shown = [str(f) for v in program.inputs.values() for f in inference.get(v).formulas()]
-        # A size labelled `past + seq` comes last, so that it is the one to be solved for.
-        symbols = inference.symbols
-        names = sorted(dict.fromkeys([*shown, *symbols.by_name]), key=symbols.claimed.__contains__)
-        self._inputs = {name: number for number, name in enumerate(names)}
+        self.inference = inference
+        self._inputs = inference.input_ranks()
         self._retried: dict[Value, ShapeOrData] = {}
         self.outcomes = dict(inference.outcomes)
         self.facts: list[Fact] = list(declarations)
@@ -53,7 +92,7 @@ class Refinement:
             if outcome.statements or outcome.fresh or outcome.cause:
                 self._record(op, outcome)
         self.solved: Solved = self._solve(earlier.solved if earlier else None)
-        for number in range(1, _MAX_ROUNDS):
+        for number in range(1, MAX_ROUNDS):
             count = len(self.facts)
             self._retry_unknown(f"r{number}")
             self._share_symbols()
@@ -62,26 +101,44 @@ class Refinement:
             self.solved = self._solve()
 
     def answer(self, value: Value) -> ShapeOrData:
-        return self.solved.refine(self._retried.get(value) or self._inference.answers[value])
+        return self.solved.refine(self._unrefined(value))
+
+    def decide(self, condition: Cond) -> bool | None:
+        try:
+            return self.solved.store.decide(condition)
+        except ContradictionError as error:
+            raise self.solved.clash(error) from None
+
+    def bounds(self, size: Dim) -> tuple[float, float]:
+        try:
+            return self.solved.store.bounds(size)
+        except ContradictionError as error:
+            raise self.solved.clash(error) from None
+
+    def fresh_symbol(self, name: str) -> DimExpr | None:
+        return self.fresh[name][0].symbol if name in self.fresh else None
+
+    def _unrefined(self, value: Value) -> ShapeOrData:
+        return self._retried.get(value) or self.inference.answers[value]
 
     def covers(self, value: Value) -> bool:
         """False for a value that has been erased."""
-        return value in self._inference.answers
+        return value in self.inference.answers
 
     def unrefined(self, values: Iterable[Value]) -> list[ShapeOrData]:
-        answers = self._inference.answers
+        answers = self.inference.answers
         return list(
             map((answers | self._retried if self._retried else answers).__getitem__, values)
         )
 
     def has_unknown(self) -> bool:
-        return Unknown in map(type, self._inference.answers.values())
+        return Unknown in map(type, self.inference.answers.values())
 
     def of_kind(self, *kinds: FactKind) -> list[Fact]:
         return [fact for fact in self.facts if fact.kind in kinds]
 
     def rank(self, name: str) -> tuple[int, int]:
-        """Of equal symbols an input's stays, and otherwise the earliest."""
+        """When two symbols are equal, keep the one that names an input's size, or the earlier."""
         return (0, self._inputs[name]) if name in self._inputs else (1, self._made.get(name, 0))
 
     def _record(self, op: Op, outcome: Outcome) -> None:
@@ -112,51 +169,48 @@ class Refinement:
         return solved
 
     def _useful_facts(self) -> list[Fact]:
-        """That a size fits some number type simplifies nothing, unless a declaration denies it."""
+        """Leave out assumptions such as `n < 2**31`: they never simplify a formula.
+
+        Keep them if the user declared anything, which might contradict them.
+        """
         if self.of_kind("declaration"):
             return self.facts
-        return [f for f in self.facts if f.kind != "assumption" or not _is_far_limit(f.condition)]
+        return [f for f in self.facts if f.kind != "assumption" or not is_far_limit(f.condition)]
 
     def _start_again(self, declared: list[Fact]) -> None:
-        """Declarations may rule an assumption out. On narrowed operands, rules do without it."""
+        """Run every op again under the declarations, so that none assumes what they rule out."""
         self.facts, self._stated = declared, set()
         self.solved = Solved(declared, self.rank)
-        for op in self._inference.program.ops:
-            self._retry(op, "r0", op.results)
+        for op in self.inference.program.ops:
+            self._retry(op, _RESTART, op.results)
 
     def _retry_unknown(self, suffix: str) -> None:
         """Ops that could not decide get another try."""
         if self.facts and any(self.outcomes[op].cause for op in self._undecided):
-            for op in self._inference.program.ops:
+            for op in self.inference.program.ops:
                 if lost := [v for v in op.results if isinstance(self.answer(v), Unknown)]:
                     self._retry(op, suffix, lost)
 
     def _retry(self, op: Op, suffix: str, replaced: Sequence[Value]) -> None:
         """Run an op again on narrowed operands. Its earlier facts stay: they did the narrowing."""
-        narrowing = self.solved.store.solution().ranges
-        inner: dict[Value, ShapeOrData] = {}
-        outcome = self._inference.rerun(
-            op, lambda value: self.answer(value).mapped(narrowing.narrow), inner, suffix
-        )
-        retried = [r for v, r in zip(op.results, outcome.results, strict=True) if v in replaced]
-        if op.regions and suffix != "r0" and all(isinstance(r, Unknown) for r in retried):
-            return  # it would only state its facts again, in new symbols
-        stated = [s._replace(condition=narrowing.widen(s.condition)) for s in outcome.statements]  # type: ignore[arg-type]
-        outcome = outcome._replace(
-            results=tuple([result.mapped(narrowing.widen) for result in outcome.results]),
-            statements=tuple([s for s in stated if isinstance(s.condition, Condition)]),
-        )
-        self._retried |= {value: answer.mapped(narrowing.widen) for value, answer in inner.items()}
-        self._record(op, outcome)
-        if len(replaced) == len(op.results):
-            self.outcomes[op] = outcome
-        for value, result in zip(op.results, outcome.results, strict=True):
-            if value in replaced and value not in self._inference.pinned:
-                self._retried[value] = result
+        found = rerun_narrowed(self.inference, op, self.answer, self.solved.store, suffix, replaced)
+        if found:
+            outcome, answers = found
+            self._record(op, outcome)
+            self._retried |= answers
+            if len(replaced) == len(op.results):
+                self.outcomes[op] = outcome
 
     def _share_symbols(self) -> None:
-        if len(self.fresh) > 1:
-            for fact in shared_symbols(self.outcomes, self.answer):
-                if (key := (fact.condition, False)) not in self._stated:
-                    self._stated.add(key)
-                    self.facts.append(fact)
+        makers = [op for op in {op for _, op in self.fresh.values()} if self.outcomes[op].fresh]
+        counts = Counter(op.call for op in makers)
+        numbering = ValueNumbering(self.outcomes, self._unrefined, self.answer)
+        repeats = numbering.update(op for op in makers if counts[op.call] > 1)
+        for op in sorted(repeats, key=run_order):
+            earlier = repeats[op]
+            for ours, theirs in numbering.repeated_symbols(op, earlier) if earlier else ():
+                same = eq(ours, theirs)
+                if isinstance(same, Condition) and (same, False) not in self._stated:
+                    self._stated.add((same, False))
+                    reason = f"it repeats {earlier}"
+                    self.facts.append(Fact(same, "identity", reason, op, Source.SAME_OP))

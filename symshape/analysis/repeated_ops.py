@@ -1,60 +1,140 @@
-"""The same op on the same values gives the same result, so its fresh symbols are equal."""
+"""The same op on the same values gives the same result, so its fresh symbols are equal.
+
+Two `NonZero`s of one mask find the same count, also if each computes the mask for itself. Value
+numbering finds such ops: values that must have equal contents get one identity, and ops are
+compared by the identities of their operands.
+"""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
+from heapq import heappop, heappush
 
-from constraints import Condition, eq
+from constraints import DimExpr
 from infer_rules import ShapeOrData, Tensor
 from infer_rules.core.call import Outcome
-from infer_rules.core.context import Fresh
-from symshape.analysis.facts import Fact, Source
 from symshape.ir.graph import Op, Value, run_order
 
-
-def _is_settled(answer: ShapeOrData) -> bool:
-    return isinstance(answer, Tensor) and answer.data is not None and None not in answer.data
+Answer = Callable[[Value], ShapeOrData]
 
 
-def _is_same_type(a: ShapeOrData, b: ShapeOrData) -> bool:
-    return isinstance(a, Tensor) and isinstance(b, Tensor) and a.like() == b.like()
+class ValueNumbering:
+    """It numbers the ops that it is given and their ancestors, and can follow edits."""
 
+    def __init__(self, outcomes: Mapping[Op, Outcome], unrefined: Answer, refined: Answer) -> None:
+        self._outcomes, self._unrefined, self._refined = outcomes, unrefined, refined
+        self.keys: dict[Op, object] = {}  # None for an op that repeats no other
+        self._identities: dict[Value, object] = {}
+        self._classes: dict[
+            object, dict[Op, None]
+        ] = {}  # The first op lends its results' identity.
+        # Those ops of a class that make the same kinds of fresh symbol form a group.
+        self._group_of: dict[Op, object] = {}
+        self._groups: dict[object, set[Op]] = {}
+        self._earliest: dict[object, Op] = {}
 
-def shared_symbols(
-    outcomes: Mapping[Op, Outcome], answer: Callable[[Value], ShapeOrData]
-) -> Iterator[Fact]:
-    """Give values with equal contents one identity, and compare ops by those of their operands."""
-    counts = Counter(op.call for op, outcome in outcomes.items() if outcome.fresh)
-    needed = {op for op, outcome in outcomes.items() if outcome.fresh and counts[op.call] > 1}
-    identities: dict[Value | None, object] = {None: None}
-    stack = list(needed)
-    while stack:
-        for value in stack.pop().operands:
-            if value is None or value in identities:
-                continue
-            # Contents that are known are their own identity, however they came about.
-            identities[value] = found if _is_settled(found := answer(value)) else value
-            if identities[value] is value and value.defining_op and value.defining_op not in needed:
-                needed.add(value.defining_op)
-                stack.append(value.defining_op)
-    first: dict[object, Op] = {}
-    for op in sorted(needed, key=run_order):
-        if op.regions or op.call.rule is None or op.call.rule.random:
-            continue
-        twin = first.setdefault((op.call, *map(identities.__getitem__, op.operands)), op)
-        if twin is not op:
-            for ours, theirs in zip(op.results, twin.results, strict=True):
-                identities[ours] = identities.get(theirs, theirs)
-            yield from _equalities(op, outcomes[op].fresh, twin, outcomes[twin].fresh)
-        elif outcomes[op].copies and (source := op.operands[0]) is not None:
-            result = op.results[0]
-            if _is_same_type(answer(source), answer(result)):
-                identities[result] = identities[source]
+    def update(self, ops: Iterable[Op]) -> dict[Op, Op | None]:
+        """Number new, edited or erased ops.
 
+        For each op whose fresh symbols may be affected, it gives the earlier op that it repeats.
+        """
+        waiting = self._with_new_ancestors(ops)
+        ordered = sorted(waiting, key=run_order, reverse=True)
+        affected: list[tuple[object, Op]] = []  # a heap, by the order in which ops run
+        regrouped: dict[Op, None] = {}
+        while ordered or affected:
+            op = ordered.pop() if ordered else heappop(affected)[1]
+            waiting.remove(op)
+            for other in self._renumber(op):
+                if other not in waiting and other in self.keys:
+                    waiting.add(other)
+                    heappush(affected, (run_order(other), other))
+            if op in self._group_of or (op in self._outcomes and self._outcomes[op].fresh):
+                regrouped[op] = None
+        return self._regroup(regrouped)
 
-def _equalities(op: Op, ours: Sequence[Fresh], twin: Op, theirs: Sequence[Fresh]) -> Iterator[Fact]:
-    if [fresh.hint for fresh in ours] == [fresh.hint for fresh in theirs]:
-        for a, b in zip(ours, theirs, strict=True):
-            if isinstance(same := eq(a.symbol, b.symbol), Condition):
-                yield Fact(same, "identity", f"it repeats {twin}", op, Source.SAME_OP)
+    def repeated_symbols(self, op: Op, earlier: Op) -> list[tuple[DimExpr, DimExpr]]:
+        pairs = zip(self._outcomes[op].fresh, self._outcomes[earlier].fresh, strict=True)
+        return [(ours.symbol, theirs.symbol) for ours, theirs in pairs]
+
+    def _with_new_ancestors(self, ops: Iterable[Op]) -> set[Op]:
+        found = set(ops)
+        stack = [op for op in found if op in self._outcomes]
+        while stack:
+            for value in stack.pop().operands:
+                op = value and value.defining_op
+                if op and op not in found and op not in self.keys and not self._is_known(value):
+                    found.add(op)
+                    stack.append(op)
+        return found
+
+    def _is_known(self, value: Value | None) -> bool:
+        x = value and self._unrefined(value)
+        return isinstance(x, Tensor) and x.data is not None and None not in x.data
+
+    def _identity(self, value: Value | None) -> object:
+        """Contents that are known are their own identity, however they came about."""
+        if value is None:
+            return None
+        return self._refined(value) if self._is_known(value) else self._identities.get(value, value)
+
+    def _renumber(self, op: Op) -> list[Op]:
+        """Put the op in its class. It gives the other ops that this affects."""
+        key, rule, affected = None, op.call.rule, list[Op]()
+        if op in self._outcomes and not op.regions and rule is not None and not rule.random:
+            key = (op.call, *map(self._identity, op.operands))
+        if (before := self.keys.pop(op, None)) is not None and before != key:
+            members = self._classes[before]
+            affected += members if next(iter(members)) is op else ()
+            del members[op]
+            if not members:
+                del self._classes[before]
+        identities: list[object] = list(op.results)
+        if key is not None:
+            members = self._classes.setdefault(key, {})
+            members[op] = None
+            identities[:] = next(iter(members)).results
+            if self._is_copy(op):
+                identities[0] = key[1]
+        for value, identity in zip(op.results, identities, strict=True):
+            if self._identities.pop(value, value) != identity:
+                affected += value.users
+            if identity is not value:
+                self._identities[value] = identity
+        if op in self._outcomes:
+            self.keys[op] = key
+        return [other for other in affected if other is not op] if affected else affected
+
+    def _is_copy(self, op: Op) -> bool:
+        if not self._outcomes[op].copies or (source := op.operands[0]) is None:
+            return False
+        for answer in self._unrefined, self._refined:
+            x, y = answer(source), answer(op.results[0])
+            if not (isinstance(x, Tensor) and isinstance(y, Tensor)) or x.rank != y.rank:
+                return False
+            if x.like() == y.like():
+                return True
+        return False
+
+    def _regroup(self, ops: Collection[Op]) -> dict[Op, Op | None]:
+        changed: dict[object, list[Op]] = {}  # the groups that ops left or joined, with the latter
+        for op in ops:
+            if (group := self._group_of.pop(op, None)) is not None:
+                self._groups[group].remove(op)
+                changed.setdefault(group, [])
+            if (key := self.keys.get(op)) is not None and (fresh := self._outcomes[op].fresh):
+                self._group_of[op] = group = key, *[each.hint for each in fresh]
+                self._groups.setdefault(group, set()).add(op)
+                changed.setdefault(group, []).append(op)
+        repeats: dict[Op, Op | None] = dict.fromkeys(ops)
+        for group, joined in changed.items():
+            first = self._earliest.pop(group, None)
+            if first is None or first in ops or min([first, *joined], key=run_order) is not first:
+                joined = list(self._groups[group])
+                first = min(joined, key=run_order, default=None)
+            if first is None:
+                del self._groups[group]
+            else:
+                self._earliest[group] = first
+                repeats |= {op: None if op is first else first for op in joined}
+        return repeats

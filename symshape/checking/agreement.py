@@ -33,7 +33,8 @@ class Formulas:
     """What the analysis promises of a model's runs."""
 
     def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
-        self._analysis, program = analysis, analysis.program
+        self._analysis = analysis = analysis.with_exact_formulas_if_needed()
+        program = analysis.program
         self._refinement = analysis.refinement()
         # The runtime supplies an input that has a default.
         self._defaults = {

@@ -34,7 +34,7 @@ def run(args: Namespace) -> int:
     from symshape.runtimes.results import Refusal
 
     program, choices = model_and_choices(args)
-    analysis = analyse(program, **choices)
+    analysis = analyse(program, **choices).with_exact_formulas_if_needed()
     formulas, runner = Formulas(analysis), Runner(program)
     warn(analysis.warnings)
     _say(f"Loading the model in {runner.name}")

@@ -49,7 +49,7 @@ def evaluate_model(
     untie = [*([untie] if isinstance(untie, str) else untie), *disputed_labels(program, numbers)]
     analysis = analyse(
         program, shapes=names, assume=assume, freeze_defaults=freeze_defaults, untie=untie
-    )
+    ).with_exact_formulas_if_needed()
     contract, entries = Contract.of(analysis), ContractEntries(analysis.symbol_names())
     verdict = judge(contract, numbers, _symbol_sizes(contract, sizes or {}), entries)
     refusal = {

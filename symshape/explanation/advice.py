@@ -106,14 +106,14 @@ class Adviser:
         self, condition: Condition | None = None, pins: Mapping[Value, ShapeOrData] | None = None
     ) -> ShapeOrData | None:
         """The value's answer under one more declaration, or None if the model then cannot run."""
-        inference = self._analysis.inference
+        inference = self._analysis.refinement().inference
         declared = self._analysis.refinement().of_kind("declaration")
         if condition is not None:
             declared.append(Fact.declared(condition))
         if pins:
-            earlier, inference = inference.pinned, Inference(inference.program, inference.symbols)
-            for value, answer in {**earlier, **pins}.items():
-                inference.pin(value, answer)
+            inference = Inference(
+                inference.program, inference.symbols, {**inference.pinned, **pins}
+            )
         try:
             refinement = Refinement(inference, declared)
         except SymshapeError:

@@ -27,7 +27,7 @@ def gathered(
     data: Json = {"format_version": FORMAT_VERSION}
     try:
         refinement = analysis.refinement()
-        values = analysis.inference.answers
+        values = refinement.inference.answers
         answers = dict(zip(values, refinement.unrefined(values), strict=True))
         record = Record(program, Tracer(answers.__getitem__), analysis.symbol_names())
         questions = Questions(analysis, record)

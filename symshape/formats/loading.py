@@ -52,6 +52,7 @@ def read(model: Any, *, writable: bool, copy: bool = False) -> Program:
         else:
             program = _from_object(model, copy)
     read_metadata(program)
+    program.is_edited = False
     if not writable:
         program.source = program.block.source = None
         for value in *program.block.arguments, *program.block.constants:

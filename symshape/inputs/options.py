@@ -30,13 +30,16 @@ def analyse(
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
 ) -> ShapeConstraintIRAnalysis:
-    """The program is left as it is: the sizes that the user names belong to the analysis."""
+    """It starts from what passes have told the program's shared analysis.
+
+    That analysis and the program are left as they are: these choices hold for this call alone.
+    """
     program = load(model)
     conditions = [assume] if isinstance(assume, str) else list(assume)
     labels = [untie] if isinstance(untie, str) else list(untie)
 
     def untied(more: Sequence[str]) -> ShapeConstraintIRAnalysis:
-        analysis = ShapeConstraintIRAnalysis(program, program.symbols.copy())
+        analysis = (program.shared_analysis or ShapeConstraintIRAnalysis(program)).copy()
         if freeze_defaults:
             for value, default in program.defaults.items():
                 analysis.set_shape_or_data(value, default)

@@ -12,7 +12,7 @@ from infer_rules.core.dialect import format_for
 from infer_rules.core.registry import Rule, all_rules, find_rule
 from infer_rules.core.signature import Role
 from symshape.ir.graph import Block, Op, Region, Value
-from symshape.ir.ordering import check_visible, hoist, to_hoist
+from symshape.ir.ordering import check_visible, to_hoist
 from symshape.ir.program import Program, hashable
 from symshape.ir.symbols import Label
 from symshape.support.text import no_such
@@ -77,6 +77,7 @@ class Builder:
         program.block.set_results((*program.block.results, value))
         program.output_names.append(name or value.name)
         program.renamed()
+        program.is_edited = True
 
     def op(
         self,
@@ -199,7 +200,7 @@ class Builder:
     def _named_results(self, op: Op) -> Any:
         for value in op.results:
             value.name = value.name or self.program.new_name(op.name.rpartition(".")[2].lower())
-        self.program.added(op.results, self.block)
+        self.program.added(op.results, self.block, op)
         return op.results[0] if len(op.results) == 1 else op.results
 
     def _make_readable(self, value: Value) -> None:
@@ -209,7 +210,7 @@ class Builder:
             raise ModelError(f"{value.name} has been erased")
         check_visible(value, self.block)
         if self.block.parent and (reader := self.block.parent.ancestor_in(value.block)):
-            hoist(to_hoist(value, reader), reader)
+            self.program.move_before(to_hoist(value, reader), reader)
 
     def _bound(
         self, info: OpInfo, operands: Sequence[Any], arguments: dict[str, Any]

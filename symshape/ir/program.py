@@ -55,6 +55,7 @@ class Program:
         self.warnings: list[str] = []
         self.observers: WeakSet[Observer] = WeakSet()
         self.shared_analysis: Any = None
+        self.is_edited = False  # since it was read
         self._calls: dict[object, Call] = {}
         self._op_count = 0
         self._name_count = 0
@@ -203,14 +204,15 @@ class Program:
     def renamed(self) -> None:
         self._names = None
 
-    def added(self, values: Iterable[Value], block: Block) -> None:
-        """Announce values that were added to a program already in use."""
+    def added(self, values: Iterable[Value], block: Block, op: Op | None = None) -> None:
+        """Announce values that were added to a program already in use, and their op."""
+        self.is_edited = True
         if self._names is not None:
             self._names.update({value.name: value for value in values})
         for observer in self.observers:
             observer.extended()
-        if block.parent is not None:
-            self._changed(block.parent)
+        if (changed := op or block.parent) is not None:
+            self._changed(changed)
 
     # ---- edits
 
@@ -220,7 +222,7 @@ class Program:
         if not 0 <= index < len(op.operands):
             raise ModelError(f"{op} has no operand {index}")
         if value is not None:
-            hoist(*self._placement(value, op))
+            self.move_before(*self._placement(value, op))
             value.users.append(op)
         if (old := op.operands[index]) is not None:
             old.users.remove(op)
@@ -244,7 +246,8 @@ class Program:
         for op in *users, *holders:
             self._placement(new, op)  # every check comes before any change
         for op in *users, *holders:
-            hoist(*self._placement(new, op))
+            self.move_before(*self._placement(new, op))
+        self.is_edited = True
         for op in users:
             self._rewire(op, [new if operand is old else operand for operand in op.operands])
         for block in yielding:
@@ -279,7 +282,7 @@ class Program:
         mutable = [param.name for param in info.having(Role.MUTABLE)] if info else []
         if info is None or name not in mutable:
             raise ModelError(f"{op}: {no_such('mutable attribute', name, mutable)}")
-        hoist(*self._placement(value, op))
+        self.move_before(*self._placement(value, op))
         places = info.positions(op.attributes, len(op.operands))
         given = {key: op.operands[place] for key, place in places.items()}
         attributes = {key: each for key, each in op.attributes.items() if key != name}
@@ -329,7 +332,7 @@ class Program:
             inner.remove(each)
             outer.append(each)
             each.block = outer
-        hoist(moved, op)
+        self.move_before(moved, op)
         for observer in self.observers:
             for each in moved:
                 observer.erased(each)  # its answers held only under the region's condition
@@ -337,7 +340,14 @@ class Program:
             self.replace_all_uses(old, new)
         self.erase(op)
 
+    def move_before(self, ops: list[Op], reader: Op) -> None:
+        """Move ops up, so that they run just before `reader`."""
+        hoist(ops, reader)
+        for op in ops:
+            self._changed(op)
+
     def _remove(self, op: Op) -> None:
+        self.is_edited = True
         op.block.remove(op)
         self.retuned.pop(op, None)
         if op.regions:
@@ -373,6 +383,7 @@ class Program:
         self._changed(op)
 
     def _changed(self, op: Op) -> None:
+        self.is_edited = True
         for observer in self.observers:
             observer.changed(op)
 

@@ -52,7 +52,7 @@ def atoms_of(items: Iterable[object]) -> list[Atom]:
 
 def _sizing(contract: Contract, contents: set[Atom]) -> set[Atom]:
     """Those symbols that some op reads from an operand's contents to set a size."""
-    answers = contract.analysis.inference.answers
+    answers = contract.analysis.refinement().inference.answers
     found: set[Atom] = set()
     for op in contract.analysis.program.walk():
         operands = [answers.get(value) if value else None for value in op.operands]

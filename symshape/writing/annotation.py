@@ -9,11 +9,11 @@ from constraints import Condition, Dim, Printer, identifier, substitute, symbol
 from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.contracts.contract import Contract
+from symshape.formats.base import Inputs
 from symshape.formats.loading import read
 from symshape.formats.metadata import write_metadata
 from symshape.formats.registry import format_of
 from symshape.inputs.options import Shapes, analyse
-from symshape.ir.program import Program
 from symshape.support.memory import collector_paused
 
 
@@ -29,25 +29,33 @@ def annotate(
     """A copy of the model in which every value has its element type and shape.
 
     An ONNX model gives a ModelProto, and a Paddle program its JSON data. The choices are those of
-    `infer`. Nodes and weights stay as they are.
+    `infer`. Nodes and weights stay as they are. A Program is written with the edits that it has
+    had, and is not changed itself.
     """
-    if isinstance(model, Program):
-        raise ModelError("annotate takes a path or a model, not a Program")
     program = read(model, writable=True, copy=True)
     analysis = analyse(
         program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
     )
-    return annotate_source(analysis)
+    return annotate_source(analysis.on_copy_of_program() if program is model else analysis)
 
 
 def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     """Annotate, in place, what the analysed program was read from."""
-    program = analysis.program
+    program, format = analysis.program, format_of(analysis.program)
+    if program.source is None:
+        raise ModelError("only a model that was loaded can be written, and this one was built")
     printer = Printer(analysis.symbol_names())
-    notes = format_of(program).annotate(analysis, printer)
+    is_edited = program.is_edited
+    notes = format.annotate(analysis, printer)
     # The annotations may hold only under the declarations, so those go with them.
     declared = [fact.condition for fact in Contract.of(analysis).declarations]
+    inputs = {value: analysis.get_shape_or_data(value) for value in program.inputs.values()}
+    if is_edited:  # Fresh symbols are named after their ops' places, which the edits have moved.
+        named = {atom for x in inputs.values() for size in x.formulas() for atom in size.symbols}
+        declared = [condition for condition in declared if condition.symbols <= named]
     contract = stored_conditions(analysis, declared)
+    if is_edited:
+        format.write(program, Inputs(inputs, (), analysis.symbols.labels, names_every_size=False))
     write_metadata(program, contract, printer.definitions, notes)
     return program.source
 

@@ -71,6 +71,7 @@ def simplify_source(
         raise ModelError("only a model that was loaded can be written, and this one was built")
     if target == "tvm":
         check_format(program)
+    analysis = analysis.with_exact_formulas_if_needed()
     inputs = {value: analysis.get_shape_or_data(value) for value in program.inputs.values()}
     frozen = set(program.defaults) if freeze_defaults else set()
     conditions = _contract(analysis, inputs.values(), with_assumptions=target == "tvm")

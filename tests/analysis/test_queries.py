@@ -239,3 +239,16 @@ def test_a_copy_knows_the_same_and_then_goes_its_own_way():
     assert str(other.refined(y)) == "float16[3, 4]"
     other.set_shape_or_data(x, other.refined(x).like("float64"))
     assert str(analysis.refined(y)) == "float16[3, m]"
+
+
+def test_exact_formulas_reach_only_the_refined_answers():
+    """The target's second size is 0 here, so it copies the operand's: the plain formula is off."""
+    build = Builder()
+    x, y = build.input("x", ["a", 6]), build.input("y", ["b", "c"])
+    reshaped = build.op("onnx.Reshape", x, build.op("onnx.Shape", y))
+    build.op("onnx.MatMul", y, build.weight([0, 2]))
+    build.op("onnx.Gather", x, build.constant(0))
+    analysis = ShapeConstraintIRAnalysis(build.program)
+    before = analysis.get_shape_or_data(reshaped)
+    assert analysis.refined(reshaped).shape[1] == 6
+    assert analysis.get_shape_or_data(reshaped) == before and shape(before) == ["b", "c"]

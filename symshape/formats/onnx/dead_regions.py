@@ -27,7 +27,7 @@ def dead_regions(analysis: ShapeConstraintIRAnalysis) -> DeadRegions:
     answer, found = analysis.refinement().answer, DeadRegions(set(), set())
     for op in analysis.program.ops:
         if any(block.parent and block.parent.name != "builtin.call" for block in op.blocks()):
-            nest = Nest(analysis.inference, answer, "")
+            nest = Nest(analysis.refinement().inference, answer, "")
             with suppress(SymshapeError):
                 nest.run(op, [answer(value) if value else None for value in op.operands])
             found.blocks.update(nest.unreached, nest.abandoned)
