@@ -20,10 +20,12 @@ from constraints import (
     Cond,
     Condition,
     ConstraintStore,
+    ContradictionError,
     Dim,
     ceildiv,
     conjuncts,
     is_symbol,
+    maximum,
     split,
     substitute,
 )
@@ -163,31 +165,39 @@ class FactIndex:
         lows: list[Dim] = [atom.lo] if isinstance(atom.lo, int) else []
         highs: list[Dim] = [atom.hi] if isinstance(atom.hi, int) else []
         values: list[Dim] = []
-        is_linear = True
+        unusual: list[Condition] = []
         for fact in sorted(facts, key=lambda fact: fact.key):
             k, rest = split(fact.args[0], atom) if fact.kind in (EQ, GE) else (0, 0)
             others = () if isinstance(rest, int) else rest.symbols
             if not isinstance(k, int) or k == 0 or atom in others:
-                is_linear = False
+                unusual.append(fact)
             elif fact.kind is GE:
                 (lows if k > 0 else highs).append(ceildiv(-rest, k) if k > 0 else rest // -k)
             elif abs(k) == 1 and (is_symbol(-k * rest) or self._are_inputs(others)):
                 values.append(-k * rest)
             else:
-                is_linear = False  # The store may solve this equality for an earlier symbol.
-        left: list[Cond]
+                unusual.append(fact)  # The store may solve this equality for an earlier symbol.
         if values:
             left = [substitute(fact, {name: values[0]}) for fact in facts]
             left += [values[0] >= end for end in lows] + [values[0] <= end for end in highs]
-        elif is_linear:
-            left = [low <= high for low in lows for high in highs]
-        elif isinstance(atom.lo, int) and all(
-            substitute(f, {name: atom.lo}) is True for f in facts
-        ):
-            left = []  # The least value always fits.
         else:
+            left = [low <= high for low in lows for high in highs]
+        implied = [each for each in left if isinstance(each, Condition)]
+        if False in left:
             return None
-        return None if False in left else [each for each in left if isinstance(each, Condition)]
+        if values or not unusual:
+            return implied
+        # The other facts add nothing if the least value that the bounds allow always meets them.
+        at_least = {name: maximum(*lows)} if lows else {}
+        is_met = at_least and self._implies(implied, [substitute(f, at_least) for f in unusual])
+        return implied if is_met else None
+
+    def _implies(self, facts: list[Condition], conditions: list[Cond]) -> bool:
+        store = self._store_of(*self._with_order(facts))
+        try:
+            return all(store.simplify_condition(condition) is True for condition in conditions)
+        except ContradictionError:
+            return False
 
     def _are_inputs(self, atoms: Iterable[Atom]) -> bool:
         return not any(self._order(atom.name)[0] for atom in atoms)
