@@ -1,9 +1,11 @@
 """What an edit and the next question cost, beside a full analysis: python benchmarks/edits.py
 
-Each program has 100,000 ops. The question is the refined answer of a value at the edit, and
-whether its shape is the output's. Times are processor times.
+Each program has 100,000 ops. After each edit come the refined answer of a value in that layer, and
+a comparison of its rows with those of the layer's result. Times are processor times, with the
+garbage collector off.
 """
 
+import gc
 from collections.abc import Callable
 from statistics import median
 from time import process_time
@@ -41,27 +43,27 @@ def timed(work: Callable[..., object], *arguments: object) -> float:
     return process_time() - start
 
 
+def ask(analysis: symshape.ShapeConstraintIRAnalysis, x: Value, later: Value) -> None:
+    analysis.decide(analysis.refined(later).shape[0] <= analysis.refined(x).shape[0])
+
+
 def measure(name: str, layers: int) -> None:
     program = symshape.load(getattr(models, name)(layers))
-    (output,) = program.outputs.values()
+    places = range(0, layers, layers // EDITS_OF_EACH_KIND)
+    pairs = [(program.value(f"shares{i}"), program.value(f"x{i + 1}")) for i in places]
     whole = symshape.ShapeConstraintIRAnalysis(program)
     full = timed(whole.refinement)
     counts = f"{len(whole.refinement().facts):,} facts, {len(whole.refinement().fresh):,} fresh"
     del whole
     analysis = symshape.ShapeConstraintIRAnalysis(program)
-    first = timed(analysis.is_shape_equal, output, output)
+    first = timed(ask, analysis, *pairs[0])
     print(f"{name}: {len(program.ops):,} ops, {counts} symbols")
     print(f"  full analysis {1000 * full:.0f} ms; the first question {1000 * first:.0f} ms")
-
-    def edit_and_ask(edit: Callable[[Program, Value, int], None], x: Value, number: int) -> None:
-        edit(program, x, number)
-        analysis.refined(x)
-        analysis.is_shape_equal(x, output)
-
-    places = range(0, layers, layers // EDITS_OF_EACH_KIND)
-    values = [program.value(f"shares{layer}") for layer in places]
     for edit in insert_op, add_fact_on_input, remove_fact, add_fresh_symbol:
-        costs = [timed(edit_and_ask, edit, x, number) for number, x in enumerate(values)]
+        costs = [
+            timed(edit, program, x, number) + timed(ask, analysis, x, later)
+            for number, (x, later) in enumerate(pairs)
+        ]
         middle, worst = median(costs), max(costs[1:])  # The first also imports the new op's rule.
         print(
             f"  {edit.__name__:18} median {1000 * middle:.2f} ms ({middle / full:.2%}), "
@@ -69,6 +71,8 @@ def measure(name: str, layers: int) -> None:
         )
 
 
+gc.disable()
 added: list[Value] = []
 for name, layers in PROGRAMS.items():
     measure(name, layers)
+    gc.collect()
