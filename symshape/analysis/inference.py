@@ -1,25 +1,26 @@
-"""Answers for values, each a function of the value's ancestors alone."""
+"""Answers for values, each a function of the value's ancestors alone.
+
+A query walks back from the value with a worklist, and runs each op that has not run yet. An edit
+marks an op stale. It runs again when a query needs it, and so do its readers if its results change.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from heapq import heapify, heappop, heappush
 from math import inf
-from operator import is_not
 from typing import Any
 
 from infer_rules import ModelError, ShapeOrData, SymshapeError
-from infer_rules.core.call import Operands, Outcome
+from infer_rules.core.call import Outcome
 from infer_rules.core.registry import state as registry
-from symshape.analysis.error_location import blamed
-from symshape.analysis.guards import Guard
+from symshape.analysis.rule_runner import RuleRunner
 from symshape.ir.graph import Op, Value, run_order
 from symshape.ir.program import Program
 from symshape.ir.symbols import InputSymbols
 
 
-class Inference:
+class Inference(RuleRunner):
     """Runs rules on demand, and keeps their answers current through edits."""
 
     def __init__(
@@ -30,21 +31,11 @@ class Inference:
         *,
         exact: bool = False,
     ) -> None:
-        self.program = program
-        self.exact = exact  # see Context.exact
-        self.pinned = dict(pinned or {})  # the answers that were set, in place of inferred ones
+        super().__init__(program, symbols, pinned or {}, exact=exact)
         self.answers = dict(self.pinned)
         self.outcomes: dict[Op, Outcome] = {}  # of the top-level ops
         self.revision = 0  # counts the edits
         self.input_revision = 0  # counts those that set the answer of an input
-        self.runs = 0  # counts the ops that were inferred
-        self.symbols = symbols
-        # When two symbols are equal, keep the one that names an input's size.
-        self.guard = Guard(lambda name: (name not in symbols.by_name, 0))
-        # Operands stand in the memo's keys by id, which hashes far quicker than their contents.
-        self._memo: dict[tuple[object, ...], Outcome] = {}
-        self._in_memo: list[ShapeOrData | None] = []  # kept alive, so that no id is used again
-        self._interned: dict[Any, Any] = {}
         self._stale: set[Op] = set()
         self._in_doubt: set[Op] | None = None
         self._touched: set[Op] | None = None  # kept from the first call of `take_touched` on
@@ -117,13 +108,6 @@ class Inference:
                 answers.update(zip(op.results, outcome.results, strict=True))
             self.runs += 1
 
-    def given(self, value: Value) -> ShapeOrData:
-        """The answer for an input or a constant."""
-        declared = value.declared
-        assert declared is not None
-        interned: ShapeOrData = self._interned.setdefault(declared, declared)
-        return interned
-
     def pin(self, value: Value, answer: ShapeOrData) -> None:
         self.pinned[value] = self.answers[value] = answer
         self.revision += 1
@@ -177,29 +161,6 @@ class Inference:
         if self.pinned:
             answers.update({v: self.pinned[v] for v in op.results if v in self.pinned})
 
-    def outcome(self, op: Op, operands: Operands, suffix: str = "") -> Outcome:
-        """Apply an op's rule, or recall what it gave on these operands."""
-        if outcome := self._memo.get((op.call, *map(id, operands))):
-            return outcome
-        operands = [*map(self._interned.setdefault, operands, operands)]
-        key = (op.call, *map(id, operands))
-        return self._memo.get(key) or self._apply(op, operands, key, suffix)
-
-    def _apply(self, op: Op, operands: Operands, key: tuple[object, ...], suffix: str) -> Outcome:
-        try:
-            outcome = op.call.apply(
-                operands, partial(self.fresh_name, op, suffix), exact=self.exact
-            )
-        except SymshapeError as error:
-            raise blamed(error, op, operands) from None
-        if not outcome.fresh:  # two ops must not come to share a fresh symbol
-            results = tuple(map(self._interned.setdefault, outcome.results, outcome.results))
-            if any(map(is_not, results, outcome.results)):
-                outcome = Outcome(results, *outcome[1:])
-            self._memo[key] = outcome
-            self._in_memo += operands
-        return outcome
-
     def rerun(
         self,
         op: Op,
@@ -217,13 +178,6 @@ class Inference:
         outcome = nest.run(op, operands)
         inner |= nest.answers
         return outcome
-
-    def fresh_name(self, op: Op, suffix: str, hint: str, slot: int) -> str:
-        """Fresh symbols are named after their op, so no name depends on the order of queries."""
-        found = f"{hint}_{op.id}{f'x{slot}' if slot else ''}{suffix}"
-        while found in self.symbols.by_name:
-            found += "_"
-        return found
 
     # ---- following edits
 

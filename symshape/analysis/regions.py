@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 from constraints import (
     Condition,
@@ -28,10 +28,8 @@ from infer_rules.core.signature import Role
 from infer_rules.core.values import UnknownKind
 from symshape.analysis.error_location import blamed, never_computed
 from symshape.analysis.guards import Guard
+from symshape.analysis.rule_runner import RuleRunner
 from symshape.ir.graph import Block, Op, Value
-
-if TYPE_CHECKING:
-    from symshape.analysis.inference import Inference
 
 _T = TypeVar("_T")
 _Task: TypeAlias = Generator["_Task[Any]", Any, _T]  # it yields the tasks that it waits for
@@ -69,20 +67,19 @@ class Nest:
     """One run of a top-level op. `answers` gets those of the values inside it."""
 
     def __init__(
-        self, inference: Inference, outside: Callable[[Value], ShapeOrData], suffix: str
+        self, runner: RuleRunner, outside: Callable[[Value], ShapeOrData], suffix: str
     ) -> None:
         self.answers: dict[Value, ShapeOrData] = {}
         # These two describe the last run of each block.
         self.unreached: set[Block] = set()
         self.abandoned: dict[Block, Sequence[Op]] = {}  # the op that cannot run, and those after it
-        self._inference, self._outside, self._suffix = inference, outside, suffix
+        self._runner, self._outside, self._suffix = runner, outside, suffix
         self._memories: dict[Op, dict[Any, Any]] = {}
 
     def run(self, op: Op, operands: Operands) -> Outcome:
-        self._give_up(
-            op.blocks(), Unknown("it lies in a region that never runs")
-        )  # until a run says more
-        return _finish(self._op(op, operands, _Scope(self._inference.guard)))
+        # Each value keeps this answer unless a run of its region gives it another.
+        self._give_up(op.blocks(), Unknown("it lies in a region that never runs"))
+        return _finish(self._op(op, operands, _Scope(self._runner.guard)))
 
     # ---- ops with regions
 
@@ -93,7 +90,7 @@ class Nest:
                 op.blocks(),
                 Unknown(f"no rule runs the regions of {op.name}", kind=UnknownKind.NO_RULE),
             )
-            return self._inference.outcome(op, operands, self._suffix)
+            return self._runner.outcome(op, operands, self._suffix)
         runs: dict[Block, Run] = {}
         try:
             blocks = _blocks_for(rule, op)
@@ -125,11 +122,11 @@ class Nest:
     def _context(
         self, op: Op, operands: Operands, blocks: Sequence[Block], scope: _Scope
     ) -> RegionContext:
-        name = partial(self._inference.fresh_name, op, self._suffix)
+        name = partial(self._runner.fresh_name, op, self._suffix)
         ctx = RegionContext(name, op.call.version, len(op.results))
         ctx.operands, ctx.trial, ctx.inner_symbols = operands, scope.trial, []
-        ctx.exact = self._inference.exact
-        layers = self._inference.program.static_layers
+        ctx.exact = self._runner.exact
+        layers = self._runner.program.static_layers
         ctx.static_layers = {i: layers[x] for i, x in enumerate(op.results) if x in layers}
         ctx.memory = self._memories.setdefault(op, {})
         ctx.regions = [
@@ -160,7 +157,7 @@ class Nest:
             return run
         self.unreached.add(block)
         # Whatever is said of a region that never runs is true, so say what looks natural.
-        scope, run = _Scope(self._inference.guard, *kind), Run((), outer.guard.rank)
+        scope, run = _Scope(self._runner.guard, *kind), Run((), outer.guard.rank)
         if not scope.trial:
             with suppress(SymshapeError):
                 run.unreached_results = yield self._block(block, request.arguments, scope, run)
@@ -170,21 +167,21 @@ class Nest:
     def _block(
         self, block: Block, arguments: Sequence[ShapeOrData], scope: _Scope, run: Run
     ) -> _Task[list[ShapeOrData]]:
-        inference, answers, narrow = self._inference, self.answers, scope.guard.narrow
+        runner, answers, narrow = self._runner, self.answers, scope.guard.narrow
 
         def read(value: Value) -> ShapeOrData:
             return narrow(answers.get(value) or self._outside(value))
 
-        self._assign(block.constants, map(inference.given, block.constants))
+        self._assign(block.constants, map(runner.given, block.constants))
         self._assign(block.arguments, map(narrow, arguments))
         for number, op in enumerate(block.ops):
             operands = [None if value is None else read(value) for value in op.operands]
-            inference.runs += 1
+            runner.runs += 1
             try:
                 if op.regions:
                     outcome = yield self._op(op, operands, scope)
                 else:
-                    outcome = inference.outcome(op, operands, self._suffix)
+                    outcome = runner.outcome(op, operands, self._suffix)
                 self._note(op, outcome, operands, scope, run)
             except SymshapeError as error:
                 if isinstance(error, ShapeError):  # that the op cannot run may rest on assumptions
@@ -200,7 +197,7 @@ class Nest:
         return list(map(read, block.results))
 
     def _assign(self, values: Sequence[Value], answers: Iterable[ShapeOrData]) -> None:
-        pinned = self._inference.pinned
+        pinned = self._runner.pinned
         for value, answer in zip(values, answers, strict=True):
             self.answers[value] = pinned.get(value, answer)
 
@@ -228,7 +225,7 @@ class Nest:
         """In a loop a flag gets a symbol, so that `i < n and not done` still bounds the trips."""
         for slot, x in enumerate(results):
             if type(x) is Tensor and x.dtype is DType.BOOL and x.data is None and x.numel == 1:
-                flag = symbol(self._inference.fresh_name(op, self._suffix, "flag", slot), 0, 1)
+                flag = symbol(self._runner.fresh_name(op, self._suffix, "flag", slot), 0, 1)
                 reason = "a flag that is computed on each trip of a loop"
                 run.fresh.append(Fresh(flag, reason, per_trip=True))
                 x = Tensor(x.shape, x.dtype, [flag])
@@ -243,7 +240,7 @@ class Nest:
         for block in blocks:
             lost = [*block.arguments, *[value for op in block.ops for value in op.results]]
             self._assign(lost, [unknown] * len(lost))
-            self._assign(block.constants, map(self._inference.given, block.constants))
+            self._assign(block.constants, map(self._runner.given, block.constants))
 
 
 def _outer_assumptions(ctx: RegionContext, runs: Collection[Run]) -> tuple[Statement, ...]:
