@@ -24,6 +24,7 @@ from constraints.terms.nodes import (
     Cond,
     Dim,
     DimExpr,
+    walk,
 )
 from constraints.terms.polynomial import (
     cancelled,
@@ -125,7 +126,9 @@ def _nonnegative(expr: Dim) -> Cond:
             atom, k = extrema[0]
             rest = combined(expr, atom.expr, -k)
             join = logic.any_of if (atom.kind is MAX) == (k > 0) else logic.all_of
-            return join(ge(combined(rest, arm, k), 0) for arm in atom.args)
+            # If the cases still held the atom, each rewriting could split them anew, without end.
+            if isinstance(rest, int) or atom not in walk([rest]):
+                return join(ge(combined(rest, arm, k), 0) for arm in atom.args)
     return make_condition(GE, (expr,))
 
 

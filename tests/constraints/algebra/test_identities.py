@@ -138,3 +138,9 @@ def test_many_sizes_broadcast_exactly_when_those_that_are_not_1_are_equal():
     fits = broadcastable(*map(symbol, names))
     for sizes in product((0, 1, 3), repeat=7):
         assert evaluate(fits, dict(zip(names, sizes, strict=True))) == (len({*sizes} - {1}) <= 1)
+
+
+def test_a_comparison_is_not_split_on_a_min_that_its_cases_would_still_hold():
+    """Each rewriting would split it again, and the solver would double it on every round."""
+    text = "a*min(b, p) + min(b, p) < b"
+    assert str(parse_condition(text)) == text
