@@ -55,8 +55,9 @@ def c_source(plan: Plan, prefix: str) -> str:
     steps = [_step_row(step, constants, prefix) for step in plan.steps]
     inputs = [_input_row(x, constants) for x in plan.inputs]
     results, sizes = [], list[str]()
-    for shape in plan.results.values():
-        results.append(f"{{{-1 if shape is None else len(shape)}, {len(sizes)}}}")
+    for name, shape in plan.results.items():
+        rank, in_region = -1 if shape is None else len(shape), int(name in plan.in_regions)
+        results.append(f"{{{rank}, {len(sizes)}, {in_region}}}")
         sizes += [f"{{{-1 if s.step is None else s.step}, {int(s.exact)}}}" for s in shape or ()]
     ranks = [len(shape) for shape in plan.results.values() if shape]
     template = Template(Path(__file__).with_name("template.c").read_text("ascii"))
@@ -74,6 +75,6 @@ def c_source(plan: Plan, prefix: str) -> str:
         steps=_table(steps, "{0, 0, 0, 0}"),
         inputs=_table(inputs, "{0, 0, 0, 0, NULL, NULL}"),
         checks=_table([f"{{{c.step}, {_text(c.message)}}}" for c in plan.checks], "{0, NULL}"),
-        results=_table(results, "{0, 0}"),
+        results=_table(results, "{0, 0, 0}"),
         sizes=_table(sizes, "{0, 0}"),
     )

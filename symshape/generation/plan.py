@@ -98,6 +98,7 @@ class Plan:
         self.inputs: list[Input] = []
         self.checks: list[Check] = []
         self.results: dict[str, list[Size] | None] = {}
+        self.in_regions: set[str] = set()  # the results that a run may never compute
         self._numbers: dict[Step, int] = {}  # so that equal steps are computed once
         self._done: dict[Node, int] = {}
         self._sources: dict[str, Step] = {}
@@ -109,6 +110,8 @@ class Plan:
         for name, value in chosen.items():
             for part, sizes in _tensors(name, refinement.answer(value)):
                 self.results[part] = None if sizes is None else list(map(self._size, sizes))
+                if value.block is not program.block:
+                    self.in_regions.add(part)
         needed = {step.arguments[0] for step in self.steps if step.operation == "item"}
         self.inputs = [x._replace(needs_contents=i in needed) for i, x in enumerate(self.inputs)]
         self._check_contract(Contract.of(analysis))

@@ -58,7 +58,7 @@ static const struct {
     const char *misfit, *lack;
 } ${p}_expected[] = {$inputs};
 static const struct { int step; const char *message; } ${p}_checks[] = {$checks};
-static const struct { int rank, first; } ${p}_answers[] = {$results};
+static const struct { int rank, first, in_region; } ${p}_answers[] = {$results};
 static const struct { int step, exact; } ${p}_sizes[] = {$sizes};
 
 /* An error travels with its number, since one in an arm that is not taken does no harm. */
@@ -179,9 +179,11 @@ int ${p}_shapes(const ${p}_input *inputs, ${p}_shape *results, const char **why)
         for (axis = 0; axis < ${p}_answers[i].rank; axis++) {
             const int at = ${p}_answers[i].first + axis, step = ${p}_sizes[at].step;
             const ${p}_number size = step < 0 ? ${p}_fine(-1) : t[step];
-            if (size.error) return ${p}_refuse(size.error, ${p}_result_names[i], why);
-            results[i].sizes[axis] = size.value;
-            results[i].exact[axis] = (unsigned char)${p}_sizes[at].exact;
+            /* A size in a region that does not run means nothing, and may divide by zero. */
+            if (size.error && !${p}_answers[i].in_region)
+                return ${p}_refuse(size.error, ${p}_result_names[i], why);
+            results[i].sizes[axis] = size.error ? -1 : size.value;
+            results[i].exact[axis] = (unsigned char)(!size.error && ${p}_sizes[at].exact);
         }
     }
     return ${P}_OK;

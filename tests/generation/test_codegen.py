@@ -201,3 +201,19 @@ def test_cpp_links_with_one_model_and_includes_two_more(tmp_path):
     subprocess.run(["cc", "-c", "a.c"], cwd=tmp_path, check=True)
     subprocess.run(["c++", "-Wall", "-Werror", "main.cpp", "a.o"], cwd=tmp_path, check=True)
     assert subprocess.run([tmp_path / "a.out"], check=False).returncode == 48
+
+
+def test_a_size_in_an_arm_that_is_not_taken_may_divide_by_zero(generate):
+    body = """(float[a] x, int64[1] k, bool folds) => (float[?] y) {
+        y = If(folds)<
+            then_branch = folding () => (float[?] flat) {
+                target = Concat<axis = 0>(k, rest)
+                rows = Reshape<allowzero = 1>(x, target)
+                flat = Reshape(rows, rest)
+            },
+            else_branch = plain () => (float[?] same) { same = Neg(x) }>
+    }"""
+    shapes = generate(onnx_model(body, rest=[-1]), all_values=True)
+    inputs = {"x": (6,), "k": (1,), "folds": ()}
+    assert shapes(inputs, {"k": [0], "folds": [0], "rest": [-1]})["y"] == (6,)
+    assert shapes(inputs, {"k": [2], "folds": [1], "rest": [-1]})["rows"] == (2, 3)
