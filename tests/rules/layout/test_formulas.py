@@ -139,3 +139,10 @@ def test_a_target_that_is_often_zero_is_not_assumed_to_be_positive(name):
     assert all(evaluate(item.condition, {"s": 224}) for item in outcome.statements)
     shapes = [[evaluate(size, {"s": n}) for size in outcome.results[0].shape] for n in (224, 226)]
     assert shapes == [[6, 4], [2, 12]]
+
+
+@pytest.mark.parametrize("name", ["onnx.Reshape", "paddle.reshape"])
+def test_a_quotient_that_vanishes_at_large_sizes_is_not_assumed_to_be_positive(name):
+    outcome = applied(name, floats(6, 4), ints(3 // s, -1))
+    assert all(evaluate(item.condition, {"s": 224}) for item in outcome.statements)
+    assert [evaluate(size, {"s": 224}) for size in outcome.results[0].shape] == [6, 4]
