@@ -30,7 +30,7 @@ def contradicted_labels(analysis: ShapeConstraintIRAnalysis) -> list[str]:
 
 
 def stale_claims(analysis: ShapeConstraintIRAnalysis) -> list[str]:
-    """A warning, if some declared type is not what was inferred."""
+    """One warning, if the file declares a type that is not the inferred one."""
     program, refinement = analysis.program, analysis.refinement()
     verdicts: dict[tuple[Claim, ShapeOrData], bool] = {}
     stale = []

@@ -1,4 +1,7 @@
-"""What is known where a region runs."""
+"""What is known where a region runs.
+
+In the arm of `if n == 1`, a shape `[n, 3]` is `[1, 3]`, and a requirement `n >= 1` is already met.
+"""
 
 from __future__ import annotations
 

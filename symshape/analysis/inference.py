@@ -168,7 +168,7 @@ class Inference(RuleRunner):
         inner: dict[Value, ShapeOrData],
         suffix: str,
     ) -> Outcome:
-        """An op's outcome on other answers. Those for values inside it go to `inner`."""
+        """Run an op on the given answers. The answers for values in its regions go to `inner`."""
         operands = [None if value is None else answer(value) for value in op.operands]
         if not op.regions:
             return self.outcome(op, operands, suffix)
@@ -265,7 +265,7 @@ class Inference(RuleRunner):
             try:
                 self._backtrack(op)
             except SymshapeError:
-                # Only a query that needs this op should hear of its fault.
+                # Forget it and its readers, so that only a query which needs this op raises.
                 for lost in self._downstream([op]):
                     self._forget(lost)
                     self._stale.discard(lost)

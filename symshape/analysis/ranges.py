@@ -1,4 +1,7 @@
-"""How large and how small the sizes that depend on contents can be, in the inputs' symbols."""
+"""How large and how small the sizes that depend on contents can be, in the inputs' symbols.
+
+With `nnz <= n`, the size `2*nnz + 1` lies between 1 and `2*n + 1`.
+"""
 
 from __future__ import annotations
 
@@ -25,12 +28,12 @@ def content_ranges(refinement: Refinement) -> SymbolicBounds:
     limits: dict[str, list[Condition]] = {}
     for line in store.solution().rest:
         for fact in conjuncts(line.condition):
-            # A fact bounds its latest symbol by the earlier ones.
+            # Read each fact as a bound on its latest symbol, in terms of the earlier ones.
             latest = max((atom.name for atom in fact.symbols), key=refinement.rank)
             if fact.kind is GE:
                 limits.setdefault(latest, []).append(fact)
     ranges: dict[str, Range] = {}
-    enclosure = SymbolicBounds(ranges)
+    bounds = SymbolicBounds(ranges)
     for name, (fresh, _) in refinement.fresh.items():
         lo, hi = store.quick_bounds(fresh.symbol)
         los: list[Dim] = [lo] if isinstance(lo, int) else []
@@ -38,13 +41,8 @@ def content_ranges(refinement: Refinement) -> SymbolicBounds:
         assert fresh.symbol.atom is not None
         for fact in limits.get(name, ())[:_MAX_ENDS]:
             k, rest = split(fact.args[0], fresh.symbol.atom)
-            tangled = not isinstance(rest, int) and fresh.symbol.atom in rest.symbols
-            if (
-                isinstance(k, int)
-                and k
-                and not tangled
-                and (most := enclosure(rest)[1]) is not None
-            ):
+            is_nested = not isinstance(rest, int) and fresh.symbol.atom in rest.symbols
+            if isinstance(k, int) and k and not is_nested and (most := bounds(rest)[1]) is not None:
                 (his if k < 0 else los).append(most // -k if k < 0 else ceildiv(-most, k))
         ranges[name] = maximum(*los) if los else None, minimum(*his) if his else None
-    return enclosure
+    return bounds

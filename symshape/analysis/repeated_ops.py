@@ -7,7 +7,7 @@ compared by the identities of their operands.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from heapq import heappop, heappush
 
 from constraints import DimExpr
@@ -16,6 +16,10 @@ from infer_rules.core.call import Outcome
 from symshape.ir.graph import Op, Value, run_order
 
 Answer = Callable[[Value], ShapeOrData]
+
+
+def _is_known(x: ShapeOrData) -> bool:
+    return type(x) is Tensor and x.data is not None and None not in x.data
 
 
 class ValueNumbering:
@@ -45,11 +49,12 @@ class ValueNumbering:
         while ordered or affected:
             op = ordered.pop() if ordered else heappop(affected)[1]
             waiting.remove(op)
-            for other in self._renumber(op):
-                if other not in waiting and other in self.keys:
+            outcome = self._outcomes.get(op)
+            for other in self._renumber(op, outcome):
+                if other not in waiting and other in self.keys and other is not op:
                     waiting.add(other)
                     heappush(affected, (run_order(other), other))
-            if op in self._group_of or (op in self._outcomes and self._outcomes[op].fresh):
+            if (outcome and outcome.fresh) or op in self._group_of:
                 regrouped[op] = None
         return self._regroup(regrouped)
 
@@ -61,52 +66,52 @@ class ValueNumbering:
         found = set(ops)
         stack = [op for op in found if op in self._outcomes]
         while stack:
-            for value in stack.pop().operands:
-                op = value and value.defining_op
-                if op and op not in found and op not in self.keys and not self._is_known(value):
+            for value in filter(None, stack.pop().operands):
+                op = value.defining_op
+                is_new = op and op not in found and op not in self.keys
+                if op and is_new and not _is_known(self._unrefined(value)):
                     found.add(op)
                     stack.append(op)
         return found
-
-    def _is_known(self, value: Value | None) -> bool:
-        x = value and self._unrefined(value)
-        return isinstance(x, Tensor) and x.data is not None and None not in x.data
 
     def _identity(self, value: Value | None) -> object:
         """Contents that are known are their own identity, however they came about."""
         if value is None:
             return None
-        return self._refined(value) if self._is_known(value) else self._identities.get(value, value)
+        if _is_known(self._unrefined(value)):
+            return self._refined(value)
+        return self._identities.get(value, value)
 
-    def _renumber(self, op: Op) -> list[Op]:
-        """Put the op in its class. It gives the other ops that this affects."""
-        key, rule, affected = None, op.call.rule, list[Op]()
-        if op in self._outcomes and not op.regions and rule is not None and not rule.random:
-            key = (op.call, *map(self._identity, op.operands))
-        if (before := self.keys.pop(op, None)) is not None and before != key:
+    def _renumber(self, op: Op, outcome: Outcome | None) -> list[Op]:
+        """Put the op in its class, or take an erased one out. It gives the affected ops."""
+        key, affected, before = None, [], self.keys.pop(op, None)
+        identities: Sequence[object] = op.results
+        if outcome is not None:
+            if not op.regions and (rule := op.call.rule) is not None and not rule.random:
+                key = (op.call, *map(self._identity, op.operands))
+                members = self._classes.setdefault(key, {})
+                members[op] = None
+                identities = next(iter(members)).results
+                if outcome.copies and self._is_copy(op):
+                    identities = (key[1], *identities[1:])
+            self.keys[op] = key
+        if before is None and identities is op.results:
+            return []  # This is the common case: a new op that is like no other.
+        if before is not None and before != key:
             members = self._classes[before]
-            affected += members if next(iter(members)) is op else ()
+            affected = list(members) if next(iter(members)) is op else []
             del members[op]
             if not members:
                 del self._classes[before]
-        identities: list[object] = list(op.results)
-        if key is not None:
-            members = self._classes.setdefault(key, {})
-            members[op] = None
-            identities[:] = next(iter(members)).results
-            if self._is_copy(op):
-                identities[0] = key[1]
         for value, identity in zip(op.results, identities, strict=True):
             if self._identities.pop(value, value) != identity:
                 affected += value.users
             if identity is not value:
                 self._identities[value] = identity
-        if op in self._outcomes:
-            self.keys[op] = key
-        return [other for other in affected if other is not op] if affected else affected
+        return affected
 
     def _is_copy(self, op: Op) -> bool:
-        if not self._outcomes[op].copies or (source := op.operands[0]) is None:
+        if (source := op.operands[0]) is None:
             return False
         for answer in self._unrefined, self._refined:
             x, y = answer(source), answer(op.results[0])

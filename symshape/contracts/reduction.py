@@ -1,4 +1,7 @@
-"""The deeper queries of `constraints`, on facts. Each line keeps the op that it comes from."""
+"""The deeper queries of `constraints`, on facts. Each line keeps the op that it comes from.
+
+They are imported on first use, since the JSON report needs none of them.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from constraints import Atom, Line, Rank
-from constraints.queries import projected, reduced, unproved
 from symshape.analysis.facts import Fact
 
 
@@ -15,6 +17,7 @@ def reduce_facts(facts: Sequence[Fact], given: Sequence[Fact], rank: Rank) -> tu
 
     They come in the order of the inputs' sizes, those on one size before those that join several.
     """
+    from constraints.queries import reduced
 
     def place(fact: Fact) -> tuple[object, ...]:
         ranks = sorted(rank(atom.name) for atom in fact.condition.symbols)
@@ -26,11 +29,15 @@ def reduce_facts(facts: Sequence[Fact], given: Sequence[Fact], rank: Rank) -> tu
 
 def implied_of_inputs(facts: Sequence[Fact], hidden: list[Atom]) -> tuple[Fact, ...]:
     """What the facts imply without the hidden symbols: `5 <= nnz` and `nnz <= n` give `n >= 5`."""
+    from constraints.queries import projected
+
     return _with_sources(projected(_lines(facts), hidden), facts)
 
 
 def unproved_assumptions(facts: Sequence[Fact]) -> tuple[Fact, ...]:
     """The assumptions that the facts of earlier ops do not prove."""
+    from constraints.queries import unproved
+
     if not (assumed := [fact for fact in facts if fact.kind == "assumption"]):
         return ()
     steps = []

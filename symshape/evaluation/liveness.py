@@ -35,7 +35,7 @@ class _Moment(NamedTuple):
 
 
 def bytes_of(answer: ShapeOrData) -> Dim | None:
-    """None if some shape is not known."""
+    """The bytes that a value takes, or None if some shape in it is not known."""
     sizes: list[Dim] = []
     stack: list[tuple[ShapeOrData | None, Dim]] = [(answer, 1)]
     while stack:
@@ -59,7 +59,7 @@ class Liveness:
     def __init__(
         self, size: Callable[[Value], Dim | None], holds: Callable[[Cond], bool], *, upper: bool
     ) -> None:
-        """`upper` says to which side an answer may err."""
+        """With `upper` an inexact answer is too high, and without it too low."""
         self._size, self._holds, self._upper = size, holds, upper
         self.is_exact = True
         self._work = 0
@@ -98,7 +98,7 @@ class Liveness:
         for op in ops:
             made += [sizes[value] for value in op.results]
             inner = [within[region.block] for region in op.regions if region.block in within]
-            if inner or op in freed or op is ops[-1]:  # or else the next op holds no less
+            if inner or op in freed or op is ops[-1]:  # Otherwise the next op holds as much.
                 moments.append(_Moment(op, made, maximum(*inner or [0]), freed.get(op, [])))
                 made = []
         return moments or [_Moment(None, made, 0, [])]
@@ -139,7 +139,7 @@ def _last_needed(block: Block) -> dict[Value, Op | None]:
 
 
 def _changes(moments: list[_Moment]) -> Iterator[list[Term]]:
-    """The contract by which the live bytes differ at each moment from the moment before."""
+    """The terms by which the live bytes differ at each moment from the moment before."""
     gone: list[Dim] = []
     for _, made, inside, freed in moments:
         added = [term for size in (*made, inside) for term in all_terms(size)]
@@ -147,9 +147,9 @@ def _changes(moments: list[_Moment]) -> Iterator[list[Term]]:
         gone = [*freed, inside]
 
 
-def _formula(contract: Iterable[Term]) -> Dim:
+def _formula(terms: Iterable[Term]) -> Dim:
     summed = Counter[Monomial]()
-    for monomial, k in contract:
+    for monomial, k in terms:
         summed[monomial] += k
     return total(k * prod(atom.expr for atom in atoms) for atoms, k in summed.items() if k)
 

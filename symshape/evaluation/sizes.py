@@ -79,7 +79,10 @@ def _number(label: Label) -> int | None:
 def _names_and_numbers(
     program: Program, shapes: Shapes
 ) -> tuple[dict[str, list[Label]], dict[str, list[int | None]]]:
-    """The numbers are held back, so that the contract is found in symbols and can advise."""
+    """Split the given shapes into their names and their numbers.
+
+    The contract is found without the numbers, so that it can name the nearest valid ones.
+    """
     names, numbers = {}, {}
     for name, spelled in shapes.items():
         labels = split_shape(spelled) if isinstance(spelled, str) else list(spelled)
@@ -105,7 +108,7 @@ def _symbol_sizes(contract: Contract, sizes: Mapping[str, int]) -> dict[str, int
 
 
 def _fix_inputs(contract: Contract, verdict: Verdict) -> None:
-    """Rules are exact on numbers, also where a formula would need an assumption."""
+    """Give the inputs their numbers. Rules are exact on those, and need no assumption."""
     analysis = contract.analysis
     declared = {atom.name for fact in contract.declarations for atom in fact.condition.symbols}
     fresh = declared & analysis.refinement().fresh.keys()
@@ -114,7 +117,7 @@ def _fix_inputs(contract: Contract, verdict: Verdict) -> None:
         fixed = x.mapped(lambda size: substitute(size, verdict.sizes))
         if fixed != x:
             analysis.set_shape_or_data(analysis.program.inputs[name], fixed)
-    # On numbers, rules may give a size that is found at run time another symbol, or a formula.
+    # A rule may now describe a declared fresh size differently, so follow it by its place.
     moved: dict[str, Dim] = {}
     for name, value, slot in places:
         if (size := _slots(analysis.get_shape_or_data(value)).get(slot)) is not None:
@@ -195,7 +198,7 @@ class _Evaluated(ContractEntries):
         }
 
     def _liveness(self, *, upper: bool) -> Liveness:
-        """With every value at one end of its range."""
+        """The live bytes when every size is at the upper end of its range, or at the lower."""
 
         @cache
         def of_answer(answer: ShapeOrData) -> Dim | None:

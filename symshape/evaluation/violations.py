@@ -1,4 +1,4 @@
-"""Holding given sizes against a contract."""
+"""Checking given sizes against a contract, and finding the nearest ones that meet it."""
 
 from __future__ import annotations
 
@@ -112,7 +112,7 @@ def _violations(
 
 
 def _advice(contract: Contract, sizes: Mapping[str, int], atom: Atom) -> Json:
-    """A line that only the other sizes break does not stand in the way."""
+    """The nearest valid numbers for one size. Lines that only other sizes break are ignored."""
     others = {name: size for name, size in sizes.items() if name != atom.name}
     facts = [
         left

@@ -79,7 +79,8 @@ def split_shape(text: str) -> list[Label]:
 
 def _size(symbols: InputSymbols, label: Label, unnamed: str) -> Dim:
     if isinstance(label, str):
-        if symbols.name_for(label) not in symbols.claimed:  # the user's arithmetic is meant
+        # A file's `past + 1` is only a name, but the same text from the user is a formula.
+        if symbols.name_for(label) not in symbols.claimed:
             label = symbols.name_for(label)
         if re.fullmatch(r"[-+]?[0-9][0-9.e]*", label) and not re.fullmatch(r"[0-9]{1,18}", label):
             raise ModelError(f"a size is a whole number from 0 up, or a name, not {label}")
@@ -97,7 +98,7 @@ def _size(symbols: InputSymbols, label: Label, unnamed: str) -> Dim:
 
 
 def disputed_labels(program: Program, numbers: Mapping[str, Sequence[int | None]]) -> list[str]:
-    """The file's labels for whose axes these shapes give different numbers."""
+    """The labels that stand on several axes, to which these shapes give different numbers."""
     given: dict[str, set[int | None]] = {name: set() for name in program.symbols.shared()}
     for name, shape in numbers.items():
         declared = getattr(input_named(program, name).declared, "shape", None) or ()
@@ -120,17 +121,19 @@ def _set_shapes(analysis: ShapeConstraintIRAnalysis, shapes: Shapes) -> None:
     renamed = {name: next(iter(sizes)) for name, sizes in wishes.items() if len(sizes) == 1}
     fixed = {name: size for name, size in renamed.items() if isinstance(size, int)}
 
-    def settled(size: Dim) -> Dim:
-        """The user's `past + seq` follows the number that they give for `past` elsewhere."""
+    def with_numbers(size: Dim) -> Dim:
+        """If the user fixes `past` in one input, put that number into their `past + seq` too."""
         return size if is_symbol(size) else substitute(size, fixed)
 
-    renamed = {name: settled(size) for name, size in renamed.items()}
+    renamed = {name: with_numbers(size) for name, size in renamed.items()}
     for name, value in analysis.program.inputs.items():
         old = analysis.get_shape_or_data(value)
         new = old.mapped(lambda dim: substitute(dim, renamed))
         if name in given and isinstance(old, Tensor | Unknown) and old.dtype:
             kept = new.shape if isinstance(new, Tensor) else ()
-            shape = [kept[i] if s is None else settled(s) for i, (_, s) in enumerate(given[name])]
+            shape = [
+                kept[i] if s is None else with_numbers(s) for i, (_, s) in enumerate(given[name])
+            ]
             new = Tensor(shape, old.dtype, old.data if old.shape == tuple(shape) else None)
         if new != old:
             if isinstance(new, Tensor) and new.data is None:
@@ -142,7 +145,7 @@ def _set_shapes(analysis: ShapeConstraintIRAnalysis, shapes: Shapes) -> None:
     for before, size in changes:
         # A formula that symshape wrote, or that a Builder was given, holds unless it disagrees.
         if isinstance(before, DimExpr) and not is_symbol(before):
-            same = eq(substitute(before, renamed), settled(size))
+            same = eq(substitute(before, renamed), with_numbers(size))
             if same is not False:
                 analysis.assume(same)
 

@@ -1,4 +1,8 @@
-"""Untying the axes that share a label. No runtime checks that they have one size."""
+"""Giving the axes that share a label sizes of their own.
+
+An export may label both `x[n]` and `y[n]` although the model needs `y` twice as long as `x`. No
+runtime checks labels, so such a model runs, and its axes must be untied to describe it.
+"""
 
 from __future__ import annotations
 
@@ -47,7 +51,7 @@ def _substituted(sizes: dict[str, Dim], size: Dim) -> Dim:
 
 
 def note_replaced(analysis: ShapeConstraintIRAnalysis, names: Collection[str]) -> None:
-    """These symbols no longer mean what they did in the file, nor do labels that mention them."""
+    """Record that the user has replaced these symbols, and drop what the file says of them."""
     if not names:
         return
     symbols = analysis.symbols
@@ -84,7 +88,7 @@ def without_false_ties(
     except ShapeError:
         suspects = shared
     except ModelError:
-        return analysis  # the query that needs the faulty op reports it
+        return analysis  # The query that needs the faulty op will report it.
     for names in [[name] for name in suspects[:_MAX_TRIES]] + [suspects] * (len(suspects) > 1):
         with suppress(SymshapeError):
             if _axes_differ(other := untied(names), analysis, names):

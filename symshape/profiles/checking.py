@@ -107,7 +107,7 @@ class _Checker:
         open_ = {c: fact for c, fact in reversed(left) if isinstance(c, Condition)}
         if clashing := ConstraintStore(open_).conflict():
             return [self._entries.cause(open_[condition]) | {"sizes": {}} for condition in clashing]
-        # What holds of the contents whatever the sizes are is no fault of the profile's.
+        # Do not warn of a condition on contents that every profile would have to meet.
         anyway = ConstraintStore([c for c, fact in left if c is fact.condition])
         for condition in open_:
             if condition.symbols <= set(self.inputs.free) and not anyway.decide(condition):

@@ -46,7 +46,7 @@ class ProfileInputs:
 
 
 def atoms_of(items: Iterable[object]) -> list[Atom]:
-    """The symbols in those items that are formulas."""
+    """The symbols of all the formulas among the items."""
     return [atom for item in items if isinstance(item, DimExpr) for atom in item.symbols]
 
 

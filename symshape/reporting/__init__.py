@@ -1,1 +1,1 @@
-"""What `infer` gives: the report, as JSON data and as a table."""
+"""Answers and contracts as JSON data and as tables, and the report that `infer` gives."""

@@ -89,7 +89,7 @@ class ContractEntries(Entries):
         }
 
     def _symbols(self, contract: Contract) -> Json:
-        """Mended names, and the sizes from contents that some line mentions."""
+        """The symbols that were renamed from the file, and the fresh ones that a line mentions."""
         found: Json = {
             name: {"label": text} for name, text in contract.analysis.symbols.labels.items()
         }

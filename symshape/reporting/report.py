@@ -115,7 +115,7 @@ class Report:
         return report
 
     def _symbols(self) -> Json:
-        """The symbols that need a word: those renamed from the file, and the fresh ones."""
+        """The symbols that need explaining: those renamed from the file, and the fresh ones."""
         labels = self.analysis.symbols.labels
         found: Json = {name: {"label": label} for name, label in labels.items()}
         for name, (fresh, op) in self.analysis.refinement().fresh.items():

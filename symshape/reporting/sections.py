@@ -24,7 +24,7 @@ def _rows(lines: Iterable[Json]) -> list[list[str]]:
 
 
 def _assumed(contract: Json) -> list[list[str]]:
-    """Far limits share one row for each number."""
+    """The rows of the assumptions. Sizes with the same limit of a number type share a row."""
     near = []
     far: dict[str, list[tuple[str, Json]]] = {}
     for line in contract["assumptions"]:

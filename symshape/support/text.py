@@ -1,4 +1,4 @@
-"""Words for people, around text that comes from a model."""
+"""Showing text that comes from a model in a message: safely, briefly, and with a hint."""
 
 from __future__ import annotations
 

@@ -77,6 +77,9 @@ def test_after_random_edits_the_answers_are_those_of_a_fresh_analysis(seed, monk
         assert found == outcome(lambda each, asked=asked: answers(each, *asked), analysis.copy())
         if found == "contradiction":
             break
+        if seed % 3:  # With the real limits they are also the answers of the report.
+            reported = map(analysis.refinement().answer, matrices)
+            assert [x.shape for x in found[0]] == [x.shape for x in reported]
 
 
 @pytest.fixture
@@ -162,3 +165,32 @@ def test_a_contradiction_lasts_until_its_op_is_erased():
         analysis.refined(other)
     build.program.erase(clash.defining_op)
     assert analysis.refined(x).shape == (3,)
+
+
+def test_a_long_chain_of_bounds_is_followed_to_its_end():
+    build = Builder()
+    last = build.input("x", ["n"])
+    for _ in range(80):
+        last = build.op("onnx.Compress", last, build.op("onnx.IsNaN", last), axis=0)
+    analysis = ShapeConstraintIRAnalysis(build.program)
+    (size,) = analysis.refined(last).shape
+    assert analysis.decide(size <= analysis.symbol("n")) and analysis.bounds("n")[0] == 0
+    build.op("onnx.Gather", last, build.constant(2))
+    assert analysis.bounds("n")[0] == 3
+
+
+def test_of_two_equal_symbols_the_one_whose_op_runs_first_is_kept():
+    build = Builder()
+    x = build.input("x", ["n"])
+    first, second = (build.op("onnx.NonZero", x) for _ in range(2))
+    reader = build.op("onnx.Identity", first)
+    third = build.op("onnx.NonZero", x)
+    analysis = ShapeConstraintIRAnalysis(build.program)
+    assert analysis.refined(third) == analysis.get_shape_or_data(first)
+    build.program.set_operand(reader.defining_op, 0, third)
+    build.program.erase(first.defining_op)
+    assert analysis.refined(reader) == analysis.get_shape_or_data(second)
+    sizes = build.op("onnx.Cast", build.op("onnx.Shape", third), to="float32")
+    build.program.set_operand(second.defining_op, 0, sizes)  # This moves the third op up.
+    build.program.set_operand(second.defining_op, 0, x)
+    assert analysis.refined(second) == analysis.get_shape_or_data(third)

@@ -169,7 +169,7 @@ def test_every_command_states_the_same_lines(graph):
 
 
 def test_the_json_report_does_not_pay_for_the_reduction(graph, monkeypatch):
-    monkeypatch.setattr("symshape.contracts.reduction.reduced", None)
+    monkeypatch.setattr("constraints.queries.reduced", None)
     report = symshape.infer(graph(IMPLIED))
     assert len(report.to_dict()["constraints"]) == 3
     with pytest.raises(TypeError):
