@@ -16,6 +16,7 @@ from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
 from infer_rules.core.registry import Rule, find_rule, state, traits_of
 from infer_rules.core.signature import Param
+from infer_rules.core.tallies import Derivation
 from infer_rules.core.traits import Trait
 from infer_rules.core.user_rules import run_checked
 from infer_rules.core.values import (
@@ -44,6 +45,7 @@ class Outcome(NamedTuple):
     fresh: tuple[Fresh, ...] = ()
     copies: bool = False  # see Context.preserves_contents
     cause: str = ""  # why the results are unknown, if that began at this op
+    derivation: Derivation | None = None
 
 
 _Taken: TypeAlias = tuple[Param, str | None, int | slice]  # with the rule's name for it, if any
@@ -157,7 +159,8 @@ class Call:
             answers = (returned,)  # it has been held to the limits before
         else:
             answers = (finished(ctx, returned),)
-        return Outcome(answers, tuple(ctx.statements), tuple(ctx.fresh_symbols), ctx.copies)
+        statements, fresh = tuple(ctx.statements), tuple(ctx.fresh_symbols)
+        return Outcome(answers, statements, fresh, ctx.copies, "", ctx.derivation)
 
     def arguments(self, ctx: Context, operands: Operands) -> tuple[dict[str, Any], Unknown | None]:
         """The rule's keyword arguments, and an unknown operand among them if there is one."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from constraints import Cond, Condition, Dim, DimExpr, UndecidedError, eq, interval, symbol
 from infer_rules.core.corners import leaves_usual_sizes, needs_an_empty_axis
 from infer_rules.core.errors import ModelError, ShapeError
+from infer_rules.core.tallies import Derivation, Tally
 
 _TEXT_AS_CONDITION = "its rule states a text, where a condition such as `n >= 1` is needed"
 
@@ -28,6 +29,8 @@ class Fresh(NamedTuple):
     reason: str
     per_trip: bool = False  # it takes a new value on each trip of a loop
     hint: str = ""  # with its slot among the op's fresh symbols, this identifies it in the rule
+    tally: Tally | None = None  # what it counts, if other ops may count that too
+    origin: Any = None  # the op inside a region that made it
 
 
 class Context:
@@ -40,6 +43,7 @@ class Context:
     __slots__ = (
         "_name",
         "copies",
+        "derivation",
         "exact",
         "fresh_symbols",
         "result_count",
@@ -53,6 +57,7 @@ class Context:
         self.statements: list[Statement] = []
         self.fresh_symbols: list[Fresh] = []
         self.copies = self.exact = False
+        self.derivation: Derivation | None = None  # only the binding of an op may set it
 
     def require(self, condition: Cond, reason: str) -> None:
         """State what holds in every run that the runtime accepts.
@@ -124,6 +129,14 @@ class Context:
         """Say more about the values that a fresh symbol can take than its bounds do."""
         if isinstance(condition, Condition):
             self.statements.append(Statement(condition, reason, is_bound=True))
+
+    def tallied(
+        self, tally: Tally, hint: str, reason: str, lo: Dim = 0, hi: Dim | None = None
+    ) -> Dim:
+        """A fresh symbol for a measure of an operand. Ops that measure the same will share it."""
+        if (made := self.fresh(hint, reason, lo, hi)) is not lo:
+            self.fresh_symbols[-1] = self.fresh_symbols[-1]._replace(tally=tally)
+        return made
 
     def preserves_contents(self) -> None:
         """Say that the first result is the first operand, whenever shape and type are the same."""

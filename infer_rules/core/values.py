@@ -131,6 +131,10 @@ class Tensor(ShapeOrData):
             return self
         return Tensor(self.shape, dtype or self.dtype)
 
+    def true_count(self) -> Dim | None:
+        """How many elements of a mask are true, if a subclass knows that without listing them."""
+        return None
+
     def reshaped(self, shape: Iterable[Dim]) -> Tensor:
         """The same elements in the same order."""
         shape = tuple(shape)

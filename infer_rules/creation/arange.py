@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from math import isfinite
+
 from constraints import Dim, DimExpr, ceildiv, eq, maximum, ne, truncdiv
 from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
 from infer_rules.core.contents import is_small
 from infer_rules.elementwise import reals, rounding
+from infer_rules.elementwise.arithmetic import MULTIPLY
 from infer_rules.elementwise.cast import cast_item, scalar_as
+from infer_rules.elementwise.float_indices import exact_where, from_integers, trial
 from infer_rules.elementwise.floats import PRECISION
+from infer_rules.elementwise.operation import applied
 from infer_rules.indexing.progression import integer_range
 
 _RANGE = "(Scalar start, Scalar end, Scalar step, DataType dtype = float64, Place place = none)"
+_FINEST_STEP = 256  # with a finer step, a float has too few bits left for the whole part
 _LENGTH = "the length of a range with run-time ends"
 
 
@@ -31,10 +37,30 @@ def _require_step(ctx: Context, step: Item) -> None:
     ctx.require(ne(size, 0) if isinstance(size, DimExpr) else size != 0, "the step is not 0")
 
 
+def _long_float_range(ctx: Context, start: Item, step: Item, count: Dim, dtype: DType) -> Tensor:
+    """Whole numbers add up exactly, and so do multiples of a power of two such as 1/4."""
+    tried, scale = trial(ctx), 1
+    if isinstance(start, float) and isinstance(step, float) and isfinite(start + step):
+        scale = max(start.as_integer_ratio()[1], step.as_integer_ratio()[1])
+        if scale > _FINEST_STEP:
+            return Tensor([count], dtype)
+        start, step = start * scale, step * scale
+    first, unit = (
+        reals.integer(tried, dtype, x) if isinstance(x, reals.Real) else None for x in (start, step)
+    )
+    if first is None or unit is None:
+        return Tensor([count], dtype)
+    numbers = integer_range(first, unit, count, DType.INT64)
+    found = from_integers(numbers, dtype, exact_where(tried, []))
+    return found if scale == 1 else applied(ctx, MULTIPLY, found, Tensor((), dtype, [1 / scale]))
+
+
 def _float_range(ctx: Context, start: Item, step: Item, count: Dim, dtype: DType) -> Tensor:
     """Runtimes add up the steps or multiply them, which is the same only without rounding."""
     shape = (count,)
-    if not is_small(shape) or not (isinstance(start, float) and isinstance(step, float)):
+    if not is_small(shape):
+        return _long_float_range(ctx, start, step, count, dtype)
+    if not (isinstance(start, float) and isinstance(step, float)):
         return Tensor(shape, dtype)
     items = [start + i * step for i in range(shape[0])]
     exact = all((256 * value).is_integer() and abs(value) < 2**15 for value in (step, *items))

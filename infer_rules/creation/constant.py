@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from infer_rules import Context, DType, Item, ModelError, Shape, Tensor, Trait, known, onnx, paddle
 from infer_rules.core.contents import MAX_CONTENTS
+from infer_rules.core.tallies import Histogram, Listed
 from infer_rules.creation.fill import requested
 from infer_rules.elementwise.cast import scalar_as
 
@@ -15,8 +18,18 @@ _VALUES = "int[] shape, DataType dtype, Scalar[] values, Place place = none"
 _ELEMENT_TYPES = {"float": DType.FLOAT32, "int": DType.INT64, "string": DType.STRING}
 
 
+def _histogram(ctx: Context, dtype: DType, values: Sequence[Item]) -> Histogram:
+    found: Counter[Item] = Counter()
+    for value, count in Counter(values).items():
+        found[scalar_as(ctx, value, dtype)] += count
+    return found
+
+
 def listed(ctx: Context, shape: Shape, dtype: DType, values: Sequence[Item]) -> Tensor:
-    if dtype is DType.STRING or len(values) > (_MAX_INTEGERS if dtype.is_integer else MAX_CONTENTS):
+    if dtype is DType.STRING:
+        return Tensor(shape, dtype)
+    if len(values) > (MAX_CONTENTS if dtype.is_float else _MAX_INTEGERS):
+        ctx.derivation = Listed(partial(_histogram, ctx, dtype, values))
         return Tensor(shape, dtype)
     return Tensor(shape, dtype, [scalar_as(ctx, value, dtype) for value in values])
 

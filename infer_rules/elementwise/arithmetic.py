@@ -9,7 +9,8 @@ from functools import partial
 from constraints import Dim, DimExpr, all_of, eq, maximum, minimum, ne, truncdiv
 from infer_rules import Context, DType, Item, ModelError, Tensor, Trait, onnx, paddle, same_shape
 from infer_rules.core.fitting import are_same
-from infer_rules.elementwise import reals
+from infer_rules.core.tallies import Flow
+from infer_rules.elementwise import patterns, reals
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied, folded
 from infer_rules.elementwise.promotion import promoted
 from infer_rules.elementwise.reals import Real
@@ -39,16 +40,19 @@ def _dividing(
             return None
         return quotient(a[0], b[0]), quotient(a[1], b[0])
 
-    return Operation(lambda a, b: None if b == 0 else quotient(a, b), floats, spans)
+    def integers(a: Dim, b: Dim) -> Dim | None:
+        return None if b == 0 else quotient(a, b)
+
+    return Operation(integers, floats, spans, keeps_consecutive=True, monotonic_in=1)
 
 
-def _remaining(quotient: Callable[[Dim, Dim], Dim]) -> Operation:
+def _remaining(quotient: Callable[[Dim, Dim], Dim], pattern: patterns.Pattern) -> Operation:
     """The remainder that a quotient leaves. Between whole floats it is exact too."""
 
     def integers(a: Dim, b: Dim) -> Dim | None:
         return None if b == 0 else a - b * quotient(a, b)
 
-    return Operation(integers, _on_whole_floats(integers))
+    return Operation(integers, _on_whole_floats(integers), pattern=pattern, keeps_whole=True)
 
 
 def _on_whole_floats(function: Callable[[Dim, Dim], Dim | None]) -> Callable[..., Item]:
@@ -60,18 +64,27 @@ def _on_whole_floats(function: Callable[[Dim, Dim], Dim | None]) -> Callable[...
     return floats
 
 
+# These give a result without gaps, and map whole floats to whole floats.
+_gentle = partial(Operation, keeps_consecutive=True, keeps_whole=True, monotonic_in=2)
+
+
 def _extremum(pick: Callable[[Dim, Dim], Dim]) -> Operation:
-    return Operation(pick, partial(reals.extremum, pick=pick), _endwise(pick))
+    return _gentle(pick, partial(reals.extremum, pick=pick), _endwise(pick))
 
 
-ADD = Operation(operator.add, reals.add, _endwise(operator.add))
-SUBTRACT = Operation(operator.sub, reals.subtract, lambda a, b: (a[0] - b[1], a[1] - b[0]))
-MULTIPLY = Operation(operator.mul, reals.multiply, _product_span)
+ADD = _gentle(operator.add, reals.add, _endwise(operator.add), patterns.linear(1, 1))
+SUBTRACT = _gentle(
+    operator.sub, reals.subtract, lambda a, b: (a[0] - b[1], a[1] - b[0]), patterns.linear(1, -1)
+)
+MULTIPLY = Operation(
+    operator.mul, reals.multiply, _product_span, patterns.product, keeps_whole=True, monotonic_in=2
+)
 MINIMUM, MAXIMUM = _extremum(minimum), _extremum(maximum)
 DIVIDE = _dividing(truncdiv, reals.divide)
 FLOOR_DIVIDE = _dividing(operator.floordiv, _on_whole_floats(operator.floordiv))
 TRUNCATING_DIVIDE = _dividing(truncdiv, _on_whole_floats(truncdiv))
-REMAINDER, TRUNCATING_REMAINDER = _remaining(operator.floordiv), _remaining(truncdiv)
+REMAINDER = _remaining(operator.floordiv, patterns.remainder)
+TRUNCATING_REMAINDER = _remaining(truncdiv, patterns.truncating_remainder)
 
 
 def divided(ctx: Context, operation: Operation, x: Tensor, y: Tensor) -> Tensor:
@@ -93,9 +106,11 @@ def _bind(
     traits = Trait.CHECKS_CONTENTS if apply is divided else Trait.PURE
 
     def paddle_rule(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        ctx.derivation = Flow.ELEMENTWISE
         return apply(ctx, operation, *promoted(ctx, x, y))
 
     def onnx_rule(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        ctx.derivation = Flow.ELEMENTWISE
         return apply(ctx, operation, x, y)
 
     for name in paddle_names.split():
@@ -118,6 +133,7 @@ _bind("copysign heaviside nextafter gammaincc", None, OPAQUE)
 
 @onnx("Mod", "(Tensor x, Tensor y, bool fmod = false)", since=10, traits=Trait.CHECKS_CONTENTS)
 def onnx_mod(ctx: Context, x: Tensor, y: Tensor, fmod: bool) -> Tensor:
+    ctx.derivation = Flow.ELEMENTWISE
     return divided(ctx, TRUNCATING_REMAINDER if fmod else REMAINDER, x, y)
 
 
@@ -129,6 +145,7 @@ def _bind_variadic(name: str, operation: Operation) -> None:
                 same_shape(ctx, inputs[0].shape, x.shape, "the operands have one shape")
         if len(inputs) == 1:
             ctx.preserves_contents()
+        ctx.derivation = Flow.ELEMENTWISE
         return folded(ctx, operation, inputs)
 
 

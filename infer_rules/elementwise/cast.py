@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from constraints import DimExpr, ne
+from constraints import Dim, DimExpr, maximum, minimum, ne
 from infer_rules import (
     Computed,
     Context,
@@ -17,10 +17,13 @@ from infer_rules import (
     paddle,
 )
 from infer_rules.core.contents import is_small
+from infer_rules.core.tallies import Flow
 from infer_rules.elementwise import ratios, reals, rounding
 from infer_rules.elementwise.estimates import of_unknown_type
+from infer_rules.elementwise.float_indices import FloatIndices, exact_where, from_integers, trial
 from infer_rules.elementwise.integers import fitted, flag, wrapped
 from infer_rules.elementwise.operation import fitted_span
+from infer_rules.indexing.progression import retyped
 
 
 def cast_item(ctx: Context, item: Item, source: DType, target: DType) -> Item:
@@ -54,16 +57,38 @@ def cast(ctx: Context, x: Tensor, dtype: DType) -> Tensor:
     if dtype is x.dtype:
         return x
     if x.data is None and x.extremes is None:
-        return Tensor(x.shape, dtype)
+        return _cast_indices(ctx, x, dtype) if type(x) is FloatIndices else Tensor(x.shape, dtype)
     followed = x.data is not None and (dtype.is_integer or is_small(x.shape))
     data = [cast_item(ctx, item, x.dtype, dtype) for item in x.data or ()] if followed else None
-    return Tensor(x.shape, dtype, data, fitted_span(ctx, x.extremes, dtype))
+    if data is None and dtype.is_float and x.extremes and x.extremes[0] != x.extremes[1]:
+        return from_integers(x, dtype)
+    extremes = fitted_span(ctx, x.extremes, dtype)
+    return (
+        retyped(x, dtype) if data is None and extremes else Tensor(x.shape, dtype, data, extremes)
+    )
+
+
+def _cast_indices(ctx: Context, x: FloatIndices, dtype: DType) -> Tensor:
+    tried, unknown = trial(ctx), Tensor(x.shape, dtype)
+    if dtype.is_float:
+        return from_integers(x.known, dtype, exact_where(tried, [x])) if x.is_whole else unknown
+    if not dtype.is_integer:
+        return unknown
+    result = x.known
+    if not x.is_whole:
+        a, b = cast(tried, x.known, DType.INT64).data or (None, None)
+        if not (isinstance(a, Dim) and isinstance(b, Dim)):
+            return unknown
+        result = Tensor(x.shape, DType.INT64, None, (minimum(a, b), maximum(a, b)))
+    exact = ctx.assume_limit(exact_where(tried, [x]), f"{x.dtype} holds computed indices exactly")
+    return cast(ctx, result, dtype) if exact else unknown
 
 
 def _cast_any(ctx: Context, x: Tensor | Unknown, dtype: DType | None) -> Tensor | Unknown:
     if dtype is None:
         raise ModelError("it names no type to cast to")
     ctx.preserves_contents()
+    ctx.derivation = Flow.CAST
     return x.like(dtype) if isinstance(x, Unknown) else cast(ctx, x, dtype)
 
 

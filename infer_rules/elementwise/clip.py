@@ -6,7 +6,7 @@ from constraints import Dim, eq
 from infer_rules import Context, Item, Tensor, Trait, onnx, paddle
 from infer_rules.elementwise.arithmetic import MAXIMUM, MINIMUM
 from infer_rules.elementwise.cast import scalar_as
-from infer_rules.elementwise.operation import applied, span_of
+from infer_rules.elementwise.operation import applied, is_followed, span_of
 
 _ORDERED = "the lower bound is not above the upper one"
 
@@ -32,8 +32,7 @@ def _is_idle(ctx: Context, x: Tensor, bound: Tensor, side: int) -> bool:
 
 
 def _bound(ctx: Context, x: Tensor, item: Item) -> Tensor:
-    followed = x.data or x.extremes
-    return Tensor((), x.dtype, [scalar_as(ctx, item, x.dtype)] if followed else None)
+    return Tensor((), x.dtype, [scalar_as(ctx, item, x.dtype)] if is_followed(x) else None)
 
 
 @onnx(

@@ -10,27 +10,32 @@ from typing import cast
 from constraints import Cond, Dim, all_of, eq, ne
 from infer_rules import Computed, Context, DType, Item, Tensor, Trait, onnx, paddle, same_shape
 from infer_rules.core.fitting import are_same, is_empty, require_same
+from infer_rules.core.tallies import Flow
 from infer_rules.elementwise import reals
 from infer_rules.elementwise.integers import flag
 from infer_rules.elementwise.operation import Operation, applied
+from infer_rules.elementwise.patterns import Pattern
 from infer_rules.elementwise.promotion import promoted
 from infer_rules.elementwise.reals import Real
+from infer_rules.elementwise.thresholds import comparison
 
 
-def _comparing(test: Callable[[Dim, Dim], Cond]) -> Operation:
+def _comparing(test: Callable[[Dim, Dim], Cond], pattern: Pattern | None = None) -> Operation:
     def floats(ctx: Context, dtype: DType, a: Real, b: Real) -> Item:
         pair = reals.comparable(ctx, dtype, a, b)
         return pair and flag(test(*pair))
 
-    return Operation(lambda a, b: flag(test(a, b)), floats)
+    return Operation(lambda a, b: flag(test(a, b)), floats, pattern=pattern)
 
 
 def _bind(paddle_name: str, onnx_name: str | None, since: int, operation: Operation) -> None:
     @paddle(paddle_name, "(Tensor x, Tensor y)", traits=Trait.PURE)
     def paddle_rule(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        ctx.derivation = Flow.ELEMENTWISE
         return applied(ctx, operation, *promoted(ctx, x, y), dtype=DType.BOOL)
 
     def onnx_rule(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        ctx.derivation = Flow.ELEMENTWISE
         return applied(ctx, operation, x, y, dtype=DType.BOOL)
 
     if onnx_name:
@@ -39,10 +44,10 @@ def _bind(paddle_name: str, onnx_name: str | None, since: int, operation: Operat
 
 _bind("equal", "Equal", 7, _comparing(eq))
 _bind("not_equal", None, 0, _comparing(ne))
-_bind("less_than", "Less", 7, _comparing(operator.lt))
-_bind("greater_than", "Greater", 7, _comparing(operator.gt))
-_bind("less_equal", "LessOrEqual", 12, _comparing(operator.le))
-_bind("greater_equal", "GreaterOrEqual", 12, _comparing(operator.ge))
+_bind("less_than", "Less", 7, _comparing(operator.lt, comparison(-1, 1)))
+_bind("greater_than", "Greater", 7, _comparing(operator.gt, comparison(1, 1)))
+_bind("less_equal", "LessOrEqual", 12, _comparing(operator.le, comparison(-1, 0)))
+_bind("greater_equal", "GreaterOrEqual", 12, _comparing(operator.ge, comparison(1, 0)))
 
 
 def _classified(ctx: Context, x: Tensor, test: Callable[[float], bool]) -> Tensor:

@@ -8,9 +8,11 @@ from collections.abc import Callable
 from constraints import Cond, Dim, DimExpr, eq, interval, ne, negate
 from infer_rules import Context, DType, ModelError, Tensor, Trait, broadcast_shapes, onnx, paddle
 from infer_rules.core.contents import is_small, stretched
+from infer_rules.core.tallies import Flow
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.integers import flag
 from infer_rules.elementwise.operation import Operation, applied
+from infer_rules.elementwise.thresholds import Threshold
 
 _BINARY = "(Tensor x, Tensor y)"
 
@@ -61,6 +63,7 @@ def _bind(name: str, function: Callable[[int, int], int], connective: Connective
     @paddle(f"logical_{name}", _BINARY, traits=Trait.PURE)
     @onnx(name.title(), _BINARY, since=7, traits=Trait.PURE)
     def logical(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
+        ctx.derivation = Flow.ELEMENTWISE
         return connected(ctx, connective, x, y)
 
     @paddle(f"bitwise_{name}", _BINARY)
@@ -80,13 +83,16 @@ _COMPLEMENT = Operation(lambda x: -1 - x)
 @paddle("logical_not", "(Tensor x)", traits=Trait.PURE)
 @onnx("Not", "(Tensor x)", traits=Trait.PURE)
 def logical_not(ctx: Context, x: Tensor) -> Tensor:
+    ctx.derivation = Flow.ELEMENTWISE
+    if isinstance(x, Threshold):
+        return x.negated()
     return applied(ctx, _NOT, cast(ctx, x, DType.BOOL))
 
 
 @paddle("bitwise_not", "(Tensor x)")
 @onnx("BitwiseNot", "(Tensor x)", since=18)
 def bitwise_not(ctx: Context, x: Tensor) -> Tensor:
-    return applied(ctx, _NOT if x.dtype is DType.BOOL else _COMPLEMENT, x)
+    return logical_not(ctx, x) if x.dtype is DType.BOOL else applied(ctx, _COMPLEMENT, x)
 
 
 def shifted(ctx: Context, x: Tensor, y: Tensor, *, left: bool, signed: bool = True) -> Tensor:

@@ -8,7 +8,15 @@ from typing import Any, NamedTuple, TypeAlias
 from constraints import Dim, maximum, minimum
 from infer_rules import Context, DType, Item, Shape, Tensor, broadcast_shapes
 from infer_rules.core.contents import is_small, stretched
-from infer_rules.elementwise.integers import fitted
+from infer_rules.elementwise.float_indices import (
+    FloatIndices,
+    exact_where,
+    from_integers,
+    trial,
+    whole_numbers,
+)
+from infer_rules.elementwise.integers import fitted, flag
+from infer_rules.indexing.progression import Consecutive, spacing
 
 Span: TypeAlias = tuple[Dim, Dim]
 
@@ -19,6 +27,10 @@ class Operation(NamedTuple):
     integers: Callable[..., Dim | None] | None = None  # of Dims, before they are fitted to a type
     floats: Callable[..., Item] | None = None  # of the context, the type and Reals
     spans: Callable[..., Span | None] | None = None  # of the operands' extremes
+    pattern: Callable[..., Tensor | None] | None = None  # of the shape and the whole operands
+    keeps_consecutive: bool = False  # operands without gaps give a result without gaps
+    keeps_whole: bool = False  # on whole floats it gives what it gives on integers
+    monotonic_in: int = 0  # it never changes direction in this many of its first operands
 
 
 OPAQUE = Operation()
@@ -31,7 +43,7 @@ def applied(
     first = operands[0]
     shape, followed, stretches = first.shape, operation is not OPAQUE, False
     for x in operands:
-        followed = followed and x.dtype is first.dtype and bool(x.data or x.extremes)
+        followed = followed and x.dtype is first.dtype and is_followed(x)
         stretches = stretches or (x.shape != shape and x.shape != ())
     if stretches:
         shape = broadcast_shapes(ctx, *[x.shape for x in operands])
@@ -39,13 +51,59 @@ def applied(
         return first.like(dtype) if shape == first.shape else Tensor(shape, dtype or first.dtype)
     dtype = dtype or first.dtype
     data = _contents(ctx, operation, operands, shape, dtype)
-    wanted = data is None or any(x.extremes for x in operands)
-    return Tensor(shape, dtype, data, _extremes(ctx, operation, operands) if wanted else None)
+    if data is not None:
+        wanted = any(x.extremes for x in operands)
+        return Tensor(shape, dtype, data, _extremes(ctx, operation, operands) if wanted else None)
+    if first.dtype.is_float:
+        found = _on_float_indices(ctx, operation, operands, shape) if dtype is first.dtype else None
+        return found or Tensor(shape, dtype)
+    return _on_integers(ctx, operation, operands, shape, dtype)
+
+
+def is_followed(x: Tensor) -> bool:
+    """Whether anything is known of the elements that arithmetic could use."""
+    return bool(x.data or x.extremes) or type(x) is FloatIndices
+
+
+def _on_integers(
+    ctx: Context, operation: Operation, operands: Sequence[Tensor], shape: Shape, dtype: DType
+) -> Tensor:
+    """The result, where it has too many elements to list them."""
+    patterned = any(type(x) is not Tensor for x in operands)
+    if patterned and operation.pattern and (found := operation.pattern(shape, *operands)):
+        fits = dtype is DType.BOOL or fitted_span(ctx, found.extremes, dtype)
+        return found if fits else Tensor(shape, dtype)
+    extremes = _extremes(ctx, operation, operands)
+    gapless = patterned and extremes and operation.keeps_consecutive
+    if gapless and all(x.numel == 1 or spacing(x) == 1 for x in operands):
+        return Consecutive(shape, dtype, None, extremes)
+    return Tensor(shape, dtype, None, extremes)
+
+
+def _on_float_indices(
+    ctx: Context, operation: Operation, operands: Sequence[Tensor], shape: Shape
+) -> Tensor | None:
+    large = [i for i, x in enumerate(operands) if type(x) is FloatIndices]
+    if not large or any(len(x.data or ()) > 1 for x in operands):
+        return None
+    tried, dtype = trial(ctx), operands[0].dtype
+    twins = [twin for x in operands if (twin := whole_numbers(tried, x))]
+    if operation.keeps_whole and len(twins) == len(operands):
+        result = applied(tried, operation, *twins)
+        return from_integers(result, dtype, exact_where(tried, operands))
+    if len(large) > 1 or large[0] >= operation.monotonic_in:
+        return None
+    pairs = [x.ends() if isinstance(x, FloatIndices) else x.reshaped(()) for x in operands]
+    ends = applied(tried, operation, *pairs)
+    exact = exact_where(tried, operands)
+    if not ends.data or None in ends.data or exact is False:
+        return None
+    return FloatIndices(shape, dtype, ends, flag(exact))
 
 
 def folded(ctx: Context, operation: Operation, operands: Sequence[Tensor]) -> Tensor:
     """The result of a binary operation over any number of operands."""
-    if not all(x.data or x.extremes for x in operands):
+    if not all(map(is_followed, operands)):
         return applied(ctx, OPAQUE, *operands)
     result = operands[0]
     for x in operands[1:]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from constraints import eq
 from infer_rules import Context, DType, Item, Tensor, Trait, paddle
+from infer_rules.core.tallies import Flow
 from infer_rules.elementwise.arithmetic import ADD, MULTIPLY
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.floats import rounded
-from infer_rules.elementwise.operation import applied
+from infer_rules.elementwise.operation import applied, is_followed
 
 _SCALE = "(Tensor x, Scalar scale = 1.0, Scalar bias = 0.0, bool bias_after_scale = true)"
 
@@ -22,10 +23,11 @@ def _operand(ctx: Context, x: Tensor, item: Item) -> Tensor:
 def paddle_scale(
     ctx: Context, x: Tensor, scale: Item, bias: Item, bias_after_scale: bool
 ) -> Tensor:
+    ctx.derivation = Flow.ELEMENTWISE
     if scale == 1 and bias == 0:
         ctx.preserves_contents()
         return x
-    if x.data is None and x.extremes is None:
+    if not is_followed(x):
         return x.like()
     factor, term = _operand(ctx, x, scale), _operand(ctx, x, bias)
     if not bias_after_scale:

@@ -7,7 +7,8 @@ from math import isnan
 
 from constraints import Dim, maximum, minimum
 from infer_rules import Computed, Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
-from infer_rules.elementwise import reals, rounding
+from infer_rules.core.tallies import Flow
+from infer_rules.elementwise import patterns, reals, rounding
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied
 from infer_rules.elementwise.reals import Real
 from infer_rules.linalg.element_types import real_of
@@ -42,19 +43,36 @@ def _rounding(direction: rounding.Direction) -> Operation:
         whole = rounding.whole(ctx, dtype, x, direction)
         return None if whole is None else reals.from_integer(dtype, whole)
 
-    return Operation(_same, floats, lambda span: span)
+    return Operation(
+        _same, floats, lambda span: span, lambda shape, x: x, keeps_whole=True, monotonic_in=1
+    )
 
 
 NEGATIVE = Operation(
-    operator.neg, lambda ctx, dtype, x: reals.negative(dtype, x), lambda x: (-x[1], -x[0])
+    operator.neg,
+    lambda ctx, dtype, x: reals.negative(dtype, x),
+    lambda x: (-x[1], -x[0]),
+    patterns.linear(-1),
+    keeps_consecutive=True,
+    keeps_whole=True,
+    monotonic_in=1,
 )
-ABSOLUTE = Operation(abs, lambda ctx, dtype, x: reals.absolute(x), _absolute_span)
+ABSOLUTE = Operation(
+    abs,
+    lambda ctx, dtype, x: reals.absolute(x),
+    _absolute_span,
+    patterns.absolute,
+    keeps_whole=True,
+)
 SQUARE = Operation(lambda x: x * x, lambda ctx, dtype, x: reals.multiply(ctx, dtype, x, x))
 RECIPROCAL = Operation(floats=lambda ctx, dtype, x: reals.divide(ctx, dtype, 1.0, x))
 RELU = Operation(
     lambda x: maximum(x, 0),
     lambda ctx, dtype, x: reals.extremum(ctx, dtype, x, 0.0, maximum),
     lambda x: (maximum(x[0], 0), maximum(x[1], 0)),
+    keeps_consecutive=True,
+    keeps_whole=True,
+    monotonic_in=1,
 )
 ROOT = Operation(floats=reals.square_root)
 ROUND = _rounding(rounding.TO_EVEN)
@@ -62,6 +80,7 @@ ROUND = _rounding(rounding.TO_EVEN)
 
 def _bind(paddle_names: str, onnx_name: str | None, operation: Operation, since: int = 6) -> None:
     def rule(ctx: Context, x: Tensor) -> Tensor:
+        ctx.derivation = Flow.ELEMENTWISE
         return applied(ctx, operation, x)
 
     for name in paddle_names.split():
@@ -85,6 +104,7 @@ _bind("relu", "Relu", RELU)
 
 @paddle("abs", "(Tensor x)", traits=Trait.PURE)
 def paddle_abs(ctx: Context, x: Tensor) -> Tensor:
+    ctx.derivation = Flow.ELEMENTWISE
     return applied(ctx, ABSOLUTE, x, dtype=real_of(x.dtype))
 
 

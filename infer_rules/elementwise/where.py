@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from constraints import DimExpr, eq, ne, select
+from constraints import Dim, DimExpr, eq, ne, select
 from infer_rules import (
     Context,
     DType,
@@ -18,9 +18,13 @@ from infer_rules import (
 )
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.fitting import stretches
+from infer_rules.core.tallies import Flow
 from infer_rules.elementwise import reals
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.promotion import promoted
+from infer_rules.elementwise.thresholds import Threshold, selected_extremes
+from infer_rules.indexing.progression import Extremes
+from infer_rules.layout.elements import extremes_of, uniform_item
 
 
 def _chosen(ctx: Context, dtype: DType, flag: Item, a: Item, b: Item) -> Item:
@@ -35,15 +39,31 @@ def _chosen(ctx: Context, dtype: DType, flag: Item, a: Item, b: Item) -> Item:
     return None
 
 
+def _extremes(shape: Shape, condition: Tensor, x: Tensor, y: Tensor) -> Extremes | None:
+    """Under a mask that depends on contents, no element of x or y is sure to be chosen."""
+    if isinstance(condition, Threshold):
+        return selected_extremes(shape, condition, x, y)
+    if not isinstance(flag := uniform_item(condition), Dim):
+        return None
+    if isinstance(flag, int):
+        return extremes_of(x if flag else y)
+    a, b = extremes_of(x), extremes_of(y)
+    return a and b and (select(ne(flag, 0), a[0], b[0]), select(ne(flag, 0), a[1], b[1]))
+
+
 def where(ctx: Context, shape: Shape, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    if not (x.data or y.data) or not is_small(shape) or x.dtype is not y.dtype:
+    if x.dtype is not y.dtype:
         return Tensor(shape, x.dtype)
+    if not (x.data or y.data) or not is_small(shape):
+        extremes = _extremes(shape, condition, x, y) if x.dtype.is_integer else None
+        return Tensor(shape, x.dtype, None, extremes)
     rows = zip(*[stretched(operand, shape) for operand in (condition, x, y)], strict=True)
     return Tensor(shape, x.dtype, [_chosen(ctx, x.dtype, *row) for row in rows])
 
 
 @onnx("Where", "(Tensor condition, Tensor x, Tensor y)", since=9, traits=Trait.PURE)
 def onnx_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    ctx.derivation = Flow.ELEMENTWISE
     return where(ctx, broadcast_shapes(ctx, condition.shape, x.shape, y.shape), condition, x, y)
 
 
@@ -51,6 +71,7 @@ def onnx_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
 def paddle_where(ctx: Context, condition: Tensor, x: Tensor, y: Tensor) -> Tensor:
     x, y = promoted(ctx, x, y)
     if condition.shape == x.shape == y.shape:
+        ctx.derivation = Flow.ELEMENTWISE
         return where(ctx, x.shape, condition, x, y)
     # Only the Python function broadcasts, with ops of its own. The check passes over a size of 0.
     for other in condition, y:

@@ -3,18 +3,43 @@
 from math import prod
 
 from constraints import Dim, negate
-from infer_rules import Context, DType, Tensor, Trait, axis_of, known, onnx, paddle, replaced
+from infer_rules import Context, DType, Shape, Tensor, Trait, axis_of, known, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.tallies import LastLayer
 from infer_rules.indexing.positions import chosen, column_length, require_indices
-from infer_rules.layout.elements import drawn_from
+from infer_rules.indexing.progression import Progression, as_progression, progression
+from infer_rules.indexing.spans import from_front
+from infer_rules.layout.elements import drawn_from, extremes_of
+
+
+def _from_progression(x: Progression, index: Tensor, axis: int, shape: Shape) -> Tensor | None:
+    size, step = x.shape[axis], x.steps[axis]
+    if step == 0:
+        steps = replaced(x.steps, axis, *[0] * index.rank)
+        return progression(shape, x.dtype, x.first, steps, x.extremes)
+    is_vector = all(other == 0 for other in replaced(x.steps, axis))
+    if index.data and is_vector and is_small(shape) and len(index.data) == prod(shape):
+        places = [from_front(size, i) if isinstance(i, Dim) else None for i in index.data]
+        return Tensor(shape, x.dtype, [None if i is None else x.first + i * step for i in places])
+    even = as_progression(index)
+    if even and (index.numel == 1 or (even.extremes[0] >= 0) is True):
+        start = from_front(size, even.first) if index.numel == 1 else even.first
+        steps = replaced(x.steps, axis, *[own * step for own in even.steps])
+        return progression(shape, x.dtype, x.first + start * step, steps)
+    ends = extremes_of(index)
+    if not (is_vector and ends and (ends[0] >= 0) is True and isinstance(step, int)):
+        return None
+    a, b = (x.first + end * step for end in ends)
+    return Tensor(shape, x.dtype, None, (a, b) if step > 0 else (b, a))
 
 
 def gathered(x: Tensor, index: Tensor, axis: int) -> Tensor:
     """The index's shape takes the place of the axis."""
     shape = replaced(x.shape, axis, *index.shape)
     if not x.data or not is_small(shape) or not is_small(index.shape):
-        return drawn_from(x, shape)
+        even = as_progression(x) if index.data or index.extremes else None
+        return (even and _from_progression(even, index, axis, shape)) or drawn_from(x, shape)
     positions = stretched(index, index.shape)
     if x.rank == 1:
         return Tensor(shape, x.dtype, [chosen(x.data, position) for position in positions])
@@ -29,10 +54,16 @@ def gathered(x: Tensor, index: Tensor, axis: int) -> Tensor:
     return Tensor(shape, x.dtype, data)
 
 
+def _last_layer(x: Tensor, index: Tensor, axis: int) -> LastLayer | None:
+    is_last = index.data in ((-1,), (x.shape[axis] - 1,))
+    return LastLayer(axis) if is_last else None
+
+
 @onnx("Gather", "(Tensor data, Tensor indices, int axis = 0)", traits=Trait.CHECKS_CONTENTS)
 def onnx_gather(ctx: Context, data: Tensor, indices: Tensor, axis: int) -> Tensor:
     axis = axis_of(axis, data.rank)
     require_indices(ctx, indices, data.shape[axis])
+    ctx.derivation = _last_layer(data, indices, axis)
     return gathered(data, indices, axis)
 
 
@@ -51,6 +82,7 @@ def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
         # kernel corrects that only if it has elements to copy.
         has_elements = negate(is_empty((*x.shape, *index.shape)))
         ctx.assume(has_elements, "what is gathered along a later axis is not empty")
+    ctx.derivation = _last_layer(x, index, along)
     return gathered(x, index, along)
 
 
@@ -59,6 +91,7 @@ def paddle_index_select(ctx: Context, x: Tensor, index: Tensor, axis: int) -> Te
     axis = axis_of(axis, x.rank)
     count = column_length(ctx, index)
     require_indices(ctx, index, x.shape[axis], unless=is_empty(replaced(x.shape, axis)))
+    ctx.derivation = _last_layer(x, index, axis)
     return gathered(x, index.reshaped([count]), axis)
 
 

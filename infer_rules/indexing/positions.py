@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from constraints import Cond, Dim, DimExpr, eq, maximum, select
 from infer_rules import Context, Item, Shape, Tensor
 from infer_rules.core.fitting import is_empty
+from infer_rules.indexing.progression import even_step
+from infer_rules.indexing.spans import from_front
 
 MAX_CHOICES = 8  # a symbolic index chooses among no more elements than this
 
@@ -94,6 +96,8 @@ def chosen(items: Sequence[Item], position: Item) -> Item:
     if count and items.count(items[0]) == count:
         return items[0]
     dims = [item for item in items if isinstance(item, int | DimExpr)]
+    if isinstance(position, DimExpr) and count > 2 and (step := even_step(items)) is not None:
+        return dims[0] + from_front(count, position) * step
     if not isinstance(position, DimExpr) or not 0 < len(dims) == count <= MAX_CHOICES:
         return None
     result = dims.pop()
@@ -123,7 +127,7 @@ def element(x: Tensor, index: Sequence[Item]) -> Item:
         return None
     (axis,) = open_axes
     size = x.shape[axis]
-    if not isinstance(size, int) or size > MAX_CHOICES:
+    if not isinstance(size, int) or (size > MAX_CHOICES and size != len(x.data)):
         return None
     offsets = [offset_of(x.shape, (*index[:axis], i, *index[axis + 1 :])) for i in range(size)]
     return chosen([None if at is None else x.data[at] for at in offsets], index[axis])

@@ -12,12 +12,13 @@ from infer_rules import (
     axes_of,
     onnx,
     paddle,
-    replaced,
 )
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.tallies import LastLayer
+from infer_rules.elementwise.float_indices import FloatIndices
 from infer_rules.indexing.positions import element, require_positions
-from infer_rules.indexing.progression import Progression, integer_range
+from infer_rules.indexing.progression import as_progression, progression, shuffled
 from infer_rules.indexing.spans import INT32_MAX, Span
 from infer_rules.layout.elements import drawn_from
 
@@ -32,9 +33,7 @@ def sliced(ctx: Context, x: Tensor, spans: Mapping[int, Span], shape: Shape) -> 
         if shape == x.shape:
             return x
     if x.data is None or not is_small(shape):
-        if shape == x.shape:
-            return Tensor(shape, x.dtype, None, x.extremes)
-        return _subrange(x, spans, shape) if isinstance(x, Progression) else drawn_from(x, shape)
+        return _unlisted(ctx, x, spans, shape)
     if len(shape) == 1 and spans and spans[0].step == 1 and isinstance(spans[0].start, int):
         run = x.data[spans[0].start :][: shape[0]]
         return Tensor(shape, x.dtype, run if len(run) == shape[0] else None)
@@ -49,13 +48,26 @@ def sliced(ctx: Context, x: Tensor, spans: Mapping[int, Span], shape: Shape) -> 
     return Tensor(shape, x.dtype, data)
 
 
-def _subrange(x: Progression, spans: Mapping[int, Span], shape: Shape) -> Tensor:
-    """A slice along the only axis that is not 1 is evenly spaced too."""
+def _unlisted(ctx: Context, x: Tensor, spans: Mapping[int, Span], shape: Shape) -> Tensor:
+    """A slice whose elements cannot be listed. That of a progression is one too."""
+    if isinstance(x, FloatIndices) and x.is_whole:
+        return x.holding(sliced(ctx, x.known, spans, shape), shape)
+    if (even := as_progression(x)) is None:
+        return shuffled(x, shape) if shape == x.shape else drawn_from(x, shape)
+    first, steps = even.first, list(even.steps)
     for axis, span in spans.items():
-        if all(size == 1 for size in replaced(x.shape, axis) + replaced(shape, axis)):
-            first = x.first + span.position(0) * x.step
-            return integer_range(first, x.step * span.step, shape[axis], x.dtype).reshaped(shape)
-    return drawn_from(x, shape)
+        if steps[axis] != 0:
+            first += span.position(0) * steps[axis]
+            steps[axis] *= span.step
+    return progression(shape, x.dtype, first, steps, even.extremes if shape == x.shape else None)
+
+
+def _last_layer(spans: Mapping[int, Span], dropped: Sequence[int] = ()) -> LastLayer | None:
+    if len(spans) != 1:
+        return None
+    ((axis, (size, start, end, step, _)),) = spans.items()
+    to_the_end = end == size or (isinstance(end, int) and end >= INT32_MAX) or axis in dropped
+    return LastLayer(axis) if start in (-1, size - 1) and step == 1 and to_the_end else None
 
 
 def _check_counts(axes: Sequence[Dim], *bounds: Sequence[Dim]) -> None:
@@ -109,6 +121,7 @@ def paddle_slice(
     droppable = axes if -1 in infer_flags else range(input.rank)
     ctx.assume(all(axis in droppable for axis in decrease_axis), "each dropped axis is sliced")
     spans = paddle_spans(input, axes, starts, ends, (1,) * len(axes))
+    ctx.derivation = _last_layer(spans, decrease_axis)
     if not decrease_axis:
         return sliced(ctx, input, spans, span_shape(ctx, input, spans))
     # `x[i]` with a run-time i is written `i:i + 1` and flagged, so that -1:0 is the last element.
@@ -168,6 +181,7 @@ def onnx_slice(
         axis: _onnx_span(ctx, sizes[axis], *bound)
         for axis, bound in zip(axes_of(axes, data.rank), bounds, strict=True)
     }
+    ctx.derivation = _last_layer(spans)
     return sliced(ctx, data, spans, span_shape(ctx, data, spans))
 
 

@@ -41,7 +41,7 @@ class Span(NamedTuple):
         """Where the i-th selected element stands, counted from the front."""
         size, start, _, step, _ = self
         last = select(step > 0, size, size - 1)
-        return maximum(0, minimum(last, _from_front(size, start))) + i * step
+        return maximum(0, minimum(last, from_front(size, start))) + i * step
 
 
 def _opened(ctx: Context, size: Dim, bound: Dim) -> Dim:
@@ -52,7 +52,8 @@ def _opened(ctx: Context, size: Dim, bound: Dim) -> Dim:
     return 2 * ENDLESS if bound > 0 else -2 * ENDLESS
 
 
-def _from_front(size: Dim, bound: Dim) -> Dim:
+def from_front(size: Dim, bound: Dim) -> Dim:
+    """A position that may count from the end, counted from the front."""
     return select(bound >= 0, bound, bound + size)
 
 
@@ -87,6 +88,6 @@ def _covered(size: Dim, start: Dim, end: Dim, sticky: bool) -> Dim:
         return select(end_ahead, between(start_ahead, True), between(start_ahead, False))
     if isinstance(end_ahead, bool):
         return select(start_ahead, between(True, end_ahead), between(False, end_ahead))
-    first = _from_front(size, start)
+    first = from_front(size, start)
     first = maximum(0, minimum(first, size - 1) if sticky else first)
-    return maximum(0, minimum(size, _from_front(size, end)) - first)
+    return maximum(0, minimum(size, from_front(size, end)) - first)

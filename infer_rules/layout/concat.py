@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 
-from constraints import Cond, Dim, all_of, any_of, eq, maximum, minimum, negate, select, total
+from constraints import Cond, Dim, all_of, any_of, eq, negate, select, total
 from infer_rules import (
     Context,
     Item,
@@ -22,7 +22,7 @@ from infer_rules.core.contents import is_small
 from infer_rules.core.fitting import are_same, is_empty
 from infer_rules.indexing.coordinates import Coordinates
 from infer_rules.layout.axes import marked
-from infer_rules.layout.elements import extremes_of
+from infer_rules.layout.elements import extremes_of, joined_extremes
 
 _AGREE = "the joined tensors have the same size on every other axis"
 _MAX_COMPARED = 4
@@ -74,19 +74,13 @@ def _joined(parts: Sequence[Tensor], shape: Shape, axis: int) -> Tensor:
 
 
 def _joined_extremes(parts: Sequence[Tensor], axis: int) -> tuple[Dim, Dim] | None:
-    found: dict[tuple[Dim, Dim], None] = {}
+    present: dict[tuple[Dim, Dim], Cond] = {}
     for part in parts:
         if part.shape[axis] != 0:
-            if (extremes := extremes_of(part)) is None:
+            if (extremes := extremes_of(part)) is None or len(present) > _MAX_COMPARED:
                 return None
-            found[extremes] = None
-    if len(found) == 1:
-        return next(iter(found))
-    # The extremes of a part that may be empty need not be in the result.
-    present = all(part.shape[axis] == 0 or (part.shape[axis] >= 1) is True for part in parts)
-    if not present or not 0 < len(found) <= _MAX_COMPARED:
-        return None
-    return minimum(*[lo for lo, _ in found]), maximum(*[hi for _, hi in found])
+            present[extremes] = present.get(extremes, False) | (part.shape[axis] >= 1)
+    return joined_extremes([(condition, extremes) for extremes, condition in present.items()])
 
 
 def concatenated(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from constraints import Dim, DimExpr, maximum, minimum
+from constraints import Cond, Dim, DimExpr, maximum, minimum, select
 from infer_rules import Item, Shape, Tensor
 from infer_rules.core.contents import MAX_CONTENTS, Index, picked
+from infer_rules.indexing.progression import Extremes, shuffled
 
 Source = Callable[[Index], Sequence[int]]
 
@@ -22,6 +23,18 @@ def extremes_of(x: Tensor) -> tuple[Dim, Dim] | None:
         return None
     ends = (min(numbers), max(numbers)) if numbers else ()
     return minimum(*ends, *formulas), maximum(*ends, *formulas)
+
+
+def joined_extremes(parts: Sequence[tuple[Cond, Extremes]]) -> Extremes | None:
+    """The extremes of several parts together. Each counts only where its condition holds."""
+    if not 0 < len(parts) <= _MAX_COMPARED:
+        return None
+    (any_before, (lo, hi)), *rest = sorted(parts, key=lambda part: part[0] is not True)
+    for present, (least, most) in rest:
+        lo = select(present, select(any_before, minimum(lo, least), least), lo)
+        hi = select(present, select(any_before, maximum(hi, most), most), hi)
+        any_before = any_before | present
+    return lo, hi
 
 
 def uniform_item(x: Tensor) -> Item:
@@ -42,7 +55,7 @@ def drawn_from(x: Tensor, shape: Shape, data: Sequence[Item] | None = None) -> T
 def all_moved(x: Tensor, shape: Shape, source: Source) -> Tensor:
     """A result that holds every element of x, unless it is empty, and nothing else."""
     if x.data is None:
-        return Tensor(shape, x.dtype, None, x.extremes)
+        return shuffled(x, shape)
     result = picked(x, shape, source)
     return result if result.data is not None else Tensor(shape, x.dtype, None, extremes_of(x))
 

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from constraints import eq, negate, select
 from infer_rules import Context, Shape, Tensor, Trait, Unknown, broadcast_shapes, onnx, paddle
 from infer_rules.core.fitting import is_empty, require_stretches, stretches
+from infer_rules.core.tallies import Flow
+from infer_rules.elementwise.float_indices import FloatIndices
+from infer_rules.indexing.progression import Progression
 from infer_rules.layout.elements import all_moved
 from infer_rules.layout.reshape import Zero, from_target, may_be_marker
 
@@ -12,11 +15,18 @@ _STRETCHES = "each size is 1 or the size that it expands to"
 
 
 def expanded(x: Tensor, shape: Shape) -> Tensor:
-    return x if shape == x.shape else all_moved(x, shape, lambda index: index)
+    if shape == x.shape:
+        return x
+    if isinstance(x, Progression) and (steps := x.steps_in(shape)) is not None:
+        return x.moved(shape, steps)
+    if isinstance(x, FloatIndices):
+        return x.holding(expanded(x.known, shape) if x.is_whole else x.known, shape)
+    return all_moved(x, shape, lambda index: index)
 
 
 @paddle("expand", "(Tensor x, IntArray shape = {})", takes_unknown=True, traits=Trait.PURE)
 def paddle_expand(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
+    ctx.derivation = Flow.MOVED
     ctx.preserves_contents()
     if isinstance(x, Unknown):
         return from_target(ctx, x, shape, Zero.IS_ZERO)
@@ -36,6 +46,7 @@ def paddle_expand(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | U
 
 @paddle("expand_as", "(Tensor x, Tensor y = none, int64_t[] target_shape = {})")
 def paddle_expand_as(ctx: Context, x: Tensor, y: Tensor | None, target_shape: Shape) -> Tensor:
+    ctx.derivation = Flow.MOVED
     ctx.preserves_contents()
     ctx.require(y is not None or bool(target_shape), "y or target_shape gives the new shape")
     shape = target_shape if y is None else y.shape
@@ -55,6 +66,7 @@ def paddle_broadcast_tensors(ctx: Context, input: Sequence[Tensor]) -> list[Tens
 
 @onnx("Expand", "(Tensor input, IntArray shape)", since=8, traits=Trait.PURE)
 def onnx_expand(ctx: Context, input: Tensor, shape: Shape) -> Tensor:
+    ctx.derivation = Flow.MOVED
     ctx.preserves_contents()
     for entry in shape:
         ctx.require(entry >= 0, "no entry of the new shape is negative")

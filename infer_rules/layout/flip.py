@@ -4,6 +4,7 @@ from collections.abc import Container
 
 from infer_rules import Context, ModelError, Shape, Tensor, axes_of, onnx, paddle
 from infer_rules.core.contents import Index
+from infer_rules.core.tallies import Flow
 from infer_rules.layout.axes import are_constant, marked
 from infer_rules.layout.elements import all_moved, any_order, extremes_of
 
@@ -23,6 +24,7 @@ def flipped(x: Tensor, axes: Container[int]) -> Tensor:
 
 @paddle("flip", "(Tensor x, int[] axis)")
 def paddle_flip(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
+    ctx.derivation = Flow.MOVED
     ctx.require(len(set(axis)) == len(axis), "no axis stands twice")
     return flipped(x, axes_of(axis, x.rank, repeats=True))
 
@@ -38,6 +40,7 @@ def paddle_reverse(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
 
 @paddle("roll", "(Tensor x, IntArray shifts = {}, int64_t[] axis = {})")
 def paddle_roll(ctx: Context, x: Tensor, shifts: Shape, axis: Shape) -> Tensor:
+    ctx.derivation = Flow.MOVED
     ctx.require_equal(len(shifts), len(axis) or 1, "there is a shift for each axis")
     axes = axes_of(axis, x.rank, repeats=True)
     steps = [shift for shift in shifts if isinstance(shift, int)]

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from constraints import Dim, eq, implies, minimum, negate, select
+from constraints import Dim, eq, implies, minimum, negate, select, total
 from infer_rules import Context, Item, ModelError, Shape, Tensor, Trait, axes_of, onnx, paddle
 from infer_rules.core.contents import Index, indices, is_small, item_at
 from infer_rules.core.fitting import is_empty
 from infer_rules.elementwise.cast import scalar_as
+from infer_rules.indexing.progression import Extremes
 from infer_rules.layout.axes import are_constant, are_distinct, marked
+from infer_rules.layout.elements import extremes_of, joined_extremes
 
 Amounts: TypeAlias = Sequence[tuple[Dim, Dim]]  # before and after, for each axis
 
@@ -34,6 +36,21 @@ def _position(at: int, size: int, mode: str) -> int | None:
     return min(abs(at), max(2 * size - 2 - at, 0))
 
 
+def _padded_extremes(x: Tensor, amounts: Amounts, mode: str, value: Item) -> Extremes | None:
+    own = extremes_of(x)
+    flat = [amount for pair in amounts for amount in pair]
+    if own is None or any((amount >= 0) is not True for amount in flat):
+        return None
+    empty = is_empty(x.shape)
+    # Paddle fills the padding of an empty tensor with the value, in every mode.
+    filled = total(flat) >= 1 if mode == "constant" else empty
+    if filled is False:
+        return own
+    if not isinstance(value, Dim):
+        return None
+    return joined_extremes([(filled, (value, value)), (negate(empty), own)])
+
+
 def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) -> Tensor:
     if all(pair == (0, 0) for pair in amounts):
         ctx.preserves_contents()
@@ -46,9 +63,7 @@ def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) ->
     sizes = [size for size in x.shape if isinstance(size, int)]
     plain = len(flat) == 2 * x.rank and (mode == "constant" or min(flat) >= 0)
     if x.data is None or not plain or not is_small(shape):
-        # Paddle fills the padding of an empty tensor with the value, in every mode.
-        copied = x.extremes and plain and mode != "constant" and is_empty(x.shape) is False
-        return Tensor(shape, x.dtype, None, x.extremes if copied else None)
+        return Tensor(shape, x.dtype, None, _padded_extremes(x, amounts, mode, value))
 
     def item(index: Index) -> Item:
         places = zip(index, flat[::2], sizes, strict=True)
@@ -61,7 +76,7 @@ def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) ->
 
 def _as_element(ctx: Context, value: Item, x: Tensor) -> Item:
     """A pad value in x's type. It matters only beside known contents."""
-    return None if x.data is None else scalar_as(ctx, value, x.dtype)
+    return None if x.data is None and x.extremes is None else scalar_as(ctx, value, x.dtype)
 
 
 @paddle("pad", "(Tensor x, int[] paddings, Scalar(float) pad_value)", traits=Trait.CHECKS_CONTENTS)

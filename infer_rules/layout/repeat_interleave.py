@@ -2,6 +2,7 @@
 
 from constraints import Dim, DimExpr, total
 from infer_rules import Context, Tensor, axis_of, paddle, replaced
+from infer_rules.core.tallies import Measure, Tally
 from infer_rules.layout.elements import all_moved, extremes_of, some_moved
 
 _HAS_LAYER = "there is a layer to repeat"
@@ -47,7 +48,9 @@ def paddle_repeat_interleave_with_tensor_index(
         stated = output_size if size is None else size
         size = ctx.require_equal(output_size, stated, "the counts add up to output_size")
     elif size is None:
-        size = ctx.fresh("repeated", "the sum of the counts of repeats")
+        size = ctx.tallied(
+            Tally(Measure.SUM, operand=1), "repeated", "the sum of the counts of repeats"
+        )
     shape = replaced(x.shape, axis, size)
     counts = [count for count in repeats.data or () if isinstance(count, int)]
     if not x.data or len(counts) != length or sum(counts) != size:

@@ -1,6 +1,7 @@
 """Split and unbind: cut a tensor into pieces along one axis."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from constraints import Cond, Dim, UndecidedError, all_of, ceildiv, eq, implies, select, total
 from infer_rules import (
@@ -15,6 +16,7 @@ from infer_rules import (
     paddle,
     replaced,
 )
+from infer_rules.indexing.progression import Progression, progression
 from infer_rules.layout.axes import marked, size_at, with_size
 from infer_rules.layout.elements import some_moved
 from infer_rules.layout.reshape import may_be_marker
@@ -34,6 +36,12 @@ def pieces(x: Tensor, axis: int, lengths: Sequence[Dim]) -> list[Tensor]:
     if x.data is None and x.extremes is None:
         made = {n: Tensor(replaced(x.shape, axis, n), x.dtype) for n in set(lengths)}
         return [made[length] for length in lengths]
+    if isinstance(x, Progression):
+        starts = accumulate(lengths, initial=0)
+        return [
+            progression(replaced(x.shape, axis, n), x.dtype, x.first + at * x.steps[axis], x.steps)
+            for n, at in zip(lengths, starts, strict=False)
+        ]
     if not all(isinstance(length, int) for length in lengths):
         x = Tensor(x.shape, x.dtype, None, x.extremes)
     found, start = [], 0

@@ -6,6 +6,7 @@ from math import prod
 from constraints import Dim, UndecidedError, eq
 from infer_rules import Context, Shape, Tensor, Trait, axes_of, onnx, paddle
 from infer_rules.core.call import check_rank
+from infer_rules.core.tallies import Flow
 from infer_rules.layout.axes import are_constant, marked, require_where, with_ones, without_marked
 from infer_rules.layout.elements import any_order
 
@@ -25,6 +26,7 @@ def _ones_dropped(shape: Sequence[Dim], axes: Container[int]) -> Shape:
 @paddle("squeeze", "(Tensor x, IntArray axis = {})", traits=Trait.PURE | Trait.VARIABLE_RANK)
 def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     """Paddle keeps a named axis whose size is not 1."""
+    ctx.derivation = Flow.RESHAPED
     ctx.preserves_contents()
     axes = axes_of(axis, max(x.rank, 1), repeats=True) or range(x.rank)
     shape = list(x.shape)
@@ -42,6 +44,7 @@ def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
     ctx.preserves_contents()
     shape = data.shape
     if not axes:
+        ctx.derivation = Flow.RESHAPED
         return data.reshaped(_ones_dropped(shape, range(len(shape))))
     reason = "a squeezed axis has size 1"
     marks = marked(ctx, axes, len(shape), repeats=True)
@@ -53,6 +56,7 @@ def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
     require_where(ctx, marks, [eq(size, 1) for size in shape], reason)
     kept = without_marked(ctx, shape, axes, marks)
     # If no axis that may be named has size 1, the contents do not fit.
+    ctx.derivation = Flow.RESHAPED
     return data.reshaped(kept) if prod(kept) == data.numel else any_order(data, kept)
 
 
@@ -71,6 +75,7 @@ def unsqueezed(ctx: Context, shape: Shape, axes: Shape) -> Shape:
 @paddle("unsqueeze", "(Tensor x, IntArray axis = {})", traits=Trait.PURE)
 def paddle_unsqueeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     """Paddle adds the axes one after another."""
+    ctx.derivation = Flow.RESHAPED
     ctx.preserves_contents()
     shape = x.shape
     for one in axis:
@@ -80,4 +85,5 @@ def paddle_unsqueeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
 
 @onnx("Unsqueeze", "(Tensor data, IntArray axes)", traits=Trait.PURE)
 def onnx_unsqueeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
+    ctx.derivation = Flow.RESHAPED
     return data.reshaped(unsqueezed(ctx, data.shape, axes))

@@ -1,6 +1,7 @@
 """Tile: repeat a whole tensor along each axis."""
 
 from infer_rules import Context, Shape, Tensor, Trait, onnx, paddle
+from infer_rules.core.tallies import Flow
 from infer_rules.layout.elements import all_moved
 
 
@@ -16,11 +17,13 @@ def tiled(ctx: Context, x: Tensor, repeats: Shape) -> Tensor:
 
 @paddle("tile", "(Tensor x, IntArray repeat_times = {})", traits=Trait.PURE)
 def paddle_tile(ctx: Context, x: Tensor, repeat_times: Shape) -> Tensor:
+    ctx.derivation = Flow.MOVED
     extra = len(repeat_times) - x.rank
     return tiled(ctx, x.reshaped((1,) * extra + x.shape), (1,) * -extra + repeat_times)
 
 
 @onnx("Tile", "(Tensor input, IntArray repeats)", since=6, traits=Trait.PURE)
 def onnx_tile(ctx: Context, input: Tensor, repeats: Shape) -> Tensor:
+    ctx.derivation = Flow.MOVED
     ctx.require_equal(len(repeats), input.rank, "there is a count of repeats for each axis")
     return tiled(ctx, input, repeats)

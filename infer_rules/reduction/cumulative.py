@@ -1,9 +1,12 @@
 """Cumulative ops: each element folds those before it along an axis."""
 
 from constraints import Dim, eq, total
-from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle
+from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import indices, is_small, item_at
+from infer_rules.core.tallies import RunningSum
+from infer_rules.indexing.progression import progression
 from infer_rules.layout.axes import marked
+from infer_rules.layout.elements import uniform_item
 from infer_rules.reduction.reduce import Fold, folded, product
 
 _MAX_SCANNED = 32  # each element folds its own prefix, which is quadratic
@@ -21,7 +24,7 @@ def scanned(
     if fold is None or not shape or not x.dtype.is_integer:
         return x.like()
     if x.data is None or not is_small(shape) or shape[along] > _MAX_SCANNED:
-        return _counted(x, along, exclusive) if fold is total else x.like()
+        return _counted(x, along, exclusive, reverse) if fold is total else x.like()
     data = []
     for index in indices(shape):
         at = index[along]
@@ -31,11 +34,18 @@ def scanned(
     return Tensor(shape, x.dtype, data)
 
 
-def _counted(x: Tensor, axis: int, exclusive: bool) -> Tensor:
+def _counted(x: Tensor, axis: int, exclusive: bool, reverse: bool) -> Tensor:
     """Sums of a tensor of ones count positions, as a range does."""
-    if x.extremes != (1, 1) or x.dtype.bits < 32:
+    if uniform_item(x) != 1 or x.dtype.bits < 32:
         return x.like()
-    return Tensor(x.shape, x.dtype, None, (1 - exclusive, x.shape[axis] - exclusive))
+    lo, hi = 1 - exclusive, x.shape[axis] - exclusive
+    steps = replaced((0,) * x.rank, axis, -1 if reverse else 1)
+    return progression(x.shape, x.dtype, hi if reverse else lo, steps, (lo, hi))
+
+
+def _running_sum(x: Tensor, axis: Dim, ends_early: bool) -> RunningSum | None:
+    is_plain = x.shape and isinstance(axis, int) and not ends_early
+    return RunningSum(axis_of(axis, x.rank)) if is_plain else None
 
 
 def _flat(ctx: Context, x: Tensor, axis: Dim, flatten: bool) -> tuple[Tensor, Dim]:
@@ -55,7 +65,9 @@ def paddle_cumsum(
 ) -> Tensor:
     # Paddle copies a tensor of one element, even where the sum is exclusive.
     fold = None if exclusive and (x.numel >= 2) is not True else total
-    return scanned(ctx, *_flat(ctx, x, axis, flatten), fold, exclusive, reverse)
+    x, axis = _flat(ctx, x, axis, flatten)
+    ctx.derivation = _running_sum(x, axis, exclusive or reverse)
+    return scanned(ctx, x, axis, fold, exclusive, reverse)
 
 
 @paddle("logcumsumexp", f"(Tensor x, int axis = -1, bool flatten = false, {_FLAGS})")
@@ -83,6 +95,7 @@ def paddle_cumulative_extreme(
 @onnx("CumSum", f"(Tensor x, Scalar(int) axis, {_FLAGS})", since=11)
 def onnx_cumsum(ctx: Context, x: Tensor, axis: Dim, exclusive: bool, reverse: bool) -> Tensor:
     x.ranked_at_least(1)
+    ctx.derivation = _running_sum(x, axis, exclusive or reverse)
     return scanned(ctx, x, axis, total, exclusive, reverse)
 
 

@@ -32,6 +32,7 @@ from infer_rules import (
 )
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.tallies import Flow
 from infer_rules.layout.axes import are_constant, marked, require_where, with_size, without_marked
 
 Fold: TypeAlias = Callable[[Sequence[Dim]], Dim | None]
@@ -162,6 +163,11 @@ def type_unless_empty(ctx: Context, x: Tensor, usual: DType, if_empty: DType) ->
     return usual
 
 
+def _keeps_numbers(source: DType, target: DType) -> bool:
+    """Paddle casts the elements before it adds them."""
+    return source in (target, DType.BOOL) or (source is DType.INT32 and target is DType.INT64)
+
+
 _SUM_OPTIONS = "DataType dtype = none, bool keepdim = false"
 _PLAIN = "(Tensor x, IntArray axis = {}, bool keepdim = false)"
 _FIXED = "(Tensor x, int64_t[] axis = {}, bool keepdim = false)"
@@ -178,6 +184,7 @@ def paddle_sum(ctx: Context, x: Tensor, axis: Shape, dtype: DType | None, keepdi
     dtype = dtype or summed_type(x.dtype)
     if dtype is not DType.INT64:
         dtype = type_unless_empty(ctx, x, dtype, x.dtype)
+    ctx.derivation = Flow.SUMMED if fold and _keeps_numbers(x.dtype, dtype) else None
     return reduction(ctx, x, axis, keepdim, dtype, fold)
 
 
@@ -235,6 +242,7 @@ def _onnx_rule(fold: Fold | None) -> Callable[..., Tensor | Unknown]:
             return Tensor((), data.dtype) if is_scalar and data.dtype else data
         if noop_with_empty_axes and not axes:
             return data if fold else data.like()
+        ctx.derivation = Flow.SUMMED if fold is total else None
         return reduction(ctx, data, axes, keepdims, fold=fold, repeats=True)
 
     return rule

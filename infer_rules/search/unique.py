@@ -5,6 +5,7 @@ from itertools import groupby
 from constraints import Dim, minimum
 from infer_rules import Context, DType, Shape, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.tallies import Measure, Tally
 from infer_rules.layout.elements import uniform_item
 
 
@@ -18,7 +19,8 @@ def _count(ctx: Context, x: Tensor, axis: int, consecutive: bool) -> Dim:
             slices.setdefault(index[axis], []).append(item)
         found = [tuple(items) for items in slices.values()]
         return len(list(groupby(found)) if consecutive else set(found))
-    return ctx.fresh("distinct", "the number of distinct elements", minimum(1, size), size)
+    tally = Tally(Measure.DISTINCT, when=not consecutive and size == x.numel)
+    return ctx.tallied(tally, "distinct", "the number of distinct elements", minimum(1, size), size)
 
 
 def distinct(

@@ -15,11 +15,13 @@ from heapq import heappop, heappush
 from constraints import Cond, Condition, ContradictionError, Dim, DimExpr, eq, substitute
 from infer_rules import ShapeOrData, SymshapeError, Unknown
 from infer_rules.core.call import Outcome
+from infer_rules.core.context import Statement
 from symshape.analysis.fact_index import FactIndex, Order
 from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
 from symshape.analysis.refinement import MAX_ROUNDS, is_far_limit, rerun_narrowed
 from symshape.analysis.repeated_ops import ValueNumbering
+from symshape.analysis.shared_counts import SharedCounts
 from symshape.ir.graph import Op, Value, run_order
 
 _NOTHING = Outcome(())
@@ -46,6 +48,7 @@ class IncrementalRefinement:
         self._numbering = ValueNumbering(
             inference.outcomes, inference.answers.__getitem__, self._for_numbering
         )
+        self._counts = SharedCounts(inference.program, inference.outcomes, inference.get)
         self._repeated: dict[Op, list[tuple[DimExpr, DimExpr]]] = {}
         self._earlier_symbol: dict[str, Dim] = {}
         # Each size that the numbering has read: its simplest form, and the values that have it.
@@ -121,6 +124,8 @@ class IncrementalRefinement:
                 renumber.add(op)
             if is_watchful and not self._must_retry:
                 self._must_retry = self._bears_on_retries(op)
+        gone, come = map(_as_outcome, self._counts.update(touched))
+        self._replace(self._useful(gone, -1), self._useful(come, 1))
         if not numbered:  # It takes two fresh symbols to repeat one. From then on, number all ops.
             renumber = set(outcomes) if len(self._fresh) > 1 else set()
         self._find_repeats(renumber)
@@ -299,6 +304,12 @@ class IncrementalRefinement:
                     seen.add(reader)
                     heappush(queue, (run_order(reader), reader))
         return stated
+
+
+def _as_outcome(facts: Iterable[Fact]) -> Outcome:
+    return Outcome(
+        (), tuple([Statement(f.condition, f.reason, f.kind == "assumption") for f in facts])
+    )
 
 
 def _names(formulas: Iterable[Dim | Cond]) -> frozenset[str]:

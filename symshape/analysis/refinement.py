@@ -91,11 +91,14 @@ class Refinement:
             outcome = self.outcomes[op]
             if outcome.statements or outcome.fresh or outcome.cause:
                 self._record(op, outcome)
+        self._share_counts()
         self.solved: Solved = self._solve(earlier.solved if earlier else None)
         for number in range(1, MAX_ROUNDS):
             count = len(self.facts)
             self._retry_unknown(f"r{number}")
             self._share_symbols()
+            if self._retried:
+                self._share_counts()
             if len(self.facts) == count:
                 break
             self.solved = self._solve()
@@ -200,6 +203,17 @@ class Refinement:
             self._retried |= answers
             if len(replaced) == len(op.results):
                 self.outcomes[op] = outcome
+
+    def _share_counts(self) -> None:
+        if not self.fresh:
+            return
+        from symshape.analysis.shared_counts import SharedCounts  # most models never need it
+
+        counts = SharedCounts(self.inference.program, self.outcomes, self._unrefined)
+        for fact in counts.update({op for _, op in self.fresh.values()})[1]:
+            if (key := (fact.condition, fact.kind == "assumption")) not in self._stated:
+                self._stated.add(key)
+                self.facts.append(fact)
 
     def _share_symbols(self) -> None:
         makers = [op for op in {op for _, op in self.fresh.values()} if self.outcomes[op].fresh]

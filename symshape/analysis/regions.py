@@ -202,7 +202,7 @@ class Nest:
             self.answers[value] = pinned.get(value, answer)
 
     def _note(self, op: Op, outcome: Outcome, operands: Operands, scope: _Scope, run: Run) -> None:
-        run.fresh += outcome.fresh
+        run.fresh += [fresh._replace(origin=fresh.origin or op) for fresh in outcome.fresh]
         if broken := self._state(op, outcome.statements, scope, run):
             raise blamed(ShapeError(f"it requires that {broken[0].reason}"), op, operands)
 

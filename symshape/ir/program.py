@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -11,6 +11,7 @@ from weakref import WeakSet
 from infer_rules import DType, ModelError, ShapeOrData
 from infer_rules.core.call import NEWEST, Call
 from infer_rules.core.signature import Role
+from infer_rules.core.tallies import Histogram
 from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.ordering import check_visible, hoist, to_hoist
 from symshape.ir.pickling import flattened, parts_of
@@ -38,6 +39,9 @@ class Observer(Protocol):
 
 class Program:
     """A tensor program. Get one from `symshape.load` or from a `Builder`."""
+
+    # A reader sets this if it can count, on demand, the elements of a constant that it left unread.
+    histogram: Callable[[Program, Value], Histogram | None] | None = None
 
     def __init__(self, dialect: str = "", source: Any = None, path: Path | None = None) -> None:
         self.block = Block()

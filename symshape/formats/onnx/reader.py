@@ -25,7 +25,7 @@ from symshape.formats.onnx.messages import (
 )
 from symshape.formats.onnx.metadata import trusted_labels
 from symshape.formats.onnx.order import sorted_nodes
-from symshape.formats.onnx.tensors import TensorReader
+from symshape.formats.onnx.tensors import TensorReader, stored_histogram
 from symshape.formats.onnx.types import claim_of, fixed_type, innermost_tensor, input_of, labels
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Claim, Program
@@ -94,6 +94,7 @@ class _Reader:
     def __init__(self, model: ModelProto, path: Path | None, writable: bool, *, sort: bool) -> None:
         self.model, self.writable, self.sort = model, writable, sort
         self.program = Program("onnx", model, path)
+        self.program.histogram = stored_histogram
         self.tensors = TensorReader(path)
         self.functions = Functions(model)
         self.frame = Frame(self.program.versions)
@@ -195,7 +196,7 @@ class _Reader:
                 else:
                     key += (attribute.name, self._attribute(attribute))
             call = calls.get(key) or calls.setdefault(key, self._call(node))
-            source = node if self.writable else None
+            source = node if self.writable or key[0] == "Constant" else None
             for value in append(block, call, operands, names, node.name, source, regions).results:
                 if visible.setdefault(value.name, value) is not value:
                     self._define(value, hidden)

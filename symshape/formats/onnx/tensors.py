@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import struct
+from collections import Counter
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,21 @@ from typing import Any
 from infer_rules import DType, Item, ModelError, Tensor
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import NUMBERED_DTYPES
+from infer_rules.core.tallies import Histogram
 from symshape.formats.onnx.messages import SparseTensorProto, TensorProto
+from symshape.ir.graph import Value
+from symshape.ir.program import Program
 from symshape.support.files import beside
 
 MAX_INDEX_ITEMS = 1024
 MAX_OTHER_ITEMS = 16
+MAX_COUNTED_ITEMS = 2**22  # a constant is read this far, but only if an op counts its elements
 
 # The code for `struct`, the field of the typed form, and how many items are worth reading.
 _LAYOUTS = {
     DType.INT64: ("q", "int64_data", MAX_INDEX_ITEMS),
     DType.INT32: ("i", "int32_data", MAX_INDEX_ITEMS),
-    DType.BOOL: ("B", "int32_data", MAX_OTHER_ITEMS),
+    DType.BOOL: ("B", "int32_data", MAX_INDEX_ITEMS),
     DType.INT8: ("b", "int32_data", MAX_OTHER_ITEMS),
     DType.INT16: ("h", "int32_data", MAX_OTHER_ITEMS),
     DType.UINT8: ("B", "int32_data", MAX_OTHER_ITEMS),
@@ -71,12 +76,21 @@ class TensorReader:
         zero: Item = 0.0 if values.dtype.is_float else 0
         return Tensor(dims, values.dtype, [given.get(i, zero) for i in range(prod(dims))])
 
-    def _contents(self, proto: TensorProto, dtype: DType, count: int) -> tuple[Any, ...] | None:
+    def histogram(self, proto: TensorProto) -> Histogram | None:
+        dtype, count = element_type(proto.data_type, proto.name), prod(proto.dims)
+        if dtype not in _LAYOUTS or count > MAX_COUNTED_ITEMS:
+            return None
+        items = self._contents(proto, dtype, count, wanted=True)
+        return None if items is None else Counter(items)
+
+    def _contents(
+        self, proto: TensorProto, dtype: DType, count: int, *, wanted: bool = False
+    ) -> tuple[Any, ...] | None:
         code, field, _ = _LAYOUTS[dtype]
         layout = f"<{count}{code}"
         if proto.data_location:  # external
-            is_small = dtype.is_integer or len(proto.dims) <= 1
-            raw = self._external(proto, struct.calcsize(layout)) if is_small else None
+            wanted = wanted or not dtype.is_float or len(proto.dims) <= 1
+            raw = self._external(proto, struct.calcsize(layout)) if wanted else None
             if raw is None:
                 return None
         else:
@@ -105,6 +119,21 @@ class TensorReader:
                 return file.read(length) or None
         except (OSError, ValueError, OverflowError):
             return None
+
+
+def stored_histogram(program: Program, value: Value) -> Histogram | None:
+    """How often each element stands in an initializer, or in the tensor of a Constant node."""
+    stored, op = value.source, value.defining_op
+    if op:
+        if op.name != "onnx.Constant" or op.source is None:
+            return None
+        stored = next((a.t for a in op.source.attribute if a.name == "value"), None)
+    if not isinstance(stored, TensorProto):
+        return None
+    reader = TensorReader(program.path)
+    # An edit may have given the op another value.
+    is_current = not op or reader.dense(stored) == op.attributes.get("value")
+    return reader.histogram(stored) if is_current else None
 
 
 def _check_dims(dims: tuple[int, ...], name: str) -> None:

@@ -3,7 +3,7 @@ from itertools import product
 import pytest
 from hypothesis import strategies as st
 
-from constraints import evaluate, parse_dim, symbol
+from constraints import evaluate, minimum, parse_dim, symbol
 from infer_rules import DType, Tensor
 from infer_rules.core.call import Call
 from tests.rules.elementwise.drawing import run, scalar, vector
@@ -155,6 +155,6 @@ def test_extremes_alone_do_not_tell_where_an_element_stands():
     assert run("onnx.Slice", shuffled, vector(1), vector(END)).extremes is None
 
 
-def test_a_slice_of_a_folded_range_has_no_extremes():
+def test_a_slice_of_a_folded_range_has_the_extremes_of_its_rows():
     grid = run("onnx.Range", scalar(0), scalar(2 * n), scalar(1)).reshaped([n, 2])
-    assert run("onnx.Slice", grid, vector(1), vector(END)).extremes is None
+    assert run("onnx.Slice", grid, vector(0), vector(3)).extremes == (0, 2 * minimum(n, 3) - 1)

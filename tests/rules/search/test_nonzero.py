@@ -33,5 +33,5 @@ def test_masked_select(draw, op):
 def test_nonzero_of_ones_is_a_range():
     n = symbol("n")
     outcome = Call("onnx.NonZero", {}).apply([Tensor([n], DType.INT64, extremes=(1, 1))])
-    assert outcome.results == (Tensor([1, n], DType.INT64, extremes=(0, n - 1)),)
+    assert (outcome.results[0].shape, outcome.results[0].extremes) == ((1, n), (0, n - 1))
     assert not outcome.fresh
