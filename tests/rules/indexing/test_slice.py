@@ -157,4 +157,4 @@ def test_extremes_alone_do_not_tell_where_an_element_stands():
 
 def test_a_slice_of_a_folded_range_has_the_extremes_of_its_rows():
     grid = run("onnx.Range", scalar(0), scalar(2 * n), scalar(1)).reshaped([n, 2])
-    assert run("onnx.Slice", grid, vector(0), vector(3)).extremes == (0, 2 * minimum(n, 3) - 1)
+    assert run("onnx.Slice", grid, vector(0), vector(3)).extremes == (0, 2 * minimum(n - 1, 2) + 1)

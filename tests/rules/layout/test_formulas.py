@@ -89,9 +89,10 @@ def test_the_extremes_of_a_range_survive_on_the_way_to_an_index():
     assert result("onnx.Transpose", rows) == Tensor((s, b), DType.INT64, extremes=(0, s - 1))
 
 
-def test_concat_drops_the_extremes_of_a_part_that_may_be_empty():
+def test_concat_counts_a_part_only_where_it_is_not_empty():
     positions = Tensor((s,), DType.INT64, extremes=(0, s - 1))
-    assert result("onnx.Concat", positions, ints(7), axis=0).extremes is None
+    lo, hi = result("onnx.Concat", positions, ints(7), axis=0).extremes
+    assert (str(lo), str(hi)) == ("0 if s >= 1 else 7", "max(7, s - 1)")
 
 
 def test_concat_takes_many_operands():

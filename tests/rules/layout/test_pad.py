@@ -65,7 +65,7 @@ def test_center_crop_pad(draw, op):
     return dict(input_data=x, shape=shape, axes=named or None)
 
 
-def test_the_padding_of_a_tensor_that_may_be_empty_has_no_known_extremes():
+def test_the_padding_of_a_tensor_that_may_be_empty_may_hold_the_pad_value():
     x = Tensor((1, 1, 1, 1, symbol("n")), DType.INT32, extremes=(0, 3))
     call = Call("paddle.pad3d", dict(paddings=[0, 1, 0, 0, 0, 0], mode="reflect", pad_value=7.0))
-    assert call.apply([x]).results[0].extremes is None
+    assert str(call.apply([x]).results[0].extremes[1]) == "3 if n >= 1 else 7"
