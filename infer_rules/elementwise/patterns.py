@@ -27,9 +27,7 @@ def broadcast_progressions(shape: Shape, operands: Sequence[Tensor]) -> list[Pro
     """All the operands as progressions of this shape."""
     found = []
     for x in operands:
-        even = as_progression(x)
-        steps = even and even.steps_in(shape)
-        if even is None or steps is None:
+        if (even := as_progression(x)) is None or (steps := even.steps_in(shape)) is None:
             return None
         found.append(even if even.shape == shape else even.moved(shape, steps))
     return found

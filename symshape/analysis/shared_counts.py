@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from constraints import Cond, Condition, Dim, DimExpr, eq, implies, interval, total
 from infer_rules import ShapeOrData, SymshapeError, Tensor, Trait
-from infer_rules.core.call import Outcome
+from infer_rules.core.call import Operands, Outcome
 from infer_rules.core.context import Fresh
 from infer_rules.core.tallies import Derivation, Flow, Histogram, Listed, Measure, Tally
 from symshape.analysis import summaries
@@ -68,7 +68,8 @@ class SharedCounts:
                 changed[key] = None
         for op in sorted(makers & self._outcomes.keys(), key=run_order):
             changed |= dict.fromkeys(self._enter(op))
-        old, new = [], []
+        old: list[Fact] = []
+        new: list[Fact] = []
         for key in changed:
             old += self._facts.pop(key, ())
             if group := self._groups[key]:
@@ -105,7 +106,7 @@ class SharedCounts:
             # The symbols stand for the elements of a short integer result.
             items = getattr(self._answer(op.results[0]), "data", None) or [None]
             if all(isinstance(item, Dim) for item in items):
-                own.append((total(items), Tally(Measure.SUM), op.results[0]))  # type: ignore[arg-type]
+                own.append((total(items), Tally(Measure.SUM), op.results[0]))
         for formula, tally, value in own:
             summary = value and self._summary(value)
             if summary and (amount := summaries.measured(summary, tally.measure)):
@@ -132,13 +133,16 @@ class SharedCounts:
             )
         return summary
 
+    def _operands(self, op: Op) -> Operands:
+        return [None if value is None else self._answer(value) for value in op.operands]
+
     def _outcome(self, op: Op) -> Outcome | None:
         """Outcomes inside a region are not kept, so there the rule runs again."""
         self._consulted.add(op)
         if op.regions or op in self._outcomes:
             return self._outcomes.get(op)
         with suppress(SymshapeError):
-            return op.call.apply([value and self._answer(value) for value in op.operands])
+            return op.call.apply(self._operands(op))
         return None
 
     def _step(self, value: Value) -> Step | None:
@@ -148,7 +152,7 @@ class SharedCounts:
         how: Derivation | None = Flow.RESHAPED if Trait.RESHAPE in op.traits else outcome.derivation
         if isinstance(how, Listed) or (how is None and not outcome.copies):
             return None
-        operands = [each and self._answer(each) for each in op.operands]
+        operands = self._operands(op)
         place = summaries.varying_operand(operands) if how is Flow.ELEMENTWISE else 0
         x, result = None if place is None else operands[place], self._answer(value)
         if place is None or not (isinstance(x, Tensor) and isinstance(result, Tensor)):
