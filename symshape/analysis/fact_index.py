@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from math import inf
 from typing import Any, NamedTuple
 
 from constraints import (
@@ -34,7 +35,7 @@ Order = tuple[Any, ...]  # a symbol's place; it starts with 0 for an input's, an
 
 EVERY_SYMBOL = ""  # stands for all names, since no symbol has this one
 
-_MAX_FACTS = 64  # A question that needs more gets the one store of all the facts.
+_MAX_FACTS = 64  # A question that needs more gets a store that it shares with others.
 _MAX_STEPS = 4  # how far a nearby store follows a chain of bounds, such as `c <= b`, `b <= a`
 _MAX_ELIMINATED = 8  # facts in a bucket that passes on its consequences
 _MAX_KEPT = 256  # stores that outlive a change of the facts
@@ -64,6 +65,7 @@ class FactIndex:
         self._links_to: defaultdict[str, set[str]] = defaultdict(set)
         self._dirty: set[str] = set()
         self._slices: dict[tuple[frozenset[str], bool], Slice] = {}
+        self._groups: dict[str, Slice] = {}  # the large ones, by each of their symbols
         self._everything: Slice | None = None
         self._store_of = lru_cache(_MAX_KEPT)(_store_of)
 
@@ -96,7 +98,7 @@ class FactIndex:
                     changed.add(name)
                     waiting += self._eliminate(name)
         if changed:
-            self._slices, self._everything = {}, None
+            self._slices, self._groups, self._everything = {}, {}, None
             changed.add(EVERY_SYMBOL)
         return changed
 
@@ -219,31 +221,45 @@ class FactIndex:
     def slice(self, names: frozenset[str], *, nearby: bool = False) -> Slice:
         """A store of the facts that bear on these symbols. A nearby one may be incomplete."""
         if (names, nearby) not in self._slices:
-            found = self._gathered(names, None) or (nearby and self._gathered(names, _MAX_STEPS))
-            if not found and not self._everything:
-                store = _store_of(*self._with_order(self._stated))
-                self._everything = Slice(store, frozenset([EVERY_SYMBOL]), True)
-            self._slices[names, nearby] = found or self._everything  # type: ignore[assignment]
+            self._slices[names, nearby] = (
+                self._gathered(names, _MAX_FACTS)
+                or (self._gathered(names, _MAX_FACTS, _MAX_STEPS) if nearby else None)
+                or self._shared(names)
+            )
         return self._slices[names, nearby]
 
-    def _gathered(self, names: frozenset[str], steps: int | None) -> Slice | None:
+    def _shared(self, names: frozenset[str]) -> Slice:
+        """A large store serves many questions: that of one group of linked buckets, or of all."""
+        if all(map(self.may_clash, names)):
+            first = min(names)
+            if first not in self._groups and (found := self._gathered(frozenset([first]), inf)):
+                self._groups |= dict.fromkeys(found.names, found)
+            if names <= self._groups[first].names:
+                return self._groups[first]
+        if self._everything is None:
+            store = _store_of(*self._with_order(self._stated))
+            self._everything = Slice(store, frozenset([EVERY_SYMBOL]), True)
+        return self._everything
+
+    def _gathered(self, names: frozenset[str], most: float, steps: float = inf) -> Slice | None:
         """Walk through the buckets, breadth first. None if they hold too many facts."""
         facts: set[Condition] = set()
         seen, level, depth, is_complete = set(names), set(names), 0, True
         while level:
             reached: set[str] = set()
             for name in level:
-                if steps is not None and depth >= steps and self.is_only_bounded(name):
+                if depth >= steps and self.is_only_bounded(name):
                     is_complete = False
                     continue
                 bucket, links = self._buckets.get(name, ()), self._links_to.get(name, ())
-                if len(facts) + len(bucket) > _MAX_FACTS or len(links) > _MAX_FACTS:
+                if len(facts) + len(bucket) > most or len(links) > most:
                     return None
                 facts.update(bucket)
                 reached.update(links, [atom.name for fact in bucket for atom in fact.symbols])
             level, depth = reached - seen, depth + 1
             seen |= level
-        return Slice(self._store_of(*self._with_order(facts)), frozenset(seen), is_complete)
+        solve = self._store_of if len(facts) <= _MAX_FACTS else _store_of  # Keep only small ones.
+        return Slice(solve(*self._with_order(facts)), frozenset(seen), is_complete)
 
     def _with_order(
         self, facts: Iterable[Condition]

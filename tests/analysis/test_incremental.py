@@ -194,3 +194,10 @@ def test_of_two_equal_symbols_the_one_whose_op_runs_first_is_kept():
     build.program.set_operand(second.defining_op, 0, sizes)  # This moves the third op up.
     build.program.set_operand(second.defining_op, 0, x)
     assert analysis.refined(second) == analysis.get_shape_or_data(third)
+
+
+def test_many_facts_on_the_inputs_are_solved_without_those_of_fresh_symbols(experts, monkeypatch):
+    analysis, build, x, y, _ = experts
+    monkeypatch.setattr(fact_index, "_MAX_FACTS", 1)
+    build.op("onnx.MatMul", x, y)
+    assert analysis.is_equal("n", "m")
