@@ -170,7 +170,10 @@ class SharedCounts:
             if outcome and isinstance(outcome.derivation, Listed):
                 histogram: Histogram | None = outcome.derivation.read()
             else:
-                histogram = read(self._program, value) if read else None
+                is_stored = (
+                    Trait.CONSTANT in op.traits if op else value not in value.block.arguments
+                )
+                histogram = read(self._program, value) if read and is_stored else None
             if not histogram:
                 return None
             self._constants[key] = summaries.of_constant(histogram)

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from infer_rules import ModelError
+from infer_rules.core.tallies import Histogram
 from symshape.formats.base import Format
 from symshape.formats.metadata import read_metadata
 from symshape.formats.registry import all_formats
+from symshape.ir.graph import Value
 from symshape.ir.program import Program
 from symshape.support.files import HEAD_BYTES
 from symshape.support.memory import collector_paused
@@ -32,7 +35,7 @@ _MISTAKES = {
 def load(model: Any) -> Program:
     """Read a path, an ONNX `ModelProto`, an `onnx_ir` model, or a live Paddle program.
 
-    Weights are never read. An unusable model raises ModelError.
+    A weight is read only if an op counts its elements. An unusable model raises ModelError.
     """
     return read(model, writable=True)
 
@@ -57,7 +60,36 @@ def read(model: Any, *, writable: bool, copy: bool = False) -> Program:
         program.source = program.block.source = None
         for value in *program.block.arguments, *program.block.constants:
             value.source = None
+        if program.histogram:
+            program.histogram = _SecondReading(model)
     return program
+
+
+class _SecondReading:
+    """Counts the elements of a constant after the program has let go of its file."""
+
+    def __init__(self, model: Any) -> None:
+        self._model = model
+
+    @cached_property
+    def _constants(self) -> tuple[Program, dict[object, Value]]:
+        twin = read(self._model, writable=True)
+        values = [*twin.block.constants]
+        for op in twin.walk():
+            values += [*op.results, *[x for r in op.regions for x in r.block.constants]]
+        return twin, {_place_of(value): value for value in values}
+
+    def __call__(self, program: Program, value: Value) -> Histogram | None:
+        if program.path and not program.path.is_file():  # A pipe can be read only once.
+            return None
+        twin, constants = self._constants
+        same = constants.get(_place_of(value))
+        return twin.histogram(twin, same) if same and twin.histogram else None
+
+
+def _place_of(value: Value) -> object:
+    """It is the same in every reading of a model."""
+    return value.name, (op := value.defining_op or value.block.parent) and op.id
 
 
 def _from_path(path: Path, writable: bool) -> Program:

@@ -196,7 +196,7 @@ class _Reader:
                 else:
                     key += (attribute.name, self._attribute(attribute))
             call = calls.get(key) or calls.setdefault(key, self._call(node))
-            source = node if self.writable or key[0] == "Constant" else None
+            source = node if self.writable else None
             for value in append(block, call, operands, names, node.name, source, regions).results:
                 if visible.setdefault(value.name, value) is not value:
                     self._define(value, hidden)
