@@ -25,6 +25,7 @@ OPERATORS = {
     ast.In: lambda x, members: z3.Or([x == member for member in members]),
 }
 PICKS = {"min": operator.le, "max": operator.ge, "broadcast": lambda x, y: y == 1}
+ROOT = z3.Function("root", z3.IntSort(), z3.IntSort())
 
 
 def term(text, defined):
@@ -55,9 +56,7 @@ def term(text, defined):
                 sides = list(map(build, [left, *others]))
                 return z3.And([OPERATORS[type(op)](*sides[i : i + 2]) for i, op in enumerate(ops)])
             case ast.Call(ast.Name("floor"), [ast.BinOp(radicand, ast.Pow())]):
-                x, root = build(radicand), z3.FreshInt()
-                defined.extend([root >= 0, root * root <= x, x < (root + 1) * (root + 1)])
-                return root
+                return ROOT(build(radicand))
             case ast.Call(ast.Name(name), args):
                 arms = list(map(build, args))
                 if name == "broadcast":
@@ -68,10 +67,22 @@ def term(text, defined):
     return build(ast.parse(text, mode="eval").body)
 
 
+def meaning_of_roots(statements):
+    """What makes each use of ROOT an integer square root."""
+    parts, seen = list(statements), set()
+    for part in parts:
+        if z3.is_app(part) and part.get_id() not in seen:
+            seen.add(part.get_id())
+            parts += part.children()
+            if part.decl().eq(ROOT):
+                x = z3.If(part.arg(0) > 0, part.arg(0), 0)
+                yield z3.And(part >= 0, part * part <= x, x < (part + 1) * (part + 1))
+
+
 def counterexample(*statements):
     solver = z3.Solver()
     solver.set("rlimit", 200_000)
-    solver.add(z3.Int("a") >= 0, z3.Int("b") >= 0, *statements)
+    solver.add(z3.Int("a") >= 0, z3.Int("b") >= 0, *statements, *meaning_of_roots(statements))
     return solver.model() if solver.check() == z3.sat else None
 
 

@@ -1,5 +1,8 @@
 """The form of the answers that people read most, and limits that drawn examples do not reach."""
 
+from itertools import product
+from math import inf
+
 import pytest
 
 from constraints import evaluate, minimum, symbol
@@ -147,3 +150,51 @@ def test_a_quotient_that_vanishes_at_large_sizes_is_not_assumed_to_be_positive(n
     outcome = applied(name, floats(6, 4), ints(3 // s, -1))
     assert all(evaluate(item.condition, {"s": 224}) for item in outcome.statements)
     assert [evaluate(size, {"s": 224}) for size in outcome.results[0].shape] == [6, 4]
+
+
+@pytest.mark.parametrize("name", ["onnx.Reshape", "paddle.reshape"])
+@pytest.mark.parametrize("entry", [s % h, b * (s % 8), -s % h, -s % 8, minimum(s % h, 5)])
+def test_a_remainder_in_the_target_may_be_zero(name, entry):
+    outcome, sizes = applied(name, floats(6, 4), ints(entry, -1)), {"b": 2, "s": 224, "h": 7}
+    assert all(evaluate(item.condition, sizes) for item in outcome.statements)
+    assert [evaluate(size, sizes) for size in outcome.results[0].shape] == [6, 4]
+
+
+k, m = symbol("k", -inf), symbol("m", -inf)
+RESHAPES = [("onnx.Reshape", {}), ("onnx.Reshape", {"allowzero": 1}), ("paddle.reshape", {})]
+
+
+@pytest.mark.parametrize(("name", "attributes"), RESHAPES)
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [
+        ((k, 4), (b * s, 4)),
+        ((b, k), (b, 4 * s)),
+        ((k, s, b), (4, s, b)),
+        ((2, b, 2, k), (2, b, 2, s)),
+    ],
+)
+def test_the_element_count_gives_a_lone_run_time_entry(name, attributes, target, expected):
+    """The rule's answer on constants is the reference; other tests hold that to the runtimes."""
+    operands = floats(b, s, 4), ints(*target)
+    outcome = applied(name, *operands, **attributes)
+    assert outcome.results[0].shape == expected
+    for point in product(range(4), range(4), range(-2, 13)):
+        sizes = dict(zip("bsk", point, strict=True))
+        broken = [item for item in outcome.statements if not evaluate(item.condition, sizes)]
+        constants = [x.mapped(lambda dim, sizes=sizes: evaluate(dim, sizes)) for x in operands]
+        try:
+            shape = result(name, *constants, **attributes).shape
+        except ShapeError:
+            assert broken, sizes
+            continue
+        assert all(item.assumed for item in broken), sizes
+        assert not broken or 0 in point[:2], sizes
+        assert broken or shape == tuple(evaluate(size, sizes) for size in expected), sizes
+
+
+def test_the_cases_of_several_run_time_entries_do_not_pile_up():
+    x = floats(b, s, 4)
+    for target in (k, m), (m, 2, k), (k, -1, m):
+        x = result("onnx.Reshape", x, ints(*target))
+        assert max(getattr(size, "weight", 1) for size in x.shape) <= 16

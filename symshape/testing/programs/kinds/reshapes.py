@@ -45,6 +45,13 @@ def to_any_target(s: Scope, x: Value) -> Value:
     return s.op("Reshape reshape", x, target, rank=len(target))
 
 
+@kind(TENSOR, 0.4)
+def to_a_remainder(s: Scope, x: Value) -> Value:
+    """An entry that is often 0, and so copies a size."""
+    entry = s.op("Mod remainder", s.plain_size(), s.plain_size())
+    return s.op("Reshape reshape", x, [entry, -1], rank=2)
+
+
 @kind(TENSOR, 0.5)
 def flattened(s: Scope, x: Value) -> Value:
     axis = s.axis(x)
