@@ -6,17 +6,17 @@ Most models state no such equality, and then sympy is never imported.
 from __future__ import annotations
 
 from constraints.algebra.conditions import eq, ne
-from constraints.algebra.logic import negate
+from constraints.algebra.logic import conjuncts, negate
 from constraints.proving import linear
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import InconsistentError, Line, Solution
-from constraints.terms.nodes import AND, EQ, FLOOR, OR, Atom, Condition, DimExpr
+from constraints.terms.nodes import AND, EQ, FLOOR, NE, OR, Atom, Condition, DimExpr
 from constraints.terms.polynomial import degree
 
 
 def complete(solution: Solution) -> None:
     """Add what follows to the solved form. Raises InconsistentError if the facts prove to clash."""
-    for find in _only_options, _only_factors, _values_from_linear_system:
+    for find in _only_options, _proved_conclusions, _only_factors, _values_from_linear_system:
         if lines := find(solution):
             solution.extend(lines)
     rows = linear.inequalities([line.condition for line in solution.rest])
@@ -60,6 +60,26 @@ def _only_options(solution: Solution) -> list[Line]:
         if len(plain) == 1 and plain[0].kind is EQ and stated.issuperset(map(negate, others)):
             found.append(Line(plain[0], source))
     return found
+
+
+def _proved_conclusions(solution: Solution) -> list[Line]:
+    """For each fact such as `a*b != c or x == y`, its equality if the other facts prove it."""
+    found = []
+    for fact, source in solution.rest:
+        equalities = [option for option in fact.args if fact.kind is OR and option.kind is EQ]
+        if len(equalities) != 1 or equalities[0].depth or not _has_product_premise(fact):
+            continue
+        from constraints.proving.refutation import refutes
+
+        related = [f for f, _ in solution.rest if f.symbols <= fact.symbols and not f.partial]
+        if refutes(map(solution.ranges.narrow, [*related, negate(equalities[0])])):
+            found.append(Line(equalities[0], source))
+    return found
+
+
+def _has_product_premise(fact: Condition) -> bool:
+    parts = [part for option in fact.args for part in conjuncts(option)]
+    return any(part.kind is NE and degree(part.args[0]) > 1 for part in parts)
 
 
 def _only_factors(solution: Solution) -> list[Line]:

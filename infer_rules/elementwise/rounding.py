@@ -8,12 +8,16 @@ is an assumption. Otherwise it is a fresh symbol between the numbers that they m
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import ceil, floor, isfinite, log2, trunc
+from math import ceil, floor, isfinite, lcm, log2, trunc
 from typing import NamedTuple
 
 from constraints import (
+    FLOOR,
+    Atom,
     Cond,
     Dim,
+    DimExpr,
+    Rewriter,
     all_of,
     ceildiv,
     divisible,
@@ -22,6 +26,7 @@ from constraints import (
     implies,
     isqrt,
     maximum,
+    quotient,
     select,
     symbol_names,
     truncdiv,
@@ -35,6 +40,7 @@ from infer_rules.elementwise.integers import common_factor, within
 
 _SMALL = "a computed size is too small for rounding errors to change it"
 _ROUNDED = "a size that is computed in floats"
+_WHOLE = "a quotient that is whole is not rounded"
 _GREATEST_FLOAT16 = 65504
 _ERROR_PARTS = 2**20
 
@@ -83,8 +89,33 @@ def whole(ctx: Context, dtype: DType, x: float | Computed, direction: Direction)
     size = ctx.fresh("rounded", _ROUNDED, least, most)
     if unrounded is not False:
         plain = eq(size, direction.of_ratio(estimate.numerator, estimate.denominator))
-        ctx.bound(implies(unrounded, plain), "a quotient that is whole is not rounded")
+        ctx.bound(implies(unrounded, plain), _WHOLE)
+    elif isinstance(size, DimExpr) and (meant := _meant_quotient(estimate)) is not None:
+        _bound_where_whole(ctx, estimate, size, meant)
     return size
+
+
+def _meant_quotient(x: Estimate) -> Dim | None:
+    """What the ratio is if the divisions in it leave no remainder: `7*b*(h//7) / h` gives `b`."""
+    if isinstance(x.numerator, int) or isinstance(x.denominator, int):
+        return None
+    steps: dict[Atom, int] = {}
+    for atom in *x.numerator.children, *x.denominator.children:
+        if atom.kind is FLOOR and isinstance(divisor := atom.args[1], int):
+            steps |= {size: lcm(steps.get(size, 1), divisor) for size in atom.symbols}
+    multiples = Rewriter({size.name: step * size.expr for size, step in steps.items()})
+    bottom = multiples(x.denominator)
+    meant = None if bottom == 0 else quotient(multiples(x.numerator), bottom)
+    return meant if meant is None or symbol_names(meant).isdisjoint(a.name for a in steps) else None
+
+
+def _bound_where_whole(ctx: Context, x: Estimate, size: Dim, meant: Dim) -> None:
+    """Other ops may require the divisions to be exact. Then the store can drop the symbol."""
+    unrounded = all_of(eq(remainder, 0) for remainder in x.remainders)
+    is_zero = not x.absolute and eq(meant, 0)
+    is_whole = eq(x.numerator, meant * x.denominator) & (unrounded | is_zero)
+    if is_whole is not False and ctx.assume_limit(_steps_fit(x), _SMALL):
+        ctx.bound(implies(is_whole, eq(size, meant)), _WHOLE)
 
 
 def _of_ratio(ctx: Context, dtype: DType, x: Ratio, direction: Direction) -> Dim | None:
