@@ -188,7 +188,7 @@ class Refinement:
             self._retry(op, _RESTART, op.results)
 
     def _retry_unknown(self, suffix: str) -> None:
-        """Ops that could not decide get another try."""
+        """If some rule could not decide, run the ops with unknown results under the facts."""
         if self.facts and any(self.outcomes[op].cause for op in self._undecided):
             for op in self.inference.program.ops:
                 if lost := [v for v in op.results if isinstance(self.answer(v), Unknown)]:
@@ -216,11 +216,13 @@ class Refinement:
                 self.facts.append(fact)
 
     def _share_symbols(self) -> None:
+        """State that the fresh symbols of ops which repeat each other are equal."""
         makers = [op for op in {op for _, op in self.fresh.values()} if self.outcomes[op].fresh]
         counts = Counter(op.call for op in makers)
-        numbering = ValueNumbering(self.outcomes, self._unrefined, self.answer)
+        unrefined = self._unrefined if self._retried else self.inference.answers.__getitem__
+        numbering = ValueNumbering(self.outcomes, unrefined, self.answer)
         repeats = numbering.update(op for op in makers if counts[op.call] > 1)
-        for op in sorted(repeats, key=run_order):
+        for op in sorted(filter(repeats.get, repeats), key=run_order):
             earlier = repeats[op]
             for ours, theirs in numbering.repeated_symbols(op, earlier) if earlier else ():
                 same = eq(ours, theirs)

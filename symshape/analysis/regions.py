@@ -156,7 +156,7 @@ class Nest:
                 run.error = error
             return run
         self.unreached.add(block)
-        # Whatever is said of a region that never runs is true, so say what looks natural.
+        # No answer in a region that never runs can be wrong, so infer it without its condition.
         scope, run = _Scope(self._runner.guard, *kind), Run((), outer.guard.rank)
         if not scope.trial:
             with suppress(SymshapeError):
@@ -184,7 +184,7 @@ class Nest:
                     outcome = runner.outcome(op, operands, self._suffix)
                 self._note(op, outcome, operands, scope, run)
             except SymshapeError as error:
-                if isinstance(error, ShapeError):  # that the op cannot run may rest on assumptions
+                if isinstance(error, ShapeError):  # The refusal may rest on assumptions.
                     self._state(op, cast(Sequence[Statement], error.assumed), scope, run)
                 self.abandoned[block] = block.ops[number:]
                 self._abandon(
