@@ -32,5 +32,6 @@ class Rewrites:
         return [name for name, changes in passes.items() if changes]
 
     def _is_copy(self, old, new):
+        """Whether the reader of an op's result now reads that op's own first operand."""
         op = self._makers[old]
-        return op.name.lower().endswith((".reshape", ".expand")) and self._operands[op][0] is new
+        return not op.regions and self._operands[op][:1] == [new]

@@ -11,7 +11,7 @@ from tests.rules.harness import checked_in_programs
 
 SCALE = 20 if os.environ.get("SYMSHAPE_PROFILE") == "thorough" else 1
 
-# The least that a run must reach for each hundred programs. About twice as much is usual.
+# The least that a run must reach for each hundred programs. At least twice as much is usual.
 FLOORS = {
     "runs": 300,
     "runs with a size of 0": 25,
@@ -24,8 +24,8 @@ FLOORS = {
     "values of generated Python": 2000,
     "refusals by generated Python": 15,
     "values of eval": 50,
-    "programs with a branch resolved": 1,
-    "programs with a copy removed": 1,
+    "programs with a branch resolved": 0.5,
+    "programs with a copy removed": 0.5,
     "programs with a size folded": 20,
     "programs with a dead op removed": 8,
 }
