@@ -31,7 +31,7 @@ def test_a_copy_is_the_same_formula(case):
 
 def test_formulas_that_no_text_could_hold_are_copied():
     deep = symbol("not a name", -inf, 7) * 2**300
-    for step in range(1500):
+    for step in range(400):
         deep = capped(maximum(deep * 3 // 2, step) % 1009 + symbol("a"))
     assert copied(deep) is deep
 

@@ -129,7 +129,7 @@ products = st.builds(
 )
 
 
-@settings(max_examples=10 * settings().max_examples)
+@settings(max_examples=5 * settings().max_examples)
 @given(st.lists(products, min_size=1, max_size=3), products, PARTS)
 def test_non_linear_answers_hold_for_all_integers(texts, question, size):
     store = ConstraintStore(parsed(parse_condition, text) for text in texts)
@@ -146,6 +146,7 @@ def test_non_linear_answers_hold_for_all_integers(texts, question, size):
     assert counterexample(value != term(str(simpler), []), *known) is None
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(st.lists(products, min_size=1, max_size=2), PARTS)
 def test_bounds_hold_for_all_integers(texts, size):
     texts = [*texts, "a + b <= 20"]

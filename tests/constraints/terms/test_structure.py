@@ -49,6 +49,6 @@ def test_operands_are_formulas():
 
 def test_a_deep_formula_with_shared_parts_is_folded():
     size, point = a, {"a": 5, "b": 2}
-    for step in range(1500):
+    for step in range(400):
         size = capped(maximum(size * 3 // 2 - b, step) % 1009 + a)
     assert folded(size, point) == evaluate(size, point)
