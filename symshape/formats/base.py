@@ -55,9 +55,12 @@ class Format:
     # For files that are often passed by mistake: a pattern for their start, and what to say.
     mistakes: Mapping[bytes, str] = MappingProxyType({})
 
-    def has(self, method: str) -> bool:
-        """Whether the format implements this part."""
-        return getattr(type(self), method) is not getattr(Format, method)
+    def check_writable(self, program: Program, method: str) -> None:
+        """Refuse before any work is done, if the format lacks the method or there is no source."""
+        if self.name and getattr(type(self), method) is getattr(Format, method):
+            raise self.missing(method)
+        if program.source is None:
+            raise ModelError("only a model that was loaded can be written, and this one was built")
 
     def missing(self, verb: str) -> ModelError:
         return ModelError(f"symshape cannot {verb} a program in the format {self.name!r}")

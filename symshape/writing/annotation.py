@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any
 
 from constraints import Condition, Dim, Printer, identifier, substitute, symbol
-from infer_rules import ModelError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.contracts.contract import Contract
 from symshape.formats.base import Inputs
@@ -42,8 +41,7 @@ def annotate(
 def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     """Annotate, in place, what the analysed program was read from."""
     program, format = analysis.program, format_of(analysis.program)
-    if program.source is None:
-        raise ModelError("only a model that was loaded can be written, and this one was built")
+    format.check_writable(program, "annotate")
     printer = Printer(analysis.symbol_names())
     is_edited = program.is_edited
     notes = format.annotate(analysis, printer)

@@ -65,10 +65,7 @@ def simplify_source(
     program, format = analysis.program, format_of(analysis.program)
     if target not in TARGETS:
         raise ModelError(no_such("target", target, TARGETS))
-    if format.name and not format.has("write"):
-        raise format.missing("write")
-    if program.source is None:
-        raise ModelError("only a model that was loaded can be written, and this one was built")
+    format.check_writable(program, "write")
     if target == "tvm":
         check_format(program)
     analysis = analysis.with_exact_formulas_if_needed()
