@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from constraints.algebra.arithmetic import total
 from constraints.algebra.division import ceildiv
-from constraints.algebra.extrema import maximum, minimum
+from constraints.algebra.extrema import arms_of, maximum, minimum
 from constraints.algebra.rewriting import Rewriter
 from constraints.terms.interning import make_expr
 from constraints.terms.nodes import EQ, GE, MAX, MIN, SELECT, Atom, Dim, DimExpr, walk, weight_of
-from constraints.terms.polynomial import all_terms, is_constant_floor, split
+from constraints.terms.polynomial import all_terms, is_constant_floor, linear_atoms, split
 
 _MAX_STEPS = 40
 _MAX_DIVISOR = 8
@@ -47,7 +47,10 @@ def summation(term: Dim, index: DimExpr, count: Dim) -> Dim | None:
             return None
         nodes = walk([part.term]) if isinstance(part.term, DimExpr) else ()
         inner = next((n for n in nodes if isinstance(n, Atom) and n.depth and i in n.symbols), None)
-        if inner is None:
+        if chunks := _of_chunks(part, i):
+            sums.append(chunks[0])
+            parts.append(part._replace(term=chunks[1]))
+        elif inner is None:
             if (found := _of_polynomial(part, i)) is None:
                 return None
             sums.append(found)
@@ -58,6 +61,38 @@ def summation(term: Dim, index: DimExpr, count: Dim) -> Dim | None:
         if not parts:
             return whole if weight_of(whole := total(sums)) <= _MAX_WEIGHT else None
     return None
+
+
+def _of_chunks(part: _Part, i: Atom) -> tuple[Dim, Dim] | None:
+    """The sum of a summand that is the size of a chunk, and what is left of the term.
+
+    Chunk i has `max(0, min(width, length - stride*i))` rows. Every chunk is full until the rows
+    run out, so the first n hold `min(width*n, all that the chunks hold)`.
+    """
+    for atom, factor in linear_atoms(part.term) if isinstance(part.term, DimExpr) else ():
+        if atom.kind is not MAX or len(atom.args) != 2 or 0 not in atom.args:
+            continue
+        arms = [arm for each in atom.args if each != 0 for arm in arms_of(each, MIN)]
+        widths = [arm for arm in arms if not _mentions(arm, i)]
+        if len(arms) != 2 or len(widths) != 1:
+            continue
+        (width,), (rest,) = widths, [arm for arm in arms if _mentions(arm, i)]
+        slope, length = split(rest, i)
+        if _mentions(slope, i) or _mentions(length, i):
+            continue
+        if width == (stride := -slope):
+            whole = length
+        elif isinstance(width, int) and isinstance(stride, int) and 0 < width < stride:
+            whole = width * (length // stride) + minimum(width, length % stride)
+        else:
+            continue
+        before, after = [maximum(0, minimum(whole, width * n)) for n in (part.start, part.stop)]
+        return factor * (after - before), part.term - factor * atom.expr
+    return None
+
+
+def _mentions(size: Dim, i: Atom) -> bool:
+    return isinstance(size, DimExpr) and i in size.symbols
 
 
 def _by_residue(part: _Part, i: Atom, quotient: Atom) -> list[_Part]:

@@ -19,6 +19,7 @@ from constraints.solving.solution import Solution
 from constraints.terms.nodes import (
     BROADCAST,
     EQ,
+    FLOOR,
     GE,
     MAX,
     MIN,
@@ -26,10 +27,11 @@ from constraints.terms.nodes import (
     Atom,
     Cond,
     Condition,
+    Dim,
     DimExpr,
     Node,
 )
-from constraints.terms.polynomial import as_limit, combined, linear_atoms, scaled
+from constraints.terms.polynomial import as_limit, combined, linear_atoms, quotient, scaled, split
 
 _MAX_TRIED = 16  # facts tried against one comparison
 _MAX_ARMS = 4
@@ -99,14 +101,27 @@ class Simplifier(Rewriter):
             return rebuilt
         if atom.kind is BROADCAST:
             return next((arm for arm in atom.args if self._holds(ge(arm, 2))), rebuilt)
-        if atom.kind in (MIN, MAX) and self._inequalities:
+        if atom.kind in (MIN, MAX) and (self._inequalities or atom.partial):
             arms = list(atom.args)
             for arm in atom.args:
                 sides = [(o, arm) if atom.kind is MAX else (arm, o) for o in arms if o is not arm]
-                if any(self._holds(ge(*pair)) for pair in sides):
+                if any(self._is_at_least(*pair) for pair in sides):
                     arms.remove(arm)
             return extremum(atom.kind, tuple(arms))
         return rebuilt
+
+    def _is_at_least(self, a: Dim, b: Dim) -> bool:
+        """It also knows that `d*(x//d)` lies between `x - d + 1` and `x` if d is positive."""
+        if self._holds(ge(a, b)):
+            return True
+        gap = a - b
+        if not (isinstance(gap, DimExpr) and gap.partial):
+            return False
+        for atom in [atom for monomial, _ in gap.terms for atom in monomial if atom.kind is FLOOR]:
+            (x, d), (k, rest) = atom.args, split(gap, atom)
+            if isinstance(times := quotient(k, d), int) and self._holds(ge(d, 1)):
+                return all(self._holds(ge(rest + times * end, 0)) for end in (x, x - d + 1))
+        return False
 
     def _decided(self, condition: Condition) -> Cond:
         if (decided := self._limit(condition)) is not None:

@@ -1,14 +1,17 @@
 """Reading and changing an array, whether it holds exact items or a length and an element.
 
 An element's sizes are formulas in the item's `POSITION`, and `ANY_SIZE` where nothing is known.
+An element has contents only if every item has just those.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from constraints import Cond, Dim, DimExpr, eq, select, substitute
 from infer_rules import Context, DType, Shape, ShapeOrData, Tensor, TensorArray, Unknown
+from infer_rules.core.call import MAX_NAMED_ITEMS
 from infer_rules.core.values import ANY_SIZE, ITEM_MARK, POSITION, Ragged, element_with, varies
 
 MAX_ITEMS = 256  # a longer array keeps only its length and its element
@@ -110,7 +113,22 @@ def item_at(array: TensorArray, position: Dim, any_size: Callable[[], Dim]) -> S
     element = element_of(array)
     if element is None:
         return Unknown("an array with no items is read", array.dtype)
+    if isinstance(element, Tensor):
+        return _with_contents(element, array.items, position) if array.items else element
     return outline(_at(element, position), lambda size: any_size() if varies(size) else size)
+
+
+def _with_contents(element: Tensor, items: Sequence[ShapeOrData], position: Dim) -> Tensor:
+    """The item at a computed position, with its contents if the items hold a few integers."""
+    rows = [x.data or () if isinstance(x, Tensor) else () for x in items]
+    numbers = [[n for n in row if isinstance(n, int | DimExpr)] for row in rows]
+    if any(len(row) != element.numel for row in numbers) or sum(map(len, rows)) > MAX_NAMED_ITEMS:
+        return element
+    data = numbers[0]
+    for at, (before, row) in enumerate(pairwise(numbers), 1):
+        changes = zip(before, row, data, strict=True)
+        data = [old if a == b else select(at <= position, b, old) for a, b, old in changes]
+    return Tensor(element.shape, element.dtype, data)
 
 
 def read(ctx: Context, array: TensorArray, position: Dim) -> ShapeOrData:

@@ -139,7 +139,8 @@ class Repetition:
     def _count(self, trips: Trips) -> None:
         ctx, entered, most = self._ctx, self._entered, trips.most
         if trips.exact and self._entry_known and most is not None:
-            self.trips, self._last = select(entered, most, 0), most - 1
+            self.trips = maximum(most, 0) if entered == (most >= 1) else select(entered, most, 0)
+            self._last = most - 1
             return
         least = int(entered is True and self._entry_known)
         self.trips = self._fresh_count(least, None if most is None else select(entered, most, 0))

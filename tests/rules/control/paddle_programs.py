@@ -67,6 +67,16 @@ def nested_appends(x, y, n):
     return [ops.array_to_tensor(array, 0, True)[0]]
 
 
+def chunks_joined(x, y, n):
+    """An offset steps through the rows, and the last chunk may be shorter."""
+    rows = paddle.shape(x)[:1]
+
+    def step(start, done):
+        return [start + 3, paddle.concat([done, paddle.slice(x, [0], [start], [start + 3])])]
+
+    return nn.while_loop(lambda start, done: start < rows, step, [number(0), y])[1:]
+
+
 def popped_and_sliced(x, y, n):
     array = create_array("float32", [x, y, x, y])
     first = ops.array_pop(array, 0)

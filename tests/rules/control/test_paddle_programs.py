@@ -18,6 +18,7 @@ EXPECTED = {
     "written_in_one_arm": ["y_0 if n_0 >= 3 else x_0", "7 if n_0 >= 3 else 2"],
     "items_that_grow": ["max(x_0, x_0 + max(0, n_0) - 1)"],
     "nested_appends": ["(n_0*n_0 - n_0)//2 + 1 if n_0 >= 1 else 1"],
+    "chunks_joined": ["x_0 + y_0"],
     "popped_and_sliced": ["x_0", "y_0", "x_0", "y_0", "1"],
     "asserted": ["x_0"],
     "layer_in_python": ["x_0 + y_0"],
