@@ -31,7 +31,9 @@ def runner(saved, every_value):
         try:
             arrays = session.run(names, feeds)
         except Exception as error:  # noqa: BLE001  (onnxruntime's errors have no common base)
-            return Refused(str(error))
+            # Scan fails on every input if onnxruntime's own inference has no rank for its body's
+            # outputs. The same model runs once that rank is declared.
+            return Refused(str(error), is_void="must have the shape set" in str(error))
         return {n: observed(x, whole=n in outputs) for n, x in zip(names, arrays, strict=True)}
 
     return run

@@ -21,7 +21,7 @@ class Array(NamedTuple):
 
 class Refused(NamedTuple):
     message: str
-    is_void: bool = False  # the run tells nothing of the model, as when the runtime crashes
+    is_void: bool = False  # it tells nothing of the inputs, as when the runtime crashes
 
 
 class Case(NamedTuple):
@@ -64,7 +64,7 @@ def in_child(format, saved, feeds, every_value):
     try:
         run = import_module(f"tests.differential.{format}_runs").runner(saved, every_value)
     except Exception as error:  # noqa: BLE001  (runtimes refuse with every kind of error)
-        return [Refused(f"it does not load: {error}")] * len(feeds)
+        return [Refused(f"it does not load: {error}", is_void=True)] * len(feeds)
     return list(map(run, feeds))
 
 

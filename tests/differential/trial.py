@@ -71,10 +71,18 @@ class Trial:
     def _check_contradiction(self, error):
         """Any part may find that the shapes contradict each other, if the model never runs."""
         for case, arrays in self._good:
-            if not _skips_an_empty_operand(case, arrays, error):
+            if not self._skips_an_empty_operand(case, arrays):
                 message = f"it runs at {case.sizes}, but: {error}"
                 raise Fault(f"{self.part} finds a contradiction", message) from error
         self.counts["contradictory programs"] += 1
+
+    def _skips_an_empty_operand(self, case, arrays):
+        """onnxruntime's Concat does not check an empty operand, a corner in docs/limits.md.
+
+        A U-Net of the wrong height thus runs at batch 0, and is rightly called contradictory.
+        """
+        joins = any(step.op.startswith("Concat") for step in self.recipe.body.walk())
+        return joins and not case.is_usual and runs.has_an_empty_tensor(arrays)
 
     def _sizes_in(self, case, arrays):
         sizes = self._promise.input_sizes(case.feeds)
@@ -227,14 +235,6 @@ class Trial:
         # The operands of an op in a region are not seen, so they may be empty too.
         inner = self.recipe.body.walk()[len(self.recipe.body.steps) :]
         return runs.has_an_empty_tensor(wanted) or any(s.op == "ConcatFromSequence" for s in inner)
-
-
-def _skips_an_empty_operand(case, arrays, error):
-    """onnxruntime's Concat does not check an empty operand, which is a corner in docs/limits.md.
-
-    A U-Net of the wrong height thus runs at batch 0, and is rightly called contradictory.
-    """
-    return runs.has_an_empty_tensor(arrays) and not case.is_usual and "onnx.Concat" in str(error)
 
 
 def _admits(size, real):
