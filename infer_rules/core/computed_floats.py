@@ -50,13 +50,12 @@ class Estimate(NamedTuple):
 
 
 class Root(NamedTuple):
-    """The square root of a size's float, to within the last bit. An exact root is not rounded."""
+    """The square root of a float, to within the last bit. An exact root is not rounded."""
 
-    radicand: Dim
-    precision: int
+    radicand: Estimate
 
     def mapped(self, change: Callable[[Dim], Dim]) -> Root:
-        return Root(change(self.radicand), self.precision)
+        return Root(self.radicand.mapped(change))
 
 
 Computed: TypeAlias = Ratio | Estimate | Root

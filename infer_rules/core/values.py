@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from constraints import Dim, DimExpr, symbol
 from infer_rules.core.computed_floats import Computed
+from infer_rules.core.computed_floats import Ratio as Ratio  # Pickles of release 0.1.0 name it.
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
 

@@ -33,7 +33,7 @@ def estimated(x: float | Computed, dtype: DType) -> Estimate | None:
         return None
     precision = ALL_PRECISIONS[dtype]
     if isinstance(x, Root):
-        return _of_root(x)
+        return _of_root(x.radicand)
     if not isinstance(x, Ratio) and not isfinite(x):
         return None
     numerator, denominator = x if isinstance(x, Ratio) else x.as_integer_ratio()
@@ -47,19 +47,36 @@ def estimated(x: float | Computed, dtype: DType) -> Estimate | None:
     return after_rounding(scaled, dtype)
 
 
-def _of_root(x: Root) -> Estimate:
-    """A root is less than 1 above the integer root. That of a negative number is a NaN."""
-    whole, error = isqrt(x.radicand), 2.0 ** (2 - x.precision)
-    return Estimate(
-        whole,
-        1,
-        relative=error,
-        absolute=1 + error,
-        precision=x.precision,
-        numerators=(x.radicand,),
-        divisors=() if (x.radicand >= 0) is True else (x.radicand + 1,),
-        remainders=(x.radicand - whole * whole,),
+def square_root(x: Estimate, dtype: DType) -> Root | None:
+    """The root's own error is booked on the radicand, where it counts twice."""
+    if dtype not in PRECISION or x.absolute:
+        return None
+    if (x.numerator >= 0) is not True:  # The root of a negative number is a NaN.
+        if not is_usually_positive(x.numerator):
+            return None
+        x = x._replace(divisors=(*x.divisors, x.numerator + 1))
+    error = 2.0 ** (2 - PRECISION[dtype])
+    relative = (x.relative + error + x.relative * error) * _SLACK
+    return Root(x._replace(relative=relative, precision=min(x.precision, PRECISION[dtype])))
+
+
+def _of_root(x: Estimate) -> Estimate:
+    """The root of x is less than 1 above the integer root."""
+    whole = isqrt(x.numerator // x.denominator)
+    return x._replace(
+        numerator=whole,
+        denominator=1,
+        absolute=1 + x.relative,
+        remainders=_union(x.remainders, (x.numerator - whole * whole * x.denominator,)),
     )
+
+
+def power(x: Estimate, exponent: int, dtype: DType) -> Estimate | None:
+    """For an exponent from 2 up. A math library may be off by the whole last bit."""
+    result: Estimate | None = x
+    for _ in range(exponent - 1):
+        result = result and multiply(result, x, dtype)
+    return result and after_rounding(result, dtype)
 
 
 def of_unknown_type(x: Computed) -> Estimate | None:

@@ -1,4 +1,4 @@
-"""Powers. Math libraries differ in the last bit, so only exact powers are followed."""
+"""Powers. Math libraries differ in the last bit, so of constants only exact powers are known."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from infer_rules import (
     paddle,
 )
 from infer_rules.core.contents import is_small, stretched
-from infer_rules.elementwise import ratios, reals, rounding
+from infer_rules.elementwise import estimates, ratios, reals, rounding
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.floats import rounded
 from infer_rules.elementwise.integers import fitted, within
@@ -72,12 +72,14 @@ def _power(ctx: Context, dtype: DType, base: Item, exponent: Item) -> Item:
         return exact if exact is not None and rounded(exact, dtype) == exact else None
     if exponent == 0.5:
         return reals.square_root(ctx, dtype, base)
-    if exponent in range(2, _MAX_SYMBOLIC_EXPONENT + 1) and isinstance(base, Ratio):
-        count = int(exponent)
-        exact_power = Ratio(prod([base.numerator] * count), base.denominator**count)
-        if ratios.exact(ctx, dtype, exact_power):
-            return ratios.nearest(dtype, *exact_power)
-    return base if exponent == 1 else None
+    if exponent not in range(2, _MAX_SYMBOLIC_EXPONENT + 1):
+        return base if exponent == 1 else None
+    if exponent == 2 and isinstance(base, Ratio):
+        square = Ratio(base.numerator * base.numerator, base.denominator**2)
+        if ratios.exact(ctx, dtype, square):
+            return ratios.nearest(dtype, *square)
+    estimate = estimates.estimated(base, dtype)
+    return estimate and estimates.power(estimate, int(exponent), dtype)
 
 
 def power(ctx: Context, x: Tensor, y: Tensor) -> Tensor:

@@ -13,7 +13,6 @@ from typing import TypeAlias
 from constraints import Cond, Dim, exact_root, select
 from infer_rules import Context, DType
 from infer_rules.core.computed_floats import Computed, Estimate, Ratio, Root
-from infer_rules.core.corners import is_usually_positive
 from infer_rules.elementwise import estimates, ratios
 from infer_rules.elementwise.floats import ALL_PRECISIONS, PRECISION, rounded
 from infer_rules.elementwise.rounding import assume_finite, assume_sign
@@ -54,7 +53,7 @@ def converted(ctx: Context, source: DType, target: DType, x: Real) -> Real | Non
         return rounded(x, target)
     if isinstance(x, Ratio) and target in PRECISION and ratios.exact(ctx, source, x):
         return ratios.nearest(target, *x)
-    if isinstance(x, Root) and PRECISION.get(target, 0) >= x.precision:
+    if isinstance(x, Root) and target is DType.FLOAT64:
         return x
     estimate = estimates.estimated(x, source)
     return estimate and estimates.after_rounding(estimate, target)
@@ -62,17 +61,15 @@ def converted(ctx: Context, source: DType, target: DType, x: Real) -> Real | Non
 
 def sign_of(ctx: Context, x: Computed) -> Dim | None:
     """An integer that has the sign of the float."""
-    if isinstance(x, Estimate):
-        return x.numerator if assume_sign(ctx, x) else None
     if isinstance(x, Root):
-        return x.radicand if (x.radicand >= 0) is True else None
-    return x.numerator
+        x = x.radicand
+    return x.numerator if isinstance(x, Ratio) or assume_sign(ctx, x) else None
 
 
 def is_surely_finite(x: Computed) -> bool:
-    if isinstance(x, Estimate):
-        return not x.divisors and x.precision >= PRECISION[DType.FLOAT32]
-    return isinstance(x, Ratio) or (x.radicand >= 0) is True
+    if isinstance(x, Root):
+        x = x.radicand
+    return isinstance(x, Ratio) or (not x.divisors and x.precision >= PRECISION[DType.FLOAT32])
 
 
 def negative(dtype: DType, x: Real) -> Real | None:
@@ -134,12 +131,12 @@ def square_root(ctx: Context, dtype: DType, x: Real) -> Real | None:
     """A root that is exact where it can be. It may be off in the last bit elsewhere."""
     if not isinstance(x, Computed):
         return None if x < 0 else rounded(sqrt(x), dtype)
-    if not isinstance(x, Ratio) or x.denominator != 1 or dtype not in PRECISION:
-        return None
-    if (side := exact_root(x.numerator)) is not None:
-        return ratios.nearest(dtype, abs(side), 1) if ratios.exact(ctx, dtype, x) else None
-    is_size = (x.numerator >= 0) is True or is_usually_positive(x.numerator)
-    return Root(x.numerator, PRECISION[dtype]) if is_size else None
+    if isinstance(x, Ratio) and x.denominator == 1:
+        side = exact_root(x.numerator)
+        if side is not None and ratios.exact(ctx, dtype, x):
+            return ratios.nearest(dtype, abs(side), 1)
+    estimate = estimates.estimated(x, dtype)
+    return estimate and estimates.square_root(estimate, dtype)
 
 
 def comparable(ctx: Context, dtype: DType, a: Real, b: Real) -> tuple[Dim, Dim] | None:

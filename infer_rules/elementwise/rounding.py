@@ -50,7 +50,6 @@ class Direction(NamedTuple):
 
     of_constant: Callable[[float], int]
     of_ratio: Callable[[Dim, Dim], Dim]
-    of_root: Callable[[Dim], Dim]
     steps_at_halves: bool = False
 
 
@@ -63,12 +62,12 @@ def _half_up(numerator: Dim, denominator: Dim) -> Dim:
     return (2 * numerator + denominator) // (2 * denominator)
 
 
-DOWN = Direction(floor, lambda top, bottom: top // bottom, isqrt)
-UP = Direction(ceil, ceildiv, lambda n: select(n >= 1, isqrt(n - 1) + 1, 0))
-TO_ZERO = Direction(trunc, truncdiv, isqrt)
-TO_EVEN = Direction(round, _half_to_even, lambda n: (isqrt(4 * n) + 1) // 2, steps_at_halves=True)
+DOWN = Direction(floor, lambda top, bottom: top // bottom)
+UP = Direction(ceil, ceildiv)
+TO_ZERO = Direction(trunc, truncdiv)
+TO_EVEN = Direction(round, _half_to_even, steps_at_halves=True)
 # C rounds like this, for a number that is not negative.
-HALF_UP = Direction(lambda x: floor(x + 0.5), _half_up, TO_EVEN.of_root, steps_at_halves=True)
+HALF_UP = Direction(lambda x: floor(x + 0.5), _half_up, steps_at_halves=True)
 
 
 def whole(ctx: Context, dtype: DType, x: float | Computed, direction: Direction) -> Dim | None:
@@ -78,10 +77,7 @@ def whole(ctx: Context, dtype: DType, x: float | Computed, direction: Direction)
     if isinstance(x, Ratio) and (formula := _of_ratio(ctx, dtype, x, direction)) is not None:
         return formula
     if isinstance(x, Root):
-        # The root of k*k - 1 is 1/(2*k) below k. That of k*k + k is a quarter of that below a half.
-        spare_bits = 5 if direction.steps_at_halves else 3
-        if ctx.assume_limit(within(x.radicand, 0, 2 ** (x.precision - spare_bits)), _SMALL):
-            return direction.of_root(x.radicand)
+        return _of_root(ctx, x.radicand, direction) if assume_finite(ctx, x.radicand) else None
     estimate = estimates.estimated(x, dtype)
     if estimate is None or not assume_finite(ctx, estimate):
         return None
@@ -127,6 +123,20 @@ def _of_ratio(ctx: Context, dtype: DType, x: Ratio, direction: Direction) -> Dim
     down = 0 if positive is False else ratios.whole(ctx, dtype, x, up=False)
     up = 0 if positive is True else ratios.whole(ctx, dtype, x, up=True)
     return None if down is None or up is None else select(positive, down, up)
+
+
+def _of_root(ctx: Context, radicand: Estimate, direction: Direction) -> Dim:
+    """A root passes the whole number k where its radicand passes k*k."""
+    if direction is UP:
+        ends = outcomes(ctx, radicand, UP)[:2]
+        least, most = [select(end >= 1, isqrt(end - 1) + 1, 0) for end in ends]
+    elif not direction.steps_at_halves:
+        least, most = map(isqrt, outcomes(ctx, radicand, DOWN)[:2])
+    else:  # It passes k + 1/2 where four times the radicand passes an odd square.
+        ends = outcomes(ctx, radicand._replace(numerator=4 * radicand.numerator), DOWN)[:2]
+        may_tie = radicand.denominator != 1
+        least, most = (isqrt(ends[0] - int(may_tie)) + 1) // 2, (isqrt(ends[1]) + 1) // 2
+    return ctx.fresh("rounded", _ROUNDED, least, most)
 
 
 def assume_finite(ctx: Context, x: Estimate) -> bool:

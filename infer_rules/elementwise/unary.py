@@ -9,6 +9,7 @@ from constraints import Dim, maximum, minimum
 from infer_rules import Computed, Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
 from infer_rules.core.tallies import Flow
 from infer_rules.elementwise import patterns, reals, rounding
+from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied
 from infer_rules.elementwise.reals import Real
 from infer_rules.linalg.element_types import real_of
@@ -116,9 +117,9 @@ def paddle_round(ctx: Context, x: Tensor, decimals: int) -> Tensor:
 @paddle("sqrt", "(Tensor x)", traits=Trait.PURE)
 @paddle("sqrt_sr", "(Tensor x)")
 def paddle_sqrt(ctx: Context, x: Tensor) -> Tensor:
-    return x.like(DType.FLOAT32) if x.dtype.is_integer else applied(ctx, ROOT, x)
+    return applied(ctx, ROOT, cast(ctx, x, DType.FLOAT32) if x.dtype.is_integer else x)
 
 
 @paddle("reciprocal", "(Tensor x)")
 def paddle_reciprocal(ctx: Context, x: Tensor) -> Tensor:
-    return x.like(DType.FLOAT32) if x.dtype.is_integer else applied(ctx, RECIPROCAL, x)
+    return applied(ctx, RECIPROCAL, cast(ctx, x, DType.FLOAT32) if x.dtype.is_integer else x)

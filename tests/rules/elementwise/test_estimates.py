@@ -25,6 +25,7 @@ FUNCTIONS = {
     "Neg": np.negative,
     "Abs": np.abs,
     "Sqrt": np.sqrt,
+    "Pow": np.power,
     "Less": np.less,
 }
 BINARY = ["Add", "Sub", "Mul", "Mul", "Div", "Div", "Div", "Min", "Max"]
@@ -121,7 +122,9 @@ def random_chain(random):
             other = other.cast(x.dtype.value)
         if (choice := random.random()) < 0.2:
             made.append(run.note(x.op(random.choice(UNARY))))
-        elif choice < 0.25:
+        elif choice < 0.3:
+            made.append(x.op("Pow", random.choice([0.5, 0.5, 2, 3])))
+        elif choice < 0.35:
             made.append(x.cast(random.choice(["float32", "float64"])))
         else:
             made.append(x.op(random.choice(BINARY), other, swapped=random.random() < 0.25))
@@ -153,6 +156,7 @@ SPELLINGS = {
     ),
     "at least one": (lambda x, y: x.op("Div", 3).op("Max", 1), None),
     "a root": (lambda x, y: x.op("Sqrt"), isqrt(h)),
+    "a root of a third": (lambda x, y: x.op("Div", 3).op("Pow", 0.5), isqrt(h // 3)),
     "a root, rounded up": (lambda x, y: x.op("Add", 1).op("Sqrt").op("Ceil"), isqrt(h) + 1),
     "a root, rounded": (lambda x, y: x.op("Sqrt").op("Round"), (isqrt(4 * h) + 1) // 2),
 }
