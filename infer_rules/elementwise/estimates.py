@@ -89,7 +89,7 @@ def of_unknown_type(x: Computed) -> Estimate | None:
 
 def _is_rounded_away(error: float, precision: int) -> bool:
     """Whether rounding undoes this relative error, where the true result is itself a float."""
-    return error * _SLACK < 2.0 ** -(precision + 1)
+    return error <= 2.0 ** -(precision + 1)
 
 
 def _checked(x: Estimate) -> Estimate | None:

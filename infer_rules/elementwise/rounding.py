@@ -219,7 +219,8 @@ def outcomes(ctx: Context, x: Estimate, direction: Direction) -> Outcomes:
     unrounded = may_tip and all_of(eq(remainder, 0) for remainder in x.remainders)
     limit = near if unrounded is False else near & _steps_fit(x)
     if unrounded is True and ctx.assume_limit(limit, _SMALL):
-        return Outcomes(*[direction.of_ratio(top, bottom)] * 2)
+        formula = direction.of_ratio(top, bottom)
+        return Outcomes(formula, formula)
     # Narrower bounds for a symbol are worth an assumption only if no real input breaks it.
     is_near = _holds_far(limit) and ctx.assume_limit(limit, _SMALL)
     least, most = _ends(x, direction, 0 if is_near else _greatest_error(x))

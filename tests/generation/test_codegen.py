@@ -14,6 +14,7 @@ from symshape.cli import main
 from tests.constraints.formulas import GRID, SYMBOLS, meaning, parsed, sizes
 from tests.formats.models import onnx_model
 from tests.generation.languages import RefusedError, in_c, in_python
+from tests.rules.elementwise.test_float_models import GRID_OF_TOKENS
 
 ROOT = Path(__file__).parents[2]
 CASES = sorted(path.parent for path in ROOT.glob("../shared/corpus/*/*/truth.json.gz"))
@@ -217,3 +218,11 @@ def test_a_size_in_an_arm_that_is_not_taken_may_divide_by_zero(generate):
     inputs = {"x": (6,), "k": (1,), "folds": ()}
     assert shapes(inputs, {"k": [0], "folds": [0], "rest": [-1]})["y"] == (6,)
     assert shapes(inputs, {"k": [2], "folds": [1], "rest": [-1]})["rows"] == (2, 3)
+
+
+def test_a_root_is_computed_and_a_count_that_is_no_square_is_refused(generate):
+    shapes = generate(onnx_model(GRID_OF_TOKENS, eight=[8]))
+    for side in 1, 14, 1448:
+        assert shapes({"x": (2, side * side, 8)})["y"] == (2, side, side, 8)
+    with pytest.raises(RefusedError, match="as many elements"):
+        shapes({"x": (2, 195, 8)})

@@ -154,6 +154,7 @@ SPELLINGS = {
         lambda x, y: x.op("Div", 800, swapped=True).op("Mul", x).op("Add", 0.5),
         800,
     ),
+    "a third as Paddle writes it": (lambda x, y: x.op("Mul", 1 / 3).op("Add", 2), h // 3 + 2),
     "at least one": (lambda x, y: x.op("Div", 3).op("Max", 1), None),
     "a root": (lambda x, y: x.op("Sqrt"), isqrt(h)),
     "a root of a third": (lambda x, y: x.op("Div", 3).op("Pow", 0.5), isqrt(h // 3)),

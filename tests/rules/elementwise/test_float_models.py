@@ -35,7 +35,7 @@ def test_windows_divided_by_those_of_one_image_give_the_batch(channels):
     assert report["outputs"]["y"]["shape"] == ["b", "h//7", "w//7", 7, 7, 2]
 
 
-GRID = """(float[b, n, 8] x) => (float[?, ?, ?, ?] y) {
+GRID_OF_TOKENS = """(float[b, n, 8] x) => (float[?, ?, ?, ?] y) {
     batch = Shape<end = 1>(x)
     count = Shape<start = 1, end = 2>(x)
     real = Cast<to = 1>(count)
@@ -47,7 +47,7 @@ GRID = """(float[b, n, 8] x) => (float[?, ?, ?, ?] y) {
 
 
 def test_a_count_that_is_no_square_breaks_a_constraint():
-    report = symshape.infer(onnx_model(GRID, eight=[8])).to_dict()
+    report = symshape.infer(onnx_model(GRID_OF_TOKENS, eight=[8])).to_dict()
     assert report["outputs"]["y"]["shape"] == ["b", "floor(n**0.5)", "floor(n**0.5)", 8]
     facts = [symshape.parse_condition(fact["expr"]) for fact in report["constraints"]]
     kept = [n for n in range(1, 40) if all(symshape.evaluate(f, {"b": 2, "n": n}) for f in facts)]
