@@ -15,16 +15,15 @@ pooling (float[batch, frames, 8] x) => (float[batch, 1, 8] y) {
 
 def drop_trivial_means(program: symshape.Program) -> None:
     analysis = symshape.ShapeConstraintIRAnalysis.of(program)
-    means = [op for op in program.ops if op.name == "onnx.ReduceMean"]
-    # Ask first, and edit afterwards. No shape needs an update.
-    trivial = [op for op in means if analysis.is_shape_equal(op.operands[0], op.results[0])]
-    for op in trivial:
-        program.replace_all_uses(op.results[0], op.operands[0])
-    program.erase(*trivial)
+    for op in program.ops:
+        if op.name == "onnx.ReduceMean" and analysis.is_shape_equal(op.operands[0], op.results[0]):
+            # The analysis follows these edits, so no shape needs an update.
+            program.replace_all_uses(op.results[0], op.operands[0])
+            program.erase(op)
 
 
 program = symshape.load(onnx.parser.parse_model(MODEL))
 symshape.ShapeConstraintIRAnalysis.of(program).assume("frames == 1")
 drop_trivial_means(program)
-model = symshape.simplify(program, assume="frames == 1")  # a ModelProto, with the contract
+model = symshape.simplify(program)  # a ModelProto, with the contract
 print([node.op_type for node in model.graph.node])
