@@ -42,13 +42,13 @@ def fault_of(trial, parts):
     return None
 
 
-def smallest(trial, seed, fault):
+def smallest(trial, seed, fault, deadline):
     """The trial of a small program that has a fault of the same kind, and that fault."""
     parts = [trial.part]
 
     def still_fails(recipe):
-        found = fault_of(Trial(recipe, seed), parts)
-        return found is not None and found.kind == fault.kind
+        found = monotonic() < deadline and fault_of(Trial(recipe, seed), parts)
+        return found and found.kind == fault.kind
 
     small = Trial(shrunk(trial.recipe, still_fails), seed)
     return small, fault_of(small, parts) or fault
@@ -90,11 +90,12 @@ def main(arguments=None):
         if fault is None:
             continue
         seeds[fault.kind].append(seed)
-        if is_shown := len(seeds[fault.kind]) <= options.shrink:
-            trial, fault = smallest(trial, seed, fault)
-        print(f"seed {seed}: {fault}", f"\n{trial.recipe}\n" * is_shown, flush=True)
-        if is_shown and options.save:
-            save(trial, options.save / f"{options.format}-{seed}")
+        print(f"seed {seed}: {fault}", flush=True)
+        if len(seeds[fault.kind]) <= options.shrink:
+            trial, fault = smallest(trial, seed, fault, deadline)
+            print(f"It shrinks to:\n{trial.recipe}\n{fault}\n", flush=True)
+            if options.save:
+                save(trial, options.save / f"{options.format}-{seed}")
     for name, count in sorted(counts.items()):
         print(f"{count:10,}  {name}")
     for kind, found in seeds.items():
