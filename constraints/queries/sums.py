@@ -77,6 +77,7 @@ def _of_chunks(part: _Part, i: Atom) -> tuple[Dim, Dim] | None:
         if len(arms) != 2 or len(widths) != 1:
             continue
         (width,), (rest,) = widths, [arm for arm in arms if _mentions(arm, i)]
+        assert isinstance(rest, DimExpr)
         slope, length = split(rest, i)
         if _mentions(slope, i) or _mentions(length, i):
             continue
