@@ -1,6 +1,7 @@
 """Runs of a PIR program in Paddle. This runs in the child process."""
 
 import json
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,7 +44,7 @@ def _refuse_empty_yields(block):
 def runner(saved, every_value):
     """A function from the inputs to the outputs by name, or to every top-level value."""
     paddle.enable_static()
-    program, scope = paddle.pir.Program(), core.Scope()
+    program = paddle.pir.Program()
     with TemporaryDirectory() as folder:
         (path := Path(folder, "model.json")).write_bytes(saved)
         core.deserialize_pir_program(str(path), program)
@@ -59,9 +60,16 @@ def runner(saved, every_value):
         _refuse_empty_yields(block)
     paddle.disable_static()
     values |= outputs
-    executor = paddle.static.Executor(paddle.CPUPlace())
+
+    @cache
+    def prepared():
+        return paddle.static.Executor(paddle.CPUPlace()), core.Scope()
 
     def run(feeds):
+        # A used executor is quicker, but a new array may hold the items of an earlier run in it.
+        if b"create_array" in saved:
+            prepared.cache_clear()
+        executor, scope = prepared()
         paddle.enable_static()
         try:
             arrays = executor.run(program, feeds, list(values.values()), scope=scope)
