@@ -1,68 +1,86 @@
-"""Write docs/ops.md, the list of ops and of who checked each: `python -m tests.rules.ops_page`."""
+"""Write docs/ops.md, the list of ops and of how each was checked.
 
-from collections import Counter
-from itertools import groupby
+Run it as `python -m tests.rules.ops_page`.
+"""
+
+from collections import defaultdict
 from pathlib import Path
+from textwrap import fill
 
 from infer_rules.core.registry import all_rules
 from symshape.formats.onnx.runtime import oracle as onnx_oracle
 from symshape.testing import REFERENCE, RUNTIME
 from tests.rules.harness import CHECKED, RUNTIME_CALLERS, import_all_tests
+from tests.rules.static_checks import STATIC
 
 PAGE = Path(__file__).parents[2] / "docs" / "ops.md"
 CALL = "builtin.call"  # of a function in an ONNX model
-UNCHECKED = "not checked against a runtime"
+WIDTH = 120
+
+# The kinds of check, strongest first.
+KINDS = "Run", "Reference", "Static", "Documentation"
+RUN, BY_REFERENCE, STATICALLY, BY_DOCUMENTATION = KINDS
 
 INTRODUCTION = f"""\
 # Ops
 
-Every op that has a shape rule, and the oracle that its property test compares the rule with.
-An op that is not listed gives unknown results, unless you [register a rule](testing.md).
+Every op that has a shape rule, by dialect and by the strongest check of that rule. An op that is
+not listed gives unknown results, unless you [register a rule](rules.md). A Paddle rule also serves
+the op's in-place variant, such as `relu_`. `python -m tests.rules.ops_page` writes this page.
 
-- A Paddle rule also serves the op's in-place variant, such as `relu_`.
-- An ONNX rule is tested at each version of its op, from opset 7 on, that an oracle can run.
-  ONNX's reference evaluator stands in where onnxruntime has no kernel.
-- An op marked "{UNCHECKED}" has no CPU kernel, or cannot be called alone.
-  Its rule is tested on examples from its documentation, or against a model of the op in NumPy.
-
-`python -m tests.rules.ops_page` writes this page.
+| Check | The rule is compared with |
+| --- | --- |
+| {RUN} | runs on a CPU, in Paddle or onnxruntime (at each version from opset 7 on) |
+| {BY_REFERENCE} | ONNX's reference evaluator, as onnxruntime has no kernel |
+| {STATICALLY} | the op's signature in its runtime, and any shapes that this infers without a run |
+| {BY_DOCUMENTATION} | examples from the op's documentation, or a model of the op in NumPy |
 """
 
 
-def is_onnx(rule):
-    return rule.name == CALL or (rule.info.variadic and not rule.name.startswith("builtin."))
-
-
-def oracle_of(rule):
+def kind_of_check(rule):
     oracle = CHECKED.get(rule.name)
     if oracle not in (RUNTIME, REFERENCE, *RUNTIME_CALLERS):
-        return UNCHECKED
-    if not is_onnx(rule):
-        return "Paddle"
-    native = rule.name == CALL or (oracle is not REFERENCE and onnx_oracle.runs_natively(rule))
-    return "onnxruntime" if native else "ONNX reference"
+        return STATICALLY if rule.name in STATIC else BY_DOCUMENTATION
+    if rule.format != "onnx" or rule.name == CALL or oracle in RUNTIME_CALLERS:
+        return RUN
+    return RUN if oracle is RUNTIME and onnx_oracle.runs_natively(rule) else BY_REFERENCE
 
 
-def section(title, rules):
-    oracles = {
-        name: ", ".join(sorted({oracle_of(rule) for rule in versions}))
-        for name, versions in groupby(rules, lambda rule: rule.name)
-    }
-    counts = "; ".join(f"{who}: {n}" for who, n in Counter(oracles.values()).most_common())
-    rows = "".join(f"| `{name}` | {who} |\n" for name, who in oracles.items())
-    return (
-        f"\n## {title}\n\n{len(oracles)} ops. {counts}.\n\n| Op | Oracle |\n| --- | --- |\n{rows}"
-    )
+def ops_by_dialect():
+    """For each dialect, the names of its ops under each kind of check."""
+    import_all_tests()
+    kinds = defaultdict(list)
+    for rule in all_rules():
+        if rule.function.__module__.startswith("infer_rules."):
+            kinds[rule.name].append(kind_of_check(rule))
+    dialects = defaultdict(lambda: {kind: [] for kind in KINDS})
+    for name, found in kinds.items():
+        dialect, _, op = name.rpartition(".")
+        dialects[dialect][min(found, key=KINDS.index)].append(op)
+    return dict(sorted(dialects.items(), key=lambda item: -sum(map(len, item[1].values()))))
+
+
+def table_of_counts(dialects):
+    rows = [["Dialect", "Ops", *KINDS], ["---", *["---:"] * (len(KINDS) + 1)]]
+    for dialect, ops in dialects.items():
+        counts = [len(ops[kind]) for kind in KINDS]
+        rows.append([f"`{dialect}`", sum(counts), *[count or "" for count in counts]])
+    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
+
+
+def section(dialect, ops):
+    lists = [
+        fill(f"**{kind}:** {', '.join(names)}", WIDTH, break_long_words=False)
+        for kind, names in ops.items()
+        if names
+    ]
+    return "\n\n".join([f"## `{dialect}`", *lists]) + "\n"
 
 
 def page_text():
-    import_all_tests()
-    ours = [rule for rule in all_rules() if rule.function.__module__.startswith("infer_rules.")]
-    return (
-        INTRODUCTION
-        + section("ONNX", [rule for rule in ours if is_onnx(rule)])
-        + section("Paddle", [rule for rule in ours if not is_onnx(rule)])
-    )
+    dialects = ops_by_dialect()
+    sections = [section(dialect, ops) for dialect, ops in dialects.items()]
+    return "\n".join([INTRODUCTION, table_of_counts(dialects), *sections])
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from symshape.testing.examples import example_of
 from symshape.testing.near_misses import near_misses
 from symshape.testing.symbolic_inputs import SIZES
 from tests.rules.harness import needs_paddle, ones, refuses
+from tests.rules.static_checks import checked_statically
 
 _ZEROS = {"int": 0, "bool": False, "float": 0.0, "double": 0.0, "Scalar": 0, "str": ""}
 
@@ -28,6 +29,7 @@ def refusals(cases, static=()):
         for name in static
     ]
 
+    @checked_statically(*static)
     @pytest.mark.parametrize(("name", "check"), params)
     def test(name, check):
         valid, *changes = map(_with_arrays, cases[name])
