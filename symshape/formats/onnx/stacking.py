@@ -7,11 +7,14 @@ ONNX's own inference gives the body's result, and writes 0 for the others.
 from __future__ import annotations
 
 from collections import Counter
+from copy import deepcopy
 
 from infer_rules.control.protocol import StaticShape
 from symshape.formats.onnx.messages import GraphProto, ModelProto, ValueInfoProto
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
+
+_READ_SEQUENCES = ("ConcatFromSequence", "SequenceAt", "SequenceMap")
 
 
 def static_layers(program: Program, model: ModelProto) -> dict[Value, StaticShape]:
@@ -25,12 +28,28 @@ def static_layers(program: Program, model: ModelProto) -> dict[Value, StaticShap
                 declared[result] = _static_shape(info)
     if all(shape is not None and None not in shape for shape in declared.values()):
         return declared
-    inferred = _inferred_layers(model)
+    inferred = _inferred_layers(_with_opaque_sequences(program, model))
     names = Counter(result.name for result in declared)  # Another graph may use a name again.
     return {
         result: inferred.get(result.name, shape) if names[result.name] == 1 else shape
         for result, shape in declared.items()
     }
+
+
+def _with_opaque_sequences(program: Program, model: ModelProto) -> ModelProto:
+    """onnxruntime forgets the shape of a sequence's items, and ONNX's own inference does not.
+
+    So in a copy, the ops that read such items get a name that ONNX has no rule for.
+    """
+    if not any(call.name.removeprefix("onnx.") in _READ_SEQUENCES for call in program.calls()):
+        return model
+    copy = deepcopy(model)
+    nodes = [node for holder in (copy.graph, *copy.functions) for node in holder.node]
+    for node in nodes:
+        nodes += [inner for attribute in node.attribute for inner in attribute.g.node]
+        if node.op_type in _READ_SEQUENCES:
+            node.op_type = "Opaque"
+    return copy
 
 
 def _inferred_layers(model: ModelProto) -> dict[str, StaticShape]:
