@@ -10,6 +10,8 @@ from math import inf
 from pathlib import Path
 from time import monotonic
 
+import sympy  # noqa: F401  (the time limit must not interrupt this import)
+
 from tests.differential.promise import Fault
 from tests.differential.shrinking import shrunk
 from tests.differential.trial import Trial, drawn, parts_for
