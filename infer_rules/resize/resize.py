@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from math import floor
 
-from constraints import Cond, Dim, UndecidedError, eq, maximum, minimum
+from constraints import Cond, Dim, UndecidedError, any_of, eq, maximum, minimum
 from infer_rules import (
     Context,
     DType,
@@ -75,10 +75,16 @@ def _is_resizable(size: Dim, goal: Dim) -> Cond:
 
 def _to_sizes(ctx: Context, old: Shape, wanted: Shape, policy: str) -> Sequence[Dim]:
     _one_for_each(wanted, old, "sizes")
-    for size, goal in zip(old, wanted, strict=True):
-        if size != goal:
-            reason = "a resized axis is empty only if it was empty, and then stays so"
+    reason = "a resized axis is empty only if it was empty, and then stays so"
+    pairs = list(zip(old, wanted, strict=True))
+    for size, goal in pairs:
+        if policy == "not_smaller":
+            ctx.require((size >= 1) | eq(goal, 0), reason)
+        elif size != goal:
             ctx.require(_is_resizable(size, goal), reason)
+    if policy == "not_smaller" and pairs:
+        # The largest scale serves every axis, and that of an empty axis is 1.
+        ctx.require(any_of((goal >= 1) | eq(size, 0) for size, goal in pairs), reason)
     if policy == "stretch":
         return wanted
     if policy not in ("not_larger", "not_smaller"):

@@ -1,0 +1,27 @@
+"""Corners of onnxruntime that long runs of the differential test found."""
+
+import numpy as np
+
+import symshape
+from tests.passes.models import outputs, parsed, ramp
+
+
+def test_a_loop_of_no_trips_does_not_know_the_rank_of_a_sequences_item():
+    model = parsed("""(float[a, 3] x) => (float[] rows) <int64 none = {0}> {
+        items = SequenceConstruct(x, x)
+        joined = ConcatFromSequence<axis = 0>(items)
+        rows = Loop(none, "")<body = step (int64 trip, bool going) => (bool still, float[] row) {
+            still = Identity(going)
+            row = Identity(joined)
+        }>
+    }""")
+    assert outputs(model, x=ramp(2, 3))["rows"][0] == (0,)
+    assert symshape.infer(model).to_dict()["outputs"]["rows"]["shape"] in (None, [0])
+
+
+def test_a_resize_that_is_not_smaller_may_ask_for_an_empty_axis():
+    model = parsed("""(float[2, 1] x) => (float[?, ?] y) <int64[2] sizes = {5, 0}> {
+        y = Resize<keep_aspect_ratio_policy = "not_smaller">(x, , , sizes)
+    }""")
+    assert outputs(model, x=np.ones((2, 1), "float32"))["y"][0] == (5, 3)
+    assert symshape.infer(model).to_dict()["outputs"]["y"]["shape"] == [5, 3]
