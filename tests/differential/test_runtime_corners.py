@@ -25,3 +25,19 @@ def test_a_resize_that_is_not_smaller_may_ask_for_an_empty_axis():
     }""")
     assert outputs(model, x=np.ones((2, 1), "float32"))["y"][0] == (5, 3)
     assert symshape.infer(model).to_dict()["outputs"]["y"]["shape"] == [5, 3]
+
+
+def test_a_scan_still_runs_when_a_pin_hides_a_rank_from_onnxruntime():
+    model = parsed("""(float[a] x) => (float[] state, float[] layers) <int64[1] one = {1}> {
+        found = NonZero(x)
+        places = Transpose(found)
+        kept = GatherND(x, places)
+        column = Unsqueeze(kept, one)
+        state, layers = Scan(kept, column)<num_scan_inputs = 1, body = step
+            (float[] before, float[] row) => (float[] after, float[] layer) {
+            after = Identity(before)
+            layer = Neg(column)
+        }>
+    }""")
+    wanted = outputs(model, x=ramp(3))
+    assert wanted and outputs(symshape.simplify(model, target="tvm"), x=ramp(3)) == wanted

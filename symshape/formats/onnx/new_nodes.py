@@ -15,7 +15,7 @@ from symshape.formats.onnx.declaring import type_of
 from symshape.formats.onnx.names import ONNX_NUMBERS, domain_and_type
 from symshape.formats.onnx.types import innermost_tensor
 from symshape.ir.builder import Builder
-from symshape.ir.graph import Op, Region, Value
+from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.program import Program
 
 _MAX_OPSET = 2**31 - 1  # the most that onnx.defs takes
@@ -55,9 +55,22 @@ def complete_edits(program: Program, inputs: Mapping[Value, ShapeOrData]) -> Non
         _literals_to_inputs(program, op)
         for region in () if op.source else op.regions:
             _declare_region(op, region, analysis)
+    for op in program.ops:
+        if op.name == "onnx.Scan" and op.regions:
+            _declare_ranks(op.regions[0].block, analysis)
     declared = program.source.graph.output
     for name, value in list(program.outputs.items())[len(declared) :]:
         declared.add(name=name, type=type_of(analysis.get_shape_or_data(value)))
+
+
+def _declare_ranks(body: Block, analysis: ShapeConstraintIRAnalysis) -> None:
+    """onnxruntime's Scan needs the ranks of its body's outputs, which an edit may have hidden."""
+    for info, value in zip(body.source.output, body.results, strict=True):
+        x, tensor = analysis.get_shape_or_data(value), info.type.tensor_type
+        if isinstance(x, Tensor) and tensor.elem_type and not tensor.HasField("shape"):
+            tensor.shape.SetInParent()
+            for _ in x.shape:
+                tensor.shape.dim.add()
 
 
 def _takes_as_input(op: Op, name: str) -> bool:
