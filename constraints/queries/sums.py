@@ -73,11 +73,11 @@ def _of_chunks(part: _Part, i: Atom) -> tuple[Dim, Dim] | None:
         if atom.kind is not MAX or len(atom.args) != 2 or 0 not in atom.args:
             continue
         arms = [arm for each in atom.args if each != 0 for arm in arms_of(each, MIN)]
-        widths = [arm for arm in arms if not _mentions(arm, i)]
-        if len(arms) != 2 or len(widths) != 1:
+        if len(arms) != 2:
             continue
-        (width,), (rest,) = widths, [arm for arm in arms if _mentions(arm, i)]
-        assert isinstance(rest, DimExpr)
+        width, rest = sorted(arms, key=lambda arm: _mentions(arm, i))
+        if isinstance(rest, int) or _mentions(width, i) or not _mentions(rest, i):
+            continue
         slope, length = split(rest, i)
         if _mentions(slope, i) or _mentions(length, i):
             continue

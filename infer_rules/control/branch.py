@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from constraints import Cond, Dim, all_of, eq, implies, negate
 from infer_rules import Context, ShapeError, ShapeOrData, Tensor, Trait, onnx, paddle
 from infer_rules.control.flags import condition_in, number_in
-from infer_rules.control.joining import Join
 from infer_rules.control.protocol import Infer, RegionContext, Results, Run, completed, over_regions
+from infer_rules.control.ranks import RankJoin
 
 _MAX_ALTERNATIVES = 8  # requirements of each arm in "these hold, or those do"
 
@@ -31,8 +31,8 @@ def branch(ctx: RegionContext) -> Results:
     def agreement(a: Dim, b: Dim) -> Dim | None:
         return b if then.equal(a, b) else a if otherwise.equal(a, b) else None
 
-    join = Join(ctx, taken, then.made | otherwise.made, agreement)
-    results = list(map(join, then.results, otherwise.results))
+    join = RankJoin(ctx, taken, then.made | otherwise.made, agreement)
+    results = list(map(join.result, then.results, otherwise.results))
     _restate(ctx, join.first, then, otherwise)
     return results
 
@@ -83,7 +83,7 @@ def select_input(
     first = None if number is None else eq(number, 0)
     if isinstance(first, bool):
         return false_value if first else true_value
-    return Join(ctx, first)(false_value, true_value)
+    return RankJoin(ctx, first).result(false_value, true_value)
 
 
 @paddle("assert", "(Tensor cond, Value data = none, int64_t summarize = -1)", takes_unknown=True)

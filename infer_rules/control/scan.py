@@ -24,6 +24,7 @@ from infer_rules.control.protocol import (
     completed,
     over_regions,
 )
+from infer_rules.core.alternatives import without_cases
 
 _SLICES = "the scanned inputs have one length"
 
@@ -36,7 +37,7 @@ def common_size(ctx: RegionContext, sizes: Sequence[Dim], what: str, reason: str
 
 
 def only_tensors(values: Sequence[ShapeOrData]) -> list[Tensor | Unknown]:
-    found = [value for value in values if isinstance(value, Tensor | Unknown)]
+    found = [x for x in map(without_cases, values) if isinstance(x, Tensor | Unknown)]
     if len(found) < len(values):
         raise ModelError("it works on tensors only")
     return found

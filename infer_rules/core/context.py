@@ -20,6 +20,7 @@ class Statement(NamedTuple):
     assumed: bool = False
     origin: Any = None  # the op inside a region that stated it
     is_bound: bool = False  # it only says which values a fresh symbol can take
+    is_unconditional: bool = False  # it holds even where the op's assumptions do not
 
 
 class Fresh(NamedTuple):

@@ -34,3 +34,5 @@ class Trait(Flag):
     """It may write to the memory of an operand, or give a result that shares that memory."""
     OUTPUT = auto()
     """It computes nothing, and hands its operand to whoever runs the program."""
+    EQUAL_RANKS = auto()
+    """It fails unless the tensors in its first parameter, a `Tensor[]`, all have one rank."""

@@ -1,30 +1,38 @@
 """Squeeze and unsqueeze: drop and add axes of size 1."""
 
 from collections.abc import Container, Sequence
+from itertools import product
 from math import prod
 
-from constraints import Dim, UndecidedError, eq
-from infer_rules import Context, Shape, Tensor, Trait, axes_of, onnx, paddle
+from constraints import Cond, Dim, UndecidedError, all_of, eq, negate
+from infer_rules import Context, Shape, ShapeOrData, Tensor, Trait, axes_of, onnx, paddle
+from infer_rules.core.alternatives import MAX_CASES, Case, one_of
 from infer_rules.core.call import check_rank
 from infer_rules.core.tallies import Flow
 from infer_rules.layout.axes import are_constant, marked, require_where, with_ones, without_marked
 from infer_rules.layout.elements import any_order
 
 
-def _ones_dropped(shape: Sequence[Dim], axes: Container[int]) -> Shape:
-    """Drop those of the axes that have size 1."""
-    kept = []
-    for axis, size in enumerate(shape):
-        drops = axis in axes and eq(size, 1)
-        if not isinstance(drops, bool):
-            raise UndecidedError(f"the rank depends on whether {drops}")
-        if not drops:
-            kept.append(size)
-    return tuple(kept)
+def _ones_dropped(x: Tensor, shape: Sequence[Dim], axes: Container[int], op: str) -> ShapeOrData:
+    """Drop those of the axes that have size 1. Each size that may be 1 doubles the cases."""
+    drops = [axis in axes and eq(size, 1) for axis, size in enumerate(shape)]
+    open_ = list(dict.fromkeys([each for each in drops if not isinstance(each, bool)]))
+    if not open_:
+        return x.reshaped([size for size, gone in zip(shape, drops, strict=True) if not gone])
+    cause = f"the rank depends on whether {open_[0]}"
+    if 2 ** len(open_) > MAX_CASES:
+        raise UndecidedError(cause)
+    cases = []
+    for outcome in product((True, False), repeat=len(open_)):
+        holds: dict[Cond, bool] = dict(zip(open_, outcome, strict=True))
+        when = all_of(each if holds[each] else negate(each) for each in open_)
+        kept = [size for size, gone in zip(shape, drops, strict=True) if not holds.get(gone, gone)]
+        cases.append(Case(when, x.reshaped(kept)))
+    return one_of(cases, f"{op}: {cause}", MAX_CASES)
 
 
 @paddle("squeeze", "(Tensor x, IntArray axis = {})", traits=Trait.PURE | Trait.VARIABLE_RANK)
-def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
+def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> ShapeOrData:
     """Paddle keeps a named axis whose size is not 1."""
     ctx.derivation = Flow.RESHAPED
     ctx.preserves_contents()
@@ -36,16 +44,16 @@ def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
         if shape[named] != 0 and (shape[named] <= 1) is True:
             ctx.assume(shape[named] >= 1, "a squeezed axis is not empty")
             shape[named] = 1
-    return x.reshaped(_ones_dropped(shape, axes))
+    return _ones_dropped(x, shape, axes, "paddle.squeeze")
 
 
 @onnx("Squeeze", "(Tensor data, IntArray axes = {})", traits=Trait.PURE | Trait.VARIABLE_RANK)
-def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
+def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> ShapeOrData:
     ctx.preserves_contents()
     shape = data.shape
     if not axes:
         ctx.derivation = Flow.RESHAPED
-        return data.reshaped(_ones_dropped(shape, range(len(shape))))
+        return _ones_dropped(data, shape, range(len(shape)), "onnx.Squeeze")
     reason = "a squeezed axis has size 1"
     marks = marked(ctx, axes, len(shape), repeats=True)
     if are_constant(axes):

@@ -8,6 +8,8 @@ from infer_rules.elementwise.float_indices import FloatIndices
 from infer_rules.indexing.progression import Progression
 from infer_rules.layout.elements import all_moved
 
+_MAX_CHECKED_AXES = 6  # Paddle has another kernel for a longer perm.
+
 
 def transposed(ctx: Context, x: Tensor, perm: Sequence[int]) -> Tensor:
     order = list(perm)
@@ -34,6 +36,10 @@ def _completed(perm: tuple[int, ...], rank: int) -> list[int]:
 @paddle("trans_layout", "(Tensor x, int[] perm)")
 def paddle_transpose(ctx: Context, x: Tensor, perm: tuple[int, ...]) -> Tensor:
     ctx.derivation = Flow.MOVED
+    if 1 <= len(perm) < min(x.rank, _MAX_CHECKED_AXES + 1) and x.numel != 0:
+        # The kernel refuses a short list, but it does not run on an empty tensor.
+        ctx.assume(x.numel >= 1, "a tensor with more axes than perm names is not empty")
+        raise ShapeError(f"perm names {len(perm)} axes, and the operand has shape {list(x.shape)}")
     return transposed(ctx, x, _completed(perm, x.rank))
 
 

@@ -26,10 +26,11 @@ from constraints import (
     substitute,
 )
 from infer_rules import ModelError, ShapeError, ShapeOrData, SymshapeError, Tensor, axes_of
+from infer_rules.core.alternatives import Alternatives
 from symshape.analysis.facts import Fact, Source
 from symshape.analysis.inference import Inference
 from symshape.analysis.refinement import Refinement
-from symshape.ir.graph import Op, Value
+from symshape.ir.graph import Op, Region, Value
 from symshape.ir.program import Program
 from symshape.ir.symbols import InputSymbols
 from symshape.support.memory import collector_paused
@@ -144,6 +145,24 @@ class ShapeConstraintIRAnalysis:
     def facts_of(self, op: Op) -> list[Fact]:
         """What a top-level op requires and assumes of its operands, as they are inferred."""
         return [Fact.stated(each, op) for each in self.inference.outcome_of(op).statements]
+
+    def facts_of_arm(self, arm: Region) -> list[list[Fact]]:
+        """What each op of a top-level branch's arm would state, if it ran on every input.
+
+        The list ends before the first op that could not run then.
+        """
+        answers: dict[Value, ShapeOrData] = {}
+
+        def answer(value: Value) -> ShapeOrData:
+            return answers.get(value) or self.get_shape_or_data(value)
+
+        found = []
+        with suppress(SymshapeError):
+            for op in arm.block.ops:
+                outcome = self.inference.rerun(op, answer, {}, "")
+                answers.update(zip(op.results, outcome.results, strict=True))
+                found.append([Fact.stated(each, op) for each in outcome.statements])
+        return found
 
     def is_copy(self, op: Op) -> bool:
         """Whether a top-level op's first result is its first operand, if their types are equal."""
@@ -284,8 +303,9 @@ class ShapeConstraintIRAnalysis:
         return all(map(self.is_equal, x, y))
 
     def is_same_numel(self, a: Value, b: Value) -> bool:
-        x, y = self._shape(a), self._shape(b)
-        return a is b if x is None or y is None else self.is_equal(prod(x), prod(y))
+        answers = self.refined(a), self.refined(b)
+        x, y = [each.numel if isinstance(each, Tensor | Alternatives) else None for each in answers]
+        return a is b if x is None or y is None else self.is_equal(x, y)
 
     def is_product_equal(
         self, a: Value, a_axes: Iterable[int], b: Value, b_axes: Iterable[int]

@@ -34,12 +34,15 @@ class Fact(NamedTuple):
     reason: str
     op: Op | None = None  # the first that states it; a declaration has none
     source: Source = Source.RULE
+    is_unconditional: bool = False  # it holds even where its op's assumptions do not
 
     @classmethod
     def stated(cls, statement: Statement, op: Op) -> Fact:
         kind: FactKind = "assumption" if statement.assumed else "requirement"
         source = Source.SYMBOL_BOUND if statement.is_bound else Source.RULE
-        return cls(statement.condition, kind, statement.reason, op, source)
+        return cls(
+            statement.condition, kind, statement.reason, op, source, statement.is_unconditional
+        )
 
     @classmethod
     def declared(cls, condition: Condition, source: Source = Source.USER) -> Fact:

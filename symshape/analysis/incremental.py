@@ -14,6 +14,7 @@ from heapq import heappop, heappush
 
 from constraints import Cond, Condition, ContradictionError, Dim, DimExpr, eq, substitute
 from infer_rules import ShapeOrData, SymshapeError, Unknown
+from infer_rules.core.alternatives import is_lost
 from infer_rules.core.call import Outcome
 from infer_rules.core.context import Statement
 from symshape.analysis.fact_index import FactIndex, Order
@@ -287,7 +288,7 @@ class IncrementalRefinement:
         queue = sorted([(run_order(op), op) for op in seen])
         while queue:
             op = heappop(queue)[1]
-            if not (lost := [v for v in op.results if isinstance(self.answer(v), Unknown)]):
+            if not (lost := [v for v in op.results if is_lost(self.answer(v))]):
                 continue
             sizes = [size for v in op.reads() if v for size in self.answer(v).formulas()]
             store = self._known.slice(_names(sizes), nearby=True).store
@@ -299,7 +300,7 @@ class IncrementalRefinement:
             stated += [statement.condition for statement in outcome.statements]
             self._retried |= answers
             for value in lost:
-                is_settled = not isinstance(self.answer(value), Unknown)
+                is_settled = not is_lost(self.answer(value))
                 for reader in set(inference.readers(value)) - seen if is_settled else ():
                     seen.add(reader)
                     heappush(queue, (run_order(reader), reader))

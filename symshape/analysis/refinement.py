@@ -23,6 +23,7 @@ from constraints import (
     eq,
 )
 from infer_rules import ShapeError, ShapeOrData, Unknown
+from infer_rules.core.alternatives import Alternatives, is_lost
 from infer_rules.core.call import Outcome
 from infer_rules.core.context import Fresh
 from symshape.analysis.facts import Fact, FactKind, Solved, Source
@@ -56,7 +57,7 @@ def rerun_narrowed(
     inner: dict[Value, ShapeOrData] = {}
     outcome = inference.rerun(op, lambda value: answer(value).mapped(ranges.narrow), inner, suffix)
     results = {v: x.mapped(ranges.widen) for v, x in zip(op.results, outcome.results, strict=True)}
-    if op.regions and suffix != _RESTART and all(isinstance(results[v], Unknown) for v in wanted):
+    if op.regions and suffix != _RESTART and all(is_lost(results[v]) for v in wanted):
         return None  # It would only state its facts again, in new symbols.
     stated = [s._replace(condition=ranges.widen(s.condition)) for s in outcome.statements]  # type: ignore[arg-type]
     outcome = outcome._replace(
@@ -135,7 +136,7 @@ class Refinement:
         )
 
     def has_unknown(self) -> bool:
-        return Unknown in map(type, self.inference.answers.values())
+        return not {Unknown, Alternatives}.isdisjoint(map(type, self.inference.answers.values()))
 
     def of_kind(self, *kinds: FactKind) -> list[Fact]:
         return [fact for fact in self.facts if fact.kind in kinds]
@@ -191,7 +192,7 @@ class Refinement:
         """If some rule could not decide, run the ops with unknown results under the facts."""
         if self.facts and any(self.outcomes[op].cause for op in self._undecided):
             for op in self.inference.program.ops:
-                if lost := [v for v in op.results if isinstance(self.answer(v), Unknown)]:
+                if lost := [v for v in op.results if is_lost(self.answer(v))]:
                     self._retry(op, suffix, lost)
 
     def _retry(self, op: Op, suffix: str, replaced: Sequence[Value]) -> None:

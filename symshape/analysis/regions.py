@@ -22,6 +22,7 @@ from infer_rules.control.protocol import (
     RegionRule,
     Run,
 )
+from infer_rules.core.alternatives import is_lost, without_cases
 from infer_rules.core.call import Operands, Outcome, finished
 from infer_rules.core.context import Fresh, Statement
 from infer_rules.core.signature import Role
@@ -114,7 +115,7 @@ class Nest:
             results = tuple([finished(ctx, result) for result in returned])
         except SymshapeError as error:
             raise blamed(error, op, operands) from None
-        cause = next((result.cause for result in results if isinstance(result, Unknown)), "")
+        cause = next((result.cause for result in results if is_lost(result)), "")
         inner = [fresh for run in runs.values() for fresh in run.fresh]
         fresh = (*ctx.fresh_symbols, *ctx.inner_symbols, *inner)
         return Outcome(results, tuple(ctx.statements), fresh, cause=cause)
@@ -151,7 +152,7 @@ class Nest:
             self.unreached.discard(block)
             scope, run = _Scope(guard, *kind), Run(guard.conditions, guard.rank)
             try:
-                run.results = yield self._block(block, request.arguments, scope, run)
+                run.results = yield self._block(block, request, scope, run)
             except ShapeError as error:
                 run.error = error
             return run
@@ -160,12 +161,12 @@ class Nest:
         scope, run = _Scope(self._runner.guard, *kind), Run((), outer.guard.rank)
         if not scope.trial:
             with suppress(SymshapeError):
-                run.unreached_results = yield self._block(block, request.arguments, scope, run)
+                run.unreached_results = yield self._block(block, request, scope, run)
             run.statements.clear()
         return run
 
     def _block(
-        self, block: Block, arguments: Sequence[ShapeOrData], scope: _Scope, run: Run
+        self, block: Block, request: Infer, scope: _Scope, run: Run
     ) -> _Task[list[ShapeOrData]]:
         runner, answers, narrow = self._runner, self.answers, scope.guard.narrow
 
@@ -173,7 +174,7 @@ class Nest:
             return narrow(answers.get(value) or self._outside(value))
 
         self._assign(block.constants, map(runner.given, block.constants))
-        self._assign(block.arguments, map(narrow, arguments))
+        self._assign(block.arguments, map(narrow, request.arguments))
         for number, op in enumerate(block.ops):
             operands = [None if value is None else read(value) for value in op.operands]
             runner.runs += 1
@@ -194,7 +195,9 @@ class Nest:
                 raise
             results = map(narrow, outcome.results)
             self._assign(op.results, self._flagged(op, results, run) if scope.repeats else results)
-        return list(map(read, block.results))
+        results = map(read, block.results)
+        # The rank of what a loop's body gives may differ from trip to trip.
+        return list(map(without_cases, results) if request.repeats else results)
 
     def _assign(self, values: Sequence[Value], answers: Iterable[ShapeOrData]) -> None:
         pinned = self._runner.pinned

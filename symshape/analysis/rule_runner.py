@@ -9,6 +9,7 @@ from typing import Any
 
 from infer_rules import ShapeOrData, SymshapeError
 from infer_rules.core.call import Operands, Outcome
+from infer_rules.core.cases import applied
 from symshape.analysis.error_location import blamed
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Op, Value
@@ -55,8 +56,8 @@ class RuleRunner:
 
     def _apply(self, op: Op, operands: Operands, key: tuple[object, ...], suffix: str) -> Outcome:
         try:
-            outcome = op.call.apply(
-                operands, partial(self.fresh_name, op, suffix), exact=self.exact
+            outcome = applied(
+                op.call, operands, partial(self.fresh_name, op, suffix), exact=self.exact
             )
         except SymshapeError as error:
             raise blamed(error, op, operands) from None

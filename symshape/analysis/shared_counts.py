@@ -15,6 +15,7 @@ from typing import NamedTuple
 from constraints import Cond, Condition, Dim, DimExpr, eq, implies, interval, total
 from infer_rules import ShapeOrData, SymshapeError, Tensor, Trait
 from infer_rules.core.call import Operands, Outcome
+from infer_rules.core.cases import applied
 from infer_rules.core.context import Fresh
 from infer_rules.core.tallies import Derivation, Flow, Histogram, Listed, Measure, Tally
 from symshape.analysis import summaries
@@ -142,7 +143,7 @@ class SharedCounts:
         if op.regions or op in self._outcomes:
             return self._outcomes.get(op)
         with suppress(SymshapeError):
-            return op.call.apply(self._operands(op))
+            return applied(op.call, self._operands(op))
         return None
 
     def _step(self, value: Value) -> Step | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from constraints import Cond, Condition, Dim, DimExpr, all_of, eq, symbol
 from infer_rules import ShapeOrData, SymshapeError, Tensor, Unknown
+from infer_rules.core.alternatives import Alternatives
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
@@ -122,4 +123,4 @@ class Adviser:
 
 
 def is_unknown(answer: ShapeOrData) -> bool:
-    return type(answer) is Unknown
+    return type(answer) in (Unknown, Alternatives)

@@ -7,6 +7,7 @@ from typing import cast
 
 from constraints import Condition
 from infer_rules import ShapeError, ShapeOrData, SymshapeError, Unknown
+from infer_rules.core.cases import applied
 from symshape.analysis.error_location import never_computed
 from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
@@ -68,7 +69,7 @@ def _fails(op: Op, tracer: Tracer) -> bool:
     if op.regions or not all(isinstance(tracer.answer(value), Unknown) for value in op.results):
         return False
     try:
-        op.call.apply([tracer.answer(value) if value else None for value in op.operands])
+        applied(op.call, [tracer.answer(value) if value else None for value in op.operands])
     except SymshapeError:
         return True
     return False

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from infer_rules import ShapeError
+from infer_rules.core.alternatives import WithCases
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.explanation.contradictions import contradiction, tracer_up_to
 from symshape.explanation.questions import Questions
@@ -29,6 +30,7 @@ def gathered(
         refinement = analysis.refinement()
         values = refinement.inference.answers
         answers = dict(zip(values, refinement.unrefined(values), strict=True))
+        answers |= {v: refinement.answer(v) for v, x in answers.items() if isinstance(x, WithCases)}
         record = Record(program, Tracer(answers.__getitem__), analysis.symbol_names())
         questions = Questions(analysis, record)
         found = {

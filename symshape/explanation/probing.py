@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from constraints import Condition, Dim, substitute, symbol
 from infer_rules import ShapeOrData, SymshapeError, Tensor
+from infer_rules.core.cases import applied
 from symshape.explanation.parts import parts, rewritten, symbols_in
 from symshape.ir.graph import Op, Value
 
@@ -50,7 +51,7 @@ class Probe:
         self.results: dict[Value, dict[str, Dim]] = {}
         self.conditions: list[Condition] = []
         try:
-            outcome = op.call.apply([hidden[value] if value else None for value in op.operands])
+            outcome = applied(op.call, [hidden[value] if value else None for value in op.operands])
         except SymshapeError:
             return
         self.results = dict(zip(op.results, map(parts, outcome.results), strict=True))

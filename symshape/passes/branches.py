@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from symshape import Format, Op, Program, Region, Trait, eq, format_of, ne
+from symshape import Format, Op, Program, Region, Trait, format_of
 from symshape.passes.facts import Facts
 from symshape.passes.size_builder import SizeBuilder
 
@@ -24,14 +24,8 @@ def resolve_branches(program: Program, facts: Facts, sizes: SizeBuilder) -> int:
 
 
 def _arm_taken(op: Op, facts: Facts) -> Region | None:
-    is_branch = Trait.BRANCH in op.traits and op.regions
-    flags = facts.contents(op.operands[0]) if is_branch else None
-    if flags is None or len(flags) != 1:
-        return None
-    then, otherwise = op.arms
-    if facts.proves(ne(flags[0], 0), op):
-        return then
-    return otherwise if facts.proves(eq(flags[0], 0), op) else None
+    proved = (arm for arm, condition in facts.guarded_arms(op) if facts.proves(condition, op))
+    return next(proved, None) or facts.arm_needed_later(op)
 
 
 def _can_inline(op: Op, arm: Region, facts: Facts, format: Format) -> bool:

@@ -12,11 +12,14 @@ from symshape import (
     ContradictionError,
     Dim,
     Op,
+    Region,
     ShapeConstraintIRAnalysis,
     ShapeOrData,
     Tensor,
     Trait,
     Value,
+    eq,
+    ne,
 )
 
 # The search for a proof is slow, so a pipeline gets only so many searches, for short conditions.
@@ -53,6 +56,18 @@ class Facts:
 
     def record(self, op: Op) -> None:
         """Record what this op requires. Call it for each top-level op, in program order."""
+
+    def arm_needed_later(self, branch: Op) -> Region | None:
+        """An arm that may stand for its branch, since the ops after it refuse the other one."""
+        return None
+
+    def guarded_arms(self, op: Op) -> list[tuple[Region, Condition | bool]]:
+        """Each arm with the condition under which it runs, if this is a branch on a formula."""
+        is_branch = Trait.BRANCH in op.traits and op.regions
+        flags = self.contents(op.operands[0]) if is_branch else None
+        if flags is None or len(flags) != 1:
+            return []
+        return list(zip(op.arms, (ne(flags[0], 0), eq(flags[0], 0)), strict=True))
 
     def tensor(self, value: Value | None) -> Tensor | None:
         """The value's shape and type, if it is a tensor of known rank."""

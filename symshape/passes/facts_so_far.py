@@ -11,6 +11,7 @@ a placeholder: a new symbol about which nothing is known.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import takewhile
 
 from symshape import (
     Condition,
@@ -18,6 +19,7 @@ from symshape import (
     Dim,
     DType,
     Op,
+    Region,
     ShapeConstraintIRAnalysis,
     ShapeOrData,
     Tensor,
@@ -36,6 +38,14 @@ _MAX_PLACEHOLDERS = 6  # in one formula
 _ASSUMED = "it rests on an assumption"
 
 
+def _follows(condition: Condition | bool, facts: Iterable[Condition]) -> bool:
+    """Whether the facts about the condition's own symbols prove it."""
+    names = symbol_names(condition)
+    near = [fact for fact in facts if not names.isdisjoint(symbol_names(fact))]
+    store = ConstraintStore(sorted(near, key=lambda fact: fact.weight)[:_MAX_STORED])
+    return not store.conflict() and store.simplify_condition(condition) is True
+
+
 class FactsSoFar(Facts):
     """`declared` holds from the start, and the ops in `keep` are never removable."""
 
@@ -47,6 +57,25 @@ class FactsSoFar(Facts):
         self.restart()
         for op in analysis.program.ops:
             self.record(op)
+        # Every run that succeeds takes these arms, as some op after the branch requires.
+        self._needed_arms = {
+            op: arm
+            for op in analysis.program.ops
+            for arm, condition in self.guarded_arms(op)
+            if _follows(condition, self._required)
+        }
+
+    def arm_needed_later(self, branch: Op) -> Region | None:
+        """The arm must itself refuse the inputs that took the other one, as a Squeeze does."""
+        for arm, condition in self.guarded_arms(branch):
+            if self._needed_arms.get(branch) is arm:
+                stated = takewhile(
+                    lambda facts: all(fact.kind != "assumption" for fact in facts),
+                    self._analysis.facts_of_arm(arm),
+                )
+                required = [fact.condition for facts in stated for fact in facts]
+                return arm if _follows(condition, [*required, *self._stored]) else None
+        return None
 
     def is_removable(self, op: Op) -> bool:
         return op not in self._kept
@@ -62,6 +91,7 @@ class FactsSoFar(Facts):
         self._store = ConstraintStore(self._stored)
         self._stores: dict[Op, ConstraintStore] = {}
         self._proved = set(self._declared)
+        self._required = list(self._declared)  # unlike the store, this has no limit
         self._placeholders: set[str] = set()
         # These two are caches for the present store.
         self._unproved: set[Condition] = set()
@@ -80,6 +110,7 @@ class FactsSoFar(Facts):
         if assumed := [fact.condition for fact in new if fact.kind == "assumption"]:
             for value in op.results:
                 self._analysis.set_shape_or_data(value, self._without_assuming(op, value, assumed))
+            self._add([fact.condition for fact in new if fact.is_unconditional])
         else:
             self._add([fact.condition for fact in new])
             if self._analysis.is_copy(op):
@@ -103,6 +134,7 @@ class FactsSoFar(Facts):
     def _add(self, conditions: list[Condition]) -> None:
         """Make a new store, since earlier ops go on using the old one."""
         self._proved.update(conditions)
+        self._required += conditions
         if conditions and len(self._stored) < _MAX_STORED:
             self._stored += conditions[:_MAX_STORED]
             store = ConstraintStore(self._stored)

@@ -7,6 +7,7 @@ from typing import Any
 
 from constraints import Dim, DimExpr, Printer
 from infer_rules import Item, Null, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
+from infer_rules.core.alternatives import Alternatives
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.context import Fresh
 from infer_rules.core.values import Maybe, Ragged, varies
@@ -60,11 +61,12 @@ class Entries:
         if isinstance(answer, Maybe):
             return self.value(answer.content) | {"present": self.size(answer.present)}
         if isinstance(answer, Unknown):
-            return {
-                "dtype": answer.dtype and answer.dtype.value,
-                "shape": None,
-                "cause": answer.cause,
-            }
+            dtype = answer.dtype and answer.dtype.value
+            entry = {"dtype": dtype, "shape": None, "cause": answer.cause}
+            if isinstance(answer, Alternatives):
+                show = self.printer.show
+                entry["cases"] = [{"when": show(when)} | self.value(x) for when, x in answer.cases]
+            return entry
         if isinstance(answer, TensorList):
             return {"items": list(map(self.value, answer.items))}
         if isinstance(answer, TensorArray):

@@ -29,6 +29,8 @@ def describe(entry: Json) -> str:
     if "present" in entry:
         content = {key: part for key, part in entry.items() if key != "present"}
         return f"{describe(content)}, or empty where {entry['present']} is 0"
+    if len(cases := entry.get("cases", ())) == 2:
+        return f"{describe(cases[0])} if {cases[0]['when']} else {describe(cases[1])}"
     if "items" in entry:
         return f"({_listed(_cut([describe(item) for item in entry['items']]))})"
     if "length" in entry:

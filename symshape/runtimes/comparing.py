@@ -19,6 +19,7 @@ from infer_rules import (
     TensorList,
     Unknown,
 )
+from infer_rules.core.alternatives import Alternatives, without_cases
 from infer_rules.core.context import Fresh
 from infer_rules.core.values import Ragged, varies
 from symshape.runtimes.results import Observed, RuntimeTensor
@@ -76,6 +77,8 @@ class Comparison:
             if self.value(inferred.present) == 0:
                 raise RuleError(f"{what} is inferred to be an empty optional, and is {actual}")
             inferred = inferred.content
+        if isinstance(inferred, Alternatives):
+            inferred = self._case_of(what, inferred)
         if isinstance(inferred, Ragged):
             self._check_ragged(what, inferred, actual)
         elif isinstance(inferred, Unknown):
@@ -90,6 +93,14 @@ class Comparison:
             assert isinstance(inferred, TensorList | TensorArray)
             assert isinstance(actual, list)
             self._check_items(what, inferred, actual)
+
+    def _case_of(self, what: str, inferred: Alternatives) -> ShapeOrData:
+        held = [self.value(case.when) for case in inferred.cases]
+        if ... in held:
+            return without_cases(inferred)
+        if held.count(True) != 1:
+            raise RuleError(f"{what} is inferred to be in one case, and is in {held.count(True)}")
+        return inferred.cases[held.index(True)].value
 
     def _check_dtype(self, what: str, dtype: str, actual: RuntimeTensor) -> None:
         if dtype != actual.dtype:
