@@ -44,7 +44,7 @@ def _with_opaque_sequences(program: Program, model: ModelProto) -> ModelProto:
     if not any(call.name.removeprefix("onnx.") in _READ_SEQUENCES for call in program.calls()):
         return model
     copy = deepcopy(model)
-    nodes = [node for holder in (copy.graph, *copy.functions) for node in holder.node]
+    nodes = [*copy.graph.node, *[node for function in copy.functions for node in function.node]]
     for node in nodes:
         nodes += [inner for attribute in node.attribute for inner in attribute.g.node]
         if node.op_type in _READ_SEQUENCES:
