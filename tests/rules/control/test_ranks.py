@@ -115,18 +115,15 @@ def test_the_report_lists_the_cases_of_an_unknown_rank():
     assert "float32[b, t] if k == 1 else float32[b, k, t]" in str(report)
 
 
-@pytest.mark.parametrize(
-    "repeat",
-    [
-        """p = Loop(one, ) <body = g (int64 i, bool going) => (bool still, item) {
-            still = Identity(going) item = Relu(s) }>""",
-        "p = Scan(s) <num_scan_inputs = 1, body = g (row) => (item) { item = Relu(row) }>",
-    ],
-)
-def test_a_loop_does_not_pass_on_cases_whose_rank_it_changes(repeat):
-    text = repeat.replace("one, )", 'one, "")')
-    analysis = ShapeConstraintIRAnalysis(symshape.load(model(f"{S} {text} y = Flatten(p)")))
-    assert type(analysis.refined(analysis.program.value("p"))) is Unknown
+LOOP = """p = Loop(one, "") <body = g (int64 i, bool going) => (bool still, item) {
+    still = Identity(going) item = Relu(s) }>"""
+SCAN = "p = Scan(s) <num_scan_inputs = 1, body = g (row) => (item) { item = Relu(row) }>"
+
+
+@pytest.mark.parametrize(("repeat", "name"), [(LOOP, "p"), (SCAN, "row"), (SCAN, "p")])
+def test_a_loop_does_not_pass_on_cases_whose_rank_it_changes(repeat, name):
+    analysis = ShapeConstraintIRAnalysis(symshape.load(model(f"{S} {repeat} y = Flatten(p)")))
+    assert type(analysis.refined(analysis.program.value(name))) is Unknown
 
 
 def squeezed(build, name):
@@ -196,7 +193,9 @@ def test_simplify_removes_a_settled_branch_if_bad_inputs_still_fail(name, stays)
 
 
 def test_simplify_sees_the_rank_that_an_op_with_assumptions_needs():
-    before = model(f"{S} p = Unsqueeze(s, one) y = MaxPool<kernel_shape = [2]>(p)", 3)
+    pool = "MaxPool<kernel_shape = [5], strides = [2]>"
+    before = model(f"{S} p = Unsqueeze(s, one) y = {pool}(p)", 3)
+    assert symshape.infer(before).to_dict()["assumptions"]
     assert "If" not in kinds(symshape.simplify(before))
 
 
