@@ -7,6 +7,7 @@ from onnx import helper
 
 import symshape
 from symshape import Tensor
+from symshape.testing.programs.recipes import Body, Recipe, Step, Value
 from tests.differential.__main__ import fault_of, main
 from tests.differential.promise import Fault
 from tests.differential.test_random_programs import counts_of, shortfalls
@@ -139,20 +140,14 @@ def test_a_rewrite_that_changes_contents(monkeypatch, part):
 
 
 def test_a_rewrite_that_drops_a_check(monkeypatch):
-    """It erases the ops that nothing reads, though some of them refuse bad inputs."""
-
-    def spoil(model):
-        needed = {output.name for output in model.graph.output}
-        if not any(a.HasField("g") for node in model.graph.node for a in node.attribute):
-            for node in reversed(list(model.graph.node)):
-                if needed & {*node.output}:
-                    needed |= {*node.input}
-                else:
-                    model.graph.node.remove(node)
-        return model
-
-    plant(monkeypatch, "simplify", spoil)
-    assert_caught("simplify", "it runs, and the original fails")
+    """Nothing reads the sum, but it refuses sizes that do not broadcast."""
+    x, y, total, out = (Value(name, "float32", 1) for name in ("x", "y", "total", "out"))
+    steps = [Step("Add", [total], [x, y], {}), Step("Neg", [out], [x], {})]
+    recipe = Recipe("onnx", {x: ["a"], y: ["b"]}, Body([x, y], steps, [out]))
+    Trial(recipe, 0).run(["simplify"])
+    plant(monkeypatch, "simplify", rewriting("Add", "Identity"))
+    with pytest.raises(Fault, match="it runs, and the original fails"):
+        Trial(recipe, 0).run(["simplify"])
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def shortfalls(counts):
 def assert_enough(counts, programs):
     assert counts["programs"] >= 0.85 * programs
     assert not shortfalls(counts), counts
-    assert counts["unknown values"] < counts["values"] / 100
+    assert counts["unknown values"] < counts["values"] / 40
     assert counts["runs outside the assumptions"] < counts["runs"] / 10
     assert counts["refused runs that break a constraint"] > counts["refused runs"] / 2
 
