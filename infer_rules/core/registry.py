@@ -88,6 +88,7 @@ _Table: TypeAlias = dict[str, dict[int, Rule]]  # by the op's name, then by the 
 _user_rules: _Table = {}
 _plugin_rules: _Table = {}
 _rules: _Table = {}
+_deferred: dict[str, Callable[[], object]] = {}  # what registers an op's rule once it is needed
 # By dialect: from the name of an op that works in place to the name of the plain op.
 plain_names: dict[str, Callable[[str], str]] = {}
 _loading = RLock()  # or another thread could see only the first of an op's versions
@@ -120,6 +121,14 @@ def registering(name: str, info: OpInfo, **options: Any) -> Callable[[_F], _F]:
         return function
 
     return register
+
+
+def defer(name: str, register: Callable[[], object]) -> None:
+    """Put off registering a built-in rule until its op is met.
+
+    This is for a rule that is derived from another op's, whose module should not load before then.
+    """
+    _deferred[name] = register
 
 
 @cache
@@ -167,6 +176,24 @@ def _load(name: str) -> None:
         import_module(module)
     else:
         _load_all()
+    if register := _deferred.pop(name, None):
+        register()
+
+
+def _register_all() -> None:
+    _load_all()
+    while _deferred:
+        _deferred.popitem()[1]()
+
+
+def builtin_rule(name: str) -> Rule | None:
+    """The newest built-in rule for an op. It loads no module if the index lacks the op."""
+    with _loading:
+        if name not in _index():
+            return None
+        _load(name)
+        versions = _rules.get(name)
+        return versions[max(versions)] if versions else None
 
 
 def _tables() -> tuple[_Table, ...]:
@@ -212,7 +239,7 @@ def has_added_rule(name: str) -> bool:
 def all_rules() -> list[Rule]:
     """Every rule that is in use, by name and version."""
     with _loading:
-        _load_all()
+        _register_all()
         keys = {(name, since) for table in _tables() for name in table for since in table[name]}
     return list(dict.fromkeys(filter(None, [find_rule(*key) for key in sorted(keys)])))
 
@@ -220,7 +247,7 @@ def all_rules() -> list[Rule]:
 def index_text() -> str:
     """What the index file should hold."""
     modules: dict[str, dict[str, None]] = {}
-    _load_all()
+    _register_all()
     for rule in [_rules[name][since] for name in sorted(_rules) for since in sorted(_rules[name])]:
         modules.setdefault(rule.function.__module__, {})[rule.name] = None
     rows = [f"{json.dumps(name)}: {json.dumps([*modules[name]])}" for name in sorted(modules)]

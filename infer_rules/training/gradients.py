@@ -1,33 +1,172 @@
-"""Steps of the backward pass. Each gradient has the shape of what it is taken for."""
+"""The gradient ops that follow the law of gradients, by what they take and give."""
 
-from infer_rules import Context, Tensor, paddle
+from infer_rules.training.law import AXIS, Row, register
 
+_REDUCE_ALL = "bool reduce_all = false"
 
-@paddle(
-    "bce_loss_grad",
-    "(Tensor input, Tensor label, Tensor out_grad) -> Tensor(input_grad)"
-    "  inplace: (out_grad -> input_grad)",
-)
-def paddle_bce_loss_grad(ctx: Context, input: Tensor) -> Tensor:
-    return input.like()
+ROWS = {
+    "add multiply subtract": Row("x y out_grad", "x y", adds=AXIS, writes="out_grad"),
+    "addmm baddbmm": Row("input x y out_grad", "input x y"),
+    "affine_channel": Row("x scale bias out_grad", "x scale bias", writes="out_grad"),
+    "affine_grid": Row("input output_grad output_shape", "input"),
+    "amax amin": Row("x out out_grad", "x", adds=_REDUCE_ALL),
+    "argsort": Row("indices x out_grad", "x"),
+    "as_strided view_dtype view_shape": Row("input out_grad", "input"),
+    "atan2 bmm copysign cross dot elementwise_pow fmax fmin heaviside kron legacy_matmul matmul"
+    " matmul_with_flatten maximum minimum remainder swiglu": Row(
+        "x y out_grad", "x y", writes="out_grad"
+    ),
+    "batch_norm": Row(
+        "x scale bias mean_out variance_out saved_mean saved_variance reserve_space out_grad",
+        "x scale bias",
+    ),
+    "bce_loss log_loss": Row("input label out_grad", "input", writes="out_grad"),
+    "bicubic_interp bilinear_interp interp_antialias linear_interp nearest_interp"
+    " trilinear_interp": Row("x out_size size_tensor[] scale_tensor output_grad", "x"),
+    "broadcast_tensors": Row("input[] out_grad[]", "input"),
+    "cholesky_solve dist solve triangular_solve": Row("x y out out_grad", "x y"),
+    "clip": Row("x out_grad min max", "x", writes="out_grad"),
+    "complex": Row("real imag out_grad", "real imag"),
+    "concat": Row("x[] out_grad axis", "x"),
+    "conv2d conv3d depthwise_conv2d": Row("input filter out_grad", "input filter"),
+    "conv2d_transpose depthwise_conv2d_transpose": Row("x filter out_grad output_size", "x filter"),
+    "conv3d_transpose row_conv": Row("x filter out_grad", "x filter"),
+    "correlation": Row("input1 input2 out_grad", "input1 input2"),
+    "crop": Row("x out_grad offsets", "x"),
+    "cross_entropy_with_softmax": Row("label softmax loss_grad", "input=softmax", writes="softmax"),
+    "cummax cummin kthvalue mode": Row("x indices out_grad", "x"),
+    "cumprod det logcumsumexp logsumexp maxout p_norm pool3d slogdet std": Row(
+        "x out out_grad", "x"
+    ),
+    "cumsum squeeze unsqueeze": Row("x out_grad axis", "x", writes="out_grad"),
+    "cvm": Row("x cvm out_grad", "x"),
+    "deformable_conv": Row("x offset filter mask out_grad", "x offset filter mask"),
+    "depthwise_conv2d_bias depthwise_conv3d_bias": Row(
+        "input filter bias out_grad", "input filter bias"
+    ),
+    "diag": Row("x out_grad", "x", drops="padding_value"),
+    "diagonal expand_as fft_r2c fold frame identity_loss index_select_strided l1_norm mean_all"
+    " overlap_add repeat_interleave squared_l2_norm trace trans_layout unfold var": Row(
+        "x out_grad", "x", writes="out_grad"
+    ),
+    "divide": Row("x y out out_grad", "x y", adds=AXIS),
+    "dropout": Row("mask out_grad p", "x=out_grad", drops="seed fix_seed"),
+    "eig": Row("out_w out_v out_w_grad out_v_grad", "x=out_v"),
+    "eigh": Row("out_w out_v out_w_grad out_v_grad", "x=out_v", drops="UPLO"),
+    "eigvalsh": Row("eigenvectors eigenvalues_grad", "x=eigenvectors"),
+    "einsum": Row("x_shape[] inner_cache[] out_grad", "x=x_shape"),
+    "embedding sparse_weight_embedding": Row("x weight out_grad", "weight", drops="sparse"),
+    "embedding_with_scaled_gradient": Row("x weight out_grad", "weight"),
+    "expand": Row("x out_grad shape", "x"),
+    "fill": Row("out_grad value", "x=out_grad", writes="out_grad"),
+    "fractional_max_pool2d fractional_max_pool3d masked_select max_pool2d_with_index"
+    " max_pool3d_with_index": Row("x mask out_grad", "x"),
+    "frobenius_norm prod": Row("x out out_grad axis", "x"),
+    "gammaincc": Row("x y out_grad", "y"),
+    "gather": Row("x index out_grad axis", "x"),
+    "gather_nd index_sample index_select": Row("x index out_grad", "x"),
+    "grid_sample": Row("x grid out_grad", "x grid"),
+    "group_norm": Row("x scale bias y mean variance y_grad", "x scale bias", writes="y_grad"),
+    "gru": Row(
+        "input h0 weight bias batch_gate batch_reset_hidden_prev batch_hidden hidden hidden_grad",
+        "input h0 weight bias",
+    ),
+    "gru_unit": Row(
+        "input hidden_prev weight bias gate reset_hidden_prev hidden_grad",
+        "input hidden_prev weight bias",
+    ),
+    "hinge_loss": Row("logits labels loss_grad", "logits"),
+    "hsigmoid_loss": Row("x w label path code bias pre_out out_grad", "x w bias"),
+    "im2sequence sequence_expand": Row("x y out_grad", "x"),
+    "index_add": Row("index add_value out_grad", "x=out_grad add_value", writes="out_grad"),
+    "index_elementwise_get index_elementwise_put": Row("x index[] out_grad", "x"),
+    "index_elementwise_put_with_tensor": Row("x index[] value out_grad", "x value"),
+    "index_put": Row("x indices[] value out_grad", "x value"),
+    "instance_norm": Row("x scale bias saved_mean saved_variance y_grad", "x scale bias"),
+    "kldiv_loss": Row("x label out_grad", "x"),
+    "layer_norm": Row("x scale bias mean variance out_grad", "x scale bias"),
+    "lerp": Row("x y weight out out_grad", "x y"),
+    "linear_v2": Row("input weight bias out_grad", "input weight bias"),
+    "lookup_table": Row("w ids out_grad", "w"),
+    "lp_pool2d": Row("x out out_grad", "x", adds="IntArray kernel_size = none"),
+    "lrn": Row("x out mid_out out_grad", "x"),
+    "lstm": Row(
+        "input h0 c0 weight bias hidden cell batch_gate batch_cell_pre_act hidden_grad",
+        "input h0 c0 weight bias",
+    ),
+    "lu": Row("x out pivots out_grad", "x", writes="out_grad"),
+    "lu_solve": Row("b lu pivots out out_grad", "b lu"),
+    "lu_unpack": Row("x y l u pmat l_grad u_grad", "x"),
+    "masked_fill": Row("x mask value out_grad", "x value", writes="out_grad"),
+    "match_matrix_tensor": Row("x y w tmp out_grad", "x y w"),
+    "max min": Row("x out out_grad axis", "x", adds=_REDUCE_ALL),
+    "max_pool2d_v2": Row("x out saved_idx out_grad", "x"),
+    "max_with_index min_with_index": Row("x values indices values_grad", "x", drops="flatten"),
+    "mean": Row("x out_grad axis", "x", adds=_REDUCE_ALL),
+    "median": Row("x out medians out_grad", "x"),
+    "meshgrid": Row("inputs[] out_grad[]", "inputs"),
+    "multi_dot partial_concat partial_sum stack": Row("x[] out_grad", "x"),
+    "multiplex": Row("inputs[] index out_grad", "inputs"),
+    "mv": Row("x vec out_grad", "x vec"),
+    "nanmedian": Row("x out medians out_grad", "x", adds="IntArray axis = none"),
+    "nansum": Row("x out_grad", "x", adds=_REDUCE_ALL, drops="dtype"),
+    "nce": Row(
+        "input label bias weight sample_logits sample_labels sample_weight custom_dist_probs"
+        " custom_dist_alias custom_dist_alias_probs cost_grad",
+        "input bias weight",
+    ),
+    "nll_loss": Row("input label weight total_weight out_grad", "input"),
+    "norm": Row("x norm out_grad", "x"),
+    "pad": Row("x out_grad pad_value", "x"),
+    "pad3d": Row("x out_grad paddings", "x"),
+    "pool2d": Row("x out out_grad kernel_size", "x"),
+    "prelu": Row("x alpha out_grad", "x alpha"),
+    "psroi_pool roi_align": Row("x boxes boxes_num out_grad", "x"),
+    "put_along_axis": Row("arr indices values out out_grad", "arr values"),
+    "pyramid_hash": Row("x w drop_pos x_temp_out out_grad", "x"),
+    "qr": Row("x q r q_grad r_grad", "x"),
+    "reduce_as": Row("x target out_grad", "x"),
+    "repeat_interleave_with_tensor_index": Row("x repeats out_grad", "x"),
+    "reverse": Row("out_grad axis", "x=out_grad"),
+    "rnn": Row(
+        "x pre_state[] weight_list[] sequence_length out dropout_state_out reserve out_grad"
+        " state_grad[]",
+        "x pre_state weight_list",
+    ),
+    "roi_pool": Row("x boxes boxes_num arg_max out_grad", "x"),
+    "roll": Row("x out_grad shifts", "x"),
+    "rrelu": Row("x noise out_grad", "x", drops="lower upper is_test"),
+    "scale": Row("out_grad scale", "x=out_grad", drops="bias_after_scale"),
+    "scatter scatter_nd_add": Row("index updates out_grad", "x=out_grad updates"),
+    "segment_pool": Row("x segment_ids out summed_ids out_grad", "x"),
+    "send_u_recv": Row("x src_index dst_index out dst_count out_grad", "x"),
+    "send_ue_recv": Row("x y src_index dst_index out dst_count out_grad", "x y"),
+    "send_uv": Row("x y src_index dst_index out_grad", "x y"),
+    "sequence_conv": Row("x padding_data filter out_grad", "x padding_data filter"),
+    "sequence_pool": Row("x max_index out_grad", "x"),
+    "set_value_with_tensor": Row("values out_grad starts ends steps", "x=out_grad values"),
+    "shuffle_batch": Row("shuffle_idx out_grad", "x=out_grad"),
+    "sigmoid_cross_entropy_with_logits": Row("x label pos_weight out_grad", "x", writes="out_grad"),
+    "slice": Row("input out_grad starts ends", "input"),
+    "slogdet_v2": Row("x sign logdet sign_grad logdet_grad", "x"),
+    "spectral_norm": Row("weight u v out_grad", "weight"),
+    "stft": Row("x window out_grad", "x"),
+    "strided_slice": Row("x out_grad starts ends strides", "x"),
+    "sum": Row("x out_grad axis", "x", adds=_REDUCE_ALL, drops="dtype"),
+    "svd": Row("x u vh s u_grad vh_grad s_grad", "x"),
+    "svdvals": Row("x s_grad", "x"),
+    "take_along_axis": Row("arr indices out_grad", "arr"),
+    "tile": Row("x out_grad repeat_times", "x"),
+    "topk": Row("x indices out_grad k", "x"),
+    "unpool": Row("x indices out out_grad output_size", "x"),
+    "unpool3d": Row("x indices out out_grad", "x"),
+    "warpctc": Row("logits logits_length warpctcgrad loss_grad", "logits"),
+    "warprnnt": Row("input input_lengths warprnntgrad loss_grad", "input"),
+    "where": Row("condition x y out_grad", "x y"),
+    "yolo_loss": Row(
+        "x gt_box gt_label gt_score objectness_mask gt_match_mask loss_grad",
+        "x gt_box gt_label gt_score",
+    ),
+}
 
-
-@paddle(
-    "matmul_grad",
-    "(Tensor x, Tensor y, Tensor out_grad, bool transpose_x = false, bool transpose_y = false)"
-    " -> Tensor(x_grad), Tensor(y_grad)",
-)
-def paddle_matmul_grad(ctx: Context, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
-    return x.like(), y.like()
-
-
-@paddle(
-    "group_norm_grad",
-    "(Tensor x, Tensor scale = none, Tensor bias = none, Tensor y, Tensor mean, Tensor variance,"
-    " Tensor y_grad, double epsilon, int groups, str data_format)"
-    " -> Tensor(x_grad), Tensor(scale_grad), Tensor(bias_grad)  inplace: (y_grad -> x_grad)",
-)
-def paddle_group_norm_grad(
-    ctx: Context, scale: Tensor | None, bias: Tensor | None, y: Tensor
-) -> tuple[Tensor, Tensor | None, Tensor | None]:
-    return y.like(), scale and scale.like(), bias and bias.like()
+register(__name__, ROWS)

@@ -34,6 +34,7 @@ needs_paddle = pytest.mark.needs("paddle")
 
 CHECKED = {}  # op name to the oracle of its test
 DOCUMENTED = set()
+STRATEGIES = {}  # op name to the strategies of its tests, which the tests of gradients use again
 RUNTIME_CALLERS = set()
 
 
@@ -57,6 +58,8 @@ def _cases(names):
 
 def _test(names, arguments_for, oracle, demands):
     CHECKED.update(dict.fromkeys(names, oracle))
+    for name in names:
+        STRATEGIES.setdefault(name, []).append(arguments_for)
 
     @pytest.mark.parametrize(("name", "rule"), list(_cases(names)))
     def test(name, rule):
