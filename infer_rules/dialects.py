@@ -14,6 +14,7 @@ _PADDLE = {
     "paddle": Dialect("paddle", variadic=False, in_place_suffix="_"),
     "custom_op": Dialect("custom_op", format="paddle", variadic=False, in_place_suffix="_"),
     "builtin": Dialect("builtin", format="paddle"),  # its ops pack and unpack lists
+    "cf": Dialect("cf", format="paddle"),  # its ops save values for a backward pass
 }
 
 

@@ -17,6 +17,7 @@ from infer_rules.array.items import element_of, sizes_of
 from infer_rules.control.escaping import mentions
 from infer_rules.control.joining import unknown_among
 from infer_rules.control.protocol import RegionContext, Run
+from infer_rules.control.stacks import Stack
 from infer_rules.core.call import MAX_NAMED_ITEMS
 from infer_rules.core.values import ITEM_MARK, Maybe, element_with
 
@@ -137,6 +138,8 @@ class Carried:
                 return self._compare_tensors(place, held, new)
         elif isinstance(held, TensorArray) and isinstance(new, TensorArray):
             return self._compare_arrays(place, held, new)
+        elif isinstance(held, Stack) and isinstance(new, Stack):
+            return None  # the loop that pushes never pops
         elif isinstance(held, Maybe) and not isinstance(new, Unknown):
             present = new.present if isinstance(new, Maybe) else int(not isinstance(new, Null))
             self._compare_numbers((*place, "present"), held.present, present)

@@ -8,6 +8,7 @@ from math import inf
 from constraints import Cond, Dim, Node, interval
 from infer_rules import Computed, Context, Item, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.array.items import outline
+from infer_rules.control.stacks import Stack
 from infer_rules.core.values import ANY_SIZE, Maybe
 
 
@@ -39,6 +40,8 @@ class Escape:
             return Tensor(shape, value.dtype, data, None if lost else value.extremes)
         if isinstance(value, TensorList):
             return TensorList(map(self, value.items))
+        if isinstance(value, Stack):
+            return value.leaving(inner)
         if isinstance(value, Maybe):
             return Maybe(self._size(value.present), self(value.content))
         assert isinstance(value, TensorArray)

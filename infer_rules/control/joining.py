@@ -9,6 +9,7 @@ from constraints import Cond, Dim, DimExpr, eq, implies, interval, ne, negate, q
 from infer_rules import Context, Item, Null, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
 from infer_rules.array.items import combined_elements, element_of
 from infer_rules.control.escaping import fresh_within, mentions
+from infer_rules.control.stacks import Stack
 from infer_rules.core.call import MAX_NAMED_ITEMS
 from infer_rules.core.values import ANY_SIZE, Maybe, maybe
 
@@ -50,6 +51,8 @@ class Join:
     def __call__(self, a: ShapeOrData, b: ShapeOrData) -> ShapeOrData:
         if a == b:
             return a
+        if isinstance(a, Stack) and isinstance(b, Stack):
+            return b if a.saved is None else a  # only one arm has the op that pushes
         if isinstance(a, Maybe | Null) or isinstance(b, Maybe | Null):
             return self._optionals(a, b)
         if isinstance(a, Tensor) and isinstance(b, Tensor):

@@ -34,6 +34,7 @@ from infer_rules.control.escaping import Escape, mentions
 from infer_rules.control.flags import only_item, truth
 from infer_rules.control.protocol import Infer, RegionContext, Run, Steps, completed
 from infer_rules.control.recurrences import MAX_UNROLLED, Recurrence
+from infer_rules.control.stacks import Stack
 from infer_rules.control.trips import Trips, count_trips
 from infer_rules.core.context import Statement
 from infer_rules.core.values import ANY_SIZE, Maybe
@@ -187,6 +188,9 @@ class Repetition:
             numbers[name] = start + gains[stride]
         numbers |= self._item_sizes()
         finals = [value.mapped(Rewriter(numbers)) for value in self._carried.values()]
+        for i, pushed in enumerate(last):
+            if isinstance(pushed, Stack):
+                finals[i] = self.escape("a size that a loop saves")(self._solved(pushed))
         if self._entered is True and self._entry_known:
             # A value may start as a placeholder of another rank.
             escape = self.escape("a size on a loop's last trip")

@@ -30,6 +30,7 @@ from infer_rules.core.values import (
 
 MAX_RANK = 64
 MAX_NAMED_ITEMS = 16  # unknown contents of an index vector up to this length become symbols
+NULL_RESULTS = "null results"  # an attribute of any op: the places of results that it leaves out
 NEWEST = 2**31  # the version of an op that states none
 
 Operands: TypeAlias = Sequence[ShapeOrData | None]
@@ -209,6 +210,8 @@ class Call:
             results += [
                 Unknown(f"the rule for {self.name} has no such result", kind=UnknownKind.NO_RULE)
             ] * missing
+        for place in self.attributes.get(NULL_RESULTS, ()):
+            results[place] = NULL
         return results[: self.result_count]
 
     def _dtypes_alone(self, operands: Operands) -> list[DType | None]:

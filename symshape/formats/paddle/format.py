@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from infer_rules import Trait
+from infer_rules import ModelError, Trait
 from symshape.formats.base import Encoded, Format, Inputs, Notes
 from symshape.formats.metadata import KEY
 from symshape.ir.graph import Op, Region, Value
@@ -29,6 +29,11 @@ _MISTAKES = {
     ),
 }
 _SIGNATURE = b'{"base_code"'
+
+
+def _check_writable(program: Program) -> None:
+    if "program" not in program.source:
+        raise ModelError("Paddle's files cannot hold a program with keyword arguments or stacks")
 
 
 class PaddleFormat(Format):
@@ -58,6 +63,10 @@ class PaddleFormat(Format):
 
         from paddle.base import core
 
+        from symshape.formats.paddle.live import can_be_saved, read_live
+
+        if not can_be_saved(model):
+            return read_live(model)
         with TemporaryDirectory() as folder:
             path = Path(folder, "program.json")
             core.serialize_pir_program(model, str(path))
@@ -75,12 +84,14 @@ class PaddleFormat(Format):
     def annotate(self, analysis: ShapeConstraintIRAnalysis, printer: Printer) -> Notes:
         from symshape.formats.paddle.annotation import annotate_paddle
 
+        _check_writable(analysis.program)
         annotate_paddle(analysis)
         return {}
 
     def write(self, program: Program, inputs: Inputs) -> Notes:
         from symshape.formats.paddle.writer import write_paddle
 
+        _check_writable(program)
         write_paddle(program, inputs.types)
         return {}
 

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from infer_rules import DType, ModelError, Tensor, Unknown
-from infer_rules.core.call import MAX_RANK, Call
+from infer_rules.core.call import MAX_RANK, NULL_RESULTS, Call
 from infer_rules.core.values import UnknownKind
 from symshape.formats.metadata import KEY
 from symshape.formats.nesting import Reading, read_nested
@@ -127,6 +127,26 @@ def _drained(ops: list[SavedOp]) -> Iterator[Any]:
     return map(ops.pop, repeat(-1, len(ops)))
 
 
+def _undefined(kind: str, number: int) -> ModelError:
+    hint = (
+        ". Paddle saves a backward program without its keyword arguments: pass the live program"
+        if number < 0
+        else ""
+    )
+    return ModelError(f"{kind[2:]} reads %{number}, which no earlier op defines{hint}")
+
+
+def _null_places(results: tuple[Declared, ...]) -> tuple[int, ...]:
+    """Only its declared type says that nobody needs a result, such as a constant's gradient."""
+    return tuple(
+        [
+            place
+            for place, result in enumerate(results)
+            if b"NULL" in bytes(result.type) and decode_type(result.type).kind == "NULL"
+        ]
+    )
+
+
 def _declared(text: msgspec.Raw, name: str) -> tuple[tuple[int, ...], DType] | None:
     saved = decode_type(text)
     parts: Any = saved.data
@@ -146,7 +166,7 @@ class _Reader:
         self.visible: dict[int, Value | None] = {0: None}  # id 0 is an operand left out
         self.numbers = [0]  # every id that has been defined, in any block
         self.outputs: list[Value] = []
-        self.calls: dict[tuple[str, bytes, int], tuple[Call, str]] = {}
+        self.calls: dict[tuple[object, ...], tuple[Call, str]] = {}
         self.weights: dict[bytes, Tensor] = {}
 
     def read(self, saved: SavedBlock) -> Program:
@@ -192,13 +212,12 @@ class _Reader:
             operands = []
             for operand in saved.operands:
                 if operand.number not in visible:
-                    lost = operand.number
-                    raise ModelError(f"{kind[2:]} reads %{lost}, which no earlier op defines")
+                    raise _undefined(kind, operand.number)
                 operands.append(visible[operand.number])
             if kind in _NO_OPS and self._absorbed(block, saved, results, operands, source):
                 continue
             regions = (yield from self._regions(saved.regions, source)) if saved.regions else ()
-            call, label = self._call(kind, bytes(saved.attributes), len(results))
+            call, label = self._call(kind, bytes(saved.attributes), results)
             names = [f"%{result.number}" for result in results]
             op = append(block, call, tuple(operands), names, label, source, regions)
             for result, value in zip(results, op.results, strict=True):
@@ -237,16 +256,20 @@ class _Reader:
             yield self._fill(regions[-1].block, region.blocks[0])
         return tuple(regions)
 
-    def _call(self, kind: str, saved: bytes, result_count: int) -> tuple[Call, str]:
+    def _call(self, kind: str, saved: bytes, results: tuple[Declared, ...]) -> tuple[Call, str]:
         """With the op's label. Most ops differ from an earlier one in that alone."""
         others, _, last = saved.rpartition(_LABEL_START)
         label = last.removesuffix(_LABEL_END).decode()
         is_cut = bool(others) and '"' not in label and "\\" not in label
-        key = (kind, others if is_cut else saved, result_count)
+        result_count = len(results)
+        nulls = _null_places(results) if result_count > 1 else ()
+        key = (kind, others if is_cut else saved, result_count, nulls)
         if (known := self.calls.get(key)) is None:
             attributes = _attributes(saved)
             attributes.pop("op_callstack", None)
             own_label = str(attributes.pop("struct_name", ""))
+            if nulls:
+                attributes[NULL_RESULTS] = nulls
             dialect, _, rest = kind.partition(".")
             name = f"{DIALECTS.get(dialect, dialect)}.{rest}"
             known = self.calls[key] = self.program.call(name, attributes, result_count), own_label

@@ -36,11 +36,12 @@ def _named(names: str) -> frozenset[str]:
     return frozenset(f"paddle.{name}" for name in names.split())
 
 
-_ASSIGNMENTS = _named("assign_out_ assign_value_ array_write_ array_pop")
+_PUSH = "cf.tuple_push"
+_ASSIGNMENTS = _named("assign_out_ assign_value_ array_write_ array_pop") | {_PUSH}
 _VIEWS = _named(
     "reshape_ squeeze_ unsqueeze_ flatten_ share_data_ share_data view_shape"
 )  # no write
-_WITHOUT_UNDERSCORE = _named("array_pop share_data view_shape")
+_WITHOUT_UNDERSCORE = _named("array_pop share_data view_shape") | {_PUSH}
 # After one of these, it depends on the allocator or the schedule which writes a reader sees.
 _UNPREDICTABLE = _named("cast_ transpose_ set_ share_data_ share_data view_shape")
 _RESIZING = _named("assign_out_ assign_value_ full_")  # one may move the memory, the next hide that
