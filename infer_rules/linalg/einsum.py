@@ -89,7 +89,7 @@ def onnx_einsum(ctx: Context, inputs: tuple[Tensor, ...], equation: str) -> Tens
 )
 def paddle_einsum(
     ctx: Context, x: tuple[Tensor, ...], equation: str
-) -> tuple[Tensor, list[Null], list[Null]]:
+) -> tuple[Tensor, list[Null], list[Tensor]]:
     shape = _result_shape(ctx, x, *_labels(equation, x))
     scratch = [Null()] * len(x)  # private to the op and its gradient
-    return Tensor(shape, x[0].dtype), scratch, scratch
+    return Tensor(shape, x[0].dtype), scratch, [operand.like() for operand in x]

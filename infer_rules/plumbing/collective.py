@@ -10,6 +10,8 @@ from infer_rules import Context, DType, ModelError, Shape, Tensor, paddle, repla
 from infer_rules.creation.fill import requested
 
 _STREAM = "bool use_calc_stream, bool use_model_parallel"
+_COUNTS = "Tensor local_count, Tensor global_count"
+_ROUTE_BACK = f"({_COUNTS}, Tensor out_grad, int ring_id = 0) -> Tensor(x_grad)"
 
 # Ops that keep the shape, each with its attributes.
 _EXCHANGES = {
@@ -76,6 +78,16 @@ def paddle_c_scatter(ctx: Context, x: Tensor, nranks: int) -> Tensor:
 
 
 @paddle(
+    "c_concat_grad",
+    "(Tensor out_grad, int rank = 0, int nranks = 1, int ring_id = 0,"
+    " bool use_model_parallel = true) -> Tensor(x_grad)",
+    random=True,
+)
+def paddle_c_concat_grad(ctx: Context, out_grad: Tensor, nranks: int) -> Tensor:
+    return _shared_out(out_grad, -1, nranks)
+
+
+@paddle(
     "c_split",
     "(Tensor x, int rank = 0, int nranks = 1, int ring_id = 0, bool use_model_parallel = true)",
     random=True,
@@ -90,6 +102,12 @@ def paddle_c_split(ctx: Context, x: Tensor, nranks: int) -> Tensor:
     " bool dynamic_shape = false)",
     random=True,
 )
+@paddle(
+    "partial_send",
+    "(Tensor x, int ring_id = 0, int peer = 0, int num = 1, int id = 0)",
+    random=True,
+)
+@paddle("comm_init_all", "(int[] devices = {}, int ring_id = 0)", random=True)
 def paddle_send(ctx: Context) -> tuple[()]:
     return ()
 
@@ -104,3 +122,32 @@ def paddle_recv(ctx: Context, out_shape: Shape, dtype: DType | None, dynamic_sha
     if dynamic_shape:
         raise UndecidedError("the sender chooses the shape")
     return requested(ctx, out_shape, dtype)
+
+
+@paddle(
+    "partial_recv",
+    "(int ring_id = 0, int peer = 0, DataType dtype = float32, int[] out_shape = {}, int num = 1,"
+    " int id = 0)",
+    random=True,
+)
+def paddle_partial_recv(ctx: Context, out_shape: Shape, dtype: DType | None) -> Tensor:
+    """It fills one of `num` parts, and the result has the shape of the whole."""
+    return requested(ctx, out_shape, dtype)
+
+
+def _routed(ctx: Context, rows: Tensor) -> Tensor:
+    width = rows.ranked(2)[1]
+    return Tensor((ctx.fresh("rows", "the number of rows that come in"), width), rows.dtype)
+
+
+@paddle("global_gather", f"(Tensor x, {_COUNTS}, int ring_id = 0)", random=True)
+@paddle("global_scatter", f"(Tensor x, {_COUNTS}, int ring_id = 0)", random=True)
+def paddle_route(ctx: Context, x: Tensor) -> Tensor:
+    """It sends rows to the processes that hold their experts, or back from them."""
+    return _routed(ctx, x)
+
+
+@paddle("global_gather_grad", _ROUTE_BACK, random=True)
+@paddle("global_scatter_grad", _ROUTE_BACK, random=True)
+def paddle_route_grad(ctx: Context, out_grad: Tensor) -> Tensor:
+    return _routed(ctx, out_grad)

@@ -122,10 +122,6 @@ ROWS = {
         "query key value bias",
         drops="is_test",
     ),
-    "moe_combine": Row("x combine_weights scatter_index y_grad", "x combine_weights"),
-    "moe_combine_auto": Row(
-        "x combine_weights scatter_index y_grad", "x combine_weights scatter_index"
-    ),
     "moe_combine_no_weight": Row("x combine_weight scatter_index y_grad", "x"),
     "rank_attention": Row("x rank_offset rank_param input_help ins_rank out_grad", "rank_param"),
     "resnet_basic_block": Row(

@@ -1,18 +1,19 @@
 """The gradient ops that follow the law of gradients, by what they take and give."""
 
+from infer_rules.training.amendments import casts_back_unless_empty, complex_wins, lifts_matrices
 from infer_rules.training.law import AXIS, Row, register
 
 _REDUCE_ALL = "bool reduce_all = false"
 
 ROWS = {
     "add multiply subtract": Row("x y out_grad", "x y", adds=AXIS, writes="out_grad"),
-    "addmm baddbmm": Row("input x y out_grad", "input x y"),
+    "addmm": Row("input x y out_grad", "input x y"),
     "affine_channel": Row("x scale bias out_grad", "x scale bias", writes="out_grad"),
     "affine_grid": Row("input output_grad output_shape", "input"),
     "amax amin": Row("x out out_grad", "x", adds=_REDUCE_ALL),
     "argsort": Row("indices x out_grad", "x"),
     "as_strided view_dtype view_shape": Row("input out_grad", "input"),
-    "atan2 bmm copysign cross dot elementwise_pow fmax fmin heaviside kron legacy_matmul matmul"
+    "atan2 bmm copysign cross dot elementwise_pow fmax fmin heaviside kron legacy_matmul"
     " matmul_with_flatten maximum minimum remainder swiglu": Row(
         "x y out_grad", "x y", writes="out_grad"
     ),
@@ -20,6 +21,7 @@ ROWS = {
         "x scale bias mean_out variance_out saved_mean saved_variance reserve_space out_grad",
         "x scale bias",
     ),
+    "baddbmm": Row("input x y out_grad", "input x y", amend=lifts_matrices),
     "bce_loss log_loss": Row("input label out_grad", "input", writes="out_grad"),
     "bicubic_interp bilinear_interp interp_antialias linear_interp nearest_interp"
     " trilinear_interp": Row("x out_size size_tensor[] scale_tensor output_grad", "x"),
@@ -54,7 +56,7 @@ ROWS = {
     "eig": Row("out_w out_v out_w_grad out_v_grad", "x=out_v"),
     "eigh": Row("out_w out_v out_w_grad out_v_grad", "x=out_v", drops="UPLO"),
     "eigvalsh": Row("eigenvectors eigenvalues_grad", "x=eigenvectors"),
-    "einsum": Row("x_shape[] inner_cache[] out_grad", "x=x_shape"),
+    "einsum": Row("x_shape[] inner_cache! out_grad", "x=x_shape"),
     "embedding sparse_weight_embedding": Row("x weight out_grad", "weight", drops="sparse"),
     "embedding_with_scaled_gradient": Row("x weight out_grad", "weight"),
     "expand": Row("x out_grad shape", "x"),
@@ -99,6 +101,7 @@ ROWS = {
     "lu_unpack": Row("x y l u pmat l_grad u_grad", "x"),
     "masked_fill": Row("x mask value out_grad", "x value", writes="out_grad"),
     "match_matrix_tensor": Row("x y w tmp out_grad", "x y w"),
+    "matmul": Row("x y out_grad", "x y", amend=complex_wins),
     "max min": Row("x out out_grad axis", "x", adds=_REDUCE_ALL),
     "max_pool2d_v2": Row("x out saved_idx out_grad", "x"),
     "max_with_index min_with_index": Row("x values indices values_grad", "x", drops="flatten"),
@@ -109,7 +112,9 @@ ROWS = {
     "multiplex": Row("inputs[] index out_grad", "inputs"),
     "mv": Row("x vec out_grad", "x vec"),
     "nanmedian": Row("x out medians out_grad", "x", adds="IntArray axis = none"),
-    "nansum": Row("x out_grad", "x", adds=_REDUCE_ALL, drops="dtype"),
+    "nansum": Row(
+        "x out_grad", "x", adds=_REDUCE_ALL, drops="dtype", amend=casts_back_unless_empty
+    ),
     "nce": Row(
         "input label bias weight sample_logits sample_labels sample_weight custom_dist_probs"
         " custom_dist_alias custom_dist_alias_probs cost_grad",

@@ -1,5 +1,6 @@
 """Gradients of gradients. The second of `tanh` is `tanh_double_grad`, here `tanh_double`."""
 
+from infer_rules.training.amendments import complex_wins
 from infer_rules.training.law import AXIS, Row, register
 
 ROWS = {
@@ -26,7 +27,7 @@ ROWS = {
         "x scale grad_out",
         writes="grad_out -> grad_out",
     ),
-    "bmm_double matmul_double": Row("x y grad_out grad_x_grad grad_y_grad", "x y grad_out"),
+    "bmm_double": Row("x y grad_out grad_x_grad grad_y_grad", "x y grad_out"),
     "clip_double": Row("x grad_x_grad min max", "grad_out=x"),
     "concat_double": Row("grad_x_grad[] axis", "grad_out"),
     "conv2d_grad conv3d_double depthwise_conv2d_double": Row(
@@ -71,9 +72,13 @@ ROWS = {
     ),
     "masked_fill_double": Row("mask grad_x_grad grad_value_grad", "grad_out"),
     "masked_select_double": Row("mask grad_x_grad", "grad_out"),
+    "matmul_double": Row(
+        "x y grad_out grad_x_grad grad_y_grad", "x y grad_out", amend=complex_wins
+    ),
     "matmul_triple": Row(
         "x y grad_out grad_grad_x grad_grad_y grad_x_grad grad_y_grad grad_grad_out_grad",
         "x y grad_out grad_grad_x grad_grad_y",
+        amend=complex_wins,
     ),
     "mean_double squeeze_double unsqueeze_double": Row("grad_x_grad axis", "grad_out"),
     "multiply_double": Row(

@@ -14,10 +14,10 @@ The names in a gradient op's signature say which forward value that is, which th
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from constraints import DimExpr, UndecidedError, eq
 from infer_rules import Context, ModelError, ShapeError, Tensor, Unknown, paddle
@@ -27,12 +27,17 @@ from infer_rules.core.signature import OpInfo, Role
 AXIS = "int axis = -1"  # the gradients of binary ops have this attribute of an older Paddle
 MATCHES = "the incoming gradient has the shape of the value that it is for"
 
+_KINDS = {"": "Tensor", "[]": "Tensor[]", "!": "Value"}
 _MARKS = frozenset({"grad", "fwd", "forward", "new"})
 _SCRATCH = "?"  # starts the names of the symbols that a forward rule makes for this module alone
 
 
+Amendment: TypeAlias = Callable[[Context, Tensor, Mapping[str, Any]], Tensor]
+
+
 class Row(NamedTuple):
     """What a gradient op takes and gives. Names are separated by spaces, and `[]` marks a list.
+    A `!` marks scratch space, which may be any kind of value.
 
     `gives` has `x` for the result `x_grad`, or `x=out` if that is like the operand `out`. The op
     has the forward op's attributes, with those that `adds` declares and without those that `drops`
@@ -47,6 +52,7 @@ class Row(NamedTuple):
     writes: str = ""
     alike: bool = False  # every operand and result has one shape, as for an activation
     checked: bool = False  # Paddle refuses an incoming gradient of another shape
+    amend: Amendment | None = None  # corrects each result where the kernel departs from the law
 
 
 def register(module: str, rows: Mapping[str, Row]) -> None:
@@ -113,7 +119,7 @@ class Law:
         self._own = OpInfo(f"({row.adds})").params
         self._primals = {
             name: "" if row.alike else primal_of(name)
-            for name in row.takes.replace("[]", "").split()
+            for name in [entry.rstrip("[]!") for entry in row.takes.split()]
         }
         results = [entry.partition("=")[::2] for entry in row.gives.split()]
         self._results = {
@@ -136,10 +142,9 @@ class Law:
 
     def _parameters(self) -> Iterator[tuple[str, str]]:
         for entry in self._row.takes.split():
-            name = entry.removesuffix("[]")
-            param = self._params.get(name)
+            param = self._params.get(name := entry.rstrip("[]!"))
             is_mutable = param is not None and param.role is Role.MUTABLE
-            yield param.type if param and is_mutable else "Tensor" + entry[len(name) :], name
+            yield param.type if param and is_mutable else _KINDS[entry[len(name) :]], name
         taken = {*self._primals, *self._row.drops.split(), *[param.name for param in self._own]}
         for name, param in self._params.items():
             if param.role is Role.ATTRIBUTE and name not in taken:
@@ -160,12 +165,13 @@ class Law:
         if incoming:
             self._expect_forward_results(ctx, incoming, {**given, **values})
         taken = self._primals.values()
-        return tuple(
-            [
-                like(values.get(primal)) if primal in taken else self._rerun(ctx, given, values)
-                for primal in self._results.values()
-            ]
-        )
+        results = [
+            like(values.get(primal)) if primal in taken else self._rerun(ctx, given, values)
+            for primal in self._results.values()
+        ]
+        if amend := self._row.amend:
+            results = [amend(ctx, x, given) if isinstance(x, Tensor) else x for x in results]
+        return tuple(results)
 
     def _expect_forward_results(
         self, ctx: Context, incoming: list[str], given: Mapping[str, Any]

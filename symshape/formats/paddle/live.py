@@ -40,9 +40,12 @@ def can_be_saved(model: Any) -> bool:
 
 
 def read_live(model: Any) -> Program:
-    """The keyword arguments become inputs, in the order of their names."""
+    """The keyword arguments become inputs, in the order in which they were made.
+
+    That puts the model's own inputs first, so the formulas are in their sizes.
+    """
     top = model.global_block()
-    keywords = dict(sorted(top.kwargs().items()))
+    keywords = dict(sorted(top.kwargs().items(), key=lambda pair: pair[1].id))
     describer = _Describer()
     inputs = [describer.input(name, value) for name, value in keywords.items()]
     described = describer.program(top)

@@ -20,6 +20,7 @@ SHAPES = {
     "paddle.reduce_scatter": (n, 6),
     "paddle.c_scatter": (n, 6),
     "paddle.c_split": (2 * n, 3),
+    "paddle.c_concat_grad": (2 * n, 3),
 }
 
 
@@ -40,6 +41,7 @@ AMONG_TWO = dict(x=(4, 6), nranks=2)
 
 test_refusals = refusals(
     dict.fromkeys(SHAPES, (AMONG_TWO, dict(nranks=0)))
+    | {"paddle.c_concat_grad": (dict(out_grad=(4, 6), nranks=2), dict(nranks=0))}
     | {"paddle.reduce_scatter": (AMONG_TWO, dict(x=(5, 6)))},
     static=["paddle.all_gather", "paddle.c_concat", "paddle.reduce_scatter"],
 )
@@ -50,3 +52,21 @@ def test_sending_and_receiving():
     assert Call("paddle.send_v2", {}, 0).apply([X]).results == ()
     assert run("paddle.recv_v2", out_shape=[2, 3], dtype="int32") == Tensor([2, 3], DType.INT32)
     assert isinstance(run("paddle.recv_v2", dynamic_shape=True), Unknown)
+
+
+@documented("paddle.partial_send", "paddle.partial_recv", "paddle.comm_init_all")
+def test_sending_and_receiving_in_parts():
+    assert Call("paddle.comm_init_all", {}, 0).apply([]).results == ()
+    assert Call("paddle.partial_send", dict(num=2), 0).apply([X]).results == ()
+    assert run("paddle.partial_recv", out_shape=[2, 3], num=2) == Tensor([2, 3], DType.FLOAT32)
+
+
+ROUTES = [f"paddle.global_{way}{end}" for way in ("gather", "scatter") for end in ("", "_grad")]
+
+
+@documented(*ROUTES)
+@pytest.mark.parametrize("name", ROUTES)
+def test_the_counts_decide_how_many_rows_come_in(name):
+    counts = [Tensor([4], DType.INT64)] * 2
+    outcome = Call(name, {}).apply([*counts, X] if name.endswith("_grad") else [X, *counts])
+    assert outcome.results == (Tensor([outcome.fresh[0].symbol, 6], DType.FLOAT32),)

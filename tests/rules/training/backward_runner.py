@@ -7,17 +7,13 @@ import paddle
 from paddle.autograd.ir_backward import grad
 from paddle.base import core
 
-from symshape.formats.paddle.runtime.ops import _arguments, _one_op, fetched
+from symshape.formats.paddle.runtime.ops import _arguments, _one_op, fetched, static_program
 
 _DIFFERENTIABLE = (paddle.float32, paddle.float64, paddle.complex64, paddle.complex128)
 
 
-def run(name, fields, order, ragged):
-    """The saved program with gradients up to this order, and what each op of it gave, by its id.
-
-    The operands that `ragged` names are fed as batches of one sequence.
-    """
-    paddle.set_flags({"FLAGS_use_stride_kernel": True})  # the gradients of views need it
+def run(name, fields, order):
+    """The saved program with gradients up to this order, and what each op of it gave, by its id."""
     with _one_op(name, _arguments(name, fields)) as (op, feeds, values):
         operands = [values[field] for field, kind, _ in fields if kind.startswith("Tensor")]
         inputs = _differentiable(operands)
@@ -30,13 +26,22 @@ def run(name, fields, order, ragged):
         for value in inputs:
             value.stop_gradient = False
         for _ in range(order):
-            seeds = [paddle.assign(value) for value in outputs]
-            outputs = _differentiable(grad(outputs, inputs, seeds, True, True, allow_unused=True))
+            # Each result is its own incoming gradient, so the gradients depend on the inputs.
+            outputs = _differentiable(grad(outputs, inputs, outputs, True, True, allow_unused=True))
         saved = _saved(block.program)
         results = [value for made in block.ops for value in made.results()]
-        for field in ragged:
-            feeds[values[field].name] = _one_sequence(feeds[values[field].name])
+        if name in ("gru", "lstm"):
+            feeds["x0"] = _one_sequence(feeds["x0"])
+        if name == "einsum":  # its lists of scratch tensors cannot be fetched
+            results = [paddle.pir.fake_value() if x.is_combine() else x for x in results]
         return saved, fetched(results, feeds)
+
+
+def run_saved(saved, feeds):
+    """What each op of a saved program gave. Each input is fed as a batch of one sequence."""
+    with static_program(_loaded(saved)) as program:
+        results = [value for op in program.global_block().ops for value in op.results()]
+        return fetched(results, {name: _one_sequence(x) for name, x in feeds.items()})
 
 
 def _differentiable(values):
@@ -62,8 +67,33 @@ def _saved(program):
         return path.read_bytes()
 
 
+def _loaded(saved):
+    program = paddle.pir.Program()
+    with TemporaryDirectory() as folder:
+        (path := Path(folder, "program.json")).write_bytes(saved)
+        core.deserialize_pir_program(str(path), program)
+    return program
+
+
 def _one_sequence(array):
     tensor = core.DenseTensor()
     tensor.set(array, paddle.CPUPlace())
     tensor.set_recursive_sequence_lengths([[len(array)]])
     return tensor
+
+
+def registered(saved):
+    """For each op: its operands, attributes and results, and whether it has a kernel for the CPU.
+
+    Paddle reads the ops from a file without checking that they have any operand.
+    """
+    kernels, program = core._get_registered_phi_kernels(), _loaded(saved)
+    return [
+        (
+            op.get_input_names(),
+            op.get_attr_names(),
+            op.get_output_names(),
+            any("CPU" in str(key) for key in kernels.get(op.name()[6:].removesuffix("_"), ())),
+        )
+        for op in program.global_block().ops
+    ]

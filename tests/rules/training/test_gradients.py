@@ -1,58 +1,44 @@
-from hypothesis import strategies as st
+"""Each gradient op against a run of the backward pass that Paddle builds for its forward op."""
 
-from tests.rules.harness import checks
-from tests.rules.linalg.operands import Operands
+import re
 
+import pytest
+from hypothesis import settings
 
-@checks("paddle.bce_loss_grad")
-def test_bce_loss_grad(draw, op):
-    new = Operands(draw, misses=False)
-    shape = new.batch()
-    return dict(input=new(*shape), label=new(*shape), out_grad=new(*shape))
+from infer_rules.training.law import forward_of
+from symshape.runtimes.results import Refusal
+from tests.rules.harness import checked_in_programs, import_all_tests, needs_paddle
+from tests.rules.training.backward import backward_run, compared_gradients, drawn_calls
+from tests.rules.training.test_bare_gradients import EAGER, EXAMPLES
+from tests.rules.training.test_gradient_signatures import WITHOUT_RUN, gradient_ops
 
-
-def is_no_gradient_of_the_product(arguments):
-    """Paddle checks no shape here, and fails only if it happens to run out of elements."""
-    y = arguments["y"].swapaxes(-1, -2) if arguments["transpose_y"] else arguments["y"]
-    try:
-        return (arguments["x"] @ y).shape != arguments["out_grad"].shape
-    except ValueError:
-        return True
+_ELSEWHERE = {*WITHOUT_RUN, *[f"paddle.{name}" for name in (*EXAMPLES, *EAGER)]}
+_IN_BACKWARD_PASSES = [name for name in gradient_ops() if name not in _ELSEWHERE]
+_EXAMPLES_PER_RUN = 10  # a run of a whole program costs as much as this many examples of one op
 
 
-def mixes_ranks_of_batches(arguments):
-    """This is valid, and Paddle's CPU kernel fails on some of it."""
-    return arguments["x"].ndim > arguments["y"].ndim > 2
+def order_of(name):
+    return 3 if "_triple_" in name else 2 if re.search("_(double|grad)_grad$", name) else 1
 
 
-@checks(
-    "paddle.matmul_grad",
-    excused=lambda a: is_no_gradient_of_the_product(a) or mixes_ranks_of_batches(a),
-)
-def test_matmul_grad(draw, op):
-    new, flip = Operands(draw, misses=False), draw(st.booleans())
-    batch = new.batch()
-    return dict(
-        x=new(*batch, *"mk"),
-        y=new(*batch[draw(st.integers(0, 2)) :], *("nk" if flip else "kn")),
-        out_grad=new(*batch, *"mn"),
-        transpose_y=flip,
-    )
+def is_sound(call):
+    """An op that is told to write nothing would pass its unwritten results on as gradients."""
+    return ("unpack_ludata", "bool", False) not in [f for f in call[1] if f[1] == "bool"]
 
 
-@checks("paddle.group_norm_grad")
-def test_group_norm_grad(draw, op):
-    new, groups = Operands(draw, least=1, misses=False), draw(st.integers(1, 2))
-    x = new("n", channels := groups * new["c"], *"hw")
-    return dict(
-        x=x,
-        scale=new.maybe(channels),
-        bias=new.maybe(channels),
-        y=x,
-        mean=new("n", groups),
-        variance=new("n", groups),
-        y_grad=x,
-        epsilon=0.5,
-        groups=groups,
-        data_format="NCHW",
-    )
+@pytest.fixture(scope="module", autouse=True)
+def _strategies():
+    import_all_tests()
+
+
+@needs_paddle
+@checked_in_programs(*_IN_BACKWARD_PASSES)
+@pytest.mark.parametrize("name", _IN_BACKWARD_PASSES)
+def test_the_backward_pass_gives_the_inferred_shapes(name):
+    wanted, compared = settings().max_examples // _EXAMPLES_PER_RUN, 0
+    for call in filter(is_sound, drawn_calls(forward_of(name.removeprefix("paddle.")), wanted)):
+        run = backward_run(call, order_of(name))
+        compared += not isinstance(run, Refusal) and name in compared_gradients(*run)
+        if compared == wanted:
+            break
+    assert compared

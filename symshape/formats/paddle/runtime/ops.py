@@ -111,7 +111,7 @@ def _run_legacy(name: str, arguments: list[Argument]) -> list[Observed]:
 
 def run(name: str, fields: list[tuple[str, str, Any]], result_count: int) -> Answer:
     arguments = _arguments(name, fields)
-    paddle.set_flags({"FLAGS_use_stride_kernel": name in _VIEWS})
+    paddle.set_flags({"FLAGS_use_stride_kernel": name.removesuffix("_grad") in _VIEWS})
     eager, static = _function(core.eager.ops, name), _function(libpaddle.pir.ops, name)
     if eager and all(argument.type != "TensorArray" for argument in arguments):
         results = _results(eager(*map(_eager_value, arguments)))
