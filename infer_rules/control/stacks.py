@@ -102,3 +102,11 @@ def _fresh_for(ctx: Context, number: DimExpr) -> Dim:
 @paddle("cf.has_elements", "(Value stack)", takes_unknown=True)
 def has_elements(ctx: Context) -> Tensor:
     return Tensor((1,), DType.BOOL)
+
+
+@paddle("builtin.flag", "(Tensor x)")
+def flag(ctx: Context, x: Tensor) -> Tensor:
+    """The reader adds this op, so that a branch and its gradient are seen to take the same arm."""
+    if x.data is not None or x.numel != 1:
+        return x
+    return Tensor(x.shape, x.dtype, [ctx.fresh("flag", "which arm a branch takes", 0, 1)])

@@ -21,6 +21,7 @@ class Statement(NamedTuple):
     origin: Any = None  # the op inside a region that stated it
     is_bound: bool = False  # it only says which values a fresh symbol can take
     is_unconditional: bool = False  # it holds even where the op's assumptions do not
+    is_dispensable: bool = False  # an assumption on which no formula rests
 
 
 class Fresh(NamedTuple):

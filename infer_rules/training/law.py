@@ -19,7 +19,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from constraints import DimExpr, UndecidedError, eq
+from constraints import Dim, DimExpr, UndecidedError, eq
 from infer_rules import Context, ModelError, ShapeError, Tensor, Unknown, paddle
 from infer_rules.core.registry import Rule, builtin_rule, defer
 from infer_rules.core.signature import OpInfo, Role
@@ -103,7 +103,14 @@ def expect_like(ctx: Context, gradient: Any, primal: Any, *, checked: bool = Fal
             if checked:
                 ctx.require_equal(given, wanted, MATCHES)
             else:
-                ctx.assume(eq(given, wanted), MATCHES)
+                expect_equal(ctx, given, wanted)
+
+
+def expect_equal(ctx: Context, given: Dim, wanted: Dim) -> None:
+    """The results have their shapes either way, so a branch or a loop may drop this assumption."""
+    count = len(ctx.statements)
+    ctx.assume(eq(given, wanted), MATCHES)
+    ctx.statements[count:] = [s._replace(is_dispensable=True) for s in ctx.statements[count:]]
 
 
 def _is_scratch(size: object) -> bool:

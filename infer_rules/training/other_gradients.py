@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from constraints import eq
 from infer_rules import Context, DType, Tensor, Unknown, paddle
-from infer_rules.training.law import MATCHES, expect_like
+from infer_rules.training.law import MATCHES, expect_equal, expect_like
 
 _RESHAPE = "(Tensor x, Tensor out_grad) -> Tensor(x_grad) inplace: (out_grad -> x_grad)"
 _EMBEDDING = "(Tensor x, Tensor weight, Tensor out_grad, int64_t padding_idx = -1)"
@@ -16,7 +15,7 @@ _EMBEDDING = "(Tensor x, Tensor weight, Tensor out_grad, int64_t padding_idx = -
 def reshape_grad(ctx: Context, x: Tensor | Unknown, out_grad: Tensor | Unknown) -> Tensor | Unknown:
     """The op lacks the target shape, so it tells only how many elements come in."""
     if isinstance(x, Tensor) and isinstance(out_grad, Tensor):
-        ctx.assume(eq(out_grad.numel, x.numel), MATCHES)
+        expect_equal(ctx, out_grad.numel, x.numel)
     return x.like(x.dtype)
 
 

@@ -215,6 +215,8 @@ class Nest:
         """Record what the guard does not prove, and give the requirements that it refutes."""
         broken = []
         for statement in statements:
+            if statement.is_dispensable:
+                continue  # outside the region, an assumption may come to be stated for every run
             condition = scope.guard.decide(statement.condition)
             if condition is False and not statement.assumed:
                 broken.append(statement)

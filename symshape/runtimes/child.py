@@ -78,6 +78,10 @@ class Child:
                 number, reply = self._pipe.recv()
                 if number == self._count:
                     return reply
+                if isinstance(reply, Refusal) and reply.crashed:
+                    # A worker died between two calls, perhaps having read a part of this one.
+                    vars(self).pop("_pipe").close()
+                    self._pipe.send((self._count, *request))
         except (EOFError, ConnectionError):
             hint = f'python -c "import {self._package}"'
             raise SymshapeError(f"{self._package} does not start. See why with: {hint}") from None

@@ -40,7 +40,7 @@ class PaddleFormat(Format):
     name = "paddle"
     checks_fixed_sizes = False
     keeps_labels = False
-    uncounted_ops = ("builtin.reread",)  # the reader adds these
+    uncounted_ops = ("builtin.reread", "builtin.flag")  # the reader adds these
     mistakes = _MISTAKES
 
     def recognises(self, file: BinaryIO) -> bool:

@@ -26,17 +26,16 @@ _ELEMENTS = {dtype.value: name for name, dtype in ELEMENT_TYPES.items()}
 _CREATE, _PUSH, _POP = "cf.stack_create", "cf.tuple_push", "cf.tuple_pop"
 
 
-def _blocks(model: Any) -> Iterator[Any]:
-    """Each block before those inside it."""
+def _ops(model: Any, name: str) -> Iterator[Any]:
+    """The ops of this name, those of each block before those of the blocks inside it."""
     blocks = [model.global_block()]
     for block in blocks:
-        yield block
+        yield from [op for op in block.ops if op.name() == name]
         blocks += [inner for op in block.ops for inner in op.blocks()]
 
 
 def can_be_saved(model: Any) -> bool:
-    has_stack = any(op.name() == _CREATE for block in _blocks(model) for op in block.ops)
-    return not has_stack and not model.global_block().kwargs()
+    return not list(_ops(model, _CREATE)) and not model.global_block().kwargs()
 
 
 def read_live(model: Any) -> Program:
@@ -46,7 +45,7 @@ def read_live(model: Any) -> Program:
     """
     top = model.global_block()
     keywords = dict(sorted(top.kwargs().items(), key=lambda pair: pair[1].id))
-    describer = _Describer()
+    describer = _Describer({op.operand_source(0).id for op in _ops(model, "pd_op.if")})
     inputs = [describer.input(name, value) for name, value in keywords.items()]
     described = describer.program(top)
     described["ops"][:0] = inputs
@@ -60,7 +59,8 @@ def read_live(model: Any) -> Program:
 
 
 class _Describer:
-    def __init__(self) -> None:
+    def __init__(self, conditions: set[int]) -> None:
+        self._conditions = conditions
         self._ids: dict[int, int] = {}  # from Paddle's id of a value to the file's
         self._results, self._arguments = count(1), count(-1, -1)
 
@@ -78,6 +78,7 @@ class _Describer:
         while pending:
             op, block = pending.pop()
             block["ops"].append(saved := self._op(op))
+            block["ops"] += [self._flag(x) for x in op.results() if x.id in self._conditions]
             inner = [(source, self._block(source)) for source in op.blocks()]
             saved["regions"] = [{"blocks": [made]} for _, made in inner]
             pending += [(op, made) for source, made in inner[::-1] for op in source.ops[::-1]]
@@ -87,6 +88,15 @@ class _Describer:
         return {
             "args": [self._defined(value, self._arguments) for value in block.args()],
             "ops": [],
+        }
+
+    def _flag(self, condition: Any) -> Json:
+        operand = {"%": self._ids[condition.id]}
+        return {
+            "#": "0.flag",
+            "A": [],
+            "I": [operand],
+            "O": [self._defined(condition, self._results)],
         }
 
     def _op(self, op: Any) -> Json:
@@ -119,7 +129,7 @@ def _attribute(value: Any) -> Json:
 
 def _spelled(value: Any) -> str:
     """An element type by NumPy's name for it. Nothing reads the other objects, such as places."""
-    return str(value).removeprefix("paddle.")
+    return str(value).removeprefix("paddle.").replace("DataType.UNDEFINED", "undefined")
 
 
 def _is_stack(value: Any) -> bool:
@@ -142,7 +152,7 @@ def _sizes(declared: list[int]) -> list[int]:
 def _declared_stacks(model: Any) -> dict[int, Stack]:
     """For a stack that comes from outside, only the op that pops from it tells what it holds."""
     stacks: dict[int, Stack] = {}
-    pops = [op for block in _blocks(model) for op in block.ops if op.name() == _POP]
+    pops = list(_ops(model, _POP))
     for op in reversed(pops):  # an inner region pops from a stack that an outer one has popped
         varying: list[DimExpr] = []
         label = f"saved{len(stacks)}"

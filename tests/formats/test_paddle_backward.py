@@ -1,0 +1,113 @@
+"""The live programs with which `to_static` trains: forward, backward, and the two as one."""
+
+import pickle
+
+import pytest
+
+import symshape
+from tests.rules.harness import checked_in_programs, needs_paddle
+
+pytestmark = needs_paddle
+SHAPES = {"x": "batch,4"}
+
+
+def plain(paddle, layer, x):
+    return paddle.tanh(layer(x))
+
+
+def branching(paddle, layer, x):
+    if x.mean() > 0:
+        y = paddle.tanh(layer(paddle.concat([x, x])))
+    else:
+        y = x * 2
+    return y + x.sum()
+
+
+def looping(paddle, layer, x):
+    y = x
+    for _ in range(x.shape[0]):
+        y = paddle.sin(layer(y)) if y.mean() > 0 else y * 2
+    return y
+
+
+def growing(paddle, layer, x):
+    y = x
+    for _ in range(x.shape[0]):
+        y = paddle.concat([paddle.sin(layer(y)), x])
+    return y
+
+
+def programs_for(step):
+    import paddle
+
+    class Net(paddle.nn.Layer):
+        def __init__(self):
+            super().__init__()
+            self.layer = paddle.nn.Linear(4, 4)
+
+        def forward(self, x):
+            return step(paddle, self.layer, x)
+
+    paddle.disable_static()
+    spec = paddle.static.InputSpec([None, 4], "float32", "x", stop_gradient=False)
+    net = paddle.jit.to_static(Net(), input_spec=[spec], full_graph=True)
+    x = paddle.ones([2, 4])
+    x.stop_gradient = False
+    return net.forward.get_concrete_program(x, is_train=True)[1].train_program
+
+
+@pytest.fixture(scope="module", params=[plain, branching, looping, growing])
+def training(request):
+    return programs_for(request.param)
+
+
+def unknown_values(program):
+    analysis = symshape.ShapeConstraintIRAnalysis(program)
+    answers = map(analysis.get_shape_or_data, program.values())
+    return [answer for answer in answers if isinstance(answer, symshape.Unknown)]
+
+
+@checked_in_programs("cf.stack_create", "cf.tuple_push", "cf.tuple_pop", "cf.has_elements")
+@pytest.mark.parametrize("part", ["forward_program", "backward_program", "program"])
+def test_every_value_is_known_and_the_program_stays_as_it_was(training, part):
+    live = getattr(training, part)
+    before = str(live)
+    assert unknown_values(symshape.load(live)) == []
+    assert str(live) == before
+
+
+def test_keyword_arguments_are_the_inputs(training):
+    backward = training.backward_program
+    assert set(symshape.load(backward).inputs) == set(backward.global_block().kwargs())
+
+
+def test_the_whole_program_gives_each_gradient_its_primals_shape(training):
+    outputs = symshape.infer(training.program, shapes=SHAPES).to_dict()["outputs"]
+    shapes = [entry["shape"] for name, entry in outputs.items() if name.startswith("grad_output")]
+    assert sorted(shapes, key=str) == [["batch", 4], [4, 4], [4]]
+
+
+@checked_in_programs("builtin.flag")
+def test_a_branch_and_its_gradient_take_the_same_arm():
+    report = symshape.infer(programs_for(branching).program, shapes=SHAPES).to_dict()
+    (flag,) = [name for name in report["symbols"] if name.startswith("flag")]
+    assert report["outputs"]["output_0"]["shape"] == [f"2*batch if {flag} == 1 else batch", 4]
+    assert report["assumptions"] == report["constraints"] == []
+
+
+def test_a_saved_size_that_differs_from_trip_to_trip_is_not_taken_from_one_trip():
+    program = symshape.load(programs_for(growing).program)
+    analysis = symshape.ShapeConstraintIRAnalysis(program)
+    push, pop = [op for op in program.walk() if op.name.startswith("cf.tuple_")]
+    pushed = [analysis.get_shape_or_data(value) for value in push.operands[1:]]
+    popped = [analysis.get_shape_or_data(value) for value in pop.results]
+    assert any("trip" in repr(value) for value in pushed)
+    assert [("trip" in repr(x)) for x in pushed] == [("saved" in repr(x)) for x in popped]
+    assert all(x == y for x, y in zip(pushed, popped, strict=True) if "trip" not in repr(x))
+
+
+def test_a_backward_program_can_be_pickled_but_not_written(training):
+    program = pickle.loads(pickle.dumps(symshape.load(training.backward_program)))
+    assert unknown_values(program) == []
+    with pytest.raises(symshape.ModelError, match="keyword arguments"):
+        symshape.annotate(training.backward_program)
