@@ -34,7 +34,6 @@ needs_paddle = pytest.mark.needs("paddle")
 
 CHECKED = {}  # op name to the oracle of its test
 DOCUMENTED = set()
-SIGNED = set()  # ops that are held only to the signature that Paddle has registered
 STRATEGIES = {}  # op name to the strategies of its tests, which the tests of gradients use again
 RUNTIME_CALLERS = set()
 

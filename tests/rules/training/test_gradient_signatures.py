@@ -5,7 +5,8 @@ import pytest
 from infer_rules.core.registry import all_rules, find_rule
 from infer_rules.core.signature import Role
 from symshape.formats.paddle.runtime import PADDLE
-from tests.rules.harness import SIGNED, documented, needs_paddle
+from tests.rules.harness import documented, needs_paddle
+from tests.rules.static_checks import STATIC
 from tests.rules.training.bare_ops import saved_op, saved_program
 
 # Most run only on a GPU. The others never stand in a program, since Paddle puts plain ops in
@@ -34,7 +35,7 @@ _WITHOUT_KERNEL = (
 # These have a kernel for the CPU that only raises an error, or crashes in every backward pass.
 _BROKEN = "fused_seqpool_cvm pyramid_hash"
 WITHOUT_RUN = [f"paddle.{name}_grad" for name in f"{_WITHOUT_KERNEL} {_BROKEN}".split()]
-SIGNED.update(WITHOUT_RUN)
+STATIC.update(WITHOUT_RUN)
 
 
 def gradient_ops():
