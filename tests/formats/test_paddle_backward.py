@@ -2,9 +2,12 @@
 
 import pickle
 
+import numpy as np
 import pytest
 
 import symshape
+from symshape.runtimes.comparing import Comparison
+from symshape.runtimes.results import observed
 from tests.rules.harness import checked_in_programs, needs_paddle
 
 pytestmark = needs_paddle
@@ -16,10 +19,7 @@ def plain(paddle, layer, x):
 
 
 def branching(paddle, layer, x):
-    if x.mean() > 0:
-        y = paddle.tanh(layer(paddle.concat([x, x])))
-    else:
-        y = x * 2
+    y = paddle.tanh(layer(paddle.concat([x, x]))) if x.mean() > 0 else x * 2
     return y + x.sum()
 
 
@@ -67,7 +67,6 @@ def unknown_values(program):
     return [answer for answer in answers if isinstance(answer, symshape.Unknown)]
 
 
-@checked_in_programs("cf.stack_create", "cf.tuple_push", "cf.tuple_pop", "cf.has_elements")
 @pytest.mark.parametrize("part", ["forward_program", "backward_program", "program"])
 def test_every_value_is_known_and_the_program_stays_as_it_was(training, part):
     live = getattr(training, part)
@@ -87,7 +86,6 @@ def test_the_whole_program_gives_each_gradient_its_primals_shape(training):
     assert sorted(shapes, key=str) == [["batch", 4], [4, 4], [4]]
 
 
-@checked_in_programs("builtin.flag")
 def test_a_branch_and_its_gradient_take_the_same_arm():
     report = symshape.infer(programs_for(branching).program, shapes=SHAPES).to_dict()
     (flag,) = [name for name in report["symbols"] if name.startswith("flag")]
@@ -111,3 +109,41 @@ def test_a_backward_program_can_be_pickled_but_not_written(training):
     assert unknown_values(program) == []
     with pytest.raises(symshape.ModelError, match="keyword arguments"):
         symshape.annotate(training.backward_program)
+
+
+def differentiated_flow(paddle):
+    """A branch that may double the rows, then a loop that adds rows. It gives what to fetch."""
+    x = paddle.static.data("x", [-1, 4])
+    x.stop_gradient = False
+    y = paddle.static.nn.cond(x.mean() > 0, lambda: paddle.concat([x, x.sin()]), lambda: x * 2)
+    _, z = paddle.static.nn.while_loop(
+        lambda i, z: i < 3,
+        lambda i, z: (i + 1, paddle.concat([z.tanh(), x])),
+        [paddle.zeros([], "int64"), y],
+    )
+    wanted = [y, z, *paddle.static.gradients(z.sum(), [x, y])]
+    for number, value in enumerate(wanted):
+        paddle._C_ops.set_persistable_value(paddle.assign(value), f"wanted{number}")
+    return wanted
+
+
+@checked_in_programs(
+    "cf.stack_create", "cf.tuple_push", "cf.tuple_pop", "cf.has_elements", "builtin.flag"
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_the_gradients_of_a_branch_and_a_loop_agree_with_a_run(sign):
+    import paddle
+
+    from symshape.formats.paddle.runtime.ops import static_program
+
+    with static_program(paddle.pir.Program()) as live:
+        wanted = differentiated_flow(paddle)
+        program = symshape.load(live)
+        feed = {"x": np.full((5, 4), sign, "float32")}
+        run = paddle.static.Executor(paddle.CPUPlace()).run(feed=feed, fetch_list=wanted)
+    analysis = symshape.ShapeConstraintIRAnalysis(program)
+    (flag,) = [name for name in analysis.refinement().fresh if name.startswith("flag")]
+    comparison = Comparison({"x_0": 5, flag: int(sign > 0)})
+    for value, real in zip(program.block.results, run, strict=True):
+        comparison.check(value.name, analysis.refined(value), observed(real))
+    assert (comparison.shapes_compared, comparison.skipped) == (4, 0)

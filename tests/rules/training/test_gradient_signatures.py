@@ -5,8 +5,8 @@ import pytest
 from infer_rules.core.registry import all_rules, find_rule
 from infer_rules.core.signature import Role
 from symshape.formats.paddle.runtime import PADDLE
-from tests.rules.harness import documented, needs_paddle
-from tests.rules.static_checks import STATIC
+from tests.rules.harness import needs_paddle
+from tests.rules.static_checks import checked_statically
 from tests.rules.training.bare_ops import saved_op, saved_program
 
 # Most run only on a GPU. The others never stand in a program, since Paddle puts plain ops in
@@ -35,7 +35,6 @@ _WITHOUT_KERNEL = (
 # These have a kernel for the CPU that only raises an error, or crashes in every backward pass.
 _BROKEN = "fused_seqpool_cvm pyramid_hash"
 WITHOUT_RUN = [f"paddle.{name}_grad" for name in f"{_WITHOUT_KERNEL} {_BROKEN}".split()]
-STATIC.update(WITHOUT_RUN)
 
 
 def gradient_ops():
@@ -62,7 +61,7 @@ def signature(name, attributes):
 
 
 @needs_paddle
-@documented(*WITHOUT_RUN)
+@checked_statically(*WITHOUT_RUN)
 def test_each_signature_is_the_registered_one(registered):
     faults = {}
     for name, (operands, attributes, results, _) in registered.items():
