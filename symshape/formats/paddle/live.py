@@ -101,7 +101,7 @@ class _Describer:
 
     def _op(self, op: Any) -> Json:
         dialect, _, kind = op.name().partition(".")
-        operands = [{"%": self._ids.get(value.id, 0)} for value in op.operands_source()]
+        operands = [{"%": self._ids[x.id] if x.initialized() else 0} for x in op.operands_source()]
         results = [self._defined(value, self._results) for value in op.results()]
         if op.name() == _CREATE:  # the stack, its inlet and its outlet are one variable
             self._ids |= {value.id: results[0]["%"] for value in op.results()}
