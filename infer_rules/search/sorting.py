@@ -75,7 +75,7 @@ def paddle_kthvalue(
 
 @paddle("mode", "(Tensor x, int axis = -1, bool keepdim = false)" + _BOTH)
 def paddle_mode(ctx: Context, x: Tensor, axis: int, keepdim: bool) -> tuple[Tensor, Tensor]:
-    is_checked = keepdim and (x.rank > 0 or axis == 0)  # a scalar passes with axis -1
+    is_checked = keepdim and (x.rank > 0 or axis == 0)  # a scalar may pass with axis -1
     axis = axis_of(axis, max(x.rank, 1))
     if is_checked:
         ctx.require(x.ranked_at_least(1)[axis] >= 1, "the kept axis is not empty")
