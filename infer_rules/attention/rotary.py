@@ -1,7 +1,7 @@
 """Rotary position embeddings: turn pairs of features by angles that a table holds."""
 
 from constraints import Dim, DimExpr, divisible, eq
-from infer_rules import Context, ModelError, Tensor, onnx, paddle
+from infer_rules import Context, DType, ModelError, Tensor, onnx, paddle
 from infer_rules.attention.heads import Heads, head_size, split_heads
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import positive, require_shape, require_single
@@ -165,3 +165,36 @@ def paddle_fused_rotary_position_embedding(
     for x in filter(None, (q, k, v)):
         x.ranked(4)
     return tuple([x and x.like() for x in (q, k, v)])
+
+
+@microsoft(
+    "RMSNormRotary",
+    "(Tensor x, Tensor scale, Tensor position_ids, Tensor cosine, Tensor sine,"
+    " Tensor prefill_numerics = none, int rotary_embedding_dim, int input_start = 0,"
+    " int input_width = 0, bool flatten_batch = false, bool output_fp16 = false)"
+    " -> Tensor(y), Tensor(normalized)",
+)
+def microsoft_rms_norm_rotary(
+    ctx: Context,
+    x: Tensor,
+    scale: Tensor,
+    cosine: Tensor,
+    sine: Tensor,
+    rotary_embedding_dim: int,
+    input_start: int,
+    input_width: int,
+    flatten_batch: bool,
+    output_fp16: bool,
+) -> tuple[Tensor, Tensor]:
+    """It normalises a slice of each head, and rotates the start of that slice."""
+    batch, length, heads, stride = x.ranked(4)
+    width = input_width or stride
+    ctx.require(input_start + width <= stride, "the slice lies inside a head")
+    ctx.require(rotary_embedding_dim <= width, "the rotated part lies inside the slice")
+    require_shape(ctx, scale, (width,), "each feature of the slice has a scale")
+    for angles in cosine, sine:
+        wanted = (cosine.ranked(2)[0], rotary_embedding_dim // 2)
+        require_shape(ctx, angles, wanted, "each rotated pair has an angle")
+    tokens = (1, batch * length) if flatten_batch else (batch, length)
+    y = Tensor((*tokens, heads * width), DType.FLOAT16 if output_fp16 else DType.BFLOAT16)
+    return y, Tensor((batch, length, heads, width), DType.FLOAT32)

@@ -1,6 +1,8 @@
 """Attention in which each query sees only some keys, and the indexers that select them."""
 
-from constraints import Dim, divisible, maximum
+from typing import Any
+
+from constraints import Dim, divisible, eq, maximum
 from infer_rules import Context, DType, ModelError, ShapeOrData, Tensor, Unknown, paddle
 from infer_rules.attention.group_query import grouped_heads, require_angles
 from infer_rules.attention.heads import cached_length
@@ -30,6 +32,17 @@ _GROUPED = (
 )
 
 
+def _layout_blocks(ctx: Context, rows: Tensor, columns: Tensor, heads: int) -> Dim:
+    """The blocks along one side of a mask that is stored as compressed rows."""
+    (layouts, offsets), (listed, kept) = rows.ranked(2), columns.ranked(2)
+    blocks = offsets - 1
+    ctx.require((layouts >= 1) & (blocks >= 1), "there is a layout, and it has a block")
+    ctx.require(divisible(heads, maximum(layouts, 1)), "the heads share the layouts evenly")
+    ctx.require_equal(layouts, listed, "each layout lists its blocks")
+    ctx.require(kept <= blocks * blocks, "a layout lists no more blocks than the mask has")
+    return blocks
+
+
 @microsoft(
     "SparseAttention",
     "(Tensor query, Tensor key = none, Tensor value = none, Tensor past_key, Tensor past_value,"
@@ -45,19 +58,32 @@ def microsoft_sparse_attention(
     value: Tensor | None,
     past_key: Tensor,
     past_value: Tensor,
+    block_row_indices: Tensor,
+    block_col_indices: Tensor,
     total_sequence_length: Dim,
+    key_total_sequence_lengths: Tensor,
     cos_cache: Tensor | None,
     sin_cache: Tensor | None,
     num_heads: int,
     kv_num_heads: int,
     do_rotary: bool,
+    sparse_block_size: int,
 ) -> tuple[Tensor, ...]:
     q, k = grouped_heads(ctx, query, key, value, num_heads, kv_num_heads)
     ctx.require_equal(q.length, k.length, "there is one new key for each query")
     capacity = cached_length(ctx, k, k, past_key, past_value)
     ctx.require(total_sequence_length <= capacity, "the cache has room for the whole sequence")
+    blocks = _layout_blocks(ctx, block_row_indices, block_col_indices, num_heads)
+    ctx.require(total_sequence_length <= blocks * sparse_block_size, "the layout covers the keys")
+    require_shape(ctx, key_total_sequence_lengths, (q.batch,), "each sequence has a length")
+    holds_new_keys = (total_sequence_length >= q.length) | eq(q.batch, 0)
+    ctx.require(holds_new_keys, "the whole sequence includes the new tokens")
+    step = 16 if do_rotary else 8
+    ctx.require(divisible(q.size, step), f"the size of a head is a multiple of {step}")
     if do_rotary:
         require_angles(ctx, cos_cache, sin_cache, q.size, total_sequence_length)
+        angles = cos_cache.shape[1] if cos_cache else 0
+        ctx.require(divisible(angles, 8), "the angles come in eights")
     return Tensor(q.merged, query.dtype), past_key.like(), past_value.like()
 
 
@@ -216,3 +242,26 @@ def paddle_sparse_attention(
     v.ranked(4)
     scores = Tensor((batch, heads, columns.ranked(3)[2]), q.dtype)
     return q.like(), scores, scores
+
+
+@microsoft(
+    "PackedSparseAttentionIndexerMerge",
+    "(Tensor base_indices, Tensor base_counts, Tensor base_row_indices, Tensor range_starts = none,"
+    " Tensor range_ends = none, Tensor additional_indices = none, Tensor additional_counts = none,"
+    " int max_output_entries, str policy_mode)"
+    " -> Tensor(selected_indices), Tensor(selected_counts), Tensor(status)",
+)
+def microsoft_indexer_merge(
+    ctx: Context, max_output_entries: int, policy_mode: str, **given: Any
+) -> tuple[Tensor, ...]:
+    """It adds a range of keys, or a second selection, to the keys that each query has."""
+    rows = given["base_indices"].ranked(2)[0]
+    require_shape(ctx, given["base_counts"], (rows,), "each cached selection has a count")
+    (queries,) = given["base_row_indices"].ranked(1)
+    for name in "range_starts", "range_ends", "additional_counts":
+        require_shape(ctx, given[name], (queries,), f"{name} has one item for each query")
+    if added := given["additional_indices"]:
+        ctx.require_equal(added.ranked(2)[0], queries, "each query has a second selection")
+    entries = positive(max_output_entries, "max_output_entries")
+    each = Tensor((queries,), DType.INT32)
+    return Tensor((queries, entries), DType.INT32), each, each

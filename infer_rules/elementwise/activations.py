@@ -47,7 +47,7 @@ _ONNX = {
     "Selu": (6, "float alpha = 1.6732632, float gamma = 1.050701"),
     "Shrink": (9, "float bias = 0.0, float lambd = 0.5"),
     "Swish": (24, "float alpha = 1.0"),
-    "ThresholdedRelu": (10, "float alpha = 1.0"),
+    "ThresholdedRelu": (1, "float alpha = 1.0"),
 }
 
 

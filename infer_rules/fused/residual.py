@@ -1,7 +1,8 @@
 """Sums of a branch and the stream that it left, fused with a bias, a gate or dropout."""
 
+from constraints import ceildiv
 from infer_rules import Context, DType, Tensor
-from infer_rules.core.operands import require_features, require_shape
+from infer_rules.core.operands import require_any_shape, require_features, require_shape
 from infer_rules.dialects import microsoft
 
 _ALIKE = "the residual has the input's shape"
@@ -37,3 +38,25 @@ def microsoft_bias_dropout(
 ) -> tuple[Tensor, Tensor]:
     require_shape(ctx, residual, x.shape, _ALIKE)
     return x.like(), x.like(DType.BOOL)
+
+
+def _bitmask(x: Tensor) -> Tensor:
+    """One bit for each element, packed into words."""
+    return Tensor((ceildiv(x.numel, DType.UINT32.bits),), DType.UINT32)
+
+
+_DROPPING = "Tensor ratio = none, Tensor training_mode = none, int seed = none"
+
+
+@microsoft("BitmaskDropout", f"(Tensor x, {_DROPPING}) -> Tensor(y), Tensor(mask)", random=True)
+@microsoft(
+    "BitmaskBiasDropout",
+    f"(Tensor x, Tensor bias, Tensor residual = none, {_DROPPING}) -> Tensor(y), Tensor(mask)",
+    random=True,
+)
+def microsoft_bitmask_dropout(
+    ctx: Context, x: Tensor, bias: Tensor | None = None, residual: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
+    require_any_shape(ctx, bias, [x.shape[-1:], x.shape], "the bias fits the features or the input")
+    require_shape(ctx, residual, x.shape, _ALIKE)
+    return x.like(), _bitmask(x)

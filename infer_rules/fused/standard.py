@@ -1,17 +1,22 @@
 """onnxruntime's own versions of ops that ONNX or PyTorch also has."""
 
 from constraints import Dim, eq, maximum, minimum, select
-from infer_rules import Context, DType, ModelError, Tensor, onnx
+from infer_rules import Context, DType, ModelError, Shape, Tensor, Trait, onnx
 from infer_rules.core.call import MAX_RANK
 from infer_rules.core.dtypes import NUMBERED_DTYPES
 from infer_rules.creation.arange import onnx_range
 from infer_rules.dialects import microsoft
 from infer_rules.indexing.gather_nd import onnx_gather_nd
 from infer_rules.indexing.positions import require_indices
+from infer_rules.layout.pad import onnx_pad
 from infer_rules.layout.squeeze import unsqueezed
 from infer_rules.layout.triangle import onnx_trilu
+from infer_rules.linalg.gemm import gemm_shape
 
-microsoft("Trilu", "(Tensor input, Tensor k = none, bool upper = true)")(onnx_trilu)
+
+@microsoft("Trilu", "(Tensor input, Tensor k = none, bool upper = true)")
+def microsoft_trilu(ctx: Context, input: Tensor, k: Tensor | None, upper: bool) -> Tensor:
+    return onnx_trilu(ctx, input, k, upper)
 
 
 @microsoft("GatherND", "(Tensor data, Tensor indices)")
@@ -89,3 +94,40 @@ def microsoft_python_op(
         shape = [ctx.fresh("size", "a size that a Python function gives") for _ in range(rank)]
         results.append(Tensor(shape, NUMBERED_DTYPES[number]))
     return results
+
+
+@microsoft(
+    "Pad",
+    '(Tensor data, IntArray pads, Tensor value = none, str mode = "constant")',
+    traits=Trait.CHECKS_CONTENTS,
+)
+def microsoft_pad(
+    ctx: Context, data: Tensor, pads: Shape, value: Tensor | None, mode: str
+) -> Tensor:
+    return onnx_pad(ctx, data, pads, value, None, mode)
+
+
+@microsoft("SampleOp", "(Tensor x)", traits=Trait.PURE)
+def microsoft_sample_op(ctx: Context, x: Tensor) -> Tensor:
+    ctx.preserves_contents()
+    return x
+
+
+@microsoft(
+    "IsAllFinite",
+    "(Tensor[] inputs, bool isinf_only = false, bool isnan_only = false)",
+    takes_unknown=True,
+    traits=Trait.PURE,
+)
+def microsoft_is_all_finite(ctx: Context) -> Tensor:
+    return Tensor((), DType.BOOL)
+
+
+@microsoft(
+    "SparseToDenseMatMul",
+    "(Tensor a, Tensor b, float alpha = 1, bool transA = false, bool transB = false)",
+)
+def microsoft_sparse_to_dense_matmul(
+    ctx: Context, a: Tensor, b: Tensor, transA: bool, transB: bool
+) -> Tensor:
+    return Tensor(gemm_shape(ctx, a, b, None, transA, transB), b.dtype)

@@ -1,7 +1,7 @@
 """Products with weights that are quantised block by block."""
 
 from constraints import Dim, all_of, any_of, ceildiv, eq
-from infer_rules import Context, DType, Tensor
+from infer_rules import Context, DType, Shape, ShapeError, Tensor
 from infer_rules.core.operands import among, has_shape, positive, require_features
 from infer_rules.dialects import microsoft
 from infer_rules.quantization.formats import block_length
@@ -126,3 +126,25 @@ def microsoft_matmul_n_bits_qkv(
     ctx: Context, a: Tensor, K: int, Nq: int, Nkv: int
 ) -> tuple[Tensor, ...]:
     return *[projected(ctx, a, K, outputs) for outputs in (Nq, Nkv, Nkv)], a.like()
+
+
+@microsoft(
+    "MatMulNBitsQLoRA",
+    "(Tensor a, Tensor b, Tensor scales, Tensor lora_a, Tensor lora_a_scales, Tensor lora_b,"
+    " Tensor lora_b_scales, int K, int N, int bits = 4, int block_size = 32, int lora_bits = 8,"
+    " int lora_block_size = 32)",
+)
+def microsoft_matmul_n_bits_qlora(
+    ctx: Context, a: Tensor, b: Tensor, scales: Tensor, K: int, N: int, block_size: int, bits: int
+) -> Tensor:
+    """The adapter adds a product of low rank, which has the shape of the base's."""
+    return microsoft_matmul_n_bits(ctx, a, b, scales, None, None, K, N, block_size, bits, 0)
+
+
+@microsoft("MatMulFpQ4", "(Tensor a, Tensor b, IntArray b_shape, int blk_quant_type = 1)")
+def microsoft_matmul_fp_q4(ctx: Context, a: Tensor, b: Tensor, b_shape: Shape) -> Tensor:
+    b.ranked(1)
+    if len(b_shape) != 2:
+        raise ShapeError(f"the packed weights must be a matrix, not {list(b_shape)}")
+    ctx.require(b_shape[1] >= 0, "no size is negative")
+    return projected(ctx, a, *b_shape)

@@ -11,7 +11,7 @@ from google.protobuf.message import DecodeError
 
 from infer_rules import ModelError
 from infer_rules.core.call import Call
-from infer_rules.core.registry import has_added_rule
+from infer_rules.core.registry import find_rule, has_added_rule
 from infer_rules.dialects import onnx_name
 from symshape.formats.nesting import Reading, read_nested
 from symshape.formats.onnx.functions import CALL, Frame, Functions, is_plain_call
@@ -191,6 +191,7 @@ class _Reader:
                 if attribute.type == _GRAPH:
                     regions += (Region(attribute.name, Block(attribute.g)),)
                     yield self._fill(regions[-1].block)
+                    key += tuple(self._subgraph_types(node, attribute).items())
                 elif len(raw := attribute.SerializeToString()) < _MAX_KEY_BYTES:
                     key += (raw,)
                 else:
@@ -259,10 +260,19 @@ class _Reader:
     def _call(self, node: NodeProto) -> Call:
         name = onnx_name(node.domain, node.op_type)
         attributes = {a.name: self._attribute(a) for a in node.attribute[:] if a.type != _GRAPH}
+        for subgraph in [a for a in node.attribute[:] if a.type == _GRAPH]:
+            attributes |= self._subgraph_types(node, subgraph)
         version = self.frame.versions.get(onnx_name(node.domain, "")[:-1])
         if version is not None and version < OLDEST_OPSET and "broadcast" in attributes:
             version = 0  # the old kind of broadcasting has no rule
         return self.program.call(name, attributes, len(node.output), version)
+
+    def _subgraph_types(self, node: NodeProto, subgraph: AttributeProto) -> dict[str, object]:
+        """A rule whose signature names a subgraph gets the declared types of its outputs."""
+        rule = find_rule(onnx_name(node.domain, node.op_type))
+        if rule is None or subgraph.name not in rule.info.index:
+            return {}
+        return {subgraph.name: tuple(map(self._claim, subgraph.g.output))}
 
     def _attribute(self, attribute: AttributeProto) -> Any:
         kind = attribute.type

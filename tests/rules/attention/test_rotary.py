@@ -5,6 +5,7 @@ from symshape.testing import tensors
 from tests.rules.fused.cases import inferred, one_of, outcome, sizes, tensor
 from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
+from tests.rules.onnx_oracles import specified
 
 
 def turned(draw):
@@ -93,6 +94,27 @@ test_refusals = refusals(
             dict.fromkeys(["q", "q_rot", "k", "k_rot"], (2, 4, 3, 8)) | dict(emb=(2, 3, 8)),
             dict(emb=(2, 3, 4)),
             dict(k_rot=(2, 4, 2, 8)),
+        ),
+    }
+)
+
+
+NORMED = dict(x="float16[2, 3, 4, 16]", scale=(8,), position_ids="int64[2, 3]", input_width=8)
+NORMED |= dict(cosine=(9, 2), sine=(9, 2), rotary_embedding_dim=4, input_start=8)
+
+test_rms_norm_rotary = specified(
+    {
+        "com.microsoft.RMSNormRotary": (
+            NORMED,
+            ["bfloat16[2, 3, 32]", "float32[2, 3, 4, 8]"],
+            dict(input_start=9),
+            dict(scale=(16,)),
+            dict(sine=(8, 2)),
+            dict(rotary_embedding_dim=10, cosine=(9, 5), sine=(9, 5)),
+        ),
+        "com.microsoft.RMSNormRotary#flat": (
+            dict(NORMED, flatten_batch=True, output_fp16=True),
+            ["float16[1, 6, 32]"],
         ),
     }
 )

@@ -1,7 +1,10 @@
+import numpy as np
+
 from constraints import parse_condition
-from tests.rules.fused.cases import inferred, number, outcome, tensor
+from tests.rules.fused.cases import filled, inferred, maybe, number, one_of, outcome, sizes, tensor
 from tests.rules.fused.refusals import refusals
-from tests.rules.harness import documented
+from tests.rules.harness import checks, documented, ones
+from tests.rules.onnx_oracles import run_by, specified
 
 CACHE = "b, 2, 512, 16"
 GROUPED = dict(
@@ -23,15 +26,6 @@ def test_longformer_attention():
     found = outcome(name, x="b, s, 64", num_heads=4, window=256, **weights, **masks)
     assert found.results == (tensor("b, s, 64"),)
     assert [s.condition for s in found.statements] == [parse_condition("s % 512 == 0")]
-
-
-# The CPU kernel runs only if the caller binds each present to the buffer of its past.
-@documented("com.microsoft.SparseAttention")
-def test_sparse_attention():
-    layout = dict(block_row_indices="1, 9", block_col_indices="1, 20", sparse_block_size=64)
-    name = "com.microsoft.SparseAttention"
-    found = inferred(name, 3, key_total_sequence_lengths="b", **GROUPED, **layout)
-    assert found == [tensor("b, s, 64"), tensor(CACHE), tensor(CACHE)]
 
 
 @documented("com.microsoft.DynamicSparseAttention")
@@ -86,7 +80,12 @@ LAYER = dict(weight=(8, 24), bias=(24,), global_weight=(8, 24), global_bias=(24,
 STEP = dict(query=(2, 3, 64), past_key=(2, 2, 9, 8), past_value=(2, 2, 9, 8), num_heads=4)
 STEP |= dict(kv_num_heads=2, total_sequence_length=3)
 OUT_OF_STEP = dict(query=(2, 3, 32)), dict(query=(1, 3, 64)), dict(past_value=(2, 2, 8, 8))
-LAYOUT = dict(block_row_indices=(1, 2), block_col_indices=(1, 1), key_total_sequence_lengths=(2,))
+LAYOUT = dict(
+    block_row_indices=(1, 2),
+    sparse_block_size=16,
+    block_col_indices=(1, 1),
+    key_total_sequence_lengths=(2,),
+)
 INDEXER = dict(query_norm_weight=(4,), key_norm_weight=(4,), cos_cache=(9, 2), sin_cache=(9, 2))
 INDEXER |= dict(policy_mode="qsa", compress_ratio=4, token_budget=32)
 STATE = dict(past_key_state=(2, 9, 4), past_kv_buffer=(2, 7, 4), past_state_lengths=(2, 2))
@@ -116,14 +115,55 @@ test_refusals = refusals(
             *OUT_OF_STEP,
         ),
         "com.microsoft.SparseAttentionIndexer": (
-            dict(query=(2, 3, 20), past_key=(2, 5, 4), **INDEXER),
+            dict(query=(2, 3, 20), past_key=(2, 5, 4), result_count=2, **INDEXER),
             dict(past_key=(3, 5, 4)),
             dict(key_norm_weight=(5,)),
         ),
         "com.microsoft.PackedSparseAttentionIndexer": (
-            dict(query=(5, 20), **STATE, **INDEXER),
+            dict(query=(5, 20), result_count=6, **STATE, **INDEXER),
             dict(state_capacity=8),
             dict(past_state_lengths=(3, 2)),
         ),
     }
 )
+
+MERGE = dict(base_indices="int32[3, 6]", base_counts="int32[3]", base_row_indices="int32[5]")
+MERGE |= dict(additional_indices="int32[5, 2]", additional_counts="int32[5]")
+
+test_indexer_merge = specified(
+    {
+        "com.microsoft.PackedSparseAttentionIndexerMerge": (
+            dict(MERGE, max_output_entries=8, policy_mode="append_indices"),
+            ["int32[5, 8]", "int32[5]", "int32[5]"],
+            dict(base_counts="int32[5]"),
+            dict(additional_counts="int32[3]"),
+            dict(additional_indices="int32[3, 2]"),
+        )
+    }
+)
+
+SPARSE = "com.microsoft.SparseAttention"
+
+
+# The kernel runs only if the caller binds each present to the buffer of its past.
+@checks(SPARSE, oracle=run_by("with_shared_caches", SPARSE, {1: 3, 2: 4}))
+def test_sparse_attention(draw, op):
+    batch, length, shared, group = sizes(draw, 4, least=1)
+    widths = dict(query=shared * group * 16, key=shared * 16, value=shared * 16)
+    if one_of(draw, False, True):
+        widths = dict(query=sum(widths.values()))
+    angles = maybe(draw, ones(32, 8))
+    return {name: ones(batch, length, width) for name, width in widths.items()} | dict(
+        past_key=ones(batch, shared, 32, 16),
+        past_value=ones(batch, shared, 32, 16),
+        block_row_indices=np.int32([[0, 1, 3]]),
+        block_col_indices=np.int32([[0, 0, 1]]),
+        total_sequence_length=length,
+        key_total_sequence_lengths=filled(length, batch),
+        cos_cache=angles,
+        sin_cache=angles,
+        do_rotary=angles is not None,
+        num_heads=shared * group,
+        kv_num_heads=shared,
+        sparse_block_size=16,
+    )

@@ -42,7 +42,7 @@ def number(text, dtype="int32"):
 def outcome(name, result_count=1, **arguments):
     """Apply a rule to operands by name, each a Tensor or the text of a float32 shape."""
     rule = Call(name, {}).rule
-    if rule.info.variadic and name.startswith("com.microsoft.") and name not in _WITHOUT_SCHEMA:
+    if rule.info.variadic and name.startswith("com.microsoft.") and name not in WITHOUT_SCHEMA:
         assert not onnx_oracle.signature_faults(rule)
     operands = {
         param.name: tensor(value) if isinstance(value, str) else value
@@ -54,7 +54,12 @@ def outcome(name, result_count=1, **arguments):
     return Call(name, attributes, result_count).apply(rule.info.operands(operands, attributes))
 
 
-_WITHOUT_SCHEMA = {"com.microsoft.AllReduce"}  # only builds with NCCL know it
+# Only builds with NCCL or for training know these.
+WITHOUT_SCHEMA = {
+    "com.microsoft.AllReduce",
+    "com.microsoft.NegativeLogLikelihoodLossInternal",
+    "com.microsoft.SoftmaxCrossEntropyLossInternal",
+}
 
 
 def inferred(name, result_count=1, **arguments):

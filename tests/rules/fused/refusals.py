@@ -11,7 +11,9 @@ from symshape.testing import check_rule
 from symshape.testing.examples import example_of
 from symshape.testing.near_misses import near_misses
 from symshape.testing.symbolic_inputs import SIZES
+from tests.rules.fused.cases import WITHOUT_SCHEMA
 from tests.rules.harness import needs_paddle, ones, refuses
+from tests.rules.onnx_oracles import fits_schema
 from tests.rules.static_checks import checked_statically
 
 _ZEROS = {"int": 0, "bool": False, "float": 0.0, "double": 0.0, "Scalar": 0, "str": ""}
@@ -22,6 +24,7 @@ def refusals(cases, static=()):
 
     A tuple stands for a float32 operand of that shape. The ops in `static` are also held to the
     shape check that Paddle makes as it builds a program, which needs a CPU kernel or a stub of one.
+    onnxruntime's own ops are held to their schemas.
     """
     params = [pytest.param(name, _specification, id=name) for name in cases]
     params += [
@@ -29,7 +32,10 @@ def refusals(cases, static=()):
         for name in static
     ]
 
-    @checked_statically(*static)
+    with_schema = [n for n in cases if n.startswith("com.microsoft.") and n not in WITHOUT_SCHEMA]
+    params += [pytest.param(name, _schema_check, id=f"{name}-schema") for name in with_schema]
+
+    @checked_statically(*static, *with_schema)
     @pytest.mark.parametrize(("name", "check"), params)
     def test(name, check):
         valid, *changes = map(_with_arrays, cases[name])
@@ -50,6 +56,10 @@ def _required_attributes(name):
 def _specification(name, valid, changes):
     for change in changes:
         refuses(name, valid, **change)
+
+
+def _schema_check(name, valid, changes):
+    fits_schema(name, valid)
 
 
 def _static_check(name, valid, changes):

@@ -1,6 +1,7 @@
 from tests.rules.fused.cases import inferred, one_of, sizes, tensor
 from tests.rules.fused.refusals import refusals
 from tests.rules.harness import checks, documented, ones
+from tests.rules.onnx_oracles import specified
 
 
 @checks("com.microsoft.GatedAdd")
@@ -27,5 +28,18 @@ test_refusals = refusals(
             dict(skip=(1, 3, 320)),
         ),
         "com.microsoft.BiasDropout": (SUM, dict(residual=(1, 3, 320))),
+    }
+)
+
+
+test_bitmasks = specified(
+    {
+        "com.microsoft.BitmaskDropout": (dict(x=(3, 11)), ["float32[3, 11]", "uint32[2]"]),
+        "com.microsoft.BitmaskBiasDropout": (
+            dict(x=(4, 8), bias=(8,), residual=(4, 8)),
+            ["float32[4, 8]", "uint32[1]"],
+            dict(bias=(4,)),
+            dict(residual=(1, 8)),
+        ),
     }
 )

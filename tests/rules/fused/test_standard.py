@@ -1,3 +1,4 @@
+import numpy as np
 from hypothesis import strategies as st
 
 from constraints import all_of, evaluate
@@ -5,7 +6,8 @@ from infer_rules.core.call import Call
 from symshape.testing import axes, tensors
 from tests.rules.fused.cases import filled, inferred, maybe, number, one_of, outcome, sizes, tensor
 from tests.rules.fused.refusals import refusals
-from tests.rules.harness import checks, documented
+from tests.rules.harness import checks, documented, ones
+from tests.rules.onnx_oracles import run_by, specified
 
 
 @checks("com.microsoft.Trilu")
@@ -50,7 +52,7 @@ def test_torch_embedding():
     assert found == [tensor("b, s, 4")]
 
 
-@documented("onnx.MemcpyFromHost", "onnx.MemcpyToHost", "com.microsoft.AllReduce")
+@documented("com.microsoft.AllReduce")
 def test_only_copies_keep_contents():
     x = tensor("2", "float32", [3.0, 4.0])
     assert inferred("onnx.MemcpyFromHost", x=x) == inferred("onnx.MemcpyToHost", x=x) == [x]
@@ -86,3 +88,34 @@ def test_a_computed_axis_must_be_an_axis_of_the_result():
     found = outcome("com.microsoft.ExpandDims", x="n, 3", axis=number("k"))
     required = all_of(s.condition for s in found.statements if not s.assumed)
     assert [k for k in range(6) if evaluate(required, {"k": k})] == [0, 1, 2]
+
+
+@checks("com.microsoft.Pad")
+def test_pad(draw, op):
+    data = ones(*sizes(draw, one_of(draw, 1, 2, 3), least=3, most=5))
+    pads = np.array([one_of(draw, 0, 1, 2, -1) for _ in range(2 * data.ndim)])
+    mode = one_of(draw, "constant", "edge", "reflect")
+    return dict(
+        data=data, pads=one_of(draw, pads, pads[None]), value=maybe(draw, ones(1)), mode=mode
+    )
+
+
+@checks("com.microsoft.SampleOp", "onnx.MemcpyFromHost", "onnx.MemcpyToHost")
+def test_copies(draw, op):
+    return dict(x=ones(*sizes(draw, one_of(draw, 0, 1, 2))))
+
+
+SPARSE = "com.microsoft.SparseToDenseMatMul"
+
+
+@checks(SPARSE, oracle=run_by("with_sparse_operand", SPARSE))
+def test_sparse_product(draw, op):
+    rows, inner, columns = sizes(draw, 3, least=1)
+    a, b = ones(rows, inner), ones(inner, columns)
+    transA, transB = one_of(draw, False, True), one_of(draw, False, True)
+    return dict(a=a.T if transA else a, b=b.T if transB else b, transA=transA, transB=transB)
+
+
+test_is_all_finite = specified(
+    {"com.microsoft.IsAllFinite": (dict(inputs=[ones(2), ones(3, 4)]), ["bool[]"])}
+)

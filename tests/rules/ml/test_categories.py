@@ -2,7 +2,7 @@ from infer_rules import DType, Tensor, Unknown
 from infer_rules.core.call import Call
 from symshape.testing import dtypes, tensors
 from tests.rules.fused.cases import one_of, sizes
-from tests.rules.harness import checks, documented, ones
+from tests.rules.harness import checks, ones
 
 CATEGORIES = tensors(rank=(0, 3), dtype=dtypes("int64", "object"))
 
@@ -37,7 +37,6 @@ def test_zip_map(draw, op):
     return dict(x=x, classlabels_int64s=[1, 2])
 
 
-@documented("ai.onnx.ml.DictVectorizer", "ai.onnx.ml.CastMap")
 def test_maps_become_one_row():
     def applied(name, **attributes):
         return Call(f"ai.onnx.ml.{name}", attributes).apply([Unknown("a map", DType.FLOAT64)])

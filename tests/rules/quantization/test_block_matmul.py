@@ -76,7 +76,10 @@ test_refusals = refusals(
             NARROW,
             dict(bias=(9,)),
         ),
-        "com.microsoft.MatMulNBitsMlp": (dict(WIDE, K=64, N=6, **layers(gate=6, up=6)), NARROW),
+        "com.microsoft.MatMulNBitsMlp": (
+            dict(WIDE, K=64, N=6, result_count=1, **layers(gate=6, up=6)),
+            NARROW,
+        ),
         "com.microsoft.MatMulNBitsQkv": (
             dict(WIDE, norm_scale=(64,), K=64, Nq=4, Nkv=2, **layers(q=4, k=2, v=2)),
             NARROW,
