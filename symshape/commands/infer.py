@@ -44,7 +44,8 @@ def _open_defaults(report: Report) -> list[str]:
     program = report.analysis.program
     if not program.defaults:
         return []
-    frozen = analyse(program, freeze_defaults=True)
+    trusts = report.analysis.symbols.trust_declared
+    frozen = analyse(program, freeze_defaults=True, trust_declared=trusts)
     for value, answer in report.analysis.inference.pinned.items():
         frozen.set_shape_or_data(value, answer)
     try:

@@ -57,6 +57,11 @@ def add_model_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="take an ONNX input that has a default as that constant",
     )
+    parser.add_argument(
+        "--trust-declared",
+        action="store_true",
+        help="let an op without a rule give the shapes that the file declares",
+    )
     add_rules_option(parser)
 
 
@@ -86,6 +91,7 @@ def model_and_choices(args: Namespace, *, writable: bool = True) -> tuple[Progra
         "assume": args.assume,
         "freeze_defaults": args.freeze_defaults,
         "untie": args.untie,
+        "trust_declared": args.trust_declared,
     }
 
 

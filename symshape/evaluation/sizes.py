@@ -38,6 +38,7 @@ def evaluate_model(
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> dict[str, Any]:
     """Every shape and the peak memory at these inputs, as JSON data. The model is not run.
 
@@ -48,7 +49,12 @@ def evaluate_model(
     names, numbers = _names_and_numbers(program, shapes or {})
     untie = [*([untie] if isinstance(untie, str) else untie), *disputed_labels(program, numbers)]
     analysis = analyse(
-        program, shapes=names, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        program,
+        shapes=names,
+        assume=assume,
+        freeze_defaults=freeze_defaults,
+        untie=untie,
+        trust_declared=trust_declared,
     ).with_exact_formulas_if_needed()
     contract, entries = Contract.of(analysis), ContractEntries(analysis.symbol_names())
     verdict = judge(contract, numbers, _symbol_sizes(contract, sizes or {}), entries)

@@ -51,6 +51,7 @@ def explain(
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> Explanation:
     """Say how the sizes of a value came about, or those of the outputs.
 
@@ -62,6 +63,11 @@ def explain(
     if equal is not None and (isinstance(equal, str) or len(equal) != 2):
         raise ModelError("equal takes two sizes")
     analysis = analyse(
-        model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        model,
+        shapes=shapes,
+        assume=assume,
+        freeze_defaults=freeze_defaults,
+        untie=untie,
+        trust_declared=trust_declared,
     )
     return Explanation(gathered(analysis, value, equal))

@@ -31,13 +31,19 @@ def codegen(
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> str:
     """A file in `python` or `c` that gives the outputs' shapes, or all values', from the inputs'.
 
     `prefix` starts every name that the C file exports. The other choices are those of `infer`.
     """
     analysis = analyse(
-        model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        model,
+        shapes=shapes,
+        assume=assume,
+        freeze_defaults=freeze_defaults,
+        untie=untie,
+        trust_declared=trust_declared,
     )
     return source_of(analysis, lang, all_values=all_values, prefix=prefix)
 
@@ -60,12 +66,15 @@ def upper_bounds(
     shapes: Shapes | None = None,
     assume: str | Iterable[Any] = (),
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> dict[str, int]:
     """The greatest value of each input size that has one, as TVM's `tir_var_upper_bound` takes it.
 
     The keys are the names in the file. Assumptions bound nothing here: only the contract does.
     """
-    analysis = analyse(model, shapes=shapes, assume=assume, untie=untie)
+    analysis = analyse(
+        model, shapes=shapes, assume=assume, untie=untie, trust_declared=trust_declared
+    )
     contract = Contract.of(analysis)
     store = ConstraintStore([fact.condition for fact in contract.stated], rank=contract.rank)
     found = greatest_values(store, filter(is_symbol, contract.axes()))

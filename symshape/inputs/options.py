@@ -29,6 +29,7 @@ def analyse(
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> ShapeConstraintIRAnalysis:
     """It starts from what passes have told the program's shared analysis.
 
@@ -40,6 +41,7 @@ def analyse(
 
     def untied(more: Sequence[str]) -> ShapeConstraintIRAnalysis:
         analysis = (program.shared_analysis or ShapeConstraintIRAnalysis(program)).copy()
+        analysis.symbols.trust_declared = trust_declared
         if freeze_defaults:
             for value, default in program.defaults.items():
                 analysis.set_shape_or_data(value, default)

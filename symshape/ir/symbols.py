@@ -29,6 +29,9 @@ def is_placeholder(label: str) -> bool:
 class InputSymbols:
     """Gives one label one symbol, and distinct labels distinct ones."""
 
+    # Whether the file's labels also give the shapes of results that no rule gives.
+    trust_declared = False
+
     def __init__(self) -> None:
         self.by_name: dict[str, DimExpr] = {}  # in the order in which they were made
         self.labels: dict[str, str] = {}  # the original spelling, where the name differs

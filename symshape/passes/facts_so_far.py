@@ -160,7 +160,7 @@ class FactsSoFar(Facts):
     def _without_assuming(self, op: Op, value: Value, assumed: list[Condition]) -> ShapeOrData:
         """What is still known of a result if the op's assumptions are false."""
         x = self._analysis.get_shape_or_data(value)
-        if not isinstance(x, Tensor):
+        if not isinstance(x, Tensor) or op.call.rule is None:  # Then only the file has spoken.
             return Unknown(_ASSUMED)
         if op.regions or Trait.VARIABLE_RANK in op.traits:
             return Unknown(_ASSUMED, x.dtype)

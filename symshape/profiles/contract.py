@@ -21,6 +21,7 @@ def contract(
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> dict[str, Any]:
     """The conditions on the inputs under which the model runs, as JSON data.
 
@@ -28,7 +29,12 @@ def contract(
     options to check. The other choices are those of `infer`.
     """
     analysis = analyse(
-        model, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        model,
+        shapes=shapes,
+        assume=assume,
+        freeze_defaults=freeze_defaults,
+        untie=untie,
+        trust_declared=trust_declared,
     )
     found, entries = Contract.of(analysis), ContractEntries(analysis.symbol_names())
     if profile is None:

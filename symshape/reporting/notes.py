@@ -30,7 +30,8 @@ def warnings_of(analysis: ShapeConstraintIRAnalysis, assumptions_hold: bool) -> 
     if not assumptions_hold:
         warnings.append("the constraints rule out an assumption, so formulas may not be exact")
     if lacking := {call for call in program.calls() if call.rule is None}:
+        fate = "as declared, or else unknown" if analysis.symbols.trust_declared else "unknown"
         for name, count in Counter(op.name for op in program.walk() if op.call in lacking).items():
             times = f", in {count} places" * (count > 1)
-            warnings.append(f"{clipped(name)} has no rule, so its results are unknown{times}")
+            warnings.append(f"{clipped(name)} has no rule, so its results are {fate}{times}")
     return warnings + contradicted_labels(analysis) + stale_claims(analysis)

@@ -137,16 +137,23 @@ def infer(
     values: str | Iterable[str] | None = None,
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> Report:
     """Infer all of a model: a path, or anything else that `load` takes.
 
     `shapes` names or fixes the inputs' sizes, as in `{"x": "batch,3,h,w"}`. `assume` declares
     conditions on them. `untie` names labels whose axes each get a size of their own. `values` keeps
-    the report to these values. It raises ShapeError if shapes contradict each other, and
+    the report to these values. With `trust_declared`, an op without a rule gives the shapes that
+    the file declares. It raises ShapeError if shapes contradict each other, and
     ModelError if the model or the request is unusable.
     """
     program = read(model, writable=False)
     analysis = analyse(
-        program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        program,
+        shapes=shapes,
+        assume=assume,
+        freeze_defaults=freeze_defaults,
+        untie=untie,
+        trust_declared=trust_declared,
     )
     return Report(analysis, [values] if isinstance(values, str) else values)

@@ -24,6 +24,7 @@ def annotate(
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> Any:
     """A copy of the model in which every value has its element type and shape.
 
@@ -33,7 +34,12 @@ def annotate(
     """
     program = read(model, writable=True, copy=True)
     analysis = analyse(
-        program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        program,
+        shapes=shapes,
+        assume=assume,
+        freeze_defaults=freeze_defaults,
+        untie=untie,
+        trust_declared=trust_declared,
     )
     return annotate_source(analysis.on_copy_of_program() if program is model else analysis)
 

@@ -42,6 +42,7 @@ def simplify(
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
 ) -> Any:
     """A copy of the model that computes its sizes in the way that suits the target.
 
@@ -50,7 +51,12 @@ def simplify(
     """
     program = read(model, writable=True, copy=True)
     analysis = analyse(
-        program, shapes=shapes, assume=assume, freeze_defaults=freeze_defaults, untie=untie
+        program,
+        shapes=shapes,
+        assume=assume,
+        freeze_defaults=freeze_defaults,
+        untie=untie,
+        trust_declared=trust_declared,
     )
     return simplify_source(analysis, target, freeze_defaults=freeze_defaults).model
 
