@@ -118,7 +118,9 @@ class Nest:
         cause = next((result.cause for result in results if is_lost(result)), "")
         inner = [fresh for run in runs.values() for fresh in run.fresh]
         fresh = (*ctx.fresh_symbols, *ctx.inner_symbols, *inner)
-        return Outcome(results, tuple(ctx.statements), fresh, cause=cause)
+        # Any statement from a region may rest on what an earlier op in it assumes.
+        stated = tuple([each._replace(is_unconditional=False) for each in ctx.statements])
+        return Outcome(results, stated, fresh, cause=cause)
 
     def _context(
         self, op: Op, operands: Operands, blocks: Sequence[Block], scope: _Scope

@@ -80,9 +80,10 @@ class Trial:
         """onnxruntime's Concat does not check an empty operand, a corner in docs/limits.md.
 
         A U-Net of the wrong height thus runs at batch 0, and is rightly called contradictory.
+        Nor does Paddle's transpose check the rank of an empty operand.
         """
-        joins = any(step.op.startswith("Concat") for step in self.recipe.body.walk())
-        return joins and not case.is_usual and runs.has_an_empty_tensor(arrays)
+        skips = any(step.op.startswith(("Concat", "transpose")) for step in self.recipe.body.walk())
+        return skips and not case.is_usual and runs.has_an_empty_tensor(arrays)
 
     def _sizes_in(self, case, arrays):
         sizes = self._promise.input_sizes(case.feeds)

@@ -95,3 +95,17 @@ def test_traits_that_make_no_sense():
         simplified("y = my.Op(x)", "pure")
     body = "flag = Constant<value_int = 1>()  w = my.Op(flag)  y = Relu(x)"
     assert simplified(body, Trait.BRANCH) == ["Op", "Relu"]  # It has no regions.
+
+
+@pytest.mark.parametrize(("traits", "rank"), [(Trait.EQUAL_RANKS, 2), (Trait.NONE, None)])
+def test_an_op_on_equal_ranks_takes_any_number_of_squeezes(traits, rank):
+    @symshape.onnx("Op", "(Tensor[] rows)", domain="my", traits=traits)
+    def rule(ctx, rows):
+        shapes = [row.ranked(2) for row in rows]
+        return Tensor(shapes[0], "float32")
+
+    build = symshape.Builder()
+    inputs = [build.input(f"x{i}", [2, f"k{i}", 3]) for i in range(12)]
+    y = build.op("my.Op", [build.op("onnx.Squeeze", x) for x in inputs])
+    shape = symshape.ShapeConstraintIRAnalysis(build.program).refined(y).shape
+    assert (shape and len(shape)) == rank

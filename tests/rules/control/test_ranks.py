@@ -6,6 +6,7 @@ import pytest
 
 import symshape
 from symshape import Builder, ShapeConstraintIRAnalysis, ShapeError, Tensor, Unknown
+from symshape.passes.facts_so_far import FactsSoFar
 from symshape.testing import check_program
 from tests.passes.models import kinds, outputs, parsed, ramp
 
@@ -201,3 +202,10 @@ def test_simplify_sees_the_rank_that_an_op_with_assumptions_needs():
 
 def test_explain_follows_a_size_through_a_settled_rank():
     assert "x axis 0" in str(symshape.explain(model(f"{S} y = {TURN}(s)"), "y"))
+
+
+def test_a_pass_does_not_rely_on_a_rank_that_is_settled_by_an_assumption():
+    """Paddle transposes an empty tensor of any rank."""
+    build = Builder()
+    y = build.op("paddle.transpose", squeezed(build, "k"), perm=[1, 0])
+    assert FactsSoFar(ShapeConstraintIRAnalysis(build.program), [], []).tensor(y) is None
