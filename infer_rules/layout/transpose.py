@@ -32,7 +32,7 @@ def _completed(perm: tuple[int, ...], rank: int) -> list[int]:
     return [*axes_of(perm, rank), *range(len(perm), rank)]
 
 
-@paddle("transpose", "(Tensor x, int[] perm)", traits=Trait.PURE | Trait.VARIABLE_RANK)
+@paddle("transpose", "(Tensor x, int[] perm)", traits=Trait.PURE)
 @paddle("trans_layout", "(Tensor x, int[] perm)")
 def paddle_transpose(ctx: Context, x: Tensor, perm: tuple[int, ...]) -> Tensor:
     ctx.derivation = Flow.MOVED

@@ -164,6 +164,10 @@ class FactsSoFar(Facts):
             return Unknown(_ASSUMED)
         if op.regions or Trait.VARIABLE_RANK in op.traits:
             return Unknown(_ASSUMED, x.dtype)
+        read = [self._answers[operand] for operand in op.operands if operand]
+        items = [y for a in read for y in (a.items if isinstance(a, TensorList) else [a])]
+        if Trait.RESHAPE not in op.traits and any(isinstance(y, Unknown) for y in items):
+            return Unknown(_ASSUMED, x.dtype)  # The assumption may be what settled the rank.
         sure = [False] * x.rank
         if Trait.WINDOW in op.traits:
             at_stake = {name for condition in assumed for name in symbol_names(condition)}
