@@ -109,3 +109,11 @@ def as_it_is(fields):
     """Run an op, whose attributes may be subgraphs."""
     model, feeds = _model(Node(*fields))
     return with_feeds(model.SerializeToString(), feeds)
+
+
+def without_first_result(fields):
+    """Run an op that gives its other results only if the first is left out."""
+    model, feeds = _model(Node(*fields))
+    model.graph.node[0].output[0] = ""
+    del model.graph.output[0]
+    return [None, *with_feeds(model.SerializeToString(), feeds)]

@@ -1,8 +1,8 @@
 from hypothesis import strategies as st
 
-from tests.rules.fused.cases import sizes
+from tests.rules.fused.cases import maybe, sizes
 from tests.rules.harness import checks, ones
-from tests.rules.onnx_oracles import specified
+from tests.rules.onnx_oracles import run_by, specified
 
 
 @checks("com.microsoft.MoEGroupRouter")
@@ -17,6 +17,17 @@ def test_group_router(draw, op):
         top_k=draw(st.integers(1, groups * size)),
         result_count=1,
     )
+
+
+ROUTER = "com.microsoft.MoEGroupRouter"
+
+
+@checks(ROUTER, oracle=run_by("without_first_result", ROUTER))
+def test_router_with_full_scores(draw, op):
+    tokens, experts, blocks = sizes(draw, 3, least=1)
+    weights = maybe(draw, ones(experts, 256 * blocks))
+    logits = ones(tokens, experts if weights is None else 256 * blocks)
+    return dict(logits=logits, expert_bias=ones(experts), projection_weight=weights, top_k=1)
 
 
 EXPERTS = dict(gate_weights="uint8[4, 64, 34]", up_weights="uint8[4, 64, 34]", k=2)
