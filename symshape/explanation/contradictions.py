@@ -13,7 +13,7 @@ from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
 from symshape.analysis.regions import Nest
 from symshape.explanation.parts import symbols_in
-from symshape.explanation.probing import Hiding, Site
+from symshape.explanation.probing import Site, StandIns
 from symshape.explanation.record import MAX_LISTED, Record, located, two_ends
 from symshape.explanation.tracing import Tracer
 from symshape.ir.graph import Op, Value
@@ -77,9 +77,9 @@ def _fails(op: Op, tracer: Tracer) -> bool:
 
 def _at_fault(tracer: Tracer, op: Op, condition: Condition | None) -> list[Site]:
     """The operands' sizes in the op's statement of the condition, or in its false statement."""
-    hidings = [Hiding.ALL_SHAPES, Hiding.COMPUTED, Hiding.COMPUTED_SHAPES, Hiding.NONE]
-    for hiding in hidings if not op.regions else ():
-        probe = tracer.probe(op, hiding)
+    choices = [StandIns.ALL_SHAPES, StandIns.COMPUTED, StandIns.COMPUTED_SHAPES, StandIns.NONE]
+    for which in choices if not op.regions else ():
+        probe = tracer.probe(op, which)
         for stated in probe.conditions:
             if probe.restored(stated) is (False if condition is None else condition):
                 return _telling(probe.sites_in(stated))

@@ -1,4 +1,8 @@
-"""Which sizes a rule reads. Rules are pure, so a run on stand-in symbols tells."""
+"""Finding which sizes a rule reads, by running it on stand-in symbols.
+
+A Concat of `[3, n]` and `[3, n]` gives `[6, n]`, which does not show where the 6 came from. Run on
+`[a, b]` and `[c, d]`, the same rule gives `a + c`. Rules are pure, so the extra run is harmless.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +26,7 @@ class Site(NamedTuple):
     size: Dim
 
 
-class Hiding(Enum):
+class StandIns(Enum):
     """Which constants get stand-ins. Formulas always do."""
 
     NONE = auto()
@@ -41,10 +45,12 @@ def is_fixed(value: Value) -> bool:
 class Probe:
     """One run of an op on stand-ins. It has no results if the rule cannot work with them."""
 
-    def __init__(self, op: Op, answer: Callable[[Value], ShapeOrData], hiding: Hiding) -> None:
+    def __init__(self, op: Op, answer: Callable[[Value], ShapeOrData], which: StandIns) -> None:
         self._sites: dict[str, Site] = {}
         hidden = {
-            value: rewritten(_opened(answer(value), hiding), partial(self._hide, hiding, value))
+            value: rewritten(
+                _without_contents(answer(value), which), partial(self._stand_in, which, value)
+            )
             for value in dict.fromkeys(op.operands)
             if value is not None
         }
@@ -57,8 +63,8 @@ class Probe:
         self.results = dict(zip(op.results, map(parts, outcome.results), strict=True))
         self.conditions = [statement.condition for statement in outcome.statements]
 
-    def _hide(self, hiding: Hiding, value: Value, part: str, size: Dim) -> Dim:
-        if isinstance(size, int) and not _hides(hiding, value, part, size):
+    def _stand_in(self, which: StandIns, value: Value, part: str, size: Dim) -> Dim:
+        if isinstance(size, int) and not _gets_stand_in(which, value, part, size):
             return size
         name = f"#{len(self._sites):07}"
         self._sites[name] = Site(value, part, size)
@@ -80,16 +86,16 @@ class Probe:
             return False
 
 
-def _opened(answer: ShapeOrData, hiding: Hiding) -> ShapeOrData:
-    """Known contents fix a shape, so they go where all shapes are hidden. Index vectors stay."""
-    if hiding is Hiding.ALL_SHAPES and isinstance(answer, Tensor) and answer.rank > 1:
+def _without_contents(answer: ShapeOrData, which: StandIns) -> ShapeOrData:
+    """A tensor with known contents cannot have a symbolic shape. An index vector keeps them."""
+    if which is StandIns.ALL_SHAPES and isinstance(answer, Tensor) and answer.rank > 1:
         return answer.like()
     return answer
 
 
-def _hides(hiding: Hiding, value: Value, part: str, size: int) -> bool:
-    if hiding is Hiding.NONE:
+def _gets_stand_in(which: StandIns, value: Value, part: str, size: int) -> bool:
+    if which is StandIns.NONE:
         return False
     if "axis" in part:
-        return hiding is Hiding.ALL_SHAPES or not is_fixed(value)
-    return hiding is Hiding.COMPUTED and size > 0 and not is_fixed(value)
+        return which is StandIns.ALL_SHAPES or not is_fixed(value)
+    return which is StandIns.COMPUTED and size > 0 and not is_fixed(value)

@@ -10,10 +10,10 @@ from constraints import BROADCAST, SYMBOL, Dim, DimExpr
 from infer_rules import ShapeOrData
 from infer_rules.control.protocol import REGION_RULES
 from symshape.explanation.parts import parts, symbols_in
-from symshape.explanation.probing import Hiding, Probe, Site
+from symshape.explanation.probing import Probe, Site, StandIns
 from symshape.ir.graph import Op, Value
 
-_FOR_CONSTANTS = (Hiding.COMPUTED, Hiding.COMPUTED_SHAPES, Hiding.ALL_SHAPES)
+_FOR_CONSTANTS = (StandIns.COMPUTED, StandIns.COMPUTED_SHAPES, StandIns.ALL_SHAPES)
 
 
 class Origin(NamedTuple):
@@ -53,7 +53,7 @@ class Tracer:
         self._parts = cache(parts)
         self._origins: dict[Site, Origin] = {}
         self._operand_sites = cache(self._index)
-        self.probe = cache(lambda op, hiding: Probe(op, answer, hiding))
+        self.probe = cache(lambda op, which: Probe(op, answer, which))
 
     def sites(self, values: Iterable[Value | None]) -> list[Site]:
         return [
@@ -96,15 +96,15 @@ class Tracer:
             return self._of_constant(op, site, same)
         if same:
             return _likest(same, site)
-        probe = self.probe(op, Hiding.NONE)
+        probe = self.probe(op, StandIns.NONE)
         read = probe.sites_in(probe.results.get(site.value, {}).get(site.part))
         return _sharing(read, site.size) or read or _sharing(self.sites(op.operands), site.size)
 
     def _of_constant(self, op: Op, site: Site, same: list[Site]) -> Site | list[Site]:
         """Equal constants may be chance, so the rule itself is asked."""
         answered = False
-        for hiding in _FOR_CONSTANTS:
-            probe = self.probe(op, hiding)
+        for which in _FOR_CONSTANTS:
+            probe = self.probe(op, which)
             formula = probe.results.get(site.value, {}).get(site.part)
             answered |= formula is not None
             if read := probe.sites_in(formula):
