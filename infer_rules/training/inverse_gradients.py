@@ -2,18 +2,8 @@
 
 from __future__ import annotations
 
-from constraints import Dim
-from infer_rules import (
-    Context,
-    DType,
-    ModelError,
-    ShapeError,
-    Tensor,
-    axes_of,
-    axis_of,
-    paddle,
-    replaced,
-)
+from constraints import Dim, UndecidedError
+from infer_rules import Context, DType, ModelError, Tensor, axis_of, paddle, replaced
 from infer_rules.core.operands import positive
 from infer_rules.elementwise.complex_numbers import paddle_as_complex, paddle_as_real
 from infer_rules.layout.concat import paddle_concat, paddle_stack
@@ -30,9 +20,9 @@ def _complex(dtype: DType) -> DType:
 
 @paddle("transpose_grad", "(Tensor out_grad, int[] perm) -> Tensor(x_grad)")
 def transpose_grad(ctx: Context, out_grad: Tensor, perm: tuple[int, ...]) -> Tensor:
-    if len(perm) != out_grad.rank:
-        raise ShapeError(f"{list(perm)} is no permutation of {out_grad.rank} axes")
-    order = axes_of(perm, out_grad.rank)
+    order = [axis + out_grad.rank * (axis < 0) for axis in perm]
+    if sorted(order) != list(range(out_grad.rank)):  # Paddle runs some of these, by chance
+        raise UndecidedError(f"{list(perm)} is no permutation of {out_grad.rank} axes")
     return Tensor([out_grad.shape[order.index(axis)] for axis in range(len(order))], out_grad.dtype)
 
 

@@ -19,7 +19,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
-from constraints import Dim, DimExpr, UndecidedError, eq
+from constraints import Cond, Dim, DimExpr, UndecidedError, eq
 from infer_rules import Context, ModelError, ShapeError, Tensor, Unknown, paddle
 from infer_rules.core.registry import Rule, builtin_rule, defer
 from infer_rules.core.signature import OpInfo, Role
@@ -117,6 +117,16 @@ def _is_scratch(size: object) -> bool:
     return isinstance(size, DimExpr) and any(a.name.startswith(_SCRATCH) for a in size.symbols)
 
 
+class _Scratch(Context):
+    """For running a forward rule. What the forward op requires, its gradient op does not check."""
+
+    __slots__ = ()
+
+    def require(self, condition: Cond, reason: str) -> None:
+        if condition is False:
+            raise ShapeError(reason)
+
+
 class Law:
     """The signature and the rule of one gradient op. `forward` is the forward op's rule, if any."""
 
@@ -183,11 +193,10 @@ class Law:
     def _expect_forward_results(
         self, ctx: Context, incoming: list[str], given: Mapping[str, Any]
     ) -> None:
-        """The forward op's requirements are not the gradient op's, so its rule states nothing."""
         if self._forward is None or not self._determines_forward(self._forward, given):
             return
         names = [result.name for result in self._forward.info.results]
-        scratch = Context(lambda hint, slot: f"{_SCRATCH}{slot}", ctx.version, len(names))
+        scratch = _Scratch(lambda hint, slot: f"{_SCRATCH}{slot}", ctx.version, len(names))
         scratch.exact = ctx.exact
         results: dict[str, Any] = {}
         with suppress(ShapeError, ModelError, UndecidedError, ArithmeticError):
