@@ -27,7 +27,7 @@ ROWS = {
     ),
     "exponential_": Row("out_grad", "x", drops="lam", alike=True),
     "fused_softmax_mask_upper_triangle": Row("Out Out_grad", "X", alike=True),
-    "gumbel_softmax": Row("out out_grad", "x", drops="temperature hard", alike=True),
+    "gumbel_softmax": Row("out out_grad", "x", drops="temperature hard", alike=True, checked=True),
     "huber_loss": Row("residual out_grad", "input label", alike=True),
     "label_smooth": Row("out_grad", "label", alike=True),
     "pow": Row("x out_grad", "x", adds="Scalar y = none", writes="out_grad", alike=True),

@@ -17,11 +17,11 @@ ROWS = {
     " matmul_with_flatten maximum minimum remainder swiglu": Row(
         "x y out_grad", "x y", writes="out_grad"
     ),
+    "baddbmm": Row("input x y out_grad", "input x y", amend=lifts_matrices),
     "batch_norm": Row(
         "x scale bias mean_out variance_out saved_mean saved_variance reserve_space out_grad",
         "x scale bias",
     ),
-    "baddbmm": Row("input x y out_grad", "input x y", amend=lifts_matrices),
     "bce_loss log_loss": Row("input label out_grad", "input", writes="out_grad"),
     "bicubic_interp bilinear_interp interp_antialias linear_interp nearest_interp"
     " trilinear_interp": Row("x out_size size_tensor[] scale_tensor output_grad", "x"),
@@ -48,7 +48,7 @@ ROWS = {
     ),
     "diag": Row("x out_grad", "x", drops="padding_value"),
     "diagonal expand_as fft_r2c fold frame identity_loss index_select_strided l1_norm mean_all"
-    " overlap_add repeat_interleave squared_l2_norm trace trans_layout unfold var": Row(
+    " overlap_add repeat_interleave trace trans_layout unfold var": Row(
         "x out_grad", "x", writes="out_grad"
     ),
     "divide": Row("x y out out_grad", "x y", adds=AXIS),
@@ -120,7 +120,7 @@ ROWS = {
         " custom_dist_alias custom_dist_alias_probs cost_grad",
         "input bias weight",
     ),
-    "nll_loss": Row("input label weight total_weight out_grad", "input"),
+    "nll_loss": Row("input label weight total_weight out_grad", "input", checked=True),
     "norm": Row("x norm out_grad", "x"),
     "pad": Row("x out_grad pad_value", "x"),
     "pad3d": Row("x out_grad paddings", "x"),
@@ -155,6 +155,7 @@ ROWS = {
     "slice": Row("input out_grad starts ends", "input"),
     "slogdet_v2": Row("x sign logdet sign_grad logdet_grad", "x"),
     "spectral_norm": Row("weight u v out_grad", "weight"),
+    "squared_l2_norm": Row("x out_grad", "x", checked=True),
     "stft": Row("x window out_grad", "x"),
     "strided_slice": Row("x out_grad starts ends strides", "x"),
     "sum": Row("x out_grad axis", "x", adds=_REDUCE_ALL, drops="dtype"),

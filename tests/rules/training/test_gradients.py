@@ -1,14 +1,22 @@
 """Each gradient op against a run of the backward pass that Paddle builds for its forward op."""
 
 import re
+from itertools import islice
 
 import pytest
 from hypothesis import settings
 
+import symshape
 from infer_rules.training.law import forward_of
 from symshape.runtimes.results import Refusal
 from tests.rules.harness import checked_in_programs, import_all_tests, needs_paddle
-from tests.rules.training.backward import backward_run, compared_gradients, drawn_calls
+from tests.rules.training.backward import (
+    backward_run,
+    compared_gradients,
+    drawn_calls,
+    saved_run,
+    with_other_incoming,
+)
 from tests.rules.training.test_bare_gradients import EAGER, EXAMPLES
 from tests.rules.training.test_gradient_signatures import WITHOUT_RUN, gradient_ops
 
@@ -42,3 +50,29 @@ def test_the_backward_pass_gives_the_inferred_shapes(name):
         if compared == wanted:
             break
     assert compared
+
+
+@needs_paddle
+@pytest.mark.parametrize(
+    ("name", "is_checked"),
+    [
+        ("gumbel_softmax_grad", True),
+        ("nll_loss_grad", True),
+        ("squared_l2_norm_grad", True),
+        ("tanh_grad", False),
+    ],
+)
+def test_a_wrong_incoming_gradient_is_an_error_only_where_paddle_checks_it(name, is_checked):
+    runs = (backward_run(call, 1) for call in drawn_calls(forward_of(name), 4))
+    good = (run for run in runs if not isinstance(run, Refusal) and name.encode() in run[0])
+    misses = list(islice((miss for run in good for miss in with_other_incoming(*run, name)), 6))
+    assert all(isinstance(saved_run(*miss), Refusal) for miss in misses) == is_checked
+    assert [is_refused(saved) for saved, _ in misses] == [is_checked] * 6
+
+
+def is_refused(saved):
+    try:
+        symshape.infer(saved)
+    except symshape.ShapeError:
+        return True
+    return False
