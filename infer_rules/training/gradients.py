@@ -1,6 +1,6 @@
 """The gradient ops that follow the law of gradients, by what they take and give."""
 
-from infer_rules.training.amendments import casts_back_unless_empty, complex_wins, lifts_matrices
+from infer_rules.training.amendments import complex_wins, lifts_matrices
 from infer_rules.training.law import AXIS, Row, register
 
 _REDUCE_ALL = "bool reduce_all = false"
@@ -112,9 +112,7 @@ ROWS = {
     "multiplex": Row("inputs[] index out_grad", "inputs"),
     "mv": Row("x vec out_grad", "x vec"),
     "nanmedian": Row("x out medians out_grad", "x", adds="IntArray axis = none"),
-    "nansum": Row(
-        "x out_grad", "x", adds=_REDUCE_ALL, drops="dtype", amend=casts_back_unless_empty
-    ),
+    "nansum": Row("x out_grad", "x", adds=_REDUCE_ALL, drops="dtype"),
     "nce": Row(
         "input label bias weight sample_logits sample_labels sample_weight custom_dist_probs"
         " custom_dist_alias custom_dist_alias_probs cost_grad",

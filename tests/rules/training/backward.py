@@ -11,7 +11,6 @@ from infer_rules import Tensor, TensorList, Unknown, replaced
 from infer_rules.core.call import NEWEST
 from infer_rules.core.registry import find_rule
 from infer_rules.core.signature import Role
-from infer_rules.training.law import MATCHES
 from symshape import ShapeConstraintIRAnalysis
 from symshape.formats.paddle.reader import read_paddle
 from symshape.formats.paddle.runtime import PADDLE
@@ -62,7 +61,7 @@ def compared_gradients(saved, observed):
                 analysis.set_shape_or_data(value, Tensor(sizes, value.declared.dtype))
             comparison.bind(analysis.get_shape_or_data(value), truth[value.name])
         for op in program.ops:
-            if _breaks_an_assumption(analysis, comparison, op):
+            if op not in gradients and _breaks_an_assumption(analysis, comparison, op):
                 return set()
             for value in op.results:
                 if op not in gradients:
@@ -76,9 +75,7 @@ def compared_gradients(saved, observed):
 
 
 def _breaks_an_assumption(analysis, comparison, op):
-    """What is assumed of the incoming gradient is no excuse, since Paddle made that itself."""
-    facts = analysis.facts_of(op)
-    assumed = [fact for fact in facts if fact.kind == "assumption" and fact.reason != MATCHES]
+    assumed = [fact for fact in analysis.facts_of(op) if fact.kind == "assumption"]
     return not all(comparison.value(fact.condition) for fact in assumed)
 
 

@@ -33,7 +33,11 @@ def run(name, fields, order):
         if name in ("gru", "lstm"):
             feeds["x0"] = _one_sequence(feeds["x0"])
         if name == "einsum":  # its lists of scratch tensors cannot be fetched
-            results = [paddle.pir.fake_value() if x.is_combine() else x for x in results]
+            lists = op.results()[1:]
+            users = [user for packed in lists for user in packed.all_used_ops()]
+            items = [x for user in users if user.name() == "builtin.split" for x in user.results()]
+            scratch = {x.id for x in (*lists, *items)}
+            results = [paddle.pir.fake_value() if x.id in scratch else x for x in results]
         return saved, fetched(results, feeds)
 
 

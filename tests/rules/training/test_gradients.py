@@ -30,8 +30,11 @@ def order_of(name):
 
 
 def is_sound(call):
-    """An op that is told to write nothing would pass its unwritten results on as gradients."""
-    return ("unpack_ludata", "bool", False) not in [f for f in call[1] if f[1] == "bool"]
+    """Paddle's backward pass for two kinds of call fails, unless the operand is empty."""
+    name, given = call[0], {field: value for field, _, value in call[1]}
+    if name == "lu_unpack":  # it may be told to write none of the results that have a gradient
+        return given["unpack_ludata"]
+    return name != "nansum" or not given["dtype"]
 
 
 @pytest.fixture(scope="module", autouse=True)

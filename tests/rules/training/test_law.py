@@ -89,12 +89,6 @@ def test_the_second_gradient_of_a_linear_op_is_that_op():
     assert found == [tensor("b")]
 
 
-def test_nansum_keeps_the_wider_type_only_for_an_empty_gradient():
-    summed = dict(out_grad=tensor("3", "float64"), axis=[0], keepdim=False)
-    assert inferred("paddle.nansum_grad", x="0, 3", **summed) == [tensor("0, 3", "float64")]
-    assert assumed("nansum_grad", x="n, 3", **summed) == ["n >= 1"]
-
-
 @documented("paddle.fused_linear_param_grad_add", "paddle.embedding_grad_add_to")
 def test_gradients_that_are_added_to_a_running_sum():
     layer = dict(x=tensor("b, s, 4", "bfloat16"), dout=tensor("b, s, 6", "bfloat16"))
