@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from constraints import Dim
+from constraints import Dim, eq
 from infer_rules import Context, DType, ShapeOrData, Tensor, Unknown
 from infer_rules.core.operands import require_shape, require_single
 from infer_rules.dialects import microsoft
@@ -56,7 +56,6 @@ def _require_masks(ctx: Context, given: dict[str, Any], words: int | None) -> No
 
 
 def _require_room(ctx: Context, prompt: Dim, max_length: Dim, limit: int) -> None:
-    ctx.require(prompt >= 1, "the prompt has a token")
     ctx.require(max_length > prompt, "max_length leaves room for a new token")
     ctx.require(max_length <= limit, f"max_length is at most {limit}")
 
@@ -124,11 +123,11 @@ def microsoft_beam_search(
     if given["model_type"] == _WHISPER:
         # onnxruntime fails if the encoder gives the only new token.
         ctx.require(max_length > prompt + 1, "max_length leaves room for two new tokens")
-        ctx.require(batch >= 1, "the batch is not empty")
     _require_masks(ctx, given, logits.words)
     require_single(ctx, min_length=given["min_length"], length_penalty=given["length_penalty"])
     if forced is not None:
-        ctx.require_equal(forced.ranked(2)[0], batch, "each input has a prompt for the decoder")
+        fits = eq(forced.ranked(2)[0], batch) | eq(batch, 0)
+        ctx.require(fits, "each input has a prompt for the decoder")
     ctx.require(num_beams <= _MAX_BEAMS, f"there are at most {_MAX_BEAMS} beams")
     ctx.require(num_return_sequences >= 1, "a sequence is returned")
     ctx.require(num_return_sequences <= num_beams, "each returned sequence has a beam")

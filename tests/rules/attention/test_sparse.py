@@ -145,8 +145,16 @@ test_indexer_merge = specified(
 SPARSE = "com.microsoft.SparseAttention"
 
 
+def reads_unset_positions(arguments):
+    """For no token, or a batch of first ones, the kernel reads positions that it has not set."""
+    batch, length, _ = arguments["query"].shape
+    return arguments["do_rotary"] and (length == 0 or (batch > 1 and length == 1))
+
+
 # The kernel runs only if the caller binds each present to the buffer of its past.
-@checks(SPARSE, oracle=run_by("with_shared_caches", SPARSE, {1: 3, 2: 4}))
+@checks(
+    SPARSE, oracle=run_by("with_shared_caches", SPARSE, {1: 3, 2: 4}), excused=reads_unset_positions
+)
 def test_sparse_attention(draw, op):
     batch, length, shared, group = sizes(draw, 4, least=1)
     widths = dict(query=shared * group * 16, key=shared * 16, value=shared * 16)

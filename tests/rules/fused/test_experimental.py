@@ -2,7 +2,7 @@ from hypothesis import strategies as st
 
 from symshape.testing import tensors
 from tests.rules.fused.cases import inferred, maybe, sizes
-from tests.rules.harness import agrees, checks, ones
+from tests.rules.harness import agrees, checks, ones, refuses_at_run_time
 from tests.rules.onnx_oracles import specified
 
 
@@ -38,6 +38,10 @@ def test_dynamic_slice(draw, op):
     axes = draw(st.permutations(range(data.ndim)))[: draw(st.integers(1, data.ndim))]
     starts, ends = [[draw(st.integers(-6, 6)) for _ in axes] for _ in range(2)]
     return dict(data=data, starts=starts, ends=ends, axes=maybe(draw, axes))
+
+
+def test_dynamic_slice_along_an_axis_that_is_not_there():
+    refuses_at_run_time("onnx.DynamicSlice-9", data=ones(2, 3), starts=[0], ends=[1], axes=[2])
 
 
 test_without_kernels = specified(

@@ -59,9 +59,10 @@ def beams(draw):
 def is_senseless(arguments):
     """A near miss may name another kind of model, or a token that the subgraphs do not have.
 
-    It may also empty the penalty, which the kernel then reads from whatever lies in memory.
+    It may also empty a prompt or the penalty. The kernel then reads out of bounds, or crashes.
     """
-    if not arguments.get("repetition_penalty", ones(1)).size:
+    read = "input_ids", "decoder_input_ids", "repetition_penalty"
+    if any(not arguments[name].size for name in read if name in arguments):
         return True
     kinds = {2: (GPT, T5), 3: (WHISPER,)}[arguments["input_ids"].ndim]
     tokens = [arguments[name] for name in ("eos_token_id", "pad_token_id")]
