@@ -13,6 +13,7 @@ _ONNX = Dialect("onnx")
 _PADDLE = {
     "paddle": Dialect("paddle", variadic=False, in_place_suffix="_"),
     "custom_op": Dialect("custom_op", format="paddle", variadic=False, in_place_suffix="_"),
+    "onednn_op": Dialect("onednn_op", format="paddle", variadic=False, in_place_suffix="_"),
     "builtin": Dialect("builtin", format="paddle"),  # its ops pack and unpack lists
     "cf": Dialect("cf", format="paddle"),  # its ops save values for a backward pass
 }

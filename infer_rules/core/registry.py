@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import keyword
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cache
 from glob import escape, glob
 from importlib import import_module
@@ -26,7 +26,10 @@ INDEX_FILE = _PACKAGE / "core" / "modules.json"
 
 
 class Rule:
-    """A shape function, bound to one op from one version on."""
+    """A shape function, bound to one op from one version on.
+
+    `reads` names the parameters to give to a function that would take any keyword.
+    """
 
     __slots__ = (
         "arguments",
@@ -54,19 +57,21 @@ class Rule:
         random: bool = False,
         takes_unknown: bool = False,
         traits: Trait = Trait.NONE,
+        reads: Collection[str] | None = None,
     ) -> None:
         self.name, self.info, self.function, self.since = name, info, function, since
         self.random, self.takes_unknown, self.traits = random, takes_unknown, traits
         self.format = format  # the format of the programs that have this op
         self.is_builtin = function.__module__.startswith("infer_rules.")
         code = function.__code__
-        wanted = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+        named = code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
+        wanted = named if reads is None else reads
+        takes_any = reads is None and code.co_flags & _TAKES_ANY_KEYWORD
         # The function gets only the parameters that it names; `from` is spelled `from_`.
         self.arguments = {
             param.name: spelled
             for param in info.params
-            if (spelled := param.name + "_" * keyword.iskeyword(param.name)) in wanted
-            or code.co_flags & _TAKES_ANY_KEYWORD
+            if (spelled := param.name + "_" * keyword.iskeyword(param.name)) in wanted or takes_any
         }
         # What a call starts from: the defaults, and the parameters that it must give.
         self.defaults = {

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Container, Mapping
+from copy import copy
 from enum import Enum, auto
 from functools import partial
 from typing import Any, NamedTuple
@@ -159,6 +160,13 @@ class OpInfo:
             if not (pair and pair[1] in self.index and pair[2] in dict(self.results)):
                 raise ModelError(f"{entry[:60]!r} is no pair of an operand and a result")
             self.inplace[pair[1]] = pair[2]
+
+    def extended(self, attributes: str) -> OpInfo:
+        """The same signature with further attributes, such as `bool exact = false`."""
+        info = copy(self)
+        info.params += OpInfo(f"({attributes})").params
+        info.index = {param.name: position for position, param in enumerate(info.params)}
+        return info
 
     def having(self, *roles: Role) -> list[Param]:
         return [param for param in self.params if param.role in roles]

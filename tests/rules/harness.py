@@ -33,6 +33,7 @@ MAX_SHOWN = 6
 needs_paddle = pytest.mark.needs("paddle")
 
 CHECKED = {}  # op name to the oracle of its test
+DRAWN = {}  # op name to the strategy and the demands of its first test against the runtime
 DOCUMENTED = set()
 STRATEGIES = {}  # op name to the strategies of its tests, which the tests of gradients use again
 RUNTIME_CALLERS = set()
@@ -58,6 +59,8 @@ def _cases(names):
 
 def _test(names, arguments_for, oracle, demands):
     CHECKED.update(dict.fromkeys(names, oracle))
+    for name in names if oracle is RUNTIME else ():
+        DRAWN.setdefault(name, (arguments_for, demands))
     for name in names:
         STRATEGIES.setdefault(name, []).append(arguments_for)
 

@@ -17,6 +17,7 @@ from infer_rules.core.call import MAX_RANK, NULL_RESULTS, Call
 from infer_rules.core.values import UnknownKind
 from symshape.formats.metadata import KEY
 from symshape.formats.nesting import Reading, read_nested
+from symshape.formats.paddle.older_files import OLDER_FORMS, upgraded, version_warnings
 from symshape.formats.paddle.schema import (
     Declared,
     Document,
@@ -32,7 +33,7 @@ from symshape.formats.paddle.versions import version_writes
 from symshape.ir.graph import Block, Region, Value
 from symshape.ir.program import Program
 
-DIALECTS = {"0": "builtin", "1": "paddle", "2": "cf"}
+DIALECTS = {"0": "builtin", "1": "paddle", "2": "cf", "3": "custom_op"}
 ELEMENT_TYPES = {
     "0.t_bool": DType.BOOL,
     "0.t_i8": DType.INT8,
@@ -73,6 +74,7 @@ def read_paddle(content: bytes, path: Path | None = None, writable: bool = True)
             )
         source = msgspec.json.decode(text) if writable else {KEY: document.symshape}
         reader = _Reader(Program("paddle", source, path), writable)
+        reader.program.warnings += version_warnings(document.base_code)
         return reader.read(document.program.regions[0].blocks[0])
     except RecursionError:
         raise ModelError("its JSON nests too deeply") from None
@@ -216,6 +218,8 @@ class _Reader:
                 operands.append(visible[operand.number])
             if kind in _NO_OPS and self._absorbed(block, saved, results, operands, source):
                 continue
+            if kind in OLDER_FORMS:
+                kind, operands = upgraded(kind, operands)
             regions = (yield from self._regions(saved.regions, source)) if saved.regions else ()
             call, label = self._call(kind, bytes(saved.attributes), results)
             names = [f"%{result.number}" for result in results]

@@ -33,7 +33,8 @@ _LOOP = "paddle.while"
 
 
 def _named(names: str) -> frozenset[str]:
-    return frozenset(f"paddle.{name}" for name in names.split())
+    dialects = "paddle", "onednn_op"
+    return frozenset(f"{dialect}.{name}" for dialect in dialects for name in names.split())
 
 
 _PUSH = "cf.tuple_push"

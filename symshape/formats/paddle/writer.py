@@ -13,6 +13,7 @@ from symshape.formats.paddle.annotation import (
     correct_input,
     match_lists,
 )
+from symshape.formats.paddle.older_files import as_saved
 from symshape.formats.paddle.reader import DIALECTS
 from symshape.formats.paddle.versions import REREAD, original
 from symshape.ir.graph import Block, Op, Value
@@ -89,8 +90,8 @@ class _Writer:
 
     def _op(self, op: Op) -> Json:
         saved: Json | None = op.source
-        if saved is not None:  # the reader's own operands come after the file's
-            saved["I"] = self._operands(op.operands[: len(saved["I"])])
+        if saved is not None:
+            saved["I"] = self._operands(as_saved(saved["#"], len(saved["I"]), op.operands))
             return saved
         dialect, _, kind = op.name.partition(".")
         attributes = [_attribute(op, name, value) for name, value in op.attributes.items()]
