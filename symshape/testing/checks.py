@@ -79,7 +79,9 @@ class Trial:
         except (ShapeError, ModelError) as error:
             if crash := error.__cause__:  # a crash in a user's rule is no refusal
                 raise RuleError(f"the rule raises {type(crash).__name__}: {crash}") from crash
-            if isinstance(reply, Refusal) or reply.lax:
+            assumed: Any = error.assumed if isinstance(error, ShapeError) else ()
+            in_a_corner = not all(self._comparison.value(stated.condition) for stated in assumed)
+            if isinstance(reply, Refusal) or reply.lax or in_a_corner:
                 return Verdict(False)
             raise RuleError(f"the rule refuses what {reply.oracle} accepts: {error}") from None
         except Exception as error:

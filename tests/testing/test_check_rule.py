@@ -3,7 +3,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from infer_rules import Tensor, onnx, paddle
+from infer_rules import ShapeError, Tensor, onnx, paddle
 from infer_rules.random.multinomial import paddle_multinomial
 from symshape.testing import (
     EVERYTHING,
@@ -113,3 +113,14 @@ def test_results_that_an_eager_call_leaves_out_are_compared(no_rules):
 def test_a_mistake_in_the_call_is_named(rule, arguments, message):
     with pytest.raises((LookupError, TypeError), match=message):
         check_rule(rule, draw_rows, NOTHING, **arguments)
+
+
+def test_a_refusal_that_rests_on_a_failed_assumption_is_not_compared(no_rules):
+    @onnx("Picky", "(Tensor x)", domain="test.corners")
+    def picky(ctx, x):
+        ctx.assume(x.shape[0] >= 1, "there is a row")
+        raise ShapeError("it takes no rows")
+
+    assert not check_rule(picky, lambda x: x, EVERYTHING, x=np.ones(0)).compared
+    with pytest.raises(RuleError, match="refuses"):
+        check_rule(picky, lambda x: x, EVERYTHING, x=np.ones(2))

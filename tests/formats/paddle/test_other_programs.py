@@ -5,6 +5,7 @@ import json
 import pytest
 
 import symshape
+from infer_rules.core import registry
 from symshape import Tensor
 
 KINDS = {bool: "0.a_bool", int: "0.a_i32", float: "0.a_f32", str: "0.a_str"}
@@ -43,7 +44,9 @@ def output_shapes(model):
     return [entry["shape"] for entry in report["outputs"].values()]
 
 
-def test_a_custom_op_reaches_its_rule_with_lists_and_attributes():
+def test_a_custom_op_reaches_its_rule_with_lists_and_attributes(monkeypatch):
+    monkeypatch.setattr(registry, "_user_rules", {})
+
     @symshape.paddle(
         "custom_op.widen",
         "(Tensor[] xs, Tensor mask = none, Tensor w, int[] by, str side, bool twice) -> Tensor[]",
