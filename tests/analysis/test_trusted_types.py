@@ -1,10 +1,12 @@
 """With `trust_declared`, an op without a rule gives the types that the file declares."""
 
+import json
+
 import pytest
 
 import symshape
 from symshape.cli import COMMANDS
-from tests.formats.models import onnx_model
+from tests.formats.models import onnx_model, paddle_document
 
 
 def blob(declared, nodes="y = Identity(t)", inputs="float[n, m] x"):
@@ -77,6 +79,15 @@ def test_the_default_target_rewrites_nothing_on_trust():
     model = blob("float[3, 8] t", "s = Shape(t) k = Size(s) y = Cast <to = 1> (k)")
     kept = symshape.simplify(model, trust_declared=True)
     assert "Shape" in [node.op_type for node in kept.graph.node]
+
+
+def test_a_paddle_op():
+    document = paddle_document()
+    op = document["program"]["regions"][0]["blocks"][0]["ops"][2]
+    op["#"], op["O"][0]["TT"]["D"][1] = "1.blob", [-1, 6]
+    found = report(json.dumps(document).encode())
+    rows, columns = found["outputs"]["out"]["shape"]
+    assert isinstance(rows, str) and columns == 6 and len(found["assumptions"]) == 1
 
 
 @pytest.mark.parametrize("name", sorted(set(COMMANDS) - {"ops", "check"}))

@@ -31,7 +31,7 @@ from symshape.formats.paddle.schema import (
 )
 from symshape.formats.paddle.versions import version_writes
 from symshape.ir.graph import Block, Region, Value
-from symshape.ir.program import Program
+from symshape.ir.program import Claim, Program
 
 DIALECTS = {"0": "builtin", "1": "paddle", "2": "cf", "3": "custom_op"}
 ELEMENT_TYPES = {
@@ -227,9 +227,17 @@ class _Reader:
             for result, value in zip(results, op.results, strict=True):
                 visible[result.number] = value
                 numbers.append(result.number)
+            if call.rule is None:
+                self._claim(op.results, results)
             if kind in _OUTPUTS and (output := (op.results or operands)[0]):
                 self.program.output_names.append(str(call.attributes[_OUTPUTS[kind]]))
                 self.outputs.append(output)
+
+    def _claim(self, values: tuple[Value, ...], saved: tuple[Declared, ...]) -> None:
+        """Keep the types of an op without a rule, in case the user trusts them."""
+        for value, result in zip(values, saved, strict=True):
+            if declared := _declared(result.type, value.name):
+                self.program.claims[value] = Claim(*declared)
 
     def _absorbed(
         self,
