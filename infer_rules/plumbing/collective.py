@@ -6,7 +6,7 @@ Results depend on what the other processes send, so every op here counts as rand
 from __future__ import annotations
 
 from constraints import UndecidedError, divisible
-from infer_rules import Context, DType, ModelError, Shape, Tensor, paddle, replaced
+from infer_rules import Context, DType, ModelError, Shape, Tensor, paddle, replaced, same_shape
 from infer_rules.creation.fill import requested
 
 _STREAM = "bool use_calc_stream, bool use_model_parallel"
@@ -151,3 +151,16 @@ def paddle_route(ctx: Context, x: Tensor) -> Tensor:
 @paddle("global_scatter_grad", _ROUTE_BACK, random=True)
 def paddle_route_grad(ctx: Context, out_grad: Tensor) -> Tensor:
     return _routed(ctx, out_grad)
+
+
+@paddle(
+    "c_softmax_with_cross_entropy",
+    "(Tensor logits, Tensor label, int64_t ignore_index = -100, int ring_id = 0, int rank = 0,"
+    " int nranks = 0) -> Tensor(softmax), Tensor(loss)",
+    random=True,
+)
+def paddle_shared_cross_entropy(ctx: Context, logits: Tensor, label: Tensor) -> tuple[Tensor, ...]:
+    """Each process holds the logits of some of the classes."""
+    loss = (*logits.ranked_at_least(1)[:-1], 1)
+    same_shape(ctx, label.shape, loss, "each row of logits has one label")
+    return logits.like(), Tensor(loss, logits.dtype)

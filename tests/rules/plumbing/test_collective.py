@@ -6,7 +6,7 @@ from infer_rules import DType, Tensor, Unknown
 from infer_rules.core.call import Call
 from tests.rules.elementwise.drawing import n, run, vector
 from tests.rules.fused.refusals import refusals
-from tests.rules.harness import documented
+from tests.rules.harness import documented, ones
 
 X = Tensor([2 * n, 6], DType.FLOAT32)
 EXCHANGES = [
@@ -70,3 +70,11 @@ def test_the_counts_decide_how_many_rows_come_in(name):
     counts = [Tensor([4], DType.INT64)] * 2
     outcome = Call(name, {}).apply([*counts, X] if name.endswith("_grad") else [X, *counts])
     assert outcome.results == (Tensor([outcome.fresh[0].symbol, 6], DType.FLOAT32),)
+
+
+SHARED_LOSS = "paddle.c_softmax_with_cross_entropy"
+LABELLED = dict(logits=(4, 6), label=ones(4, 1, dtype="int64"))
+
+test_cross_entropy_over_shared_classes = documented(SHARED_LOSS)(
+    refusals({SHARED_LOSS: (LABELLED, dict(logits=(5, 6)))}, static=[SHARED_LOSS])
+)
