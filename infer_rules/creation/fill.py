@@ -40,7 +40,7 @@ def uniform(shape: Shape, dtype: DType, item: Item) -> Tensor:
     """A tensor whose every element is `item`."""
     if is_small(shape):
         return Tensor(shape, dtype, [item] * prod(shape))
-    extremes = (item, item) if dtype.is_integer and isinstance(item, int | DimExpr) else None
+    extremes = (item, item) if not dtype.is_float and isinstance(item, int | DimExpr) else None
     return Tensor(shape, dtype, None, extremes)
 
 
