@@ -40,6 +40,7 @@ class Flow(Enum):
     RESHAPED = auto()  # the same elements in the same order
     MOVED = auto()  # the same elements in any order, each equally often
     SUMMED = auto()  # each element of the operand goes into exactly one sum
+    PACKED = auto()  # the result is the list of the operands
 
 
 class RunningSum(NamedTuple):
@@ -52,6 +53,15 @@ class LastLayer(NamedTuple):
     """The result is the operand's last layer along the axis, and empty if there is none."""
 
     axis: int
+    assumed: Cond = True  # what the runtime needs for that, but does not check
+
+
+class Padded(NamedTuple):
+    """The result holds one operand's elements, and `value` in all its other places."""
+
+    value: Item
+    part: int = 0  # which of the operands, or of the items of a list that is the first operand
+    front_of: int | None = None  # an axis, if all the padding stands before the operand along it
 
 
 class Listed(NamedTuple):
@@ -60,4 +70,4 @@ class Listed(NamedTuple):
     read: Callable[[], Histogram]
 
 
-Derivation: TypeAlias = Flow | RunningSum | LastLayer | Listed
+Derivation: TypeAlias = Flow | RunningSum | LastLayer | Padded | Listed

@@ -2,7 +2,7 @@
 
 from math import prod
 
-from constraints import Dim, negate
+from constraints import Cond, Dim, negate
 from infer_rules import Context, DType, Shape, Tensor, Trait, axis_of, known, onnx, paddle, replaced
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.fitting import is_empty
@@ -54,9 +54,9 @@ def gathered(x: Tensor, index: Tensor, axis: int) -> Tensor:
     return Tensor(shape, x.dtype, data)
 
 
-def _last_layer(x: Tensor, index: Tensor, axis: int) -> LastLayer | None:
+def _last_layer(x: Tensor, index: Tensor, axis: int, assumed: Cond = True) -> LastLayer | None:
     is_last = index.data in ((-1,), (x.shape[axis] - 1,))
-    return LastLayer(axis) if is_last else None
+    return LastLayer(axis, assumed) if is_last else None
 
 
 @onnx("Gather", "(Tensor data, Tensor indices, int axis = 0)", traits=Trait.CHECKS_CONTENTS)
@@ -82,8 +82,13 @@ def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
         # kernel corrects that only if it has elements to copy.
         has_elements = negate(is_empty((*x.shape, *index.shape)))
         ctx.assume(has_elements, "what is gathered along a later axis is not empty")
-    ctx.derivation = _last_layer(x, index, along)
-    return gathered(x, index, along)
+    # From an empty tensor, Paddle gathers elements that were never set.
+    is_filled = x.shape[along] >= 1
+    ctx.derivation = _last_layer(x, index, along, is_filled)
+    result = gathered(x, index, along)
+    if result.data or result.extremes:
+        ctx.assume(is_filled | is_empty(result.shape), "what is gathered from is not empty")
+    return result
 
 
 @paddle("index_select", "(Tensor x, Tensor index, int axis = 0)", traits=Trait.CHECKS_CONTENTS)

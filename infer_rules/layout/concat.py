@@ -20,9 +20,10 @@ from infer_rules import (
 )
 from infer_rules.core.contents import is_small
 from infer_rules.core.fitting import are_same, is_empty
+from infer_rules.core.tallies import Padded
 from infer_rules.indexing.coordinates import Coordinates
 from infer_rules.layout.axes import marked
-from infer_rules.layout.elements import extremes_of, joined_extremes
+from infer_rules.layout.elements import extremes_of, joined_extremes, uniform_item
 
 _AGREE = "the joined tensors have the same size on every other axis"
 _MAX_COMPARED = 4
@@ -90,6 +91,17 @@ def concatenated(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
     return _joined(parts, _joined_shape(ctx, [part.shape for part in parts], axis), axis)
 
 
+def _padding(parts: Sequence[Tensor], axis: int) -> Padded | None:
+    """Joining an integer tensor or a mask with copies of one number pads it."""
+    if parts[0].dtype.is_float or all(part.data for part in parts):
+        return None
+    values = [uniform_item(part) for part in parts]
+    if values.count(None) != 1 or len(set(values)) != 2:
+        return None
+    place = values.index(None)
+    return Padded(values[place - 1], place, axis if place == len(parts) - 1 else None)
+
+
 def stacked(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
     axis = axis_of(axis, common_rank(parts) + 1)
     shape = parts[0].shape
@@ -103,7 +115,9 @@ def stacked(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
 @paddle("concat", "(Tensor[] x, Scalar(int) axis = 0)", traits=Trait.PURE)
 def paddle_concat(ctx: Context, x: Sequence[Tensor], axis: Dim) -> Tensor:
     if isinstance(axis, int):
-        return concatenated(ctx, x, axis_of(axis, common_rank(x)))
+        axis = axis_of(axis, common_rank(x))
+        ctx.derivation = _padding(x, axis)
+        return concatenated(ctx, x, axis)
     shape = []
     for position, joins in enumerate(marked(ctx, (axis,), common_rank(x))):
         sizes = [part.shape[position] for part in x]
@@ -124,6 +138,7 @@ def onnx_concat(ctx: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     if rests.count(rests[0]) == len(rests):
         if len(inputs) == 1:
             ctx.preserves_contents()
+        ctx.derivation = _padding(inputs, axis)
         return concatenated(ctx, inputs, axis)
     # onnxruntime takes the other sizes from the first operand that has elements, and does not
     # look at those of an empty operand. The specification wants them all equal.

@@ -7,6 +7,7 @@ from constraints import Dim, eq, implies, minimum, negate, select, total
 from infer_rules import Context, Item, ModelError, Shape, Tensor, Trait, axes_of, onnx, paddle
 from infer_rules.core.contents import Index, indices, is_small, item_at
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.tallies import Padded
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.indexing.progression import Extremes
 from infer_rules.layout.axes import are_constant, are_distinct, marked
@@ -51,6 +52,15 @@ def _padded_extremes(x: Tensor, amounts: Amounts, mode: str, value: Item) -> Ext
     return joined_extremes([(filled, (value, value)), (negate(empty), own)])
 
 
+def _padding(x: Tensor, amounts: Amounts, mode: str, value: Item) -> Padded | None:
+    if x.dtype.is_float or mode != "constant" or value is None:
+        return None
+    if any((amount >= 0) is not True for pair in amounts for amount in pair):
+        return None
+    axes = [axis for axis, pair in enumerate(amounts) if pair != (0, 0)]
+    return Padded(value, 0, axes[0] if len(axes) == 1 and amounts[axes[0]][1] == 0 else None)
+
+
 def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) -> Tensor:
     if all(pair == (0, 0) for pair in amounts):
         ctx.preserves_contents()
@@ -75,8 +85,8 @@ def padded(ctx: Context, x: Tensor, amounts: Amounts, mode: str, value: Item) ->
 
 
 def _as_element(ctx: Context, value: Item, x: Tensor) -> Item:
-    """A pad value in x's type. It matters only beside known contents."""
-    return None if x.data is None and x.extremes is None else scalar_as(ctx, value, x.dtype)
+    """A pad value in x's type. Among floats, it matters only beside known contents."""
+    return None if x.data is None and x.dtype.is_float else scalar_as(ctx, value, x.dtype)
 
 
 @paddle("pad", "(Tensor x, int[] paddings, Scalar(float) pad_value)", traits=Trait.CHECKS_CONTENTS)
@@ -84,7 +94,9 @@ def paddle_pad(ctx: Context, x: Tensor, paddings: tuple[int, ...], pad_value: It
     ctx.require_equal(len(paddings), 2 * x.rank, "there are two amounts for each axis")
     ctx.require(min(paddings, default=0) >= 0, "no amount is negative")
     amounts = list(zip(paddings[::2], paddings[1::2], strict=True))
-    return padded(ctx, x, amounts, "constant", _as_element(ctx, pad_value, x))
+    value = _as_element(ctx, pad_value, x)
+    ctx.derivation = _padding(x, amounts, "constant", value)
+    return padded(ctx, x, amounts, "constant", value)
 
 
 @paddle(
@@ -188,4 +200,5 @@ def _onnx_padded(
     amounts = _onnx_amounts(ctx, pads, axes, len(x.ranked_at_least(1)))
     if mode != "constant":
         _require_sources(ctx, x.shape, amounts, mode)
+    ctx.derivation = _padding(x, amounts, mode, value)
     return padded(ctx, x, amounts, mode, value)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from infer_rules import Context, ModelError, ShapeOrData, TensorList, Trait, Unknown, paddle
+from infer_rules.core.tallies import Flow
 from infer_rules.core.values import NULL
 
 
@@ -16,6 +17,7 @@ def _items(packed: ShapeOrData) -> tuple[ShapeOrData, ...]:
 def combine(ctx: Context, inputs: tuple[ShapeOrData | None, ...]) -> TensorList:
     if TensorList in map(type, inputs):
         raise ModelError("a list cannot hold another list")
+    ctx.derivation = Flow.PACKED
     return TensorList([item or NULL for item in inputs])
 
 

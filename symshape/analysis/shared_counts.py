@@ -17,7 +17,7 @@ from infer_rules import ShapeOrData, SymshapeError, Tensor, Trait
 from infer_rules.core.call import Operands, Outcome
 from infer_rules.core.cases import applied
 from infer_rules.core.context import Fresh
-from infer_rules.core.tallies import Derivation, Flow, Histogram, Listed, Measure, Tally
+from infer_rules.core.tallies import Derivation, Flow, Histogram, Listed, Measure, Padded, Tally
 from symshape.analysis import summaries
 from symshape.analysis.facts import Fact, Source
 from symshape.analysis.summaries import Amount, Step, Summary, Table
@@ -124,7 +124,7 @@ class SharedCounts:
             if summary or len(steps) == MAX_STEPS or not (step := self._step(value)):
                 break
             steps.append(step)
-            value = step.op.operands[step.place] or value
+            value = step.source
         else:
             return None
         summary = summary or self._constant(value) or summaries.of_source(self._identity(value), x)
@@ -155,12 +155,25 @@ class SharedCounts:
             return None
         operands = self._operands(op)
         place = summaries.varying_operand(operands) if how is Flow.ELEMENTWISE else 0
-        x, result = None if place is None else operands[place], self._answer(value)
-        if place is None or not (isinstance(x, Tensor) and isinstance(result, Tensor)):
+        if place is None:
+            return None
+        source = self._part(op, how.part) if isinstance(how, Padded) else op.operands[place]
+        x, result = source and self._answer(source), self._answer(value)
+        if not (source and isinstance(x, Tensor) and isinstance(result, Tensor)):
             return None
         if outcome.copies and place == 0 and x.like() == result.like():
             how = Flow.RESHAPED
-        return how and Step(op, how, operands, place, x, result)
+        return how and Step(op, how, operands, place, source, x, result)
+
+    def _part(self, op: Op, number: int) -> Value | None:
+        """One of the tensors that an op takes, either as its operands or in a list."""
+        first = op.operands[0]
+        if first is None or isinstance(self._answer(first), Tensor):
+            return op.operands[number]
+        packer = first.defining_op
+        outcome = packer and self._outcome(packer)
+        is_packed = packer and outcome and outcome.derivation is Flow.PACKED
+        return packer.operands[number] if packer and is_packed else None
 
     def _constant(self, value: Value) -> Table | None:
         op = value.defining_op
@@ -186,7 +199,8 @@ class SharedCounts:
         if op:
             self._consulted.add(op)
         x = value and self._answer(value)
-        if isinstance(x, Tensor) and x.data is not None and None not in x.data:
+        items = getattr(x, "data", None)
+        if items is not None and all(isinstance(item, Dim | float) for item in items):
             return x
         if not (op and depth and op.operands and op.call.rule) or op.regions or op.call.rule.random:
             return value
@@ -218,12 +232,12 @@ def _related(readings: list[_Reading]) -> Iterator[Fact]:
         return reading.amount.at(1) - reading.amount.at(0)
 
     def awkwardness(reading: _Reading) -> tuple[object, ...]:
-        is_conditional = reading.when is not True or bool(reading.amount.limits)
+        is_conditional = reading.when is not True or bool(reading.amount.assumed)
         return slope(reading) not in (1, -1), is_conditional, reading.is_inner
 
     first = min(readings, key=awkwardness)
     for reading in readings:
-        amount, when, limits = reading.amount, reading.when, reading.amount.limits
+        amount, when, assumed = reading.amount, reading.when, reading.amount.assumed
         if slope(reading) == 0:
             same, reason = eq(reading.formula, amount.formula), "it counts what is known"
         elif reading is first:
@@ -234,18 +248,16 @@ def _related(readings: list[_Reading]) -> Iterator[Fact]:
             if slope(reading) != slope(first):
                 ours, theirs = ours * slope(first), theirs * slope(reading)
             same, reason = eq(ours, theirs), f"it counts the same elements as {first.op}"
-            when, limits = when & first.when, limits + first.amount.limits
+            when, assumed = when & first.when, assumed + first.amount.assumed
         if isinstance(fact := implies(when, same), Condition):
             yield Fact(fact, "identity", reason, reading.op, Source.SAME_OP)
-            for limit in limits:
-                assert isinstance(limit, Condition)
-                yield Fact(limit, "assumption", "a sum fits its element type", reading.op)
+            yield from (Fact.stated(statement, reading.op) for statement in assumed)
 
 
 def _bounds(reading: _Reading) -> Iterator[Fact]:
     """The sum of a mask has the bounds of a count, which its own rule could not see."""
     amount, formula = reading.amount, reading.formula
-    if amount.most is None or amount.limits or reading.is_inner or reading.when is not True:
+    if amount.most is None or amount.assumed or reading.is_inner or reading.when is not True:
         return
     if not isinstance(formula, DimExpr) or formula.lo >= 0 or len(formula.symbols) > 1:
         return

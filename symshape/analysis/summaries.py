@@ -26,10 +26,19 @@ from constraints import (
 )
 from infer_rules import DType, Item, Shape, ShapeOrData, SymshapeError, Tensor
 from infer_rules.core.contents import MAX_CONTENTS
-from infer_rules.core.tallies import Derivation, Flow, Histogram, LastLayer, Measure, RunningSum
+from infer_rules.core.context import Statement
+from infer_rules.core.tallies import (
+    Derivation,
+    Flow,
+    Histogram,
+    LastLayer,
+    Measure,
+    Padded,
+    RunningSum,
+)
 from infer_rules.elementwise.floats import PRECISION
 from infer_rules.layout.elements import uniform_item
-from symshape.ir.graph import Op
+from symshape.ir.graph import Op, Value
 
 UNKNOWN = symbol("@tally", -inf, inf)  # the P above
 MAX_DISTINCT = 16_384  # elements of a constant that an elementwise op is applied to
@@ -43,7 +52,7 @@ class Amount(NamedTuple):
     formula: Dim
     key: Hashable = None
     most: Dim | None = None  # where UNKNOWN is a count, it lies between 0 and this
-    limits: tuple[Cond, ...] = ()  # under which no number type has rounded it
+    assumed: tuple[Statement, ...] = ()  # for example, that no number type has rounded it
 
     def at(self, unknown: Dim) -> Dim:
         return substitute(self.formula, {str(UNKNOWN): unknown})
@@ -163,12 +172,13 @@ def _sum_of_formula(x: Mapped) -> Amount | None:
 
 
 class Step(NamedTuple):
-    """An op whose result derives from the operand at `place`."""
+    """An op whose result derives from `source`, the operand at `place` or an item of it."""
 
     op: Op
     derivation: Derivation
     operands: Sequence[ShapeOrData | None]
     place: int
+    source: Value
     x: Tensor
     result: Tensor
 
@@ -191,9 +201,12 @@ def followed(summary: Summary, step: Step) -> Summary | None:
     if how is Flow.SUMMED or isinstance(how, RunningSum):
         sums = _summed(summary)
         return sums and _held(sums._replace(axis=getattr(how, "axis", None)), result.dtype)
+    if isinstance(how, Padded):
+        return _padded(summary, how, result.numel - x.numel)
     if isinstance(summary, Sums):
         if isinstance(how, LastLayer):
-            return summary._replace(axis=None) if summary.axis == how.axis else None
+            last = _assuming(summary._replace(axis=None), how.assumed, "a running sum has an end")
+            return last if summary.axis == how.axis else None
         if how is Flow.CAST:
             is_safe = summary.largest is not None or result.dtype is DType.INT64
             return _held(summary, result.dtype) if is_safe else None
@@ -210,6 +223,13 @@ def _reshaped(summary: Summary, old: Shape, new: Shape) -> Summary | None:
     long = [old[summary.axis]]
     is_vector = [n for n in old if n != 1] == long == [n for n in new if n != 1]
     return summary._replace(axis=new.index(long[0])) if is_vector else None
+
+
+def _padded(summary: Summary, how: Padded, added: Dim) -> Summary | None:
+    if isinstance(summary, Table):
+        return summary._replace(items=[*summary.items, how.value], counts=[*summary.counts, added])
+    sums = summary if isinstance(summary, Sums) else _summed(summary)
+    return sums if sums and how.value == 0 and sums.axis in (None, how.front_of) else None
 
 
 def _repeated(summary: Table | Mapped, old: Dim, new: Dim) -> Table | Mapped | None:
@@ -242,9 +262,14 @@ def _held(sums: Sums, dtype: DType) -> Sums | None:
     if sums.largest is None or not (dtype in PRECISION or dtype is DType.INT32):
         return None
     fits = sums.largest <= (1 << PRECISION[dtype] if dtype.is_float else dtype.limits[1])
-    if isinstance(fits, bool):
-        return sums if fits else None
-    return sums._replace(amount=sums.amount._replace(limits=(*sums.amount.limits, fits)))
+    return _assuming(sums, fits, f"{dtype} holds a sum exactly")
+
+
+def _assuming(sums: Sums, condition: Cond, reason: str) -> Sums | None:
+    if isinstance(condition, bool):
+        return sums if condition else None
+    assumed = (*sums.amount.assumed, Statement(condition, reason, assumed=True))
+    return sums._replace(amount=sums.amount._replace(assumed=assumed))
 
 
 def _elementwise(summary: Table | Mapped, step: Step) -> Summary | None:
@@ -263,6 +288,8 @@ def _elementwise(summary: Table | Mapped, step: Step) -> Summary | None:
 
 def _applied(step: Step, items: Sequence[Item]) -> list[Item] | None:
     """What the op makes of these elements, if its rule knows that without any condition."""
+    if not step.x.shape and len(step.operands) > 1:
+        return None  # Beside other types, a scalar may be promoted otherwise than a vector.
     results: list[Item] = []
     for start in range(0, len(items), MAX_CONTENTS):
         some = items[start : start + MAX_CONTENTS]

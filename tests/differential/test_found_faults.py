@@ -36,6 +36,11 @@ def gather_from_an_empty_tensor(s, x):
     return s.gather(x, s.arange(0, 2), 1)
 
 
+@found("paddle", x="a")
+def gather_from_an_empty_range(s, x):
+    return s.gather(s.arange(2, s.op("__add__", s.size_of(x, 0), 2)), s.arange(0, 1))
+
+
 @pytest.mark.parametrize("recipe", PROGRAMS)
 def test_the_program_agrees_with_its_runtime(recipe):
     runs = 0

@@ -9,7 +9,7 @@ from symshape.formats.onnx.tensors import TensorReader
 from symshape.testing import check_program
 from symshape.testing.programs.scope import END
 from tests.differential.spelled import FORMATS, model_of, with_number
-from tests.differential.test_table_limits import below, stored, where
+from tests.differential.test_table_limits import below, padded, stored, where
 from tests.passes.models import parsed
 
 
@@ -70,6 +70,13 @@ COUNTS = {
     ),
     "chosen": lambda s, x, m: summed(s, where(s, m, s.constant(1), s.constant(0))),
     "last_running_sum": lambda s, x, m: s.gather(running(s, flat(s, m)), -1),
+    "end_of_offsets": lambda s, x, m: s.gather(padded(s, running(s, flat(s, m)), 0), -1),
+    "end_of_joined_offsets": lambda s, x, m: s.gather(
+        s.concat([stored(s, np.array([0])), running(s, flat(s, m))], 0), -1
+    ),
+    "padded": lambda s, x, m: with_number(
+        s, "Sub subtract", summed(s, padded(s, ones(s, flat(s, m)), 1)), 1
+    ),
     "last_running_sums": lambda s, x, m: summed(s, s.sliced(running(s, m, 1), 1, -1, END)),
 }
 OTHER_COUNTS = {
@@ -80,6 +87,9 @@ OTHER_COUNTS = {
     "rows_with_any": lambda s, x, m: found(s, s.with_rank(ones(s, m), 1)),
     "first_running_sum": lambda s, x, m: s.gather(running(s, flat(s, m)), 0),
     "across_running_sums": lambda s, x, m: summed(s, s.sliced(running(s, m, 1), 0, -1, END)),
+    "padding_after_running_sums": lambda s, x, m: s.gather(
+        s.concat([running(s, flat(s, m)), stored(s, np.array([0]))], 0), -1
+    ),
     "all_running_sums": lambda s, x, m: summed(s, running(s, m)),
 }
 
@@ -108,7 +118,7 @@ def test_two_counts_of_one_mask_are_one_size(format, name):
 @pytest.mark.parametrize("name", OTHER_COUNTS)
 def test_counts_of_other_things_stay_apart(format, name):
     first, second = two_counts(format, OTHER_COUNTS[name])
-    assert first not in second
+    assert first not in str(second)
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -138,7 +148,7 @@ def test_a_write_between_two_counts_parts_them(through_a_view):
     def steps(s, x):
         numbers = ones(s, positive(s, x))
         before = found(s, numbers)
-        target = s.op("reshape_", numbers, [-1]) if through_a_view else numbers
+        target = s.op("_C_ops.reshape_", numbers, [-1]) if through_a_view else numbers
         s.op("_C_ops.add_", target, s.constant(1))
         return [s.ones([before]), s.ones([summed(s, numbers)])]
 
@@ -213,7 +223,7 @@ BRANCH = """(float[n] x) => (int64[?, ?] y) {{
 
 def test_the_arms_of_a_branch_count_a_mask_from_outside():
     values = symshape.infer(parsed(BRANCH.format(test="Less"))).to_dict()["values"]
-    assert values["y"]["shape"] == values["outer"]["shape"]
+    assert values["ya"]["shape"] == values["yb"]["shape"] == values["outer"]["shape"]
 
 
 def test_an_arm_does_not_lend_its_bounds_to_the_count_outside():

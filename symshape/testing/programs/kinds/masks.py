@@ -60,7 +60,7 @@ def count_of_a_mask(s: Scope, n: Value) -> Value:
 
 def _respelled(s: Scope, mask: Value) -> Value:
     """A mask whose count follows from that of this one."""
-    match s.pick("same", "not", "cast", "flat", "tiled", "complement", "compared"):
+    match s.pick("same", "not", "cast", "flat", "tiled", "complement", "compared", "joined"):
         case "not":
             return s.op("Not logical_not", mask)
         case "cast":
@@ -72,6 +72,9 @@ def _respelled(s: Scope, mask: Value) -> Value:
         case "complement":
             ones = s.cast(mask, "int64")
             return s.cast(s.op("Sub subtract", s.constant(1), ones, rank=mask.rank), "bool")
+        case "joined":
+            ones = s.op("Reshape reshape", s.cast(mask, "int64"), [-1], rank=1)
+            return s.cast(s.concat([s.unsqueezed(s.constant(s.pick(0, 1)), 0), ones], 0), "bool")
         case "compared":
             name = s.pick("Equal equal", "Greater greater_than", "Less less_than")
             return s.op(name, s.cast(mask, "int64"), s.constant(s.pick(0, 1)), type="bool")
@@ -91,6 +94,9 @@ def _counted(s: Scope, mask: Value) -> Value:
     if way == "running":
         axis = s.axis(ones)
         running = s.op("CumSum cumsum", ones, axis)
+        if running.rank == 1 and s.chance(0.4):
+            number = s.unsqueezed(s.constant(s.pick(0, 0, 1), running.dtype), 0)
+            running = s.concat(s.pick([number, running], [running, number]), 0)
         is_slice = s.chance(0.5)
         ones = s.sliced(running, axis, -1, END) if is_slice else s.gather(running, -1, axis)
     total = s.with_rank(ones, 0)
