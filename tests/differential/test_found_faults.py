@@ -41,6 +41,17 @@ def gather_from_an_empty_range(s, x):
     return s.gather(s.arange(2, s.op("__add__", s.size_of(x, 0), 2)), s.arange(0, 1))
 
 
+@found("onnx", x=[4, 4])
+def scan_whose_split_loses_its_rank_once_a_size_is_folded(s, x):
+    columns = s.sliced(x, 1, s.constant(2), 4)
+    body = s.inner()
+    state, column = body.argument(Type("float32", 2)), body.argument(Type("float32", 1))
+    lengths = [body.constant(0), body.size_of(column, 0)]
+    _, whole = body.several("Split", [Type("float32", 1)] * 2, column, lengths)
+    options = dict(body=body.body([state, whole]), num_scan_inputs=1, scan_input_axes=[1])
+    return s.several("Scan", [Type("float32", 2)] * 2, x, columns, **options)[1]
+
+
 @pytest.mark.parametrize("recipe", PROGRAMS)
 def test_the_program_agrees_with_its_runtime(recipe):
     runs = 0

@@ -71,8 +71,10 @@ class OnnxFormat(Format):
 
     def prepare_rewrite(self, analysis: ShapeConstraintIRAnalysis) -> None:
         from symshape.formats.onnx.labels import replace_stale_labels
+        from symshape.formats.onnx.scan_outputs import declare_scan_ranks
 
         replace_stale_labels(analysis)
+        declare_scan_ranks(analysis)
 
     def write(self, program: Program, inputs: Inputs) -> Notes:
         from symshape.formats.onnx.labels import own_labels
