@@ -39,7 +39,7 @@ class Claim(NamedTuple):
 
     def may_fail(self, sizes):
         names = sorted(self.open_symbols(sizes))
-        trials = product((0, 1, 2, -1, 7), repeat=len(names))
+        trials = product((0, 1, 2, -1, 7, -7), repeat=len(names))
         return len(names) > 3 or not all(
             self.holds(sizes | dict(zip(names, numbers, strict=True))) for numbers in trials
         )
