@@ -52,6 +52,13 @@ def scan_whose_split_loses_its_rank_once_a_size_is_folded(s, x):
     return s.several("Scan", [Type("float32", 2)] * 2, x, columns, **options)[1]
 
 
+@found("onnx", x=[2, "c"])
+def concat_of_empty_tensors_whose_other_sizes_clash(s, x):
+    two = s.constant(2)
+    empty = s.sliced(x, 0, two, two)
+    return s.concat([s.unsqueezed(empty, 0), s.unsqueezed(empty, 1)], 2)
+
+
 @pytest.mark.parametrize("recipe", PROGRAMS)
 def test_the_program_agrees_with_its_runtime(recipe):
     runs = 0

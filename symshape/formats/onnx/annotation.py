@@ -88,13 +88,11 @@ class Annotator:
 
 
 def _hidden_values(analysis: ShapeConstraintIRAnalysis) -> set[Value]:
-    """The values in dead regions, and those that would show onnxruntime what is wrong in one."""
-    if not any(op.regions for op in analysis.program.ops):
-        return set()
-    from symshape.formats.onnx.dead_regions import ancestors, dead_regions
+    """The values in dead regions, and those that would show onnxruntime a fault in the model."""
+    from symshape.formats.onnx.dead_regions import ancestors, clashing_operands, dead_regions
 
     dead = dead_regions(analysis)
-    sources = [value for op in dead.unchecked for value in op.reads()]
+    sources = clashing_operands(analysis) + [value for op in dead.unchecked for value in op.reads()]
     inside: set[Value] = set()
     for block in dead.blocks:
         for each in block.with_inner_blocks():

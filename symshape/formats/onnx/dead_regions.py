@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from infer_rules import SymshapeError
+from infer_rules import SymshapeError, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.regions import Nest
 from symshape.ir.graph import Block, Op, Value
@@ -32,6 +32,20 @@ def dead_regions(analysis: ShapeConstraintIRAnalysis) -> DeadRegions:
                 nest.run(op, [answer(value) if value else None for value in op.operands])
             found.blocks.update(nest.unreached, nest.abandoned)
             found.unchecked.update(*nest.abandoned.values())
+    return found
+
+
+def clashing_operands(analysis: ShapeConstraintIRAnalysis) -> list[Value | None]:
+    """Those of a Concat that runs only because it skips an empty operand. Its check would not."""
+    answer = analysis.refinement().answer
+    found: list[Value | None] = []
+    for op in analysis.program.walk():
+        if op.name == "onnx.Concat" and isinstance(axis := op.attributes.get("axis"), int):
+            shapes = [x.shape for v in op.operands if v and isinstance(x := answer(v), Tensor)]
+            for place, sizes in enumerate(zip(*shapes, strict=False)):
+                numbers = {size for size in sizes if isinstance(size, int)}
+                if len(numbers) > 1 and axis not in (place, place - len(shapes[0])):
+                    found += op.operands
     return found
 
 

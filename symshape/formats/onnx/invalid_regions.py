@@ -10,14 +10,14 @@ from collections.abc import Iterator
 
 from infer_rules import Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.formats.onnx.dead_regions import ancestors, dead_regions
+from symshape.formats.onnx.dead_regions import ancestors, clashing_operands, dead_regions
 from symshape.ir.graph import Op, Value
 
 
 def hiding_shapes(analysis: ShapeConstraintIRAnalysis) -> set[Op]:
     """The ops that such a region depends on, unless it is in an arm that will be dropped."""
     unchecked = dead_regions(analysis).unchecked
-    hidden: list[Value | None] = []
+    hidden = clashing_operands(analysis)
     for op in _lasting_nests(analysis):
         for inner in op, *[each for block in op.blocks() for each in block.ops]:
             if inner in unchecked:
