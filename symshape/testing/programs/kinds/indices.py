@@ -118,5 +118,7 @@ def extreme_index(s: Scope, n: Value) -> Value:
 def element_of_indices(s: Scope, n: Value) -> Value:
     i = indices(s)
     while i.rank:
-        i = s.gather(i, n if s.chance(0.4) else s.pick(0, 1, -1))
+        place = n if s.chance(0.4) else s.constant(s.pick(0, 1, -1))
+        # Unlike `x[i]`, Paddle's gather fails at once on an index that is out of range.
+        i = s.op("Gather gather", i, place, rank=i.rank - 1)
     return i
