@@ -34,6 +34,7 @@ NULL_RESULTS = "null results"  # an attribute of any op: the places of results t
 NEWEST = 2**31  # the version of an op that states none
 
 Operands: TypeAlias = Sequence[ShapeOrData | None]
+ELEMENT_HINT = "value"  # of the fresh symbol for an element that a rule leaves unknown
 Namer: TypeAlias = Callable[[str, int], str]  # from a hint and a slot to a fresh symbol's name
 
 _INDEX_TYPES = (DType.INT32, DType.INT64)
@@ -285,7 +286,7 @@ def _with_symbols(ctx: Context, result: Tensor) -> Tensor:
         return result
     lo, hi = result.extremes or (None, None)
     data = [
-        ctx.fresh("value", "an element that is computed at run time", lo, hi)
+        ctx.fresh(ELEMENT_HINT, "an element that is computed at run time", lo, hi)
         if item is None
         else item
         for item in result.data or [None] * count

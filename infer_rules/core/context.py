@@ -110,7 +110,7 @@ class Context:
     def fresh(self, hint: str, reason: str, lo: Dim | None = 0, hi: Dim | None = None) -> Dim:
         """A symbol for a number that depends on contents, between `lo` and `hi`.
 
-        The hint starts its name. The reason says what it is, as in "the number of kept boxes".
+        Its name is the op's and the hint. The reason says what it is: "the number of kept boxes".
         """
         if lo is not None and lo == hi:
             return lo

@@ -2,6 +2,7 @@
 
 from constraints import Dim, any_of, eq, maximum, minimum
 from infer_rules import Context, DType, Tensor, onnx, paddle
+from infer_rules.core.nouns import nouns
 from infer_rules.detection.regions import box_count
 
 
@@ -25,6 +26,7 @@ def _kept(ctx: Context, most: Dim, least: Dim = 0) -> Dim:
     " Tensor iou_threshold = none, Tensor score_threshold = none, int center_point_box = 0)",
     since=10,
 )
+@nouns(kept="kept_boxes")
 def non_max_suppression(
     ctx: Context,
     boxes: Tensor,
@@ -44,6 +46,7 @@ def non_max_suppression(
 
 
 @paddle("nms", "(Tensor x, float threshold = 1.0)")
+@nouns(kept="kept_boxes")
 def nms(ctx: Context, x: Tensor) -> Tensor:
     count = box_count(ctx, x)
     return Tensor((_kept(ctx, count, minimum(count, 1)),), DType.INT64)
@@ -74,6 +77,7 @@ def _batch_and_most(
     " int keep_top_k, float nms_threshold = 0.3, bool normalized = true, float nms_eta = 1.0,"
     " int background_label = 0) -> Tensor(out), Tensor(index), Tensor(nms_rois_num)",
 )
+@nouns(kept="kept_boxes")
 def multiclass_nms(
     ctx: Context,
     bboxes: Tensor,
@@ -109,6 +113,7 @@ def _images(ctx: Context, rois_num: Tensor | None) -> Dim:
     " int background_label = 0, bool normalized = true)"
     " -> Tensor(out), Tensor(index), Tensor(roisnum)",
 )
+@nouns(kept="kept_boxes")
 def matrix_nms(
     ctx: Context, bboxes: Tensor, scores: Tensor, nms_top_k: int, keep_top_k: int
 ) -> tuple[Tensor, ...]:

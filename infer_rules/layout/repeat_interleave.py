@@ -2,6 +2,7 @@
 
 from constraints import Dim, DimExpr, total
 from infer_rules import Context, Tensor, axis_of, paddle, replaced
+from infer_rules.core.nouns import nouns
 from infer_rules.core.tallies import Measure, Tally
 from infer_rules.layout.elements import all_moved, extremes_of, some_moved
 
@@ -36,6 +37,7 @@ def _sum_of(ctx: Context, repeats: Tensor) -> Dim | None:
     "repeat_interleave_with_tensor_index",
     "(Tensor x, Tensor repeats, int axis, int64_t output_size = -1)",
 )
+@nouns(repeated="repeated_count")
 def paddle_repeat_interleave_with_tensor_index(
     ctx: Context, x: Tensor, repeats: Tensor, axis: int, output_size: int
 ) -> Tensor:

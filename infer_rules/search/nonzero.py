@@ -19,6 +19,7 @@ from infer_rules import (
     replaced,
 )
 from infer_rules.core.contents import indices, is_small, stretched
+from infer_rules.core.nouns import nouns
 from infer_rules.core.tallies import Measure, Tally
 from infer_rules.indexing.gather import gathered
 from infer_rules.indexing.positions import MAX_CHOICES
@@ -73,12 +74,14 @@ def _found(ctx: Context, x: Tensor, *, in_rows: bool) -> Tensor:
 
 
 @onnx("NonZero", "(Tensor X)", since=9)
+@nouns(nonzero="nonzero_count")
 def onnx_nonzero(ctx: Context, X: Tensor) -> Tensor:
     # onnxruntime takes a scalar as one element of rank 1.
     return _found(ctx, X if X.shape else X.reshaped([1]), in_rows=False)
 
 
 @paddle("nonzero", "(Tensor condition)")
+@nouns(nonzero="nonzero_count")
 def paddle_nonzero(ctx: Context, condition: Tensor) -> Tensor:
     condition.ranked_at_least(1)
     return _found(ctx, condition, in_rows=True)
@@ -94,6 +97,7 @@ def _kept(ctx: Context, x: Tensor, mask: Tensor, axis: int, tally: Tally) -> Ten
 
 
 @onnx("Compress", "(Tensor input, Tensor condition, int axis = none)", since=9)
+@nouns(kept="selected_count")
 def onnx_compress(ctx: Context, input: Tensor, condition: Tensor, axis: int | None) -> Tensor:
     x = input.reshaped([input.numel]) if axis is None else input
     along = axis_of(axis or 0, x.rank)
@@ -116,6 +120,7 @@ def _flat(x: Tensor, shape: Shape) -> Tensor:
 
 
 @paddle("masked_select", "(Tensor x, Tensor mask)")
+@nouns(kept="selected_count")
 def paddle_masked_select(ctx: Context, x: Tensor, mask: Tensor) -> Tensor:
     shape = broadcast_shapes(ctx, x.shape, mask.shape)
     own = (1,) * (len(shape) - mask.rank) + mask.shape

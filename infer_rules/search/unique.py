@@ -5,6 +5,7 @@ from itertools import groupby
 from constraints import Dim, minimum
 from infer_rules import Context, DType, Shape, Tensor, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.nouns import nouns
 from infer_rules.core.tallies import Measure, Tally
 from infer_rules.layout.elements import uniform_item
 
@@ -45,6 +46,7 @@ def _asked(wanted: bool, shape: Shape, dtype: DType | None) -> Tensor | None:
     " -> Tensor(Y), Tensor(indices), Tensor(inverse_indices), Tensor(counts)",
     since=11,
 )
+@nouns(distinct="distinct_count")
 def onnx_unique(ctx: Context, X: Tensor, axis: int | None) -> tuple[Tensor, ...]:
     values, each, inverse = distinct(ctx, X, axis)
     return values, *[Tensor(shape, DType.INT64) for shape in (each, inverse, each)]
@@ -56,6 +58,7 @@ def onnx_unique(ctx: Context, X: Tensor, axis: int | None) -> tuple[Tensor, ...]
     " bool return_counts = false, int[] axis = {}, DataType dtype = int64, bool is_sorted = false)"
     " -> Tensor(out), Tensor(indices), Tensor(inverse), Tensor(counts)",
 )
+@nouns(distinct="distinct_count")
 def paddle_unique(
     ctx: Context,
     x: Tensor,
@@ -79,6 +82,7 @@ def paddle_unique(
     "(Tensor x, bool return_inverse = false, bool return_counts = false, int[] axis = {},"
     " DataType dtype = float32) -> Tensor(out), Tensor(index), Tensor(counts)",
 )
+@nouns(distinct="distinct_count")
 def paddle_unique_consecutive(
     ctx: Context,
     x: Tensor,

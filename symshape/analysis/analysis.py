@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy, deepcopy
@@ -27,6 +26,7 @@ from constraints import (
 )
 from infer_rules import ModelError, ShapeError, ShapeOrData, SymshapeError, Tensor, axes_of
 from infer_rules.core.alternatives import Alternatives
+from infer_rules.core.call import ELEMENT_HINT
 from symshape.analysis.facts import Fact, Source
 from symshape.analysis.inference import Inference
 from symshape.analysis.refinement import Refinement
@@ -128,11 +128,8 @@ class ShapeConstraintIRAnalysis:
 
     def new_symbol(self, name: str = "s") -> DimExpr:
         """A size that is distinct from every other, named as near to `name` as that allows."""
-        if re.search("_[0-9]", name):  # Only such a name can be a fresh symbol's.
-            outcomes = self.inference.outcomes.values()
-            taken = {str(fresh.symbol) for outcome in outcomes for fresh in outcome.fresh}
-            while name in taken:
-                name += "_"
+        while name in self.inference.fresh_names:
+            name += "_"
         return self.symbols.new(name)
 
     @collector_paused
@@ -333,10 +330,26 @@ class ShapeConstraintIRAnalysis:
             return self.renamed.get(name, known[name])
         pinned = [f for answer in self.inference.pinned.values() for f in answer.formulas()]
         others = {atom.name: atom.expr for formula in pinned for atom in formula.symbols}
-        found = others.get(name)
-        if found is None and (found := self._ask(lambda facts: facts.fresh_symbol(name))) is None:
+        found = others[name] if name in others else self._fresh_size(name)
+        if found is None:
             raise ModelError(no_such("size", name, [*known, *others, *self.refinement().fresh]))
         return found
+
+    def _fresh_size(self, name: str) -> Dim | None:
+        """What the name of a fresh symbol stands for, also if an earlier version printed it."""
+        names = self.inference.fresh_names
+        if (found := self._ask(lambda facts: facts.fresh_symbol(name))) is not None:
+            return found
+        current = names.modernized(name)
+        if (found := self._ask(lambda facts: facts.fresh_symbol(current))) is not None:
+            return found
+        # At fixed sizes an op may pass on an element for which it would otherwise make a symbol.
+        for op in self.program.ops:
+            answer = self.get_shape_or_data(op.results[0]) if len(op.results) == 1 else None
+            data = answer.data if isinstance(answer, Tensor) else None
+            if data and len(data) == 1 and names.name(op.id, "", ELEMENT_HINT, 0) == current:
+                return data[0] if isinstance(data[0], int | DimExpr) else None
+        return None
 
     def _dim(self, size: Size) -> Dim:
         found = self._read(size, parse_dim)

@@ -11,6 +11,7 @@ from infer_rules import ShapeOrData, SymshapeError
 from infer_rules.core.call import Operands, Outcome
 from infer_rules.core.cases import applied
 from symshape.analysis.error_location import blamed
+from symshape.analysis.fresh_names import FreshNames
 from symshape.analysis.guards import Guard
 from symshape.ir.graph import Op, Value
 from symshape.ir.program import Program
@@ -32,6 +33,7 @@ class RuleRunner:
         self.pinned = dict(pinned)  # the answers that were set, in place of inferred ones
         self.exact = exact  # see Context.exact
         self.runs = 0  # counts the ops that were inferred
+        self.fresh_names = FreshNames(program, symbols.by_name)
         # When two symbols are equal, keep the one that names an input's size.
         self.guard = Guard(lambda name: (name not in symbols.by_name, 0))
         # Operands stand in the memo's keys by id, which hashes far quicker than their contents.
@@ -70,8 +72,4 @@ class RuleRunner:
         return outcome
 
     def fresh_name(self, op: Op, suffix: str, hint: str, slot: int) -> str:
-        """Fresh symbols are named after their op, so no name depends on the order of queries."""
-        found = f"{hint}_{op.id}{f'x{slot}' if slot else ''}{suffix}"
-        while found in self.symbols.by_name:
-            found += "_"
-        return found
+        return self.fresh_names.name(op.id, suffix, hint, slot)

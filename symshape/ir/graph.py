@@ -59,7 +59,7 @@ class Op(Node):
     )
     block: Block
     call: Call
-    id: int  # never changes, and names the op's fresh symbols
+    id: int  # never changes, and is never given to another op
     label: str  # the node's name, or the layer that made the op
     operands: tuple[Value | None, ...]
     position: int | Fraction  # the ops of a block run in this order

@@ -61,7 +61,8 @@ class Program:
         self.shared_analysis: Any = None
         self.is_edited = False  # since it was read
         self._calls: dict[object, Call] = {}
-        self._op_count = 0
+        # The call of each op that was ever added, erased ones too. Ids count from 1.
+        self.calls_by_id: list[Call] = []
         self._name_count = 0
         self._names: dict[str, Value] | None = None
 
@@ -184,7 +185,8 @@ class Program:
     ) -> Op:
         """Add an op at the end of a block, with results of these names."""
         op = Op()
-        op.id = op.position = self._op_count = self._op_count + 1
+        self.calls_by_id.append(call)
+        op.id = op.position = len(self.calls_by_id)
         op.block, op.call, op.operands = block, call, operands
         op.label, op.source, op.regions = label, source, regions
         if len(names) == 1:

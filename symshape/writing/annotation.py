@@ -54,7 +54,7 @@ def annotate_source(analysis: ShapeConstraintIRAnalysis) -> Any:
     # The annotations may hold only under the declarations, so those go with them.
     declared = [fact.condition for fact in Contract.of(analysis).declarations]
     inputs = {value: analysis.get_shape_or_data(value) for value in program.inputs.values()}
-    if is_edited:  # Fresh symbols are named after their ops' places, which the edits have moved.
+    if is_edited:  # Fresh symbols are numbered by their ops' places, which the edits have moved.
         named = {atom for x in inputs.values() for size in x.formulas() for atom in size.symbols}
         declared = [condition for condition in declared if condition.symbols <= named]
     contract = stored_conditions(analysis, declared)
