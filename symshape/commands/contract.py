@@ -7,7 +7,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from symshape.commands.options import add_model_options, model_and_choices, warn
-from symshape.profiles.contract import contract
+from symshape.contracts.contract import Contract
+from symshape.inputs.options import analyse
+from symshape.profiles.contract import contract_data
+from symshape.reporting.conditions import condition_rows
+from symshape.reporting.contract_entries import ContractEntries
 from symshape.reporting.sections import contract_sections, violation_rows
 from symshape.reporting.table import plain, show
 from symshape.support.text import printable
@@ -29,7 +33,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     program, choices = model_and_choices(args, writable=False)
-    found = contract(program, profile=args.profile and " ".join(args.profile), **choices)
+    analysis = analyse(program, **choices)
+    entries = ContractEntries(analysis.symbol_names())
+    found = contract_data(analysis, entries, args.profile and " ".join(args.profile))
     warn(found["warnings"])
     profile = found.get("profile")
     violations = profile["violations"] if profile else []
@@ -41,5 +47,6 @@ def run(args: Namespace) -> int:
     elif profile:
         print(printable(profile["trtexec"]))
     else:
-        show(contract_sections(found))
+        rows = condition_rows(Contract.of(analysis), entries, with_refusals=True)
+        show(contract_sections(found, rows))
     return 1 if violations else 0

@@ -9,8 +9,8 @@ from argparse import ArgumentParser, Namespace
 
 from infer_rules import ModelError
 from symshape.commands.options import add_model_options, assignment, model_and_choices, warn
-from symshape.evaluation.sizes import evaluate_model
-from symshape.reporting.sections import evaluation_sections, violation_rows
+from symshape.evaluation.sizes import evaluation
+from symshape.reporting.sections import violation_rows
 from symshape.reporting.table import plain, show
 
 EXAMPLE = "symshape eval model.onnx --shape x=1,3,256,240"
@@ -38,13 +38,13 @@ def run(args: Namespace) -> int:
             raise ModelError(f"--size needs a whole number for {name}, not {number!r}")
         if sizes.setdefault(name, int(number)) != int(number):
             raise ModelError(f"--size gives {name} two numbers")
-    found = evaluate_model(program, sizes=sizes, **choices)
+    found, evaluated = evaluation(program, sizes=sizes, **choices)
     warn(found.get("warnings", ()))
     if args.format == "json":
         print(json.dumps(found, indent=1))
-    elif found["violations"]:
+    elif evaluated is None:
         title = "symshape: the input breaks the contract"
         print(plain([(title, violation_rows(found["violations"]))]), file=sys.stderr)
     else:
-        show(evaluation_sections(found, args.all))
+        show(evaluated.sections(found, args.all))
     return 1 if found["violations"] else 0

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
-from constraints import Dim, DimExpr, is_symbol, maximum, substitute
+from constraints import Dim, DimExpr, is_symbol, substitute
 from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, TensorArray
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.analysis.ranges import content_ranges
 from symshape.contracts.contract import Contract
-from symshape.evaluation.liveness import Liveness, bytes_of
+from symshape.evaluation.evaluated import Evaluated
 from symshape.evaluation.violations import Verdict, broken, judge
 from symshape.formats.loading import load
 from symshape.inputs.options import Shapes, analyse, disputed_labels, input_named, split_shape
@@ -21,8 +19,7 @@ from symshape.ir.graph import Value
 from symshape.ir.program import Program
 from symshape.ir.symbols import Label
 from symshape.reporting.contract_entries import ContractEntries
-from symshape.reporting.entries import FORMAT_VERSION, Json, place
-from symshape.reporting.notes import unknown_causes, warnings_of
+from symshape.reporting.entries import FORMAT_VERSION, Json
 from symshape.support.memory import collector_paused
 from symshape.support.text import no_such
 
@@ -45,6 +42,31 @@ def evaluate_model(
     `shapes` gives whole inputs, and `sizes` symbols by name. If they break the contract, the data
     has only `violations`. The other choices are those of `infer`.
     """
+    return evaluation(
+        model,
+        shapes=shapes,
+        sizes=sizes,
+        assume=assume,
+        freeze_defaults=freeze_defaults,
+        untie=untie,
+    ).data
+
+
+class Evaluation(NamedTuple):
+    data: Json
+    evaluated: Evaluated | None = None  # None if the input breaks the contract
+
+
+@collector_paused
+def evaluation(
+    model: Any,
+    *,
+    shapes: Shapes | None,
+    sizes: Mapping[str, int] | None,
+    assume: str | Iterable[Any],
+    freeze_defaults: bool,
+    untie: str | Iterable[str],
+) -> Evaluation:
     program = load(model)
     names, numbers = _names_and_numbers(program, shapes or {})
     untie = [*([untie] if isinstance(untie, str) else untie), *disputed_labels(program, numbers)]
@@ -66,13 +88,14 @@ def evaluate_model(
     # Where an assumption fails the contract says nothing, and the rules must judge the numbers.
     doubtful = broken([*contract.assumptions, *contract.refusals_assume], verdict.sizes)
     if verdict.misshapen or (verdict.violations and not doubtful):
-        return refusal
+        return Evaluation(refusal)
     try:
         _fix_inputs(contract, verdict)
-        return _Evaluated(analysis).written()
+        evaluated = Evaluated(analysis)
+        return Evaluation(evaluated.written(), evaluated)
     except ShapeError:
         if verdict.violations:
-            return refusal
+            return Evaluation(refusal)
         raise
 
 
@@ -161,83 +184,3 @@ def _places(
         for slot, size in _slots(analysis.get_shape_or_data(value)).items()
         if is_symbol(size) and str(size) in names
     ]
-
-
-class _Evaluated(ContractEntries):
-    """Entries in which a size that depends on contents is a range."""
-
-    def __init__(self, analysis: ShapeConstraintIRAnalysis) -> None:
-        super().__init__(analysis.symbol_names())
-        self._analysis, self._refinement = analysis, analysis.refinement()
-        self._bounds = content_ranges(self._refinement)
-
-    def size(self, dim: Dim) -> Any:
-        return self._range(*self._bounds(dim))
-
-    def _entry(self, answer: ShapeOrData) -> Json:
-        entry = super()._entry(answer)
-        if isinstance(answer, Tensor):
-            entry["shape"] = [
-                self._range(0 if lo is None else lo, hi)
-                for lo, hi in map(self._bounds, answer.shape)
-            ]
-        return entry
-
-    def _range(self, lo: Dim | None, hi: Dim | None) -> Any:
-        exact = super().size
-        least, most = (None if end is None else exact(end) for end in (lo, hi))
-        return least if lo is not None and lo == hi else {"min": least, "max": most}
-
-    def written(self) -> Json:
-        program = self._analysis.program
-        contract = Contract.of(self._analysis)
-        parts = {"inputs": program.inputs, "outputs": program.outputs, "values": program.by_name()}
-        return {
-            "format_version": FORMAT_VERSION,
-            "violations": [],
-            **{key: self.values(self._refinement, values) for key, values in parts.items()},
-            "memory": self._memory(),
-            **self.conditions(contract),
-            "definitions": self.printer.definitions,
-            "unknown": unknown_causes(self._analysis),
-            "warnings": warnings_of(self._analysis, contract.assumptions_hold),
-        }
-
-    def _liveness(self, *, upper: bool) -> Liveness:
-        """The live bytes when every size is at the upper end of its range, or at the lower."""
-
-        @cache
-        def of_answer(answer: ShapeOrData) -> Dim | None:
-            size = bytes_of(answer)
-            lo, hi = (None, None) if size is None else self._bounds(size)
-            if upper:
-                return hi
-            return 0 if lo is None else lo
-
-        def of_value(value: Value) -> Dim | None:
-            return of_answer(self._refinement.answer(value)) if value.name else 0
-
-        store = self._analysis.store
-        return Liveness(of_value, lambda c: store.simplify_condition(c) is True, upper=upper)
-
-    def _memory(self) -> Json:
-        program, refinement = self._analysis.program, self._refinement
-        blocks = [program.block, *[block for op in program.ops for block in op.blocks()]]
-        exact = len(blocks) == 1 and not refinement.fresh and not refinement.has_unknown()
-        lower = self._liveness(upper=False)
-        least = lower.peaks(program.block)
-        most = least
-        if not (exact and lower.is_exact):
-            most = self._liveness(upper=True).peaks(program.block)
-        lo = maximum(*[peak.size for peak in least]) if least else 0
-        hi = maximum(*[peak.size for peak in most]) if most else None
-        weights = [bytes_of(v.declared) for b in blocks for v in b.constants if v.declared]
-        return {
-            "peak": self._range(lo, hi),
-            "ops": [
-                {"op": peak.op.name, "at": place(peak.op), "bytes": self.size(peak.size)}
-                for peak in most or least or ()
-                if peak.op
-            ],
-            "weights": sum(size for size in weights if isinstance(size, int)),
-        }

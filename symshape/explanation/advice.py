@@ -12,9 +12,8 @@ from infer_rules.core.alternatives import Alternatives
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
 from symshape.analysis.inference import Inference
-from symshape.analysis.ranges import content_ranges
 from symshape.analysis.refinement import Refinement
-from symshape.explanation.parts import parts, symbols_in
+from symshape.explanation.parts import parts
 from symshape.explanation.tracing import maker
 from symshape.ir.graph import Op, Value
 
@@ -54,19 +53,6 @@ class Adviser:
         conditions = islice(self._candidates(op), _MAX_TRIES)
         tried = (self._assuming(c, str(c), lambda after: not is_unknown(after)) for c in conditions)
         return next(filter(None, tried), [])
-
-    def for_symbol(self, fresh: DimExpr) -> list[Advice]:
-        """Only the user can know a size that depends on contents; a bound is the example."""
-        refinement = self._analysis.refinement()
-        if refinement.fresh[str(fresh)][0].per_trip:
-            return []
-        lo, hi = content_ranges(refinement)(fresh)
-        example = hi if hi is not None else max(lo, 1) if isinstance(lo, int) else 1
-
-        def is_gone(after: ShapeOrData) -> bool:
-            return str(fresh) not in symbols_in(*after.formulas())
-
-        return self._assuming(eq(fresh, example), f"{fresh} == {example}", is_gone)
 
     def _ranks(self, value: Value) -> Iterator[Advice]:
         program, lost = self._analysis.program, self._analysis.refined(value)

@@ -12,7 +12,7 @@ from infer_rules import ModelError, ShapeOrData, Tensor, Unknown
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.ranges import content_ranges
 from symshape.explanation.advice import Advice, Adviser, is_unknown
-from symshape.explanation.parts import parts, symbols_in
+from symshape.explanation.parts import symbols_in
 from symshape.explanation.probing import Site
 from symshape.explanation.record import MAX_LISTED, Record, located
 from symshape.explanation.tracing import counterparts, maker
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from symshape.explanation.proofs import Proofs
 
 _MAX_SIZES = 24  # of one value
-_MAX_ADVISED = 2  # symbols of one value
 
 
 class Questions:
@@ -58,12 +57,6 @@ class Questions:
             lost = {"value": record.name(first), "cause": refined.cause, "through": through}
             entry["unknown"] = lost | record.made(first)
             advice += adviser.for_unknown(first)
-        fresh = self._refinement.fresh
-        names = sorted(
-            symbols_in(*parts(refined).values()) & fresh.keys(), key=self._refinement.rank
-        )
-        for symbol in names[:_MAX_ADVISED]:
-            advice += adviser.for_symbol(fresh[symbol][0].symbol)
         return entry | {"advice": list(map(self._advice, advice))}
 
     def _advice(self, advice: Advice) -> Json:

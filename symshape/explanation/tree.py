@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 
 from symshape.reporting.entries import Json
-from symshape.reporting.table import Section, op_and_place, source
+from symshape.reporting.table import Section, op_and_place, source, span
 from symshape.support.text import clipped, printable
 
 Rows = list[list[str]]
@@ -39,7 +39,10 @@ def sections(data: Json) -> list[Section]:
         found += _equality(tree, data["equal"])
     if "contradiction" in data:
         found += _contradiction(tree, data["contradiction"])
-    symbols = [[name, _span(each), source(each)] for name, each in data["symbols"].items()]
+    symbols = [
+        [name, span(each["min"], each["max"]), source(each)]
+        for name, each in data["symbols"].items()
+    ]
     found.append(("Sizes that depend on contents", symbols))
     found.append(("Definitions", [[name, text] for name, text in data["definitions"].items()]))
     return [_fitted(title, rows) for title, rows in found]
@@ -127,8 +130,3 @@ def _contradiction(tree: _Tree, contradiction: Json) -> list[tuple[str, Rows]]:
             title = f"{op_title(clash)} reads {size['value']} {size['part']} = {size['size']}"
             found.append((title, tree.rows(size)))
     return found
-
-
-def _span(symbol: Json) -> str:
-    ends = [("from", symbol["min"]), ("up to", symbol["max"])]
-    return " ".join(f"{word} {end}" for word, end in ends if end is not None) or "any"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.contracts.contract import Contract
 from symshape.inputs.options import Shapes, analyse
 from symshape.profiles.checking import profile_entry
@@ -36,7 +37,14 @@ def contract(
         untie=untie,
         trust_declared=trust_declared,
     )
-    found, entries = Contract.of(analysis), ContractEntries(analysis.symbol_names())
+    return contract_data(analysis, ContractEntries(analysis.symbol_names()), profile)
+
+
+@collector_paused
+def contract_data(
+    analysis: ShapeConstraintIRAnalysis, entries: ContractEntries, profile: str | None
+) -> dict[str, Any]:
+    found = Contract.of(analysis)
     if profile is None:
         return entries.contract(found)
     entry, warnings = profile_entry(found, profile, entries)

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from infer_rules import (
     ShapeError,
@@ -18,10 +18,12 @@ from symshape.inputs.options import Shapes, analyse
 from symshape.reporting.contract_entries import ContractEntries
 from symshape.reporting.entries import FORMAT_VERSION, Json, origin
 from symshape.reporting.notes import unknown_causes, warnings_of
-from symshape.reporting.sections import report_sections
 from symshape.reporting.table import Section, plain
 from symshape.support.memory import collector_paused
 from symshape.support.progress import stage
+
+if TYPE_CHECKING:
+    from symshape.reporting.conditions import ConditionRows
 
 
 class Report:
@@ -41,7 +43,7 @@ class Report:
     def __getstate__(self) -> dict[str, Any]:
         """A pickled report is its data, without the analysis and the model behind it."""
         chosen: Json | None = None if self._chosen is None else {}
-        return {"_dict": self._dict, "_chosen": chosen, "_reduced": self._reduced}
+        return {"_dict": self._dict, "_chosen": chosen, "_rows": self._rows}
 
     def to_dict(self) -> Json:
         """The report as JSON data. Equal values share one entry: copy before editing."""
@@ -74,24 +76,18 @@ class Report:
 
     def sections(self, *, everything: bool) -> list[Section]:
         """The parts of the table. With `everything` they list the values between the ops too."""
-        return report_sections(self._dict | self._reduced, everything)
+        from symshape.reporting.sections import report_sections  # The JSON needs no table.
+
+        return report_sections(self._dict, self._rows, everything)
 
     @cached_property
-    def _reduced(self) -> Json:
+    def _rows(self) -> ConditionRows:
         """The conditions as the table shows them."""
-        contract, entries = self._contract, self._entries
+        from symshape.reporting.conditions import condition_rows, unreduced_rows
+
         with suppress(ShapeError):
-            lines = entries.conditions(contract)
-            bounds = [fact for fact in contract.content_bounds if fact.kind != "identity"]
-            lines["content_bounds"] = entries.lines_apart(bounds)
-            return lines | {"definitions": entries.printer.definitions}
-        # No input meets the contract, so it has no reduced form. `symshape contract` says why.
-        return {
-            "declarations": entries.lines_apart(contract.declarations),
-            "requirements": entries.lines_apart(contract.solved_requirements),
-            "assumptions": entries.lines_apart(contract.solved_assumptions.facts),
-            "definitions": entries.printer.definitions,
-        }
+            return condition_rows(self._contract, self._entries)
+        return unreduced_rows(self._contract, self._entries)  # `symshape contract` says why.
 
     def _written(self) -> Json:
         analysis = self.analysis

@@ -4,39 +4,25 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from infer_rules.core.dialect import short_name
+from symshape.reporting.conditions import ConditionRows, Rows
 from symshape.reporting.entries import Json
 from symshape.reporting.table import Section, describe, source
 
-_FAR_LIMIT = re.compile(r"(\w+) <= ([0-9]{7,})")  # of a number type, which few inputs come near
 _MAX_NAMED = 3
+_MAX_PEAK_LENGTH = 240  # characters, of all its rows together
 _UNITS = ("KiB", "MiB", "GiB", "TiB")
 
 
-def _rows(lines: Iterable[Json]) -> list[list[str]]:
-    return [
-        ["" if number else line["expr"], "", source(cause)]
-        for line in lines
-        for number, cause in enumerate(line["causes"])
-    ]
+class PeakEstimate(NamedTuple):
+    """Short texts for the ends of a peak that is a formula, where its symbols are near `size`."""
 
-
-def _assumed(contract: Json) -> list[list[str]]:
-    """The rows of the assumptions. Sizes with the same limit of a number type share a row."""
-    near = []
-    far: dict[str, list[tuple[str, Json]]] = {}
-    for line in contract["assumptions"]:
-        if limit := _FAR_LIMIT.fullmatch(line["expr"]):
-            far.setdefault(limit[2], []).append((limit[1], line["causes"][0]))
-        else:
-            near.append(line)
-    limits = [
-        [f"{', '.join(name for name, _ in sizes)} <= {number}", "", source(sizes[0][1])]
-        for number, sizes in far.items()
-    ]
-    return _rows(near) + _unchecked(contract.get("unchecked", [])) + limits
+    least: str
+    most: str | None
+    op: Json | None
+    size: int
 
 
 def _few(names: Iterable[str]) -> str:
@@ -58,19 +44,43 @@ def _unchecked(entries: list[Json]) -> list[list[str]]:
     return rows + [["fixed sizes are as declared", "", reason]] * bool(fixed)
 
 
-def _conditions(data: Json) -> list[Section]:
+def _conditions(rows: ConditionRows, unchecked: list[Json]) -> list[Section]:
     return [
-        ("Requirements", _rows(data["requirements"])),
-        ("Declarations", _rows(data["declarations"])),
-        ("Depending on contents", _rows(data["on_contents"])),
-        ("Assumptions", _assumed(data)),
+        ("Requirements", rows.requirements),
+        ("Declarations", rows.declarations),
+        ("Depending on contents", rows.on_contents),
+        ("Assumptions", rows.assumptions + _unchecked(unchecked) + rows.far_limit),
+        ("A refusal also assumes", rows.refusals_assume),
+        ("Left out", rows.folded),
     ]
 
 
-def _notes(data: Json) -> list[Section]:
+def _explained(found: list[Section], rows: ConditionRows, data: Json) -> list[Section]:
+    """The sections, and then the symbols and the definitions that they mention."""
+    cells = [cell for _, section in found for row in section for cell in row[:2]]
+    waiting, words = _words(cells), set()
+    while waiting:
+        if (name := waiting.pop()) not in words:
+            words.add(name)
+            spans = [row[1] for row in rows.symbols.get(name, ())]
+            waiting += _words([rows.definitions.get(name, ""), *spans])
+    symbols = [
+        [name, "", f"the file's {entry['label']!r}"]
+        for name, entry in data.get("symbols", {}).items()
+        if "label" in entry and name in words
+    ]
+    symbols += [row for name, own in rows.symbols.items() if name in words for row in own]
+    definitions = [[name, text] for name, text in rows.definitions.items() if name in words]
+    return [*found, ("Symbols", symbols), ("Definitions", definitions)]
+
+
+def _words(cells: Iterable[str]) -> list[str]:
+    return re.findall(r"\w+", " ".join(cells))
+
+
+def _missing(data: Json) -> Section:
     unknown = [[entry["first"], "", entry["cause"]] for entry in data["unknown"]]
-    definitions = [[name, text] for name, text in data["definitions"].items()]
-    return [("Definitions", definitions), ("Unknown, so conditions may be missing", unknown)]
+    return "Unknown, so conditions may be missing", unknown
 
 
 def _values(entries: Json) -> list[list[str]]:
@@ -85,50 +95,27 @@ def _value_sections(data: Json, everything: bool) -> list[Section]:
     ]
 
 
-def _symbol(entry: Json) -> list[str]:
-    if "label" in entry:
-        return [f"the file's {entry['label']!r}"]
-    lo, hi = entry["min"], entry["max"]
-    span = f"{lo} to {hi}" if None not in (lo, hi) else f"from {lo}" if lo is not None else "any"
-    return [f"up to {hi}" if lo is None and hi is not None else span, source(entry)]
-
-
-def report_sections(report: Json, everything: bool) -> list[Section]:
-    """For the report's data, with its conditions in the form that `contract` gives them."""
-    kinds = "declarations", "requirements", "on_contents", "content_bounds"
+def report_sections(report: Json, rows: ConditionRows, everything: bool) -> list[Section]:
     found: list[Section] = [
         *_value_sections(report, everything),
-        ("Constraints", _rows(line for kind in kinds for line in report.get(kind, ()))),
-        ("Assumptions", _assumed(report)),
-    ]
-    cells = [cell for _, rows in found for row in rows for cell in row[:2]]
-    words = set(re.findall(r"\w+", " ".join(cells)))
-    for name, text in reversed(report["definitions"].items()):  # Each uses only earlier ones.
-        words.update(re.findall(r"\w+", text) if name in words else ())
-    symbols = [
-        [name, *_symbol(entry)] for name, entry in report["symbols"].items() if name in words
+        ("Constraints", rows.declarations + rows.requirements + rows.on_contents),
+        ("Assumptions", rows.assumptions + rows.far_limit),
+        ("Left out", rows.folded),
     ]
     unknown = [
         [entry["first"], f"and {entry['count'] - 1} more" * (entry["count"] > 1), entry["cause"]]
         for entry in report["unknown"]
     ]
-    definitions = [[name, text] for name, text in report["definitions"].items() if name in words]
-    return [*found, ("Symbols", symbols), ("Definitions", definitions), ("Unknown", unknown)]
+    return [*_explained(found, rows, report), ("Unknown", unknown)]
 
 
-def contract_sections(contract: Json) -> list[Section]:
-    symbols = [
-        [name, "", *(_symbol(entry) if "label" in entry else [source(entry)])]
-        for name, entry in contract["symbols"].items()
-    ]
-    return [
+def contract_sections(contract: Json, rows: ConditionRows) -> list[Section]:
+    found: list[Section] = [
         ("Inputs", _values(contract["inputs"])),
-        ("Requirements", [] if contract["requirements"] else [["none"]]),
-        *_conditions(contract),
-        ("A refusal also assumes", _rows(contract["refusals_assume"])),
-        ("Symbols", symbols),
-        *_notes(contract),
+        ("Requirements", [] if rows.requirements else [["none"]]),
+        *_conditions(rows, contract["unchecked"]),
     ]
+    return [*_explained(found, rows, contract), _missing(contract)]
 
 
 def violation_rows(violations: Iterable[Json]) -> list[list[str]]:
@@ -180,25 +167,43 @@ def _bytes(size: Any) -> str:
     return f"{size} bytes" + f" ({size / 1024**power:.1f} {_UNITS[power - 1]})" * (power > 0)
 
 
-def _memory(memory: Json) -> list[list[str]]:
+def _op(op: Json) -> str:
+    return f"at {short_name(op['op'])} {op['at']}"
+
+
+def _exact_peak(memory: Json) -> Rows:
     peak, ops = memory["peak"], memory["ops"]
-    places = [f"at {short_name(op['op'])} {op['at']}" for op in ops]
     if isinstance(peak, dict):
         rows = [["peak, at least", _bytes(peak["min"])], ["peak, at most", _bytes(peak["max"])]]
-        placed = rows[0] if peak["max"] is None else rows[1]
-        placed.append(" or ".join(places))
-    else:
-        rows = [
-            ["  or, if more" if number else "peak", _bytes(op["bytes"]), places[number]]
-            for number, op in enumerate(ops)
-        ]
-    return [*(rows or [["peak", _bytes(peak)]]), ["weights", _bytes(memory["weights"])]]
-
-
-def evaluation_sections(data: Json, everything: bool) -> list[Section]:
-    return [
-        *_value_sections(data, everything),
-        ("Memory", _memory(data["memory"])),
-        *_conditions(data),
-        *_notes(data),
+        rows[peak["max"] is not None].append(" or ".join(map(_op, ops)))
+        return rows
+    rows = [
+        ["  or, if more" if number else "peak", _bytes(op["bytes"]), _op(op)]
+        for number, op in enumerate(ops)
     ]
+    return rows or [["peak", _bytes(peak)]]
+
+
+def _estimated_peak(estimate: PeakEstimate) -> Rows:
+    least, most = estimate.least, estimate.most
+    rows = [["peak, at least", least], ["peak, at most", most or _bytes(None)]]
+    rows = [["peak", least]] if least == most else rows
+    rows[-1 if most else 0].append(_op(estimate.op) if estimate.op else "")
+    return rows
+
+
+def _memory(memory: Json, estimate: PeakEstimate | None) -> list[Section]:
+    """A peak whose formula would fill several lines is given by its largest terms."""
+    rows, weights = _exact_peak(memory), ["weights", _bytes(memory["weights"])]
+    if estimate is None or sum(len(cell) for row in rows for cell in row) <= _MAX_PEAK_LENGTH:
+        return [("Memory", [*rows, weights])]
+    note = f"the largest terms where open sizes are near {estimate.size} or their limits"
+    more = "--size gives a number, and --format json the exact formula"
+    return [("Memory", [*_estimated_peak(estimate), ["", f"{note}; {more}"], weights])]
+
+
+def evaluation_sections(
+    data: Json, rows: ConditionRows, estimate: PeakEstimate | None, everything: bool
+) -> list[Section]:
+    found = [*_value_sections(data, everything), *_memory(data["memory"], estimate)]
+    return [*_explained(found + _conditions(rows, []), rows, data), _missing(data)]

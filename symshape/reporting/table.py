@@ -53,6 +53,13 @@ def source(entry: Json) -> str:
     return f"{op_and_place(entry)}: {entry['reason']}"
 
 
+def span(least: object, most: object) -> str:
+    """A range in words. None is an open end."""
+    if least is None:
+        return "any" if most is None else f"up to {most}"
+    return f"from {least}" if most is None else f"{least} to {most}"
+
+
 def _lines(parts: Sequence[Section]) -> list[list[tuple[str, str]]]:
     """Each line as pieces of text, with their styles."""
     lines: list[list[tuple[str, str]]] = []
@@ -64,7 +71,8 @@ def _lines(parts: Sequence[Section]) -> list[list[tuple[str, str]]]:
         widths = [0] * max(map(len, cells))
         for row in cells:
             for column, cell in enumerate(row):
-                widths[column] = max(widths[column], min(len(cell), _MAX_ALIGNED))
+                # A column of long cells alone has width 1, since one of width 0 is left out.
+                widths[column] = max(widths[column], len(cell) if len(cell) <= _MAX_ALIGNED else 1)
         for row in cells:
             padded = [
                 f"  {cell:{width}}" * bool(width) for cell, width in zip(row, widths, strict=False)

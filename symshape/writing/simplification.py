@@ -10,6 +10,7 @@ from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Source
 from symshape.contracts.contract import Contract
+from symshape.contracts.elements import for_every_element
 from symshape.formats.base import Inputs
 from symshape.formats.loading import read
 from symshape.formats.metadata import write_metadata
@@ -30,7 +31,7 @@ class Simplified(NamedTuple):
     changes: dict[str, int]  # how often each thing was done
     ops_before: int
     ops_after: int
-    contract: list[str]
+    contract: list[str]  # for a person: what holds for every element of an input stands once
 
 
 @collector_paused
@@ -81,12 +82,14 @@ def simplify_source(
     if target == "tvm":
         conditions += _name_formulas(analysis.symbols, inputs)
     contract = stored_conditions(analysis, conditions)
+    short = for_every_element(conditions, Contract.of(analysis).inputs).values()
+    shown = stored_conditions(analysis, short)
     before = _op_count(program)
     format.prepare_rewrite(analysis)
     changes = for_tvm(analysis) if target == "tvm" else for_runtime(analysis, _declared(analysis))
     written = Inputs(inputs, frozen, analysis.symbols.labels, names_every_size=target == "tvm")
     write_metadata(program, contract, {}, format.write(program, written))
-    return Simplified(program.source, changes, before, _op_count(program), contract)
+    return Simplified(program.source, changes, before, _op_count(program), shown)
 
 
 def _op_count(program: Program) -> int:
