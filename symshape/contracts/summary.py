@@ -19,6 +19,7 @@ from constraints import (
     ContradictionError,
     DimExpr,
     InconsistentError,
+    Node,
     all_of,
     conjuncts,
     divisible,
@@ -138,7 +139,10 @@ def _shortened(facts: Sequence[Fact], store: ConstraintStore) -> Facts:
 
 def _as_divisibility(condition: Condition, store: ConstraintStore) -> Condition:
     """`h*w == 49*(h//7)*(w//7)` says that 7 divides both sizes, if neither is 0."""
-    floors = [n for n in postorder(condition, ()) if isinstance(n, Atom) and n.kind is FLOOR]
+    nodes: dict[Node, None] = {}
+    for node in postorder(condition, nodes):
+        nodes[node] = None
+    floors = [node for node in nodes if isinstance(node, Atom) and node.kind is FLOOR]
     exact = all_of([divisible(*floor.args) for floor in floors if isinstance(floor.args[1], int)])
     if not isinstance(exact, Condition):
         return condition

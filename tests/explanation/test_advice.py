@@ -17,13 +17,13 @@ def without_rank():
     return model
 
 
+COUNTED = parsed("g (float[n, m] x) => (int64[?, ?] y) { y = NonZero(x) }")
 SETTLED = {
     "squeeze": parsed("g (float[n, 1] x) => (float[?] y) { s = Squeeze(x)\n y = Relu(s) }"),
     "target": parsed("g (float[n] x, int64[k] s) => (float[?] y) { y = Reshape(x, s) }"),
     "arms": parsed("""g (float[n, m] x, bool flag) => (float[?] y) {
         y = If<then_branch = a () => (float p) { p = ReduceSum<keepdims = 0>(x) },
                else_branch = b () => (float[?, ?] q) { q = Relu(x) }>(flag) }"""),
-    "contents": parsed("g (float[n, m] x) => (int64[?, ?] y) { y = NonZero(x) }"),
     "default": parsed("""g (float[n] x, int64[1] r) => (float[?] y) <int64[1] r = {3}> {
         y = Tile(x, r) }"""),
     "rank": without_rank(),
@@ -61,8 +61,12 @@ def test_an_op_without_a_rule_gets_no_declaration():
 
 
 def test_a_size_from_contents_has_its_op_and_bounds():
-    [symbol] = symshape.explain(SETTLED["contents"], "y").to_dict()["symbols"].values()
+    [symbol] = symshape.explain(COUNTED, "y").to_dict()["symbols"].values()
     assert (symbol["op"], symbol["min"], symbol["max"]) == ("onnx.NonZero", 0, "m*n")
+
+
+def test_no_advice_fixes_a_count_that_the_data_decides():
+    assert symshape.explain(COUNTED, "y").to_dict()["values"][0]["advice"] == []
 
 
 def test_no_advice_fixes_the_number_of_a_trip():
