@@ -130,7 +130,7 @@ def _shortened(facts: Sequence[Fact], store: ConstraintStore) -> Facts:
         short = fact.condition if is_plain else store.simplify_condition(fact.condition)
         if isinstance(short, Condition) and not is_plain:
             short = _as_divisibility(short, store)
-        if isinstance(short, Condition) and short.weight <= fact.condition.weight:
+        if isinstance(short, Condition) and short.weight < fact.condition.weight:
             found.append(fact._replace(condition=short))
         elif not (short is True and has_options):
             found.append(fact)

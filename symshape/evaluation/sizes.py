@@ -49,6 +49,7 @@ def evaluate_model(
         assume=assume,
         freeze_defaults=freeze_defaults,
         untie=untie,
+        trust_declared=trust_declared,
     ).data
 
 
@@ -66,6 +67,7 @@ def evaluation(
     assume: str | Iterable[Any],
     freeze_defaults: bool,
     untie: str | Iterable[str],
+    trust_declared: bool,
 ) -> Evaluation:
     program = load(model)
     names, numbers = _names_and_numbers(program, shapes or {})
