@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from itertools import product
 from math import isqrt, prod
@@ -43,12 +43,11 @@ class Estimator:
         terms = fold(formula, self._part).terms
         ordered = self._largest_first(terms)
         shares = [terms[names] * self._at(names) for names in ordered]
-        count = 1
-        while count < _MAX_SHOWN and abs(sum(shares[count:])) > _TOLERANCE * abs(sum(shares)):
-            count += 1
+        allowed = _TOLERANCE * abs(sum(shares, Fraction(0)))
+        missing = [abs(sum(shares[count:], Fraction(0))) for count in range(_MAX_SHOWN + 1)]
+        count = next((n for n in range(1, _MAX_SHOWN) if missing[n] <= allowed), _MAX_SHOWN)
         text = " + ".join(_term(terms[names], names) for names in ordered[:count])
-        is_cut = abs(sum(shares[count:])) > _TOLERANCE * abs(sum(shares))
-        return text.replace("+ -", "- ") + " + ..." * is_cut
+        return text.replace("+ -", "- ") + (" + ..." if missing[count] > allowed else "")
 
     def _at(self, names: tuple[str, ...]) -> int:
         return prod(map(self._size_of, names))
@@ -56,7 +55,7 @@ class Estimator:
     def _largest_first(self, terms: _Terms) -> list[tuple[str, ...]]:
         return sorted(terms, key=lambda names: (-abs(terms[names] * self._at(names)), names))
 
-    def _summed(self, pairs: Any) -> _Terms:
+    def _summed(self, pairs: Iterable[tuple[tuple[str, ...], Fraction]]) -> _Terms:
         terms: _Terms = {}
         for names, k in pairs:
             terms[names] = terms.get(names, 0) + k

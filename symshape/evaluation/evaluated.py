@@ -102,7 +102,7 @@ class Evaluated(ContractEntries):
         return PeakEstimate(
             f"about {estimator.text(low.size)} bytes",
             high and f"about {estimator.text(high.size)} bytes",
-            op and {"op": op.name, "at": place(op)},
+            {"op": op.name, "at": place(op)} if op else None,
             ORDINARY_SIZE,
         )
 
