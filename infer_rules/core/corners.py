@@ -56,8 +56,10 @@ def leaves_usual_sizes(limit: Condition) -> bool:
     return _holds_at(limit, even_share) and all(_holds_at(limit, 1, a) for a in symbols - squared)
 
 
-def _vanishes_at_long_axes(dim: DimExpr) -> bool:
+def is_usually_zero(dim: Dim) -> bool:
     """Whether the formula is 0 when all axes are long, and also when any one of them alone is."""
+    if isinstance(dim, int) or dim.lo > 0 or not dim.depth:
+        return dim == 0
     points = [(_LONG_AXIS, None), *[(_SHORT_AXIS, atom) for atom in dim.symbols]]
     return all(evaluate(dim, _sizes(dim.symbols, size, long)) == 0 for size, long in points)
 
@@ -66,7 +68,7 @@ def is_often_zero(dim: Dim) -> bool:
     """Whether a formula may be 0 at large sizes too, as `n % k`, `512 - n` and `3//n` are."""
     if isinstance(dim, int) or dim.lo > 0:
         return False
-    if dim.depth and _vanishes_at_long_axes(dim):
+    if is_usually_zero(dim):
         return True
     kind = dim.atom and dim.atom.kind
     if kind not in (SELECT, MIN, MAX) and all(k > 0 for _, k in dim.terms):

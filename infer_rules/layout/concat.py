@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 
-from constraints import Cond, Dim, all_of, any_of, eq, negate, select, total
+from constraints import Cond, Dim, all_of, eq, negate, select, total
 from infer_rules import (
     Context,
     Item,
@@ -19,6 +19,7 @@ from infer_rules import (
     same_shape,
 )
 from infer_rules.core.contents import is_small
+from infer_rules.core.corners import is_often_zero, is_usually_zero
 from infer_rules.core.fitting import are_same, is_empty
 from infer_rules.core.tallies import Padded
 from infer_rules.indexing.coordinates import Coordinates
@@ -143,20 +144,39 @@ def onnx_concat(ctx: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     # onnxruntime takes the other sizes from the first operand that has elements, and does not
     # look at those of an empty operand. The specification wants them all equal.
     filled = [part for part in inputs if 0 not in part.shape] or inputs[:1]
-    has_elements = [negate(is_empty(part.shape)) for part in filled]
+    # That an operand has elements is assumed only where usual inputs give it some.
+    vanishes = is_often_zero if ctx.exact else is_usually_zero
+    optional = [part for part in filled if any(map(vanishes, part.shape))]
+    firm = [part for part in filled if not any(part is other for other in optional)]
+    has_elements = all_of(negate(is_empty(part.shape)) for part in firm)
     try:
-        shape = _joined_shape(ctx, [part.shape for part in filled], axis)
+        shapes = [part.shape for part in firm] or [_first_filled(inputs)]
+        shape = _joined_shape(ctx, shapes, axis)
     except ShapeError:
-        ctx.assume(all_of(has_elements), f"{_AGREE}, even if one is empty")
+        ctx.assume(has_elements, f"{_AGREE}, even if one is empty")
         raise
 
     def fits(part: Tensor) -> Cond:
         return are_same(replaced(part.shape, axis), replaced(shape, axis))
 
-    ctx.assume(all_of(map(fits, filled)) | all_of(has_elements), f"{_AGREE}, even if one is empty")
-    if inputs[0] is not filled[0]:
-        ctx.assume(fits(inputs[0]) | any_of(has_elements), f"{_AGREE}, if all are empty")
+    others_fit = all_of(is_empty(part.shape) | fits(part) for part in optional)
+    ctx.require(others_fit, f"{_AGREE}, or one is empty")
+    ctx.assume(
+        all_of([*map(fits, firm), others_fit]) | has_elements, f"{_AGREE}, even if one is empty"
+    )
+    if firm and inputs[0] is not firm[0]:
+        all_empty = all_of(is_empty(part.shape) for part in filled)
+        ctx.assume(fits(inputs[0]) | negate(all_empty), f"{_AGREE}, if all are empty")
     length = total([part.shape[axis] for part in inputs])
-    if length != shape[axis]:
+    if optional or length != shape[axis]:
         return Tensor(replaced(shape, axis, length), inputs[0].dtype)
     return _joined(filled, shape, axis)
+
+
+def _first_filled(parts: Sequence[Tensor]) -> Shape:
+    """The shape of the first part that has elements, or of the first part if none has any."""
+    shape = parts[0].shape
+    for part in reversed(parts):
+        empty = is_empty(part.shape)
+        shape = tuple([select(empty, a, b) for a, b in zip(shape, part.shape, strict=True)])
+    return shape

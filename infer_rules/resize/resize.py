@@ -45,7 +45,9 @@ def _in_proportion(ctx: Context, old: Shape, wanted: Shape, larger: bool) -> lis
     if len(numbers) == 2 * len(old):
         return _rounded_in_floats(numbers[: len(old)], numbers[len(old) :], larger)
     for n, goal in zip(old, wanted, strict=True):
-        ctx.assume((n >= 1) & (goal >= 1), "an image that keeps its aspect ratio is not empty")
+        # A scale of 0 does no harm where the largest one is taken.
+        is_scaled = (n >= 1) & (goal >= (0 if larger else 1))
+        ctx.assume(is_scaled, "an image that keeps its aspect ratio is not empty")
     # Rounding keeps the order of the scales, so the choice between them can come last.
     pick = maximum if larger else minimum
     new = {}

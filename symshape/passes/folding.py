@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from symshape import Dim, Op, Program, Trait, Value, format_of
+from symshape import Dim, Op, Program, Value, format_of
 from symshape.passes.facts import Facts
 from symshape.passes.size_builder import SizeBuilder
 
@@ -35,7 +35,12 @@ def fold_sizes_if_shorter(
     """Fold all the tensors of sizes, or only the constant ones if that leaves no more ops."""
     everything = _plan(program, facts, sizes, shorten)
     constants = [each for each in everything if each.is_constant]
-    best = min(constants, everything, key=lambda plan: len(_live_ops(program, facts, plan)))
+    uncounted = format_of(program).uncounted_ops
+
+    def op_count(plan: Sequence[_Replacement]) -> int:
+        return sum(op.name not in uncounted for op in _live_ops(program, facts, plan))
+
+    best = min(constants, everything, key=op_count)
     live = _live_ops(program, facts, best)
     return _apply(program, [each for each in best if each.reader is None or each.reader in live])
 
@@ -92,7 +97,7 @@ def _live_ops(program: Program, facts: Facts, plan: Sequence[_Replacement]) -> s
             live.add(op)
         for value in filter(None, op.reads() if op else program.block.results):
             read = replaced.get((value, op)) or replaced.get((value, None), value)
-            if read.defining_op and Trait.CONSTANT not in read.defining_op.traits:
+            if read.defining_op:
                 waiting.append(read.defining_op)
     return live
 

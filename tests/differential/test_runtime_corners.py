@@ -1,9 +1,19 @@
 """Corners of onnxruntime that long runs of the differential test found."""
 
 import numpy as np
+import pytest
 
 import symshape
+from tests.differential.promise import Promise, check
+from tests.differential.runs import Array
 from tests.passes.models import outputs, parsed, ramp
+
+
+def assert_promised(model, shape, **sizes):
+    """The report's conditions allow these sizes, and its formulas then give y this shape."""
+    promise = Promise(model)
+    claims = promise.claims({"y": Array("float32", shape, None)})
+    check(claims + promise.bounds() + promise.constraints + promise.assumptions, sizes)
 
 
 def test_a_loop_of_no_trips_does_not_know_the_rank_of_a_sequences_item():
@@ -41,3 +51,31 @@ def test_a_scan_still_runs_when_a_pin_hides_a_rank_from_onnxruntime():
     }""")
     wanted = outputs(model, x=ramp(3))
     assert wanted and outputs(symshape.simplify(model, target="tvm"), x=ramp(3)) == wanted
+
+
+@pytest.mark.parametrize("order", ["rest, square", "square, rest", "rest, wide_rest, square"])
+@pytest.mark.parametrize("start", ["count", "most"], ids=["usually empty", "often empty"])
+def test_concat_skips_an_operand_that_is_empty_at_usual_sizes(order, start):
+    model = parsed(f"""(float[n, 2] x, float[3, 3] square) => (float[?, ?] y)
+        <int64[1] four = {{4}}, int64[1] zero = {{0}}> {{
+        count = Shape<end = 1>(x)
+        odd = Mod(count, four)
+        most = Sub(four, odd)
+        head = Slice(x, zero, four)
+        rest = Slice(head, {start}, four)
+        wide_rest = Concat<axis = 1>(rest, rest)
+        y = Concat<axis = 0>({order})
+    }}""")
+    assert outputs(model, x=ramp(8, 2), square=ramp(3, 3))["y"][0] == (3, 3)
+    assert_promised(model, (3, 3), n=8)
+
+
+def test_a_resize_that_is_not_smaller_may_often_ask_for_an_empty_axis():
+    model = parsed("""(float[n, 1] x) => (float[?, ?] y) <int64[1] four = {4}, int64[1] k = {16}> {
+        count = Shape<end = 1>(x)
+        odd = Mod(count, four)
+        sizes = Concat<axis = 0>(k, odd)
+        y = Resize<keep_aspect_ratio_policy = "not_smaller">(x, , , sizes)
+    }""")
+    assert outputs(model, x=ramp(8, 1))["y"][0] == (16, 2)
+    assert_promised(model, (16, 2), n=8)
