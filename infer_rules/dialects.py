@@ -7,6 +7,7 @@ from functools import partial
 
 from infer_rules.core.dialect import Dialect, RuleFunction
 from infer_rules.core.errors import ModelError
+from infer_rules.core.registry import Cost
 from infer_rules.core.traits import Trait
 
 _ONNX = Dialect("onnx")
@@ -26,6 +27,8 @@ def paddle(
     random: bool = False,
     takes_unknown: bool = False,
     traits: Trait = Trait.NONE,
+    macs: Cost = None,
+    scratch: Cost = 0,
 ) -> Callable[[RuleFunction], RuleFunction]:
     """Register the rule for a Paddle op and its in-place variant. `Dialect` explains the options.
 
@@ -34,7 +37,15 @@ def paddle(
     name = name.removeprefix("pd_op.")  # as Paddle prints its own ops
     prefix = name.partition(".")[0] if "." in name else "paddle"
     dialect = _PADDLE.get(prefix) or Dialect(prefix, format="paddle", variadic=False)
-    return dialect(name, signature, random=random, takes_unknown=takes_unknown, traits=traits)
+    return dialect(
+        name,
+        signature,
+        random=random,
+        takes_unknown=takes_unknown,
+        traits=traits,
+        macs=macs,
+        scratch=scratch,
+    )
 
 
 def onnx(
@@ -46,6 +57,8 @@ def onnx(
     random: bool = False,
     takes_unknown: bool = False,
     traits: Trait = Trait.NONE,
+    macs: Cost = None,
+    scratch: Cost = 0,
 ) -> Callable[[RuleFunction], RuleFunction]:
     """Register the rule for an ONNX op, from opset `since` until the op's next rule.
 
@@ -55,7 +68,14 @@ def onnx(
         raise ModelError(f"{name!r} is no op type: give its domain as `domain=`")
     dialect = _ONNX if domain in ("", "ai.onnx") else Dialect(domain, format="onnx")
     return dialect(
-        name, signature, since=since, random=random, takes_unknown=takes_unknown, traits=traits
+        name,
+        signature,
+        since=since,
+        random=random,
+        takes_unknown=takes_unknown,
+        traits=traits,
+        macs=macs,
+        scratch=scratch,
     )
 
 

@@ -8,6 +8,8 @@ from infer_rules.core.operands import positive, require_shape, require_single
 from infer_rules.dialects import microsoft
 from infer_rules.indexing.positions import require_indices
 
+MACS = 0
+
 _COVERED = "the table of angles covers every position"
 
 

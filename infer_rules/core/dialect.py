@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from infer_rules.core.dtypes import NUMBERED_DTYPES, DType
 from infer_rules.core.errors import ModelError
-from infer_rules.core.registry import plain_name, plain_names, registering
+from infer_rules.core.registry import Cost, plain_name, plain_names, registering
 from infer_rules.core.signature import OpInfo
 from infer_rules.core.traits import Trait
 
@@ -65,12 +65,15 @@ class Dialect:
         random: bool = False,
         takes_unknown: bool = False,
         traits: Trait = Trait.NONE,
+        macs: Cost = None,
+        scratch: Cost = 0,
     ) -> Callable[[RuleFunction], RuleFunction]:
         """Register the rule for an op, from version `since` until the op's next rule.
 
         `random` marks an op whose results differ from call to call. With `takes_unknown` the rule
         also runs on operands that are `Unknown`. `traits` tell the passes what they may do with
-        the op.
+        the op. `macs` counts its multiply-accumulates, and `scratch` the bytes that it holds while
+        it runs.
         """
         return registering(
             f"{self.name}.{name.removeprefix(f'{self.name}.')}",
@@ -80,6 +83,8 @@ class Dialect:
             random=random,
             takes_unknown=takes_unknown,
             traits=traits,
+            macs=macs,
+            scratch=scratch,
         )
 
 

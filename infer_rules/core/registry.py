@@ -13,6 +13,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Any, TypeAlias, TypeVar
 
+from constraints import Dim
 from infer_rules.core.errors import ModelError
 from infer_rules.core.signature import OpInfo
 from infer_rules.core.traits import Trait
@@ -23,6 +24,8 @@ _PACKAGE = Path(__file__).parents[1]
 _TAKES_ANY_KEYWORD = 0x08  # CO_VARKEYWORDS, without the cost of importing inspect
 _ENTRY_POINT = "symshape.rules"
 INDEX_FILE = _PACKAGE / "core" / "modules.json"
+
+Cost: TypeAlias = int | Callable[..., Dim | None] | None  # see `costs`
 
 
 class Rule:
@@ -38,9 +41,11 @@ class Rule:
         "function",
         "info",
         "is_builtin",
+        "macs",
         "name",
         "needed",
         "random",
+        "scratch",
         "since",
         "takes_unknown",
         "traits",
@@ -57,10 +62,13 @@ class Rule:
         random: bool = False,
         takes_unknown: bool = False,
         traits: Trait = Trait.NONE,
+        macs: Cost = None,
+        scratch: Cost = 0,
         reads: Collection[str] | None = None,
     ) -> None:
         self.name, self.info, self.function, self.since = name, info, function, since
         self.random, self.takes_unknown, self.traits = random, takes_unknown, traits
+        self.macs, self.scratch = macs, scratch
         self.format = format  # the format of the programs that have this op
         self.is_builtin = function.__module__.startswith("infer_rules.")
         code = function.__code__
@@ -120,6 +128,9 @@ def registering(name: str, info: OpInfo, **options: Any) -> Callable[[_F], _F]:
         check_parameters(rule)
         if not isinstance(rule.traits, Trait):
             raise ModelError(f"the traits of {name} must be a Trait, not {rule.traits!r}")
+        for cost in rule.macs, rule.scratch:
+            if not (cost is None or callable(cost) or (isinstance(cost, int) and cost >= 0)):
+                raise ModelError(f"a cost of {name} must be a count or a function, not {cost!r}")
         table = _plugin_rules if state.is_loading_plugins else _user_rules
         table.setdefault(name, {})[rule.since] = rule
         state.generation += not state.is_loading_plugins

@@ -36,3 +36,5 @@ class Trait(Flag):
     """It computes nothing, and hands its operand to whoever runs the program."""
     EQUAL_RANKS = auto()
     """It fails unless the tensors in its first parameter, a `Tensor[]`, all have one rank."""
+    VIEW = auto()
+    """Each result shares the memory of its first operand, and so takes none of its own."""

@@ -1,1 +1,3 @@
 """Ops of object detectors: boxes, anchors, proposals and regions of interest."""
+
+MACS = 0  # unless a module or a binding says otherwise

@@ -7,6 +7,8 @@ from infer_rules import Context, DType, Tensor, onnx
 from infer_rules.core.dialect import RuleFunction
 from infer_rules.core.operands import positive, require_shape
 
+MACS = None  # some of these ops have products
+
 
 def _plugin(name: str, signature: str) -> Callable[[RuleFunction], RuleFunction]:
     """TensorRT finds a plug-in by its name alone, and exporters write either of two domains."""

@@ -29,6 +29,11 @@ def matmul_shape(
     return broadcast_shapes(ctx, batch_a, batch_b) + matrix
 
 
+def product_macs(a: Tensor, result: Tensor) -> Dim:
+    """Each element of the result sums over the last axis of the first factor."""
+    return result.numel * a.shape[-1]
+
+
 def _paddle_batch_size(ctx: Context, a: Dim, b: Dim, empty: Cond) -> Dim:
     """Paddle does not compare the batches if a factor is empty."""
     if a == b or 1 in (a, b):
@@ -76,6 +81,6 @@ def paddle_matmul(
     return Tensor(batch + matrix, dtype)
 
 
-@onnx("MatMul", "(Tensor a, Tensor b)", traits=Trait.PURE)
+@onnx("MatMul", "(Tensor a, Tensor b)", traits=Trait.PURE, macs=product_macs)
 def onnx_matmul(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
     return Tensor(matmul_shape(ctx, a.shape, b.shape), a.dtype)

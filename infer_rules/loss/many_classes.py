@@ -2,6 +2,8 @@
 
 from infer_rules import Context, DType, Tensor, paddle
 
+MACS = None  # some of these ops have products
+
 
 @paddle(
     "hsigmoid_loss",

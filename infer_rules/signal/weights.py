@@ -4,6 +4,8 @@ from constraints import Dim
 from infer_rules import Context, DType, Tensor, onnx
 from infer_rules.signal.fourier import bin_count
 
+MACS = 0
+
 _WINDOW = "Scalar(int) size, bool periodic = true, DataType output_datatype = float32"
 
 

@@ -12,6 +12,8 @@ from infer_rules.core.operands import (
 )
 from infer_rules.dialects import microsoft
 
+MACS = None  # some of these ops have products
+
 _TABLES = "Tensor input_ids, Tensor multipliers, Tensor vocab_sizes"
 _OPTIONS = (
     "Tensor past_ids = none, Tensor head_offsets = none, Tensor eos_token_id = none,"

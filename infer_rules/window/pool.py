@@ -20,6 +20,8 @@ from infer_rules.window.sliding import (
     truncated_places,
 )
 
+MACS = 0
+
 ONNX_ATTRIBUTES = (
     'int[] kernel_shape, str auto_pad = "NOTSET", int[] pads = {}, int[] strides = {},'
     " int[] dilations = {}, bool ceil_mode = false"

@@ -15,6 +15,8 @@ from infer_rules.window.sliding import (
     truncated_places,
 )
 
+MACS = 0
+
 
 def _paddle_windows(kernel: Ints, strides: Ints, paddings: Ints, dilations: Ints) -> list[Window]:
     """These two ops list their padding in ONNX's order."""

@@ -7,6 +7,8 @@ from infer_rules import Context, Shape, ShapeError, Tensor, onnx, paddle, same_s
 from infer_rules.window.images import parts
 from infer_rules.window.sliding import Ints, all_positive, onnx_windows
 
+MACS = 0
+
 
 def _indexed(ctx: Context, x: Shape, indices: Tensor) -> tuple[Dim, Dim, Shape]:
     return parts(same_shape(ctx, x, indices.shape, "each maximum has an index"))
