@@ -3,7 +3,7 @@
 from constraints import Dim
 from infer_rules import Context, Tensor, broadcast_shapes, onnx
 from infer_rules.attention.expansion import checked_unless
-from infer_rules.attention.heads import Heads, attended, cached_length, split_heads
+from infer_rules.attention.heads import Heads, Work, attended, cached_length, split_heads, work_of
 from infer_rules.core.fitting import require_stretches
 from infer_rules.core.operands import positive, require_shape
 
@@ -15,6 +15,36 @@ def _heads(ctx: Context, x: Tensor, rank: int, count: int | None, name: str) -> 
     if count is not None:
         ctx.require_equal(heads.number, count, f"{name} is the number of heads")
     return heads
+
+
+def _work(
+    ctx: Context, q: Tensor, v: Tensor, result: Tensor, past: Tensor | None, count: int | None
+) -> Work:
+    query, out = (_heads(ctx, x, q.rank, count, "q_num_heads") for x in (q, result))
+    keys = v.shape[-2] + (past.shape[-2] if past else 0)
+    return work_of(out._replace(size=query.size), out.size, keys)
+
+
+def _macs(
+    ctx: Context,
+    q: Tensor,
+    v: Tensor,
+    result: Tensor,
+    past_key: Tensor | None = None,
+    q_num_heads: int | None = None,
+) -> Dim:
+    return _work(ctx, q, v, result, past_key, q_num_heads).macs
+
+
+def _scratch(
+    ctx: Context,
+    q: Tensor,
+    v: Tensor,
+    result: Tensor,
+    past_key: Tensor | None = None,
+    q_num_heads: int | None = None,
+) -> Dim:
+    return _work(ctx, q, v, result, past_key, q_num_heads).scratch()
 
 
 def _require_mask(ctx: Context, mask: Tensor, query: Heads, keys: Dim) -> None:
@@ -37,12 +67,20 @@ _ATTRIBUTES = (
 _RESULTS = "Tensor(y), Tensor(present_key), Tensor(present_value), Tensor(qk_matmul_output)"
 
 
-@onnx("Attention", f"({_OPERANDS}, {_ATTRIBUTES}) -> {_RESULTS}", since=23)
+@onnx(
+    "Attention",
+    f"({_OPERANDS}, {_ATTRIBUTES}) -> {_RESULTS}",
+    since=23,
+    macs=_macs,
+    scratch=_scratch,
+)
 @onnx(
     "Attention",
     f"({_OPERANDS}, Tensor nonpad_kv_seqlen = none, {_ATTRIBUTES},"
     f" int left_window_size = -1, int right_window_size = -1) -> {_RESULTS}",
     since=24,
+    macs=_macs,
+    scratch=_scratch,
 )
 def onnx_attention(
     ctx: Context,
@@ -82,6 +120,8 @@ def onnx_attention(
     "FlexAttention",
     "(Tensor q, Tensor k, Tensor v, float scale = none, int softmax_precision = none)",
     domain="ai.onnx.preview",
+    macs=_macs,
+    scratch=_scratch,
 )
 def onnx_flex_attention(ctx: Context, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     """The reference evaluator, which alone runs this op, broadcasts the batches."""

@@ -1,5 +1,6 @@
 """Paddle's attention kernels, whose operands have the heads after the tokens."""
 
+from constraints import Dim
 from infer_rules import Context, DType, ShapeOrData, Tensor, Unknown, paddle
 from infer_rules.attention.heads import Heads, attended
 from infer_rules.fused.precision import result_type
@@ -12,6 +13,10 @@ def _heads(x: Tensor, rank: int) -> Heads:
     """Without a batch axis, the sequences lie end to end."""
     *batch, length, count, size = x.ranked(rank)
     return Heads(batch[0] if batch else 1, count, length, size)
+
+
+def _macs(q: Tensor, k: Tensor, result: Tensor) -> Dim:
+    return (q.numel + result.numel) * k.shape[1]
 
 
 def _attention(ctx: Context, q: Tensor, k: Tensor, v: Tensor, rank: int) -> tuple[ShapeOrData, ...]:
@@ -40,21 +45,24 @@ _WINDOW = (
 )
 
 
-@paddle("flash_attn", f"({_QKV}, {_MASK}, {_OPTIONS}) -> {_RESULTS}", random=True)
+@paddle("flash_attn", f"({_QKV}, {_MASK}, {_OPTIONS}) -> {_RESULTS}", random=True, macs=_macs)
 @paddle(
     "flash_attn_v3",
     f"({_QKV}, Tensor q_v_ = none, {_DESCALED}, float softmax_scale, bool is_causal, {_WINDOW},"
     " bool pack_gqa_, int sm_margin) -> Tensor(out), Tensor(softmax_lse)",
+    macs=_macs,
 )
 @paddle(
     "flashmask_attention",
     f"({_QKV}, Tensor startend_row_indices, {_SEED}, {_OPTIONS}) -> {_RESULTS}",
     random=True,
+    macs=_macs,
 )
 @paddle(
     "flashmask_attention_v2",
     f"({_QKV}, Tensor startend_row_indices, Tensor block_mask = none, float softmax_scale,"
     " bool is_causal) -> Tensor(out), Tensor(softmax_lse)",
+    macs=_macs,
 )
 @paddle(
     "memory_efficient_attention",
@@ -63,6 +71,7 @@ _WINDOW = (
     " Scalar max_seqlen_k, bool causal, double dropout_p, float scale, bool is_test)"
     " -> Tensor(output), Tensor(logsumexp), Tensor(seed_and_offset)",
     random=True,
+    macs=lambda q, k, cu_seqlens_q, result: None if cu_seqlens_q else _macs(q, k, result),
 )
 def paddle_flash_attn(ctx: Context, q: Tensor, k: Tensor, v: Tensor) -> tuple[ShapeOrData, ...]:
     return _attention(ctx, q, k, v, rank=4)
@@ -89,7 +98,12 @@ def _packed_attention(ctx: Context, qkv: Tensor, rank: int) -> tuple[ShapeOrData
     return Tensor((*tokens, (parts - 2) * key_heads, size), qkv.dtype), _SCRATCH, _SCRATCH, _SCRATCH
 
 
-@paddle("flash_attn_qkvpacked", f"(Tensor qkv, {_MASK}, {_OPTIONS}) -> {_RESULTS}", random=True)
+@paddle(
+    "flash_attn_qkvpacked",
+    f"(Tensor qkv, {_MASK}, {_OPTIONS}) -> {_RESULTS}",
+    random=True,
+    macs=lambda qkv, result: 2 * result.numel * qkv.shape[1],
+)
 def paddle_flash_attn_qkvpacked(ctx: Context, qkv: Tensor) -> tuple[ShapeOrData, ...]:
     return _packed_attention(ctx, qkv, rank=5)
 
@@ -107,6 +121,7 @@ def paddle_flash_attn_varlen_qkvpacked(ctx: Context, qkv: Tensor) -> tuple[Shape
     "variable_length_memory_efficient_attention",
     "(Tensor query, Tensor key, Tensor value, Tensor seq_lens, Tensor kv_seq_lens,"
     " Tensor mask = none, float scale, bool causal, int pre_cache_length)",
+    macs=lambda query, key, result: (query.numel + result.numel) * key.shape[2],
 )
 def paddle_variable_length_attention(
     ctx: Context, query: Tensor, key: Tensor, value: Tensor

@@ -1,9 +1,12 @@
 """GroupQueryAttention: attention whose cache grows, or is a buffer that the op fills."""
 
-from constraints import Dim, divisible, eq, maximum
+from typing import Any
+
+from constraints import Dim, divisible, eq, maximum, minimum
 from infer_rules import Context, ModelError, Tensor
 from infer_rules.attention.heads import (
     Heads,
+    Work,
     attended,
     cached_length,
     head_size,
@@ -49,6 +52,22 @@ def _require_cache_scale(ctx: Context, scale: Tensor | None, quant_type: str, he
         ctx.require_equal(scale.numel, count, "the cache has one scale, or one for each channel")
 
 
+def _work(result: Tensor, given: dict[str, Any]) -> Work:
+    batch, length, hidden = result.shape
+    heads, keys = given["num_heads"], given["total_sequence_length"]
+    if given["sliding_window_cache"] and given["past_key"] is not None:
+        keys = minimum(keys, given["past_key"].shape[2] + length)
+    return Work(batch * heads * length, keys, 2 * (hidden // heads))
+
+
+def _macs(result: Tensor, **given: Any) -> Dim:
+    return _work(result, given).macs
+
+
+def _scratch(result: Tensor, **given: Any) -> Dim:
+    return _work(result, given).scratch(given["query"], given["key"], given["value"])
+
+
 @microsoft(
     "GroupQueryAttention",
     "(Tensor query, Tensor key = none, Tensor value = none, Tensor past_key = none,"
@@ -63,6 +82,8 @@ def _require_cache_scale(ctx: Context, scale: Tensor | None, quant_type: str, he
     " str v_quant_type = NONE, float qk_norm_epsilon = 1e-6, float q_norm_epsilon = none,"
     " float k_norm_epsilon = none)"
     " -> Tensor(output), Tensor(present_key), Tensor(present_value), Tensor(output_qk)",
+    macs=_macs,
+    scratch=_scratch,
 )
 def microsoft_group_query_attention(
     ctx: Context,

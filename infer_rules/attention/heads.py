@@ -44,6 +44,27 @@ def attended(ctx: Context, query: Heads, key: Heads, value: Heads) -> Heads:
     return Heads(batch, query.number, query.length, value.size)
 
 
+class Work(NamedTuple):
+    """What an attention op computes: a row of `keys` scores for each of `rows` query heads."""
+
+    rows: Dim
+    keys: Dim
+    features: Dim  # of a query's head and of a value's together
+
+    @property
+    def macs(self) -> Dim:
+        """The scores, and the scores times the values. A mask saves nothing."""
+        return self.rows * self.keys * self.features
+
+    def scratch(self, *operands: Tensor | None) -> Dim:
+        """A plain kernel holds all the scores in float32, and these operands head by head."""
+        return 4 * self.rows * self.keys + sum(x.nbytes for x in operands if x is not None)
+
+
+def work_of(query: Heads, value_size: Dim, keys: Dim) -> Work:
+    return Work(query.batch * query.number * query.length, keys, query.size + value_size)
+
+
 def cached_length(
     ctx: Context, key: Heads, value: Heads, past_key: Tensor | None, past_value: Tensor | None
 ) -> Dim:

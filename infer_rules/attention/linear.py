@@ -99,6 +99,7 @@ def microsoft_linear_attention(
     "LinearAttentionGate",
     "(Tensor a, Tensor dt_bias, Tensor decay_scale, Tensor b = none)"
     " -> Tensor(decay), Tensor(beta)",
+    macs=0,
 )
 def microsoft_linear_attention_gate(
     ctx: Context, a: Tensor, dt_bias: Tensor, decay_scale: Tensor, b: Tensor | None

@@ -1,15 +1,19 @@
 """MultiHeadAttention: attention over projected queries, keys and values in several layouts."""
 
+from typing import Any
+
 from constraints import Dim, eq
 from infer_rules import Context, DType, ShapeOrData, Tensor, Unknown
 from infer_rules.attention.heads import (
     Heads,
+    Work,
     attended,
     cached_length,
     head_size,
     require_padding_mask,
     require_score_bias,
     split_heads,
+    work_of,
 )
 from infer_rules.core.operands import given, positive, require_features, require_shape
 from infer_rules.dialects import microsoft
@@ -44,6 +48,21 @@ def _heads(
     return q, k, k
 
 
+def _work(ctx: Context, given: dict[str, Any]) -> Work:
+    q, k, v = _heads(ctx, given["query"], given["key"], given["value"], given["num_heads"])
+    past, used = given["past_key"], given["past_sequence_length"]
+    cached = 0 if past is None else past.shape[2] if used is None else used
+    return work_of(q, v.size, cached + k.length)
+
+
+def _macs(ctx: Context, **given: Any) -> Dim:
+    return _work(ctx, given).macs
+
+
+def _scratch(ctx: Context, result: Tensor, **given: Any) -> Dim:
+    return _work(ctx, given).scratch(given["query"], given["key"], given["value"], result)
+
+
 _RESULTS = "Tensor(output), Tensor(present_key), Tensor(present_value), Tensor(qk)"
 _PAST = "Tensor past_key = none, Tensor past_value = none, Scalar(int) past_sequence_length = none"
 _ATTRIBUTES = "int num_heads, float scale = none, float mask_filter_value = -10000"
@@ -54,6 +73,8 @@ _ATTRIBUTES = "int num_heads, float scale = none, float mask_filter_value = -100
     "(Tensor query, Tensor key = none, Tensor value = none, Tensor bias = none, Tensor mask = none,"
     f" Tensor attention_bias = none, {_PAST}, Tensor cache_indirection = none, {_ATTRIBUTES},"
     f" bool unidirectional = false) -> {_RESULTS}",
+    macs=_macs,
+    scratch=_scratch,
 )
 @microsoft(
     "DecoderMaskedMultiHeadAttention",
@@ -61,6 +82,8 @@ _ATTRIBUTES = "int num_heads, float scale = none, float mask_filter_value = -100
     f" Tensor attention_bias = none, {_PAST}, Tensor beam_width = none,"
     f" Tensor cache_indirection = none, Tensor bias = none, {_ATTRIBUTES},"
     f" bool past_present_share_buffer = false, bool output_qk = false) -> {_RESULTS}",
+    macs=_macs,
+    scratch=_scratch,
 )
 def microsoft_multi_head_attention(
     ctx: Context,

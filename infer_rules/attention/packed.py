@@ -12,6 +12,7 @@ from infer_rules.dialects import microsoft
     "RemovePadding",
     "(Tensor x, Tensor sequence_token_count)"
     " -> Tensor(output), Tensor(token_offset), Tensor(cumulated_seq_len), Tensor(max_seq_len)",
+    macs=0,
 )
 def microsoft_remove_padding(
     ctx: Context, x: Tensor, sequence_token_count: Tensor
@@ -23,7 +24,7 @@ def microsoft_remove_padding(
     return Tensor((tokens, hidden), x.dtype), *[Tensor(s, DType.INT32) for s in bookkeeping]
 
 
-@microsoft("RestorePadding", "(Tensor x, Tensor token_offset)")
+@microsoft("RestorePadding", "(Tensor x, Tensor token_offset)", macs=0)
 def microsoft_restore_padding(ctx: Context, x: Tensor, token_offset: Tensor) -> Tensor:
     return Tensor((*token_offset.ranked(2), x.ranked(2)[1]), x.dtype)
 

@@ -10,6 +10,7 @@ from infer_rules.dialects import microsoft
     "RelativePositionBias",
     "(Tensor bias_table, Scalar(int) query_length, Scalar(int) key_length, int max_distance,"
     " bool is_bidirectional = false)",
+    macs=0,
 )
 def microsoft_relative_position_bias(
     ctx: Context, bias_table: Tensor, query_length: Dim, key_length: Dim
@@ -23,6 +24,7 @@ def microsoft_relative_position_bias(
     "GatedRelativePositionBias",
     "(Tensor query_layer, Tensor query_bias, Tensor rel_pos, Tensor weight, Tensor bias,"
     " Tensor eco_a, Tensor token_offset = none, int num_heads)",
+    macs=lambda query_layer, weight: query_layer.numel * weight.shape[-1],
 )
 def microsoft_gated_relative_position_bias(
     ctx: Context,

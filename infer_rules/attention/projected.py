@@ -1,8 +1,16 @@
 """Self-attention that projects its input to queries, keys and values with one weight matrix."""
 
-from constraints import Dim
+from typing import Any
+
+from constraints import Dim, DimExpr, UndecidedError
 from infer_rules import Context, DType, ModelError, Tensor
-from infer_rules.attention.heads import Heads, head_size, require_padding_mask, require_score_bias
+from infer_rules.attention.heads import (
+    Heads,
+    Work,
+    head_size,
+    require_padding_mask,
+    require_score_bias,
+)
 from infer_rules.core.operands import (
     positive,
     require_any_shape,
@@ -68,6 +76,32 @@ def _self_attention(
     return Tensor(heads.merged, dtype), Tensor((2, *heads._replace(length=present)), dtype)
 
 
+def _work(result: Tensor, given: dict[str, Any]) -> tuple[Dim, Work]:
+    """The elements of the projection, and the attention over them."""
+    batch, length, value_hidden = result.shape
+    columns, heads = (given.get("weights") or given["weight"]).shape[1], given["num_heads"]
+    past, used = given["past"], given.get("past_sequence_length")
+    cached = 0 if past is None else past.shape[3]
+    if past is not None and given["past_present_share_buffer"]:
+        if not (used and used.data and isinstance(used.data[0], int | DimExpr)):
+            raise UndecidedError("how much of the cache is in use is not known")
+        cached = used.data[0]
+    features = (columns + value_hidden) // (2 * heads)  # Queries and keys are equally wide.
+    return batch * length * columns, Work(batch * heads * length, cached + length, features)
+
+
+def _macs(x: Tensor, result: Tensor, **given: Any) -> Dim:
+    projected, work = _work(result, given)
+    return projected * x.shape[2] + work.macs
+
+
+def _scratch(result: Tensor, **given: Any) -> Dim:
+    """onnxruntime also spreads the mask over all pairs of tokens."""
+    projected, work = _work(result, given)
+    mask = 0 if given["mask_index"] is None else result.shape[0] * result.shape[1] * work.keys
+    return Tensor([projected + mask], result.dtype).nbytes + work.scratch(result)
+
+
 _ATTRIBUTES = (
     "int num_heads, float scale = none, float mask_filter_value = -10000, bool do_rotary = false,"
     " bool past_present_share_buffer = false"
@@ -81,12 +115,16 @@ _RESULTS = "Tensor(output), Tensor(present)"
     f" Tensor attention_bias = none, Tensor past_sequence_length = none, {_ATTRIBUTES},"
     " bool unidirectional = false, int[] qkv_hidden_sizes = {}, int rotary_embedding_dim = none)"
     f" -> {_RESULTS}",
+    macs=_macs,
+    scratch=_scratch,
 )
 @microsoft(
     "DecoderMaskedSelfAttention",
     "(Tensor x, Tensor weights, Tensor bias, Tensor mask_index = none, Tensor past,"
     " Tensor attention_bias = none, Tensor past_sequence_length, Tensor beam_width = none,"
     f" Tensor cache_indirection = none, {_ATTRIBUTES}) -> {_RESULTS}",
+    macs=_macs,
+    scratch=_scratch,
 )
 def microsoft_attention(
     ctx: Context,
@@ -113,6 +151,8 @@ def microsoft_attention(
     "(Tensor x, Tensor weight, Tensor bias, Tensor input_scale, Tensor weight_scale,"
     " Tensor mask_index = none, Tensor input_zero_point = none, Tensor weight_zero_point = none,"
     f" Tensor past = none, {_ATTRIBUTES}, bool unidirectional = false) -> {_RESULTS}",
+    macs=_macs,
+    scratch=_scratch,
 )
 def microsoft_q_attention(
     ctx: Context,

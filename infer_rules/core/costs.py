@@ -10,7 +10,7 @@ A built-in module or family whose ops have no products says so once, with `MACS 
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from numbers import Integral
 
@@ -20,6 +20,10 @@ from infer_rules.core.context import Context
 from infer_rules.core.errors import ModelError, ShapeError
 from infer_rules.core.registry import Cost, Rule
 from infer_rules.core.values import ShapeOrData, Unknown
+
+
+def uncounted() -> None:
+    """The `macs` of an op whose count is not known, in a module that says `MACS = 0`."""
 
 
 def declared_macs(rule: Rule) -> Cost:
@@ -42,15 +46,21 @@ def scratch_of(call: Call, operands: Operands, results: Sequence[ShapeOrData]) -
 
 
 @lru_cache(1024)
-def _reader(rule: Rule, cost: Cost) -> tuple[Rule, tuple[str, ...]]:
-    """A rule that takes the parameters which the cost names, and all of those names."""
+def parameters_of(cost: Callable[..., object]) -> tuple[tuple[str, ...], bool]:
+    """The names that a cost's function takes, and whether it takes any other too."""
     from inspect import signature
 
-    assert callable(cost)
     parameters = signature(cost).parameters.values()
     names = tuple(p.name for p in parameters if p.kind is not p.VAR_KEYWORD)
-    reads = names if len(names) == len(parameters) else [*names, *rule.info.index]
-    return Rule(rule.name, rule.info, rule.function, reads=reads), names
+    return names, len(names) < len(parameters)
+
+
+@lru_cache(1024)
+def _reader(rule: Rule, cost: Callable[..., object]) -> Rule:
+    """The same rule, but one that is given the parameters which the cost takes."""
+    names, takes_any = parameters_of(cost)
+    reads = [*names, *rule.info.index] if takes_any else names
+    return Rule(rule.name, rule.info, rule.function, reads=reads)
 
 
 def _counted(
@@ -59,7 +69,7 @@ def _counted(
     if not callable(cost):
         return cost
     assert call.rule is not None
-    reader, names = _reader(call.rule, cost)
+    reader, (names, _) = _reader(call.rule, cost), parameters_of(cost)
     ctx = Context(lambda hint, slot: f"?{slot}", call.version, call.result_count)
     own = {"ctx": ctx, "result": results[0] if results else None, "results": tuple(results)}
     try:

@@ -37,4 +37,4 @@ class Trait(Flag):
     EQUAL_RANKS = auto()
     """It fails unless the tensors in its first parameter, a `Tensor[]`, all have one rank."""
     VIEW = auto()
-    """Each result shares the memory of its first operand, and so takes none of its own."""
+    """Each result shares the memory of its first parameter, and so takes none of its own."""

@@ -113,6 +113,10 @@ class Tensor(ShapeOrData):
     def numel(self) -> Dim:
         return prod(self.shape)
 
+    @property
+    def nbytes(self) -> Dim:
+        return (self.numel * self.dtype.bits + 7) // 8
+
     def ranked(self, *ranks: int) -> Shape:
         """The shape, which must have one of these ranks."""
         if len(self.shape) not in ranks:

@@ -5,6 +5,8 @@ from infer_rules.core.fitting import are_same, is_empty
 from infer_rules.core.operands import require_features, require_shape, share
 from infer_rules.dialects import microsoft
 
+MACS = 0
+
 
 @microsoft("Gelu", "(Tensor x)")
 @microsoft("QuickGelu", "(Tensor x, float alpha = 1.702)")

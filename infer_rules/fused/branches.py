@@ -31,6 +31,7 @@ def _gates(rows: Shape, branches: Dim, width: Dim) -> list[Shape]:
 @microsoft(
     "BranchwiseRMSNorm",
     "(Tensor x, Tensor scale = none, int num_branches = 0, float epsilon = 1e-5)",
+    macs=0,
 )
 def microsoft_branchwise_rms_norm(
     ctx: Context, x: Tensor, scale: Tensor | None, num_branches: int
@@ -44,6 +45,7 @@ def microsoft_branchwise_rms_norm(
 @microsoft(
     "HyperConnectionPreMix",
     "(Tensor streams, Tensor pre_mix, int num_branches = 0, float reduction_scale = 1)",
+    macs=0,
 )
 def microsoft_pre_mix(ctx: Context, streams: Tensor, pre_mix: Tensor, num_branches: int) -> Tensor:
     rows, branches, width = _branches(ctx, streams, num_branches)
@@ -94,6 +96,7 @@ def microsoft_low_rank_mix(
     "(Tensor key, Tensor query, Tensor value, Tensor key_norm_scale, Tensor query_norm_scale,"
     " Tensor conv_norm_scale = none, float epsilon = 1e-5)"
     " -> Tensor(output), Tensor(gated_value_normed)",
+    macs=0,
 )
 def microsoft_engram_gate(
     ctx: Context,

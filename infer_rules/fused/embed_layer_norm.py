@@ -12,6 +12,8 @@ from infer_rules.core.operands import (
 from infer_rules.dialects import microsoft
 from infer_rules.indexing.positions import require_indices
 
+MACS = 0
+
 _TABLES = (
     "Tensor input_ids, Tensor segment_ids = none, Tensor word_embedding, Tensor position_embedding,"
     " Tensor segment_embedding = none, Tensor gamma, Tensor beta, Tensor mask = none"

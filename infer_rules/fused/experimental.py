@@ -5,6 +5,8 @@ from infer_rules.core.call import check_rank
 from infer_rules.indexing.slice import onnx_slice
 from infer_rules.window.sliding import Ints
 
+MACS = 0
+
 
 @onnx("Affine", "(Tensor x, float alpha = 1.0, float beta = 0.0)", traits=Trait.PURE)
 @onnx("ParametricSoftplus", "(Tensor x, float alpha = none, float beta = none)", traits=Trait.PURE)

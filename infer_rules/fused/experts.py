@@ -49,11 +49,20 @@ def _networks_fit(given: dict[str, Any], experts: Dim, hidden: Dim, transposed: 
     return all_of(fits)
 
 
+def _macs(x: Tensor, k: int, **given: Any) -> Dim:
+    """Each token meets every weight of the k experts that it is sent to."""
+    layers = [layer for layer in ("fc1", "fc2", "fc3") if given[f"{layer}_weights"] is not None]
+    weights = [8 * prod(given[f"{n}_weights"].shape[1:]) // _bits(given, n) for n in layers]
+    count: Dim = prod(x.shape[:-1]) * k * sum(weights)
+    return count
+
+
 @microsoft(
     "MoE",
     "(Tensor x, Tensor router_probs, Tensor fc1_weights, Tensor fc1_bias = none,"
     " Tensor fc2_weights, Tensor fc2_bias = none, Tensor fc3_weights = none,"
     f" Tensor fc3_bias = none, {_ROUTING})",
+    macs=_macs,
 )
 @microsoft(
     "QMoE",
@@ -67,6 +76,7 @@ def _networks_fit(given: dict[str, Any], experts: Dim, hidden: Dim, transposed: 
     " int expert_weight_bits = 4, int fc1_expert_weight_bits = none,"
     " int fc2_expert_weight_bits = none, int fc3_expert_weight_bits = none,"
     " int weights_prepacked = -1, int accuracy_level = 0)",
+    macs=_macs,
 )
 def microsoft_moe(ctx: Context, x: Tensor, router_probs: Tensor, **given: Any) -> Tensor:
     *tokens, hidden = x.ranked(2, 3)

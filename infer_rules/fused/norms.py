@@ -9,6 +9,8 @@ from infer_rules.dialects import microsoft
 from infer_rules.fused.precision import result_type
 from infer_rules.normalization.channels import statistics_type
 
+MACS = 0
+
 _GROUPS = "int groups, int activation, bool channels_last = true, float epsilon = 1e-5"
 
 

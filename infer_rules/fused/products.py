@@ -1,11 +1,16 @@
 """Matrix products that are fused with transposes, a bias or an activation."""
 
-from constraints import eq
+from constraints import Dim, eq
 from infer_rules import Context, DType, ModelError, Shape, ShapeError, Tensor, paddle
 from infer_rules.core.operands import require_features
 from infer_rules.dialects import microsoft
 from infer_rules.linalg.gemm import gemm_shape
-from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
+from infer_rules.linalg.matmul import (
+    INNER_SIZES_AGREE,
+    matmul_shape,
+    paddle_product_macs,
+    product_macs,
+)
 
 _TRANSPOSES = "float alpha = 1, bool transA = false, bool transB = false"
 _BATCHES = f"{_TRANSPOSES}, bool transBatchA = false, bool transBatchB = false"
@@ -19,11 +24,17 @@ def _batch_first(shape: Shape) -> Shape:
     return (*shape[1:-1], shape[0], shape[-1])
 
 
-@microsoft("TransposeMatMul", f"(Tensor a, Tensor b, {_TRANSPOSES})")
-@microsoft("FusedMatMul", f"(Tensor a, Tensor b, {_BATCHES})")
+def _fused_macs(a: Tensor, result: Tensor, transA: bool, transBatchA: bool = False) -> Dim:
+    left = Tensor(_batch_first(a.shape), a.dtype) if transBatchA else a
+    return product_macs(left, result, transA)
+
+
+@microsoft("TransposeMatMul", f"(Tensor a, Tensor b, {_TRANSPOSES})", macs=_fused_macs)
+@microsoft("FusedMatMul", f"(Tensor a, Tensor b, {_BATCHES})", macs=_fused_macs)
 @microsoft(
     "FusedMatMulActivation",
     f"(Tensor a, Tensor b, {_BATCHES}, {_ACTIVATION}, int activation_axis = none)",
+    macs=_fused_macs,
 )
 def microsoft_fused_matmul(
     ctx: Context,
@@ -44,11 +55,14 @@ def microsoft_fused_matmul(
 _GEMM = "Tensor a, Tensor b, Tensor c = none"
 
 
-@microsoft("FusedGemm", f"({_GEMM}, {_TRANSPOSES}, float beta = 1, {_ACTIVATION})")
+@microsoft(
+    "FusedGemm", f"({_GEMM}, {_TRANSPOSES}, float beta = 1, {_ACTIVATION})", macs=product_macs
+)
 @microsoft(
     "GemmFloat8",
     f"({_GEMM}, Tensor scale_a = none, Tensor scale_b = none, Tensor scale_y = none, {_TRANSPOSES},"
     " float beta = 0, str activation = none, DataType dtype = float32)",
+    macs=product_macs,
 )
 def microsoft_fused_gemm(
     ctx: Context,
@@ -62,14 +76,14 @@ def microsoft_fused_gemm(
     return Tensor(gemm_shape(ctx, a, b, c, transA, transB), dtype or a.dtype)
 
 
-@microsoft("GemmFastGelu", "(Tensor x, Tensor w, Tensor bias = none)")
+@microsoft("GemmFastGelu", "(Tensor x, Tensor w, Tensor bias = none)", macs=paddle_product_macs)
 def microsoft_gemm_fast_gelu(ctx: Context, x: Tensor, w: Tensor, bias: Tensor | None) -> Tensor:
     shape = matmul_shape(ctx, x.shape, w.shape)
     require_features(ctx, w.ranked_at_least(2)[-1], bias=bias)
     return Tensor(shape, x.dtype)
 
 
-@microsoft("CDist", "(Tensor a, Tensor b, str metric = sqeuclidean)")
+@microsoft("CDist", "(Tensor a, Tensor b, str metric = sqeuclidean)", macs=product_macs)
 def microsoft_cdist(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
     ctx.require(a.ranked(2)[1] >= 1, "the points have coordinates")
     return Tensor(matmul_shape(ctx, a.shape, b.ranked(2), transpose_b=True), a.dtype)
@@ -78,6 +92,7 @@ def microsoft_cdist(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
 @paddle(
     "fusion_repeated_fc_relu",
     "(Tensor x, Tensor[] w, Tensor[] bias) -> Tensor[](relu_out), Tensor(out)",
+    macs=lambda x, w: x.shape[0] * sum(layer.numel for layer in w),
 )
 def paddle_fusion_repeated_fc_relu(
     ctx: Context, x: Tensor, w: tuple[Tensor, ...], bias: tuple[Tensor, ...]
@@ -99,6 +114,7 @@ def paddle_fusion_repeated_fc_relu(
     "fusion_squared_mat_sub",
     "(Tensor x, Tensor y, float scalar = 1)"
     " -> Tensor(squared_x), Tensor(squared_y), Tensor(squared_xy), Tensor(out)",
+    macs=lambda x, y: 2 * x.numel * y.shape[1],
 )
 def paddle_fusion_squared_mat_sub(ctx: Context, x: Tensor, y: Tensor) -> tuple[Tensor, ...]:
     product = Tensor(matmul_shape(ctx, x.ranked(2), y.ranked(2)), x.dtype)

@@ -5,6 +5,8 @@ from infer_rules import Context, DType, Tensor
 from infer_rules.core.operands import require_any_shape, require_features, require_shape
 from infer_rules.dialects import microsoft
 
+MACS = 0
+
 _ALIKE = "the residual has the input's shape"
 
 

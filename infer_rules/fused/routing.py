@@ -15,6 +15,9 @@ _PROJECTION_BLOCK = 256
     "(Tensor logits, Tensor expert_bias, Tensor projection_weight = none, int top_k,"
     " int n_group = 1, int topk_group = 1, int group_topk = 2, float router_sentinel = -10000)"
     " -> Tensor(router_probs), Tensor(selection_scores), Tensor(router_weights)",
+    macs=lambda logits, projection_weight: (
+        logits.numel * projection_weight.shape[0] if projection_weight else 0
+    ),
 )
 def microsoft_moe_group_router(
     ctx: Context,
@@ -41,7 +44,9 @@ def microsoft_moe_group_router(
 
 
 @microsoft(
-    "RouterGateUpProj", "(Tensor x, Tensor w, int router_size) -> Tensor(router), Tensor(activated)"
+    "RouterGateUpProj",
+    "(Tensor x, Tensor w, int router_size) -> Tensor(router), Tensor(activated)",
+    macs=lambda x, w: x.numel * w.shape[1],
 )
 def microsoft_router_gate_up_proj(
     ctx: Context, x: Tensor, w: Tensor, router_size: int

@@ -4,6 +4,8 @@ from infer_rules import Context, DType, Tensor
 from infer_rules.core.operands import require_features
 from infer_rules.dialects import microsoft
 
+MACS = 0
+
 _RESULTS = "Tensor(output), Tensor(mean), Tensor(inv_std_var), Tensor(input_skip_bias_sum)"
 
 

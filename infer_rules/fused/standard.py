@@ -3,6 +3,7 @@
 from constraints import Dim, eq, maximum, minimum, select
 from infer_rules import Context, DType, ModelError, Shape, Tensor, Trait, onnx
 from infer_rules.core.call import MAX_RANK
+from infer_rules.core.costs import uncounted
 from infer_rules.core.dtypes import NUMBERED_DTYPES
 from infer_rules.creation.arange import onnx_range
 from infer_rules.dialects import microsoft
@@ -12,6 +13,8 @@ from infer_rules.layout.pad import onnx_pad
 from infer_rules.layout.squeeze import unsqueezed
 from infer_rules.layout.triangle import onnx_trilu
 from infer_rules.linalg.gemm import gemm_shape
+
+MACS = 0
 
 
 @microsoft("Trilu", "(Tensor input, Tensor k = none, bool upper = true)")
@@ -80,6 +83,7 @@ def microsoft_all_reduce(ctx: Context, x: Tensor) -> Tensor:
     "(Tensor[] inputs = none, int[] output_tensor_ranks, int[] output_tensor_types) -> Tensor[]",
     random=True,
     takes_unknown=True,
+    macs=uncounted,
 )
 def microsoft_python_op(
     ctx: Context, output_tensor_ranks: tuple[int, ...], output_tensor_types: tuple[int, ...]
@@ -126,6 +130,7 @@ def microsoft_is_all_finite(ctx: Context) -> Tensor:
 @microsoft(
     "SparseToDenseMatMul",
     "(Tensor a, Tensor b, float alpha = 1, bool transA = false, bool transB = false)",
+    macs=uncounted,
 )
 def microsoft_sparse_to_dense_matmul(
     ctx: Context, a: Tensor, b: Tensor, transA: bool, transB: bool

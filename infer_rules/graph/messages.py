@@ -5,6 +5,8 @@ from infer_rules import Context, DType, Shape, Tensor, broadcast_shapes, paddle
 from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import column_length
 
+MACS = 0
+
 _EDGES = "Tensor src_index, Tensor dst_index"
 _RECEIVE = 'str reduce_op = "SUM", IntArray out_size = {0}) -> Tensor(out), Tensor(dst_count)'
 

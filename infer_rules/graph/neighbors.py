@@ -6,6 +6,8 @@ A graph comes in compressed columns: `row[colptr[n]:colptr[n + 1]]` are the neig
 from infer_rules import Context, DType, Tensor, paddle
 from infer_rules.indexing.positions import column_length
 
+MACS = 0
+
 
 def _sampled(
     ctx: Context, row: Tensor, colptr: Tensor, nodes: Tensor, sample_size: int, return_eids: bool

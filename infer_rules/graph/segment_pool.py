@@ -4,6 +4,8 @@ from infer_rules import Context, Tensor, paddle
 from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import greatest, require_not_negative
 
+MACS = 0
+
 
 @paddle(
     "segment_pool",

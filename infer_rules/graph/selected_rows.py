@@ -3,6 +3,8 @@
 from constraints import minimum
 from infer_rules import Context, Tensor, paddle
 
+MACS = 0
+
 
 @paddle("merge_selected_rows", "(Tensor x)")
 def paddle_merge_selected_rows(ctx: Context, x: Tensor) -> Tensor:

@@ -6,6 +6,8 @@ from infer_rules import Context, DType, ModelError, Tensor, paddle
 from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import require_indices
 
+MACS = 0
+
 _LEGACY_TYPES = {2: DType.INT32, 3: DType.INT64}
 
 

@@ -6,7 +6,9 @@ from infer_rules import Context, ShapeError, Tensor, Trait, axis_of, onnx, paddl
 from infer_rules.core.tallies import Flow
 
 
-@paddle("flatten", "(Tensor x, int start_axis = 1, int stop_axis = 1)", traits=Trait.PURE)
+@paddle(
+    "flatten", "(Tensor x, int start_axis = 1, int stop_axis = 1)", traits=Trait.PURE | Trait.VIEW
+)
 def paddle_flatten(ctx: Context, x: Tensor, start_axis: int, stop_axis: int) -> Tensor:
     ctx.derivation = Flow.RESHAPED
     shape = x.shape or (1,)
@@ -16,7 +18,7 @@ def paddle_flatten(ctx: Context, x: Tensor, start_axis: int, stop_axis: int) -> 
     return x.reshaped((*shape[:start], prod(shape[start:stop]), *shape[stop:]))
 
 
-@onnx("Flatten", "(Tensor input, int axis = 1)", traits=Trait.PURE)
+@onnx("Flatten", "(Tensor input, int axis = 1)", traits=Trait.PURE | Trait.VIEW)
 def onnx_flatten(ctx: Context, input: Tensor, axis: int) -> Tensor:
     ctx.derivation = Flow.RESHAPED
     if abs(axis) > input.rank:

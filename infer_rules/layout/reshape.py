@@ -274,7 +274,10 @@ def reshape(ctx: Context, x: Tensor | Unknown, target: Shape, zero: Zero) -> Ten
 
 
 @paddle(
-    "reshape", "(Tensor x, IntArray shape)", takes_unknown=True, traits=Trait.PURE | Trait.RESHAPE
+    "reshape",
+    "(Tensor x, IntArray shape)",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.RESHAPE | Trait.VIEW,
 )
 def paddle_reshape(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
     return reshape(ctx, x, shape, Zero.COPIES_UNLESS_EMPTY)
@@ -284,7 +287,7 @@ def paddle_reshape(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | 
     "Reshape",
     "(Tensor data, IntArray shape, bool allowzero = false)",
     takes_unknown=True,
-    traits=Trait.PURE | Trait.RESHAPE,
+    traits=Trait.PURE | Trait.RESHAPE | Trait.VIEW,
 )
 def onnx_reshape(
     ctx: Context, data: Tensor | Unknown, shape: Shape, allowzero: bool

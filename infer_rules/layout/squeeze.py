@@ -31,7 +31,11 @@ def _ones_dropped(x: Tensor, shape: Sequence[Dim], axes: Container[int], op: str
     return one_of(cases, f"{op}: {cause}", MAX_CASES)
 
 
-@paddle("squeeze", "(Tensor x, IntArray axis = {})", traits=Trait.PURE | Trait.VARIABLE_RANK)
+@paddle(
+    "squeeze",
+    "(Tensor x, IntArray axis = {})",
+    traits=Trait.PURE | Trait.VARIABLE_RANK | Trait.VIEW,
+)
 def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> ShapeOrData:
     """Paddle keeps a named axis whose size is not 1."""
     ctx.derivation = Flow.RESHAPED
@@ -47,7 +51,11 @@ def paddle_squeeze(ctx: Context, x: Tensor, axis: Shape) -> ShapeOrData:
     return _ones_dropped(x, shape, axes, "paddle.squeeze")
 
 
-@onnx("Squeeze", "(Tensor data, IntArray axes = {})", traits=Trait.PURE | Trait.VARIABLE_RANK)
+@onnx(
+    "Squeeze",
+    "(Tensor data, IntArray axes = {})",
+    traits=Trait.PURE | Trait.VARIABLE_RANK | Trait.VIEW,
+)
 def onnx_squeeze(ctx: Context, data: Tensor, axes: Shape) -> ShapeOrData:
     ctx.preserves_contents()
     shape = data.shape
@@ -80,7 +88,7 @@ def unsqueezed(ctx: Context, shape: Shape, axes: Shape) -> Shape:
     return tuple(sizes)
 
 
-@paddle("unsqueeze", "(Tensor x, IntArray axis = {})", traits=Trait.PURE)
+@paddle("unsqueeze", "(Tensor x, IntArray axis = {})", traits=Trait.PURE | Trait.VIEW)
 def paddle_unsqueeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     """Paddle adds the axes one after another."""
     ctx.derivation = Flow.RESHAPED
@@ -91,7 +99,7 @@ def paddle_unsqueeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
     return x.reshaped(shape)
 
 
-@onnx("Unsqueeze", "(Tensor data, IntArray axes)", traits=Trait.PURE)
+@onnx("Unsqueeze", "(Tensor data, IntArray axes)", traits=Trait.PURE | Trait.VIEW)
 def onnx_unsqueeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
     ctx.derivation = Flow.RESHAPED
     return data.reshaped(unsqueezed(ctx, data.shape, axes))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from math import prod
 
 from constraints import Dim, broadcast, broadcastable
 from infer_rules import Context, ModelError, Null, Shape, ShapeError, Tensor, onnx, paddle
@@ -70,7 +71,30 @@ def _result_shape(
     return tuple([broadcast(*sizes[label]) for label in result])
 
 
-@onnx("Einsum", "(Tensor[] inputs, str equation)", since=12)
+def einsum_macs(operands: Sequence[Tensor], equation: str) -> Dim:
+    """The operands are multiplied from left to right. A label that only one has is summed first."""
+    labels, result = _labels(equation, operands)
+    sizes: dict[Label, Dim] = {}
+    for x, named in zip(operands, labels, strict=True):
+        for label, size in zip(named, x.shape, strict=True):
+            sizes[label] = broadcast(sizes.get(label, size), size)
+    last = {label: number for number, named in enumerate([*labels, result]) for label in named}
+    count: Dim = 0
+    held = set(labels[0])
+    for number, named in enumerate(labels[1:], 1):
+        kept = {label for label in held.union(named) if last[label] > number}
+        if summed := held.intersection(named) - kept:  # Otherwise the product is elementwise.
+            count += prod(sizes[label] for label in kept | summed)
+        held = kept
+    return count
+
+
+@onnx(
+    "Einsum",
+    "(Tensor[] inputs, str equation)",
+    since=12,
+    macs=lambda inputs, equation: einsum_macs(inputs, equation),
+)
 def onnx_einsum(ctx: Context, inputs: tuple[Tensor, ...], equation: str) -> Tensor:
     labels, result = _labels(equation, inputs)
     if len(set(result)) < len(result):
@@ -85,7 +109,9 @@ def onnx_einsum(ctx: Context, inputs: tuple[Tensor, ...], equation: str) -> Tens
 
 
 @paddle(
-    "einsum", "(Tensor[] x, str equation) -> Tensor(out), Tensor[](inner_cache), Tensor[](xshape)"
+    "einsum",
+    "(Tensor[] x, str equation) -> Tensor(out), Tensor[](inner_cache), Tensor[](xshape)",
+    macs=lambda x, equation: einsum_macs(x, equation),
 )
 def paddle_einsum(
     ctx: Context, x: tuple[Tensor, ...], equation: str

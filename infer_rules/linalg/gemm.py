@@ -2,7 +2,7 @@
 
 from infer_rules import Context, Shape, Tensor, Trait, onnx
 from infer_rules.core.fitting import require_stretches
-from infer_rules.linalg.matmul import matmul_shape
+from infer_rules.linalg.matmul import matmul_shape, product_macs
 
 
 def _plus_bias(ctx: Context, shape: Shape, c: Tensor | None) -> Shape:
@@ -24,14 +24,14 @@ _GEMM = (
 )
 
 
-@onnx("Gemm", _GEMM, traits=Trait.PURE)
+@onnx("Gemm", _GEMM, traits=Trait.PURE, macs=product_macs)
 def onnx_gemm(
     ctx: Context, a: Tensor, b: Tensor, c: Tensor | None, transA: bool, transB: bool
 ) -> Tensor:
     return Tensor(gemm_shape(ctx, a, b, c, transA, transB), a.dtype)
 
 
-@onnx("Gemm", _GEMM, since=29, traits=Trait.PURE)
+@onnx("Gemm", _GEMM, since=29, traits=Trait.PURE, macs=product_macs)
 def onnx_gemm_of_any_rank(
     ctx: Context, a: Tensor, b: Tensor, c: Tensor | None, transA: bool, transB: bool
 ) -> Tensor:

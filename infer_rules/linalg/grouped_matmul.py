@@ -9,6 +9,7 @@ from infer_rules.linalg.matmul import matmul_shape
     "GroupedMatMul",
     "(Tensor input, Tensor weights, Tensor group_indices, Tensor bias = none, bool transB = false)",
     since=29,
+    macs=lambda input, result: result.numel * input.shape[-1],
 )
 def onnx_grouped_matmul(
     ctx: Context,

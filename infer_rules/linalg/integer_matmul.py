@@ -2,7 +2,7 @@
 
 from constraints import all_of, eq
 from infer_rules import Context, DType, Tensor, onnx
-from infer_rules.linalg.matmul import matmul_shape
+from infer_rules.linalg.matmul import matmul_shape, product_macs
 
 
 def _require_per_matrix(ctx: Context, parameter: Tensor | None, name: str) -> None:
@@ -26,6 +26,7 @@ def _require_per_column(ctx: Context, parameter: Tensor | None, b: Tensor, name:
     "MatMulInteger",
     "(Tensor a, Tensor b, Tensor a_zero_point = none, Tensor b_zero_point = none)",
     since=10,
+    macs=product_macs,
 )
 def onnx_matmul_integer(
     ctx: Context, a: Tensor, b: Tensor, a_zero_point: Tensor | None, b_zero_point: Tensor | None
@@ -41,6 +42,7 @@ def onnx_matmul_integer(
     "(Tensor a, Tensor a_scale, Tensor a_zero_point, Tensor b, Tensor b_scale,"
     " Tensor b_zero_point, Tensor y_scale, Tensor y_zero_point)",
     since=10,
+    macs=product_macs,
 )
 def onnx_qlinear_matmul(ctx: Context, a: Tensor, b: Tensor, **parameters: Tensor) -> Tensor:
     shape = matmul_shape(ctx, a.shape, b.shape)

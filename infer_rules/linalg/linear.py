@@ -2,10 +2,11 @@
 
 from math import prod
 
+from constraints import Dim
 from infer_rules import Context, Shape, ShapeError, Tensor, paddle, same_shape
 from infer_rules.core.fitting import require_stretches
 from infer_rules.core.operands import positive
-from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
+from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape, paddle_product_macs
 
 WEIGHT_PADDING = 4  # what `padding_weights` adds to both axes
 
@@ -17,7 +18,11 @@ def _cut(x: Tensor, count: int) -> tuple[Shape, Shape]:
     return x.shape[:count], x.shape[count:]
 
 
-@paddle("linear_v2", "(Tensor input, Tensor weight, Tensor bias, bool transpose_weight = false)")
+@paddle(
+    "linear_v2",
+    "(Tensor input, Tensor weight, Tensor bias, bool transpose_weight = false)",
+    macs=lambda input, result: result.numel * input.shape[-1],
+)
 def paddle_linear_v2(
     ctx: Context, input: Tensor, weight: Tensor, bias: Tensor, transpose_weight: bool
 ) -> Tensor:
@@ -26,14 +31,18 @@ def paddle_linear_v2(
     return Tensor(shape, input.dtype)
 
 
+def _fc_macs(input: Tensor, w: Tensor, padding_weights: bool) -> Dim:
+    return input.numel * (w.shape[1] - WEIGHT_PADDING * padding_weights)
+
+
 _FC = (
     "(Tensor input, Tensor w, Tensor bias = none, int in_num_col_dims = 1,"
     ' str activation_type = "", bool padding_weights = false)'
 )
 
 
-@paddle("fc", _FC)
-@paddle("gemm_epilogue", _FC)
+@paddle("fc", _FC, macs=_fc_macs)
+@paddle("gemm_epilogue", _FC, macs=_fc_macs)
 def paddle_fc(
     ctx: Context,
     input: Tensor,
@@ -52,7 +61,9 @@ def paddle_fc(
 
 
 @paddle(
-    "matmul_with_flatten", "(Tensor x, Tensor y, int x_num_col_dims = 1, int y_num_col_dims = 1)"
+    "matmul_with_flatten",
+    "(Tensor x, Tensor y, int x_num_col_dims = 1, int y_num_col_dims = 1)",
+    macs=lambda x, y, y_num_col_dims: x.numel * prod(y.shape[y_num_col_dims:]),
 )
 def paddle_matmul_with_flatten(
     ctx: Context, x: Tensor, y: Tensor, x_num_col_dims: int, y_num_col_dims: int
@@ -67,6 +78,7 @@ def paddle_matmul_with_flatten(
     "fused_gemm_epilogue",
     "(Tensor x, Tensor y, Tensor bias, bool trans_x = false, bool trans_y = false,"
     ' str activation = "none") -> Tensor(out), Tensor(reserve_space)',
+    macs=paddle_product_macs,
 )
 def paddle_fused_gemm_epilogue(
     ctx: Context, x: Tensor, y: Tensor, bias: Tensor, trans_x: bool, trans_y: bool
@@ -77,7 +89,12 @@ def paddle_fused_gemm_epilogue(
     return Tensor(shape, x.dtype), None  # the reserve is private to the op and its gradient
 
 
-@paddle("bilinear", "(Tensor x, Tensor y, Tensor weight, Tensor bias = none)")
+def _bilinear_macs(x: Tensor, y: Tensor, result: Tensor) -> Dim:
+    """Each result is x times a matrix, and then that vector times y."""
+    return result.numel * (x.shape[1] + 1) * y.shape[1]
+
+
+@paddle("bilinear", "(Tensor x, Tensor y, Tensor weight, Tensor bias = none)", macs=_bilinear_macs)
 def paddle_bilinear(
     ctx: Context, x: Tensor, y: Tensor, weight: Tensor, bias: Tensor | None
 ) -> Tensor:
@@ -90,7 +107,11 @@ def paddle_bilinear(
     return Tensor((batch, columns), x.dtype)
 
 
-@paddle("batch_fc", "(Tensor input, Tensor w, Tensor bias)")
+@paddle(
+    "batch_fc",
+    "(Tensor input, Tensor w, Tensor bias)",
+    macs=lambda input, result: result.numel * input.shape[-1],
+)
 def paddle_batch_fc(ctx: Context, input: Tensor, w: Tensor, bias: Tensor) -> Tensor:
     slots = ctx.require_equal(input.ranked(3)[0], w.ranked(3)[0], "each slot has its weights")
     rows, columns = matmul_shape(ctx, input.shape[1:], w.shape[1:])

@@ -29,9 +29,15 @@ def matmul_shape(
     return broadcast_shapes(ctx, batch_a, batch_b) + matrix
 
 
-def product_macs(a: Tensor, result: Tensor) -> Dim:
-    """Each element of the result sums over the last axis of the first factor."""
-    return result.numel * a.shape[-1]
+def product_macs(a: Tensor, result: Tensor, transA: bool = False) -> Dim:
+    """Each element of the result sums over a row of the first factor. This is in ONNX's names."""
+    return result.numel * (a.shape[-2:][0] if transA else a.shape[-1])
+
+
+def paddle_product_macs(
+    x: Tensor, result: Tensor, transpose_x: bool = False, trans_x: bool = False
+) -> Dim:
+    return product_macs(x, result, transpose_x or trans_x)
 
 
 def _paddle_batch_size(ctx: Context, a: Dim, b: Dim, empty: Cond) -> Dim:
@@ -64,10 +70,12 @@ def _paddle_batch(ctx: Context, a: Shape, b: Shape, empty: Cond) -> Shape:
     "matmul",
     "(Tensor x, Tensor y, bool transpose_x = false, bool transpose_y = false)",
     traits=Trait.PURE,
+    macs=paddle_product_macs,
 )
 @paddle(
     "legacy_matmul",
     "(Tensor x, Tensor y, bool transpose_x = false, bool transpose_y = false, float alpha = 1.0)",
+    macs=paddle_product_macs,
 )
 def paddle_matmul(
     ctx: Context, x: Tensor, y: Tensor, transpose_x: bool, transpose_y: bool

@@ -1,25 +1,25 @@
 """Paddle's products of a fixed rank, and its chain of them."""
 
-from constraints import any_of, eq, minimum
+from constraints import Dim, any_of, eq, minimum
 from infer_rules import Context, ShapeError, Tensor, axis_of, paddle, replaced, same_shape
 from infer_rules.core.fitting import require_stretches
-from infer_rules.linalg.matmul import matmul_shape
+from infer_rules.linalg.matmul import matmul_shape, paddle_product_macs
 
 FIRST_AXIS_OF_THREE = 9  # the axis of `cross` that stands for "the first of size 3"
 
 
-@paddle("bmm", "(Tensor x, Tensor y)")
+@paddle("bmm", "(Tensor x, Tensor y)", macs=paddle_product_macs)
 def paddle_bmm(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     batch = ctx.require_equal(x.ranked(3)[0], y.ranked(3)[0], "the factors have the same batch")
     return Tensor((batch, *matmul_shape(ctx, x.shape[1:], y.shape[1:])), x.dtype)
 
 
-@paddle("mv", "(Tensor x, Tensor vec)")
+@paddle("mv", "(Tensor x, Tensor vec)", macs=paddle_product_macs)
 def paddle_mv(ctx: Context, x: Tensor, vec: Tensor) -> Tensor:
     return Tensor(matmul_shape(ctx, x.ranked(2), vec.ranked(1)), x.dtype)
 
 
-@paddle("dot", "(Tensor x, Tensor y)")
+@paddle("dot", "(Tensor x, Tensor y)", macs=paddle_product_macs)
 def paddle_dot(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     pairs = list(zip(x.ranked(1, 2), y.ranked(x.rank), strict=True))
     for a, b in pairs:  # a size of 0 matches any other
@@ -27,14 +27,22 @@ def paddle_dot(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     return Tensor([minimum(a, b) for a, b in pairs[:-1]], x.dtype)
 
 
-@paddle("addmm", "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)")
+@paddle(
+    "addmm",
+    "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)",
+    macs=paddle_product_macs,
+)
 def paddle_addmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
     shape = matmul_shape(ctx, x.ranked(2), y.ranked(2))
     require_stretches(ctx, input.ranked(1, 2), shape, "the added term broadcasts to the product")
     return Tensor(shape, input.dtype)
 
 
-@paddle("baddbmm", "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)")
+@paddle(
+    "baddbmm",
+    "(Tensor input, Tensor x, Tensor y, float beta = 1.0, float alpha = 1.0)",
+    macs=paddle_product_macs,
+)
 def paddle_baddbmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
     shape = (x.ranked(3)[0], *matmul_shape(ctx, x.shape[1:], y.ranked(3)[1:]))
     for operand in input, x, y:
@@ -45,7 +53,12 @@ def paddle_baddbmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return Tensor(shape, input.dtype)
 
 
-@paddle("multi_dot", "(Tensor[] x)")
+def _chain_macs(x: tuple[Tensor, ...], result: Tensor) -> Dim | None:
+    """With more than two factors, the kernel chooses the order of the products."""
+    return paddle_product_macs(x[0], result) if len(x) == 2 else None
+
+
+@paddle("multi_dot", "(Tensor[] x)", macs=_chain_macs)
 def paddle_multi_dot(ctx: Context, x: tuple[Tensor, ...]) -> Tensor:
     if len(x) < 2:
         raise ShapeError("it requires that there are at least two factors")
@@ -55,14 +68,14 @@ def paddle_multi_dot(ctx: Context, x: tuple[Tensor, ...]) -> Tensor:
     return Tensor(matmul_shape(ctx, shape, x[-1].ranked(1, 2)), x[0].dtype)
 
 
-@paddle("kron", "(Tensor x, Tensor y)")
+@paddle("kron", "(Tensor x, Tensor y)", macs=0)
 def paddle_kron(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     gap = x.rank - y.rank
     pairs = zip((1,) * -gap + x.shape, (1,) * gap + y.shape, strict=True)
     return Tensor([a * b for a, b in pairs], x.dtype)
 
 
-@paddle("cross", "(Tensor x, Tensor y, int axis = 9)")
+@paddle("cross", "(Tensor x, Tensor y, int axis = 9)", macs=0)
 def paddle_cross(ctx: Context, x: Tensor, y: Tensor, axis: int) -> Tensor:
     shape = same_shape(ctx, x.shape, y.shape, "the factors have the same shape")
     sizes = shape if axis == FIRST_AXIS_OF_THREE else [shape[axis_of(axis, x.rank)]]

@@ -13,6 +13,8 @@ from infer_rules import (
 )
 from infer_rules.ml.rows import ML, rows_and_features
 
+MACS = 0
+
 _DEFAULTS = "int default_int64 = -1, str default_string = _Unused"
 
 

@@ -4,6 +4,8 @@ from infer_rules import Context, DType, ModelError, Tensor, onnx
 from infer_rules.indexing.positions import chosen, require_indices
 from infer_rules.ml.rows import ML
 
+MACS = 0
+
 
 @onnx("ArrayFeatureExtractor", "(Tensor x, Tensor y)", domain=ML)
 def onnx_array_feature_extractor(ctx: Context, x: Tensor, y: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ _ENOUGH = "each feature has a coefficient"
     "(Tensor x, float[] coefficients = {}, float[] intercepts = {}, int targets = 1,"
     " str post_transform = NONE)",
     domain=ML,
+    macs=lambda x, targets: x.numel * targets,
 )
 def onnx_linear_regressor(
     ctx: Context, x: Tensor, coefficients: tuple[float, ...], targets: int
@@ -27,6 +28,7 @@ def onnx_linear_regressor(
     " str[] classlabels_strings = {}, bool multi_class = false, str post_transform = NONE)"
     " -> Tensor(y), Tensor(z)",
     domain=ML,
+    macs=lambda x, intercepts: x.numel * len(intercepts) if intercepts else None,
 )
 def onnx_linear_classifier(
     ctx: Context,

@@ -7,6 +7,8 @@ from infer_rules import Context, DType, Tensor, onnx
 from infer_rules.core.operands import positive
 from infer_rules.ml.rows import ML, classified
 
+MACS = 0
+
 
 def _rows(ctx: Context, x: Tensor, tested: Iterable[int]) -> Dim:
     rows, features = x.ranked(2)

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from constraints import UndecidedError
+from constraints import Dim, UndecidedError
 from infer_rules import Context, DType, Shape, Tensor, Trait, axes_of, broadcast_shapes, paddle
 from infer_rules.core.operands import given, require_shape
 from infer_rules.layout.squeeze import unsqueezed
-from infer_rules.linalg.matmul import matmul_shape
+from infer_rules.linalg.matmul import matmul_shape, product_macs
 from infer_rules.onednn.fused_layout import (
     permuted,
     viewed,
@@ -18,7 +18,7 @@ from infer_rules.onednn.result_types import (
     convolution_type,
     product_type,
 )
-from infer_rules.window.conv import paddle_conv
+from infer_rules.window.conv import paddle_conv, paddle_conv_macs
 from infer_rules.window.sliding import Ints
 
 _ACTIVATION = 'str fuse_activation = "", float fuse_alpha = 0.0, float fuse_beta = 0.0'
@@ -32,8 +32,8 @@ _CONVOLUTION = (
 _WINDOW = "strides", "paddings", "padding_algorithm", "dilations", "groups", "data_format"
 
 
-@paddle("onednn_op.fused_conv2d", _CONVOLUTION, traits=Trait.WINDOW)
-@paddle("onednn_op.fused_conv3d", _CONVOLUTION, traits=Trait.WINDOW)
+@paddle("onednn_op.fused_conv2d", _CONVOLUTION, traits=Trait.WINDOW, macs=paddle_conv_macs)
+@paddle("onednn_op.fused_conv3d", _CONVOLUTION, traits=Trait.WINDOW, macs=paddle_conv_macs)
 def onednn_fused_conv(
     ctx: Context,
     input: Tensor,
@@ -61,12 +61,25 @@ def _factor(ctx: Context, x: Tensor, target: Ints, order: Ints) -> Shape:
     return permuted(viewed(ctx, x.shape, target), order) if target and order else x.shape
 
 
+def _matmul_macs(
+    ctx: Context,
+    x: Tensor,
+    result: Tensor,
+    trans_x: bool,
+    fused_reshape_x: Ints,
+    fused_transpose_x: Ints,
+) -> Dim:
+    left = Tensor(_factor(ctx, x, fused_reshape_x, fused_transpose_x), x.dtype)
+    return product_macs(left, result, trans_x)
+
+
 @paddle(
     "onednn_op.fused_matmul",
     "(Tensor x, Tensor y, Tensor residual_data = none, bool trans_x = false, bool trans_y = false,"
     " int[] fused_reshape_x = {}, int[] fused_transpose_x = {}, int[] fused_reshape_y = {},"
     " int[] fused_transpose_y = {}, int[] fused_reshape_out = {}, int[] fused_transpose_out = {},"
     f" {_ACTIVATION}, {PRECISION})",
+    macs=_matmul_macs,
 )
 def onednn_fused_matmul(
     ctx: Context,
@@ -110,12 +123,13 @@ _ELEMENTWISE = (
     " float scale_out = 1.0)"
 )
 for _name in "add", "sub", "mul", "div":
-    paddle(f"onednn_op.fused_elementwise_{_name}", _ELEMENTWISE)(fused_elementwise)
+    paddle(f"onednn_op.fused_elementwise_{_name}", _ELEMENTWISE, macs=0)(fused_elementwise)
 
 
 @paddle(
     "onednn_op.fused_softplus",
     f"(Tensor x, double beta = 1.0, double threshold = 20.0, {_ACTIVATION})",
+    macs=0,
 )
 def onednn_fused_softplus(ctx: Context, x: Tensor) -> Tensor:
     return x.like()
@@ -134,6 +148,7 @@ _OUTPUT_TYPES = {
     "(Tensor x, int[] axis = {}, int[] fused_squeeze2_axes = {}, int[] fused_unsqueeze2_axes = {},"
     " int[] fused_reshape2_shape = {}, float scale = 1.0, float shift = 0.0,"
     ' str output_data_type = "")',
+    macs=0,
 )
 def onednn_fused_transpose(
     ctx: Context,

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from infer_rules import Context
+from infer_rules.core.costs import declared_macs
 from infer_rules.core.registry import Rule, builtin_rule, defer, registering
 from infer_rules.onednn import amendments
 from infer_rules.onednn.result_types import PRECISION
@@ -49,6 +50,7 @@ def _register(name: str, adds: str, amend: _Step, guard: _Step) -> None:
         random=namesake.random,
         takes_unknown=namesake.takes_unknown,
         traits=namesake.traits,
+        macs=declared_macs(namesake),
         reads=shared + amended + guarded,
     )(follow)
 

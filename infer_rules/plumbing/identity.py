@@ -34,10 +34,14 @@ _EFFECTS = {
     "sync_calc_stream": "",
     "sync_comm_stream": "int ring_id = 0",
 }
-_TRAITS = {"assign": Trait.PURE, "share_data": Trait.WRITES_OPERAND, "fetch": Trait.OUTPUT}
+_TRAITS = {
+    "assign": Trait.PURE,
+    "share_data": Trait.WRITES_OPERAND | Trait.VIEW,
+    "fetch": Trait.OUTPUT | Trait.VIEW,
+}
 
 
-@onnx("Identity", "(Value x) -> Value", takes_unknown=True, traits=Trait.PURE)
+@onnx("Identity", "(Value x) -> Value", takes_unknown=True, traits=Trait.PURE | Trait.VIEW)
 def copy(ctx: Context, x: ShapeOrData) -> ShapeOrData:
     ctx.preserves_contents()
     return x

@@ -13,7 +13,9 @@ def _items(packed: ShapeOrData) -> tuple[ShapeOrData, ...]:
     return packed.items
 
 
-@paddle("builtin.combine", "(Value[] inputs = none)", takes_unknown=True, traits=Trait.PURE)
+@paddle(
+    "builtin.combine", "(Value[] inputs = none)", takes_unknown=True, traits=Trait.PURE | Trait.VIEW
+)
 def combine(ctx: Context, inputs: tuple[ShapeOrData | None, ...]) -> TensorList:
     if TensorList in map(type, inputs):
         raise ModelError("a list cannot hold another list")
@@ -21,7 +23,12 @@ def combine(ctx: Context, inputs: tuple[ShapeOrData | None, ...]) -> TensorList:
     return TensorList([item or NULL for item in inputs])
 
 
-@paddle("builtin.split", "(Value packed) -> Tensor[](out)", takes_unknown=True, traits=Trait.PURE)
+@paddle(
+    "builtin.split",
+    "(Value packed) -> Tensor[](out)",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.VIEW,
+)
 def split(ctx: Context, packed: ShapeOrData) -> list[ShapeOrData]:
     if isinstance(packed, Unknown):
         return [packed] * ctx.result_count
@@ -32,7 +39,10 @@ def split(ctx: Context, packed: ShapeOrData) -> list[ShapeOrData]:
 
 
 @paddle(
-    "builtin.slice", "(Value packed, int index) -> Value", takes_unknown=True, traits=Trait.PURE
+    "builtin.slice",
+    "(Value packed, int index) -> Value",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.VIEW,
 )
 def pick(ctx: Context, packed: ShapeOrData, index: int) -> ShapeOrData:
     if isinstance(packed, Unknown):

@@ -4,6 +4,8 @@ from infer_rules import Context, DType, Shape, Tensor
 from infer_rules.core.operands import require_shape
 from infer_rules.dialects import microsoft
 
+MACS = 0
+
 _FORMAT = "int bfp_type, int block_dim = -1"
 
 

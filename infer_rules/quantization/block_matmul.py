@@ -4,6 +4,7 @@ from constraints import Dim, all_of, any_of, ceildiv, eq
 from infer_rules import Context, DType, Shape, ShapeError, Tensor
 from infer_rules.core.operands import among, has_shape, positive, require_features
 from infer_rules.dialects import microsoft
+from infer_rules.linalg.matmul import product_macs
 from infer_rules.quantization.formats import block_length
 
 
@@ -19,6 +20,7 @@ def projected(ctx: Context, a: Tensor, inputs: Dim, outputs: Dim) -> Tensor:
     "(Tensor a, Tensor b, Tensor scales, Tensor zero_points = none, Tensor g_idx = none,"
     " Tensor bias = none, int K, int N, int block_size, int bits = 4, int accuracy_level = 0,"
     " int weight_prepacked = 0)",
+    macs=product_macs,
 )
 def microsoft_matmul_n_bits(
     ctx: Context,
@@ -55,6 +57,7 @@ def microsoft_matmul_n_bits(
     "MatMulBnb4",
     "(Tensor a, Tensor b, Tensor absmax, int K, int N, int block_size, int quant_type,"
     " bool transB = true, bool training_mode = false)",
+    macs=product_macs,
 )
 def microsoft_matmul_bnb4(
     ctx: Context,
@@ -78,6 +81,7 @@ def microsoft_matmul_bnb4(
     "MatMulPacked",
     "(Tensor a, Tensor b, Tensor global_scale = none, int K, int N, int packed_type,"
     " str activation_type = none)",
+    macs=product_macs,
 )
 def microsoft_matmul_packed(ctx: Context, a: Tensor, K: int, N: int) -> Tensor:
     return projected(ctx, a, K, N)
@@ -87,11 +91,13 @@ def microsoft_matmul_packed(ctx: Context, a: Tensor, K: int, N: int) -> Tensor:
     "MatMulBlockQuantizedFp4Weight",
     "(Tensor a, Tensor b, Tensor weight_scale, Tensor weight_scale_2, Tensor input_scale = none,"
     " Tensor bias = none, int block_size = 16)",
+    macs=product_macs,
 )
 @microsoft(
     "MatMulBlockQuantizedFp8Weight",
     "(Tensor a, Tensor b, Tensor weight_scale, Tensor input_scale = none, Tensor bias = none,"
     " int block_size = 128)",
+    macs=product_macs,
 )
 def microsoft_matmul_small_floats(
     ctx: Context, a: Tensor, b: Tensor, bias: Tensor | None
@@ -112,6 +118,7 @@ def _packed(*names: str) -> str:
     "MatMulNBitsMlp",
     f"(Tensor a, Tensor skip = none, Tensor norm_scale = none, {_packed('gate', 'up')},"
     f" {_PACKING}, int N, str activation) -> Tensor(y), Tensor(input_skip_bias_sum)",
+    macs=lambda a, N: 2 * a.numel * N,
 )
 def microsoft_matmul_n_bits_mlp(ctx: Context, a: Tensor, K: int, N: int) -> tuple[Tensor, Tensor]:
     return projected(ctx, a, K, N), a.like()
@@ -121,6 +128,7 @@ def microsoft_matmul_n_bits_mlp(ctx: Context, a: Tensor, K: int, N: int) -> tupl
     "MatMulNBitsQkv",
     f"(Tensor a, Tensor skip = none, Tensor norm_scale, {_packed('q', 'k', 'v')}, {_PACKING},"
     " int Nq, int Nkv) -> Tensor(q), Tensor(k), Tensor(v), Tensor(input_skip_bias_sum)",
+    macs=lambda a, Nq, Nkv: a.numel * (Nq + 2 * Nkv),
 )
 def microsoft_matmul_n_bits_qkv(
     ctx: Context, a: Tensor, K: int, Nq: int, Nkv: int
@@ -141,7 +149,11 @@ def microsoft_matmul_n_bits_qlora(
     return microsoft_matmul_n_bits(ctx, a, b, scales, None, None, K, N, block_size, bits, 0)
 
 
-@microsoft("MatMulFpQ4", "(Tensor a, Tensor b, IntArray b_shape, int blk_quant_type = 1)")
+@microsoft(
+    "MatMulFpQ4",
+    "(Tensor a, Tensor b, IntArray b_shape, int blk_quant_type = 1)",
+    macs=product_macs,
+)
 def microsoft_matmul_fp_q4(ctx: Context, a: Tensor, b: Tensor, b_shape: Shape) -> Tensor:
     b.ranked(1)
     if len(b_shape) != 2:

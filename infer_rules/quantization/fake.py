@@ -3,6 +3,8 @@
 from infer_rules import Context, DType, ModelError, Tensor, axis_of, paddle
 from infer_rules.core.operands import among
 
+MACS = 0
+
 _ROUNDING = "int bit_length = 8, int round_type = 1"
 _SCALED = "Tensor(out), Tensor(out_scale)"
 _AVERAGED = f"{_SCALED}, Tensor(out_state), Tensor(out_accum)"

@@ -7,6 +7,8 @@ from infer_rules.core.operands import among, positive
 from infer_rules.dialects import microsoft
 from infer_rules.quantization.formats import block_length, packed_bytes
 
+MACS = 0
+
 
 @microsoft(
     "GatherBlockQuantized",

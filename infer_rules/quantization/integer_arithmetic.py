@@ -4,6 +4,8 @@ from infer_rules import Context, DType, Tensor, axes_of, broadcast_shapes, reduc
 from infer_rules.core.operands import require_single
 from infer_rules.dialects import microsoft
 
+MACS = 0
+
 
 @microsoft(
     "MulInteger", "(Tensor a, Tensor a_zero_point = none, Tensor b, Tensor b_zero_point = none)"

@@ -6,10 +6,10 @@ from infer_rules.core.fitting import is_empty, require_same
 from infer_rules.core.operands import has_shape, require_any_shape, require_shape, require_single
 from infer_rules.dialects import microsoft
 from infer_rules.linalg.gemm import gemm_shape
-from infer_rules.linalg.matmul import matmul_shape
+from infer_rules.linalg.matmul import matmul_shape, product_macs
 
 
-@microsoft("MatMulInteger16", "(Tensor a, Tensor b)")
+@microsoft("MatMulInteger16", "(Tensor a, Tensor b)", macs=product_macs)
 def microsoft_matmul_integer_16(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
     dtype = DType.UINT32 if a.dtype is b.dtype is DType.UINT16 else DType.INT32
     return Tensor(matmul_shape(ctx, a.shape, b.shape), dtype)
@@ -30,11 +30,14 @@ def _require_zero_points(ctx: Context, points: Tensor, b: Tensor, product: Shape
 @microsoft(
     "DynamicQuantizeMatMul",
     "(Tensor a, Tensor b, Tensor b_scale, Tensor b_zero_point = none, Tensor bias = none)",
+    macs=product_macs,
+    scratch=lambda a: a.numel,
 )
 @microsoft(
     "MatMulIntegerToFloat",
     "(Tensor a, Tensor b, Tensor a_scale, Tensor b_scale, Tensor a_zero_point = none,"
     " Tensor b_zero_point = none, Tensor bias = none)",
+    macs=product_macs,
 )
 def microsoft_matmul_to_float(
     ctx: Context,
@@ -62,6 +65,7 @@ def microsoft_matmul_to_float(
     "(Tensor a, Tensor a_scale, Tensor a_zero_point, Tensor b, Tensor b_scale, Tensor b_zero_point,"
     " Tensor c = none, Tensor y_scale = none, Tensor y_zero_point = none, float alpha = 1,"
     " bool transA = false, bool transB = false)",
+    macs=product_macs,
 )
 def microsoft_q_gemm(
     ctx: Context,

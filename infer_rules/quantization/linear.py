@@ -5,6 +5,8 @@ from infer_rules import Context, DType, ModelError, Tensor, axis_of, onnx, repla
 from infer_rules.core.operands import has_shape, require_shape, require_single
 from infer_rules.dialects import microsoft
 
+MACS = 0
+
 
 def _is_single(x: Tensor) -> Cond:
     return not x.shape or has_shape(x, (1,))

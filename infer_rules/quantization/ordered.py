@@ -8,14 +8,17 @@ from infer_rules.attention.heads import head_size
 from infer_rules.attention.sparse import microsoft_longformer_attention
 from infer_rules.core.operands import positive, require_features, require_shape
 from infer_rules.dialects import microsoft
+from infer_rules.linalg.matmul import product_macs
 
 
 def _operands(names: str) -> str:
     return ", ".join(f"Tensor {name}" for name in names.split())
 
 
-@microsoft("QuantizeWithOrder", "(Tensor x, Tensor scale, int order_input, int order_output)")
-@microsoft("QOrderedGelu", "(Tensor x, Tensor scale_x, Tensor scale_y)")
+@microsoft(
+    "QuantizeWithOrder", "(Tensor x, Tensor scale, int order_input, int order_output)", macs=0
+)
+@microsoft("QOrderedGelu", "(Tensor x, Tensor scale_x, Tensor scale_y)", macs=0)
 def microsoft_ordered_bytes(ctx: Context, x: Tensor) -> Tensor:
     return x.like(DType.INT8)
 
@@ -23,6 +26,7 @@ def microsoft_ordered_bytes(ctx: Context, x: Tensor) -> Tensor:
 @microsoft(
     "DequantizeWithOrder",
     "(Tensor x, Tensor scale, int order_input, int order_output, DataType to)",
+    macs=0,
 )
 def microsoft_dequantize_with_order(ctx: Context, x: Tensor, to: DType | None) -> Tensor:
     return x.like(to or DType.FLOAT32)
@@ -31,6 +35,7 @@ def microsoft_dequantize_with_order(ctx: Context, x: Tensor, to: DType | None) -
 @microsoft(
     "QOrderedLayerNormalization",
     "(Tensor x, Tensor scale_x, Tensor scale, Tensor b = none, Tensor scale_y, int axis = -1)",
+    macs=0,
 )
 def microsoft_ordered_layer_normalization(ctx: Context, x: Tensor, axis: int) -> Tensor:
     axis_of(axis, x.rank)
@@ -41,6 +46,7 @@ def microsoft_ordered_layer_normalization(ctx: Context, x: Tensor, axis: int) ->
     "QOrderedMatMul",
     f"({_operands('a scale_a b scale_b scale_y')}, Tensor bias = none, Tensor c = none,"
     " Tensor scale_c = none, int order_A, int order_B, int order_Y)",
+    macs=product_macs,
 )
 def microsoft_ordered_matmul(
     ctx: Context, a: Tensor, b: Tensor, bias: Tensor | None, c: Tensor | None

@@ -6,6 +6,8 @@ from constraints import Dim, ceildiv
 from infer_rules import Context, DType, ModelError, Tensor, axis_of, onnx, replaced
 from infer_rules.quantization.formats import packed_bytes
 
+MACS = 0
+
 _MAX_GROUP = 63  # a group's code fits an int64 even at radix 2
 _CODES = "int axis = -1, int bits = none, int radix = none, int group_size = none"
 

@@ -5,6 +5,8 @@ from infer_rules.core.operands import require_single
 from infer_rules.dialects import microsoft
 from infer_rules.layout.concat import onnx_concat
 
+MACS = 0
+
 
 def _settings(name: str) -> str:
     return f"Tensor {name}_scale, Tensor {name}_zero_point = none"

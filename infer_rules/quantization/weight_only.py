@@ -3,6 +3,7 @@
 from constraints import UndecidedError, ceildiv, divisible
 from infer_rules import Context, DType, Tensor, paddle
 from infer_rules.core.operands import among, require_features
+from infer_rules.linalg.matmul import paddle_product_macs
 from infer_rules.quantization.block_matmul import projected
 
 _WEIGHTS_IN_A_BYTE = {"weight_only_int8": 1, "llm.int8": 1, "weight_only_int4": 2}
@@ -18,6 +19,7 @@ def _weights_in_a_byte(algo: str) -> int:
     "weight_quantize",
     "(Tensor x, str algo = weight_only_int8, int arch = 80, int group_size = -1)"
     " -> Tensor(out), Tensor(scale)",
+    macs=0,
 )
 def paddle_weight_quantize(
     ctx: Context, x: Tensor, algo: str, group_size: int
@@ -33,6 +35,7 @@ def paddle_weight_quantize(
 @paddle(
     "weight_dequantize",
     "(Tensor x, Tensor scale, str algo = weight_only_int8, int group_size = -1)",
+    macs=0,
 )
 def paddle_weight_dequantize(ctx: Context, x: Tensor, scale: Tensor, algo: str) -> Tensor:
     stored, inputs = x.ranked(2)
@@ -44,8 +47,12 @@ def paddle_weight_dequantize(ctx: Context, x: Tensor, scale: Tensor, algo: str) 
 _LAYER = "Tensor x, Tensor weight, Tensor bias = none, Tensor weight_scale"
 
 
-@paddle("weight_only_linear", f"({_LAYER}, str weight_dtype, int arch = 80, int group_size = -1)")
-@paddle("llm_int8_linear", f"({_LAYER}, float threshold = 6)")
+@paddle(
+    "weight_only_linear",
+    f"({_LAYER}, str weight_dtype, int arch = 80, int group_size = -1)",
+    macs=paddle_product_macs,
+)
+@paddle("llm_int8_linear", f"({_LAYER}, float threshold = 6)", macs=paddle_product_macs)
 def paddle_weight_only_linear(
     ctx: Context, x: Tensor, weight: Tensor, bias: Tensor | None, weight_dtype: str = "int8"
 ) -> Tensor:
@@ -55,7 +62,7 @@ def paddle_weight_only_linear(
     return projected(ctx, x, inputs, outputs)
 
 
-@paddle("apply_per_channel_scale", "(Tensor x, Tensor scales)")
+@paddle("apply_per_channel_scale", "(Tensor x, Tensor scales)", macs=0)
 def paddle_apply_per_channel_scale(ctx: Context, x: Tensor, scales: Tensor) -> Tensor:
     require_features(ctx, x.ranked(2)[1], scales=scales)
     return x.like()

@@ -71,7 +71,22 @@ def _cell(ctx: Context, given: dict[str, Any], gates: int) -> tuple[Tensor, ...]
     return _results(_sizes(ctx, given, gates, given["w"].ranked(3), given["r"].ranked(3)), given)
 
 
-@onnx("RNN", f"({_OPERANDS}, {_ATTRIBUTES}, bool layout = false) -> {_TWO_RESULTS}")
+def _macs(x: Tensor, w: Tensor, r: Tensor) -> Dim:
+    """Each step of each sequence meets every weight once. A short sequence counts as a whole."""
+    return x.shape[0] * x.shape[1] * (w.numel + r.numel)
+
+
+def _gates(x: Tensor, r: Tensor) -> Dim:
+    """The input's part of the gates is computed for all steps at once."""
+    return Tensor((*x.shape[:2], *r.shape[:2]), x.dtype).nbytes
+
+
+@onnx(
+    "RNN",
+    f"({_OPERANDS}, {_ATTRIBUTES}, bool layout = false) -> {_TWO_RESULTS}",
+    macs=_macs,
+    scratch=_gates,
+)
 def onnx_rnn(ctx: Context, **given: Any) -> tuple[Tensor, ...]:
     return _cell(ctx, given, gates=1)[:2]
 
@@ -80,6 +95,8 @@ def onnx_rnn(ctx: Context, **given: Any) -> tuple[Tensor, ...]:
     "GRU",
     f"({_OPERANDS}, {_ATTRIBUTES}, bool layout = false, bool linear_before_reset = false)"
     f" -> {_TWO_RESULTS}",
+    macs=_macs,
+    scratch=_gates,
 )
 def onnx_gru(ctx: Context, **given: Any) -> tuple[Tensor, ...]:
     return _cell(ctx, given, gates=3)[:2]
@@ -89,6 +106,8 @@ def onnx_gru(ctx: Context, **given: Any) -> tuple[Tensor, ...]:
     "LSTM",
     f"({_LSTM_OPERANDS}, {_ATTRIBUTES}, bool layout = false, bool input_forget = false)"
     f" -> {_THREE_RESULTS}",
+    macs=_macs,
+    scratch=_gates,
 )
 def onnx_lstm(ctx: Context, **given: Any) -> tuple[Tensor, ...]:
     return _cell(ctx, given, gates=4)
@@ -104,6 +123,8 @@ def _transposed(weights: Tensor) -> Shape:
     f"({_LSTM_OPERANDS}, Tensor w_scale, Tensor w_zero_point, Tensor r_scale, Tensor r_zero_point,"
     f" {_ATTRIBUTES}, bool input_forget = false) -> {_THREE_RESULTS}",
     domain="com.microsoft",
+    macs=_macs,
+    scratch=lambda x, r: _gates(x, Tensor(_transposed(r), r.dtype)),
 )
 def onnx_dynamic_quantize_lstm(ctx: Context, **given: Any) -> tuple[Tensor, ...]:
     sizes = _sizes(ctx, given, 4, _transposed(given["w"]), _transposed(given["r"]))

@@ -11,6 +11,10 @@ def _hidden_size(ctx: Context, input: Tensor, weight: Tensor, gates: int) -> Dim
     return hidden
 
 
+def _macs(input: Tensor, weight: Tensor) -> Dim:
+    return input.shape[0] * weight.numel
+
+
 def _require_bias(ctx: Context, bias: Tensor | None, width: Dim) -> None:
     if bias is not None:
         same_shape(ctx, bias.shape, (1, width), "the bias is one row that covers the gates")
@@ -23,6 +27,7 @@ def _require_bias(ctx: Context, bias: Tensor | None, width: Dim) -> None:
     ' str gate_activation = "sigmoid", str cell_activation = "tanh",'
     ' str candidate_activation = "tanh")'
     " -> Tensor(hidden), Tensor(cell), Tensor(batch_gate), Tensor(batch_cell_pre_act)",
+    macs=_macs,
 )
 def paddle_lstm(
     ctx: Context,
@@ -49,6 +54,7 @@ def paddle_lstm(
     ' str gate_activation = "sigmoid", bool is_reverse = false, bool origin_mode = false,'
     " bool is_test = false)"
     " -> Tensor(batch_gate), Tensor(batch_reset_hidden_prev), Tensor(batch_hidden), Tensor(hidden)",
+    macs=_macs,
 )
 def paddle_gru(
     ctx: Context,
@@ -72,6 +78,7 @@ def paddle_gru(
     "(Tensor input, Tensor hidden_prev, Tensor weight, Tensor bias = none, int activation = 2,"
     " int gate_activation = 1, bool origin_mode = false)"
     " -> Tensor(gate), Tensor(reset_hidden_prev), Tensor(hidden)",
+    macs=_macs,
 )
 def paddle_gru_unit(
     ctx: Context, input: Tensor, hidden_prev: Tensor, weight: Tensor, bias: Tensor | None

@@ -34,6 +34,13 @@ def _require_weights(
         ctx.require_equal(hidden, matrix.ranked(2)[1], "a layer's state is as wide as its weights")
 
 
+def _macs(x: Tensor, weight_list: tuple[Tensor, ...] | None) -> Dim | None:
+    """Each step of each sequence meets every matrix once. The vectors are biases."""
+    if not weight_list:
+        return None
+    return x.shape[0] * x.shape[1] * sum(w.numel for w in weight_list if w.rank == 2)
+
+
 @paddle(
     "rnn",
     "(Tensor x, Tensor[] pre_state, Tensor[] weight_list, Tensor sequence_length = none,"
@@ -42,6 +49,7 @@ def _require_weights(
     " int seed = 0, bool is_test = false)"
     " -> Tensor(out), Tensor(dropout_state_out), Tensor[](state), Tensor(reserve)",
     random=True,
+    macs=_macs,
 )
 def paddle_rnn(
     ctx: Context,
@@ -85,6 +93,7 @@ def paddle_rnn(
     " int hidden_size = 100, int num_layers = 1, bool is_test = false, int seed = 0)"
     " -> Tensor(out), Tensor(last_h), Tensor(last_c), Tensor(reserve), Tensor(state_out)",
     random=True,
+    macs=_macs,
 )
 def paddle_cudnn_lstm(
     ctx: Context,

@@ -4,6 +4,8 @@ from constraints import maximum
 from infer_rules import Context, DType, Tensor, paddle, same_shape
 from infer_rules.indexing.positions import greatest
 
+MACS = 0
+
 _CRF_BORDER_ROWS = 2  # the transitions from the start and to the end
 
 

@@ -3,6 +3,8 @@
 from infer_rules import Context, DType, Tensor, paddle, same_shape
 from infer_rules.sequence.ragged import sequence_count
 
+MACS = 0
+
 
 @paddle(
     "edit_distance",

@@ -23,6 +23,7 @@ from constraints import Cond, Dim, DimExpr, UndecidedError, eq
 from infer_rules import Context, ModelError, ShapeError, Tensor, Unknown, paddle
 from infer_rules.core.registry import Rule, builtin_rule, defer
 from infer_rules.core.signature import OpInfo, Role
+from infer_rules.training.products import gradient_macs
 
 AXIS = "int axis = -1"  # the gradients of binary ops have this attribute of an older Paddle
 MATCHES = "the incoming gradient has the shape of the value that it is for"
@@ -63,13 +64,15 @@ def register(module: str, rows: Mapping[str, Row]) -> None:
 
 
 def _register(module: str, name: str, row: Row) -> None:
-    law = Law(row, builtin_rule(f"paddle.{forward_of(name)}"))
+    forward = builtin_rule(f"paddle.{forward_of(name)}")
+    law = Law(row, forward)
 
     def follow(ctx: Context, **given: Any) -> tuple[Any, ...]:
         return law.apply(ctx, given)
 
+    macs = gradient_macs(name, forward, row.gives.split()) if forward else None
     follow.__module__ = module  # the index of rules must lead to the table
-    paddle(name, law.signature(), takes_unknown=True)(follow)
+    paddle(name, law.signature(), takes_unknown=True, macs=macs)(follow)
 
 
 def forward_of(name: str) -> str:

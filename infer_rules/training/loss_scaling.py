@@ -2,6 +2,8 @@
 
 from infer_rules import Context, DType, Tensor, paddle
 
+MACS = 0
+
 
 @paddle(
     "check_finite_and_unscale",

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from infer_rules import Context, DType, Tensor, Unknown, paddle
+from constraints import Dim
+from infer_rules import Context, DType, ShapeOrData, Tensor, Unknown, paddle
 from infer_rules.training.law import MATCHES, expect_equal, expect_like
 
 _RESHAPE = "(Tensor x, Tensor out_grad) -> Tensor(x_grad) inplace: (out_grad -> x_grad)"
 _EMBEDDING = "(Tensor x, Tensor weight, Tensor out_grad, int64_t padding_idx = -1)"
 
 
-@paddle("reshape_grad", _RESHAPE, takes_unknown=True)
-@paddle("flatten_grad", _RESHAPE, takes_unknown=True)
-@paddle("legacy_reshape_grad", _RESHAPE, takes_unknown=True)
+@paddle("reshape_grad", _RESHAPE, takes_unknown=True, macs=0)
+@paddle("flatten_grad", _RESHAPE, takes_unknown=True, macs=0)
+@paddle("legacy_reshape_grad", _RESHAPE, takes_unknown=True, macs=0)
 def reshape_grad(ctx: Context, x: Tensor | Unknown, out_grad: Tensor | Unknown) -> Tensor | Unknown:
     """The op lacks the target shape, so it tells only how many elements come in."""
     if isinstance(x, Tensor) and isinstance(out_grad, Tensor):
@@ -33,18 +34,23 @@ def bilinear_grad(
     return x.like(), y.like(), weight.like(), Tensor((1, features), out_grad.dtype)
 
 
+def _gemm_macs(x: Tensor, out_grad: Tensor, results: tuple[ShapeOrData, ...]) -> Dim:
+    return x.numel * out_grad.shape[-1] * sum(isinstance(each, Tensor) for each in results[:2])
+
+
 @paddle(
     "fused_gemm_epilogue_grad",
     "(Tensor x, Tensor y, Tensor reserve_space = none, Tensor out_grad, bool trans_x = false,"
     " bool trans_y = false, str activation_grad = none)"
     " -> Tensor(x_grad), Tensor(y_grad), Tensor(bias_grad)",
+    macs=_gemm_macs,
 )
 def gemm_epilogue_grad(ctx: Context, x: Tensor, y: Tensor, trans_y: bool) -> tuple[Tensor, ...]:
     return x.like(), y.like(), Tensor([y.ranked(2)[0 if trans_y else 1]], y.dtype)
 
 
-@paddle("embedding_sparse_grad", f"{_EMBEDDING} -> Tensor(weight_grad)")
-@paddle("sparse_weight_embedding_sparse_grad", f"{_EMBEDDING} -> Tensor(weight_grad)")
+@paddle("embedding_sparse_grad", f"{_EMBEDDING} -> Tensor(weight_grad)", macs=0)
+@paddle("sparse_weight_embedding_sparse_grad", f"{_EMBEDDING} -> Tensor(weight_grad)", macs=0)
 def sparse_embedding_grad(ctx: Context, x: Tensor, weight: Tensor, out_grad: Tensor) -> Tensor:
     """The result is selected rows, with one row for each id."""
     width = weight.ranked(2)[1]
@@ -56,6 +62,7 @@ def sparse_embedding_grad(ctx: Context, x: Tensor, weight: Tensor, out_grad: Ten
     "embedding_grad_add_to",
     "(Tensor token_indices, Tensor main_grad_, Tensor out_grad) -> Tensor(main_grad_out)"
     " inplace: (main_grad_ -> main_grad_out)",
+    macs=0,
 )
 def embedding_grad_add_to(ctx: Context, main_grad_: Tensor) -> Tensor:
     return main_grad_.like()
@@ -65,6 +72,7 @@ def embedding_grad_add_to(ctx: Context, main_grad_: Tensor) -> Tensor:
     "fused_linear_param_grad_add",
     "(Tensor x, Tensor dout, Tensor dweight = none, Tensor dbias = none,"
     " bool multi_precision = true, bool has_bias = true) -> Tensor(dweight_out), Tensor(dbias_out)",
+    macs=lambda x, dout: x.numel * dout.shape[-1],
 )
 def linear_param_grad_add(
     ctx: Context, x: Tensor, dout: Tensor, multi_precision: bool, has_bias: bool

@@ -12,6 +12,8 @@ from infer_rules import Context, DType, Shape, Tensor, paddle, same_shape
 from infer_rules.core.fitting import are_same
 from infer_rules.training.law import like
 
+MACS = 0
+
 _PRECISION = "bool multi_precision = false"
 _ADAM = "Scalar beta1 = 0.9, Scalar beta2 = 0.999, Scalar epsilon = 1e-8"
 _BETAS = "float beta1 = 0.9, float beta2 = 0.999, float epsilon = 1e-8"

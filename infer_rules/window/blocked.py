@@ -16,7 +16,7 @@ def _require_blocks(ctx: Context, channels: Dim) -> None:
     ctx.require(divisible(channels, min(_BLOCKS)), "the channels come in whole blocks")
 
 
-@onnx("ReorderInput", "(Tensor x, bool channels_last = false)", domain=_DOMAIN)
+@onnx("ReorderInput", "(Tensor x, bool channels_last = false)", domain=_DOMAIN, macs=0)
 def reorder_input(ctx: Context, x: Tensor, channels_last: bool) -> Tensor:
     batch, channels, sizes = parts(x.ranked_at_least(3), channels_last)
     ctx.require(divisible(channels, 4), "the channels come in fours")
@@ -25,7 +25,12 @@ def reorder_input(ctx: Context, x: Tensor, channels_last: bool) -> Tensor:
     return Tensor((batch, padded, *sizes), x.dtype)
 
 
-@onnx("ReorderOutput", "(Tensor x, int channels = 0, bool channels_last = false)", domain=_DOMAIN)
+@onnx(
+    "ReorderOutput",
+    "(Tensor x, int channels = 0, bool channels_last = false)",
+    domain=_DOMAIN,
+    macs=0,
+)
 def reorder_output(ctx: Context, x: Tensor, channels: int, channels_last: bool) -> Tensor:
     batch, padded, sizes = parts(x.ranked_at_least(3))
     _require_blocks(ctx, padded)
@@ -38,6 +43,7 @@ def reorder_output(ctx: Context, x: Tensor, channels: int, channels_last: bool) 
     '(Tensor x, int[] scales, str mode = "nearest",'
     ' str coordinate_transformation_mode = "asymmetric")',
     domain=_DOMAIN,
+    macs=0,
 )
 def upsample(ctx: Context, x: Tensor, scales: Ints) -> Tensor:
     _require_blocks(ctx, x.ranked(4)[1])
@@ -47,7 +53,7 @@ def upsample(ctx: Context, x: Tensor, scales: Ints) -> Tensor:
     return Tensor([size * scale for size, scale in axes], x.dtype)
 
 
-@onnx("Conv", conv.FUSED_SIGNATURE, domain=_DOMAIN)
+@onnx("Conv", conv.FUSED_SIGNATURE, domain=_DOMAIN, macs=conv.conv_macs)
 def blocked_conv(ctx: Context, **arguments: Any) -> Tensor:
     result = conv.fused_conv(ctx, **arguments)
     filters, depth = arguments["w"].shape[:2]
@@ -60,15 +66,18 @@ def blocked_conv(ctx: Context, **arguments: Any) -> Tensor:
     "AveragePool",
     f"(Tensor x, {pool.ONNX_ATTRIBUTES}, bool count_include_pad = false)",
     domain=_DOMAIN,
+    macs=0,
 )
-@onnx("MaxPool", f"(Tensor x, {pool.ONNX_ATTRIBUTES}, int storage_order = 0)", domain=_DOMAIN)
+@onnx(
+    "MaxPool", f"(Tensor x, {pool.ONNX_ATTRIBUTES}, int storage_order = 0)", domain=_DOMAIN, macs=0
+)
 def blocked_pool(ctx: Context, x: Tensor, **arguments: Any) -> Tensor:
     _require_blocks(ctx, x.ranked(4)[1])
     return pool.onnx_pool(ctx, x, **arguments)
 
 
-@onnx("GlobalAveragePool", "(Tensor x)", domain=_DOMAIN)
-@onnx("GlobalMaxPool", "(Tensor x)", domain=_DOMAIN)
+@onnx("GlobalAveragePool", "(Tensor x)", domain=_DOMAIN, macs=0)
+@onnx("GlobalMaxPool", "(Tensor x)", domain=_DOMAIN, macs=0)
 def blocked_global_pool(ctx: Context, x: Tensor) -> Tensor:
     _require_blocks(ctx, x.ranked(4)[1])
     return pool.onnx_global_pool(ctx, x)

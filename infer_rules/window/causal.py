@@ -5,7 +5,7 @@ from math import prod
 from constraints import Dim, DimExpr, UndecidedError
 from infer_rules import Context, ModelError, Shape, Tensor, onnx, same_shape
 from infer_rules.core.operands import positive
-from infer_rules.window.conv import require_bias
+from infer_rules.window.conv import conv_macs, require_bias
 from infer_rules.window.sliding import Window
 
 
@@ -22,6 +22,10 @@ def _history(
     return channels, Window(kernel, dilation=dilation).extent - 1
 
 
+def _macs(weight: Tensor, result: Tensor) -> Dim:
+    return conv_macs(weight, result)
+
+
 def _state(ctx: Context, shape: Shape, past: Tensor | None, x: Tensor) -> Tensor:
     if past is not None:
         shape = same_shape(ctx, shape, past.shape, "the past state is as long as the kernel needs")
@@ -34,7 +38,12 @@ _OPERANDS = (
 )
 
 
-@onnx("CausalConvWithState", f"({_OPERANDS}) -> Tensor(output), Tensor(present_state)", since=27)
+@onnx(
+    "CausalConvWithState",
+    f"({_OPERANDS}) -> Tensor(output), Tensor(present_state)",
+    since=27,
+    macs=_macs,
+)
 def causal_conv(
     ctx: Context,
     input: Tensor,
@@ -56,6 +65,7 @@ def causal_conv(
     " int input_channels = 0, int input_channel_offset = 0)"
     " -> Tensor(output), Tensor(present_state), Tensor(state_update)",
     domain="com.microsoft",
+    macs=_macs,
 )
 def onnxruntime_causal_conv(
     ctx: Context,
@@ -100,6 +110,7 @@ def onnxruntime_causal_conv(
     " int state_update_capacity = 0, int group_size = 1, int delta_offset = 0)"
     " -> Tensor(output), Tensor(final_state), Tensor(state_update)",
     domain="com.microsoft",
+    macs=_macs,
 )
 def varlen_causal_conv(
     ctx: Context,

@@ -16,12 +16,12 @@ from infer_rules.normalization.rescale import onnx_lrn
 from infer_rules.resize.grid import onnx_grid_sample
 from infer_rules.resize.resize import resize
 from infer_rules.window import conv, pool, quantized
-from infer_rules.window.conv_transpose import onnx_conv_transpose
+from infer_rules.window.conv_transpose import conv_transpose_macs, onnx_conv_transpose
 from infer_rules.window.images import image, parts
 from infer_rules.window.sliding import Ints
 from infer_rules.window.unpool import max_unpool
 
-_nhwc = partial(onnx, domain="com.ms.internal.nhwc")
+_nhwc = partial(onnx, domain="com.ms.internal.nhwc", macs=0)
 _window = partial(_nhwc, traits=Trait.WINDOW)
 
 _TRANSPOSED = f"{conv.ONNX_ATTRIBUTES}, int[] output_padding = {{}}, int[] output_shape = {{}}"
@@ -46,22 +46,28 @@ def _around(
     return _channels_last(rule(ctx, _channels_first(x), *rest, **named))
 
 
-@_window("Conv", f"(Tensor x, Tensor w, Tensor b = none, {conv.ONNX_ATTRIBUTES})")
+@_window(
+    "Conv", f"(Tensor x, Tensor w, Tensor b = none, {conv.ONNX_ATTRIBUTES})", macs=conv.conv_macs
+)
 def nhwc_conv(ctx: Context, **arguments: Any) -> Tensor:
     return conv.onnx_conv(ctx, channels_last=True, **arguments)
 
 
-@_window("QLinearConv", f"({_QUANTIZED}, {conv.ONNX_ATTRIBUTES})")
+@_window("QLinearConv", f"({_QUANTIZED}, {conv.ONNX_ATTRIBUTES})", macs=conv.conv_macs)
 def nhwc_qlinear_conv(ctx: Context, **arguments: Any) -> Tensor:
     return quantized.qlinear_conv(ctx, channels_last=True, **arguments)
 
 
-@_window("ConvTranspose", f"(Tensor x, Tensor w, Tensor b = none, {_TRANSPOSED})")
+@_window(
+    "ConvTranspose",
+    f"(Tensor x, Tensor w, Tensor b = none, {_TRANSPOSED})",
+    macs=conv_transpose_macs,
+)
 def nhwc_conv_transpose(ctx: Context, **arguments: Any) -> Tensor:
     return _around(onnx_conv_transpose, ctx, **arguments)
 
 
-@_window("QLinearConvTranspose", f"({_QUANTIZED}, {_TRANSPOSED})")
+@_window("QLinearConvTranspose", f"({_QUANTIZED}, {_TRANSPOSED})", macs=conv_transpose_macs)
 def nhwc_qlinear_conv_transpose(ctx: Context, y_zero_point: Tensor, **arguments: Any) -> Tensor:
     plain = {name: x for name, x in arguments.items() if not name.endswith(("scale", "point"))}
     return nhwc_conv_transpose(ctx, **plain).like(y_zero_point.dtype)

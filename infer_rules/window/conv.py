@@ -1,5 +1,6 @@
 """Convolution."""
 
+from math import prod
 from typing import Any
 
 from constraints import Dim, ceildiv, divisible
@@ -32,6 +33,15 @@ def filter_bank(ctx: Context, channels: Dim, weights: Shape, groups: int) -> tup
     if groups > 1:
         ctx.require(divisible(filters, groups), "the filters divide into the groups")
     return filters, weights[2:]
+
+
+def conv_macs(w: Tensor, result: Tensor) -> Dim:
+    """Each element of the result sums over one filter, padding included."""
+    return result.numel * prod(w.shape[1:])
+
+
+def paddle_conv_macs(filter: Tensor, result: Tensor) -> Dim:
+    return conv_macs(filter, result)
 
 
 def require_bias(ctx: Context, bias: Tensor | None, filters: Dim) -> None:
@@ -79,7 +89,12 @@ def onnx_convolved(
     return image(batch, filters, places, channels_last)
 
 
-@onnx("Conv", f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES})", traits=Trait.WINDOW)
+@onnx(
+    "Conv",
+    f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES})",
+    traits=Trait.WINDOW,
+    macs=conv_macs,
+)
 def onnx_conv(ctx: Context, x: Tensor, **arguments: Any) -> Tensor:
     return Tensor(onnx_convolved(ctx, x, **arguments), x.dtype)
 
@@ -89,7 +104,7 @@ FUSED_SIGNATURE = (
 )
 
 
-@onnx("FusedConv", FUSED_SIGNATURE, domain="com.microsoft")
+@onnx("FusedConv", FUSED_SIGNATURE, domain="com.microsoft", macs=conv_macs)
 def fused_conv(ctx: Context, x: Tensor, z: Tensor | None, **arguments: Any) -> Tensor:
     shape = onnx_convolved(ctx, x, **arguments)
     if z is not None:
@@ -98,13 +113,16 @@ def fused_conv(ctx: Context, x: Tensor, z: Tensor | None, **arguments: Any) -> T
     return Tensor(shape, x.dtype)
 
 
-@onnx("NhwcFusedConv", FUSED_SIGNATURE, domain="com.microsoft")
+@onnx("NhwcFusedConv", FUSED_SIGNATURE, domain="com.microsoft", macs=conv_macs)
 def nhwc_fused_conv(ctx: Context, **arguments: Any) -> Tensor:
     return fused_conv(ctx, channels_last=True, **arguments)
 
 
 @onnx(
-    "NhwcConv", f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES})", domain="com.microsoft"
+    "NhwcConv",
+    f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES})",
+    domain="com.microsoft",
+    macs=conv_macs,
 )
 def nhwc_conv(ctx: Context, w: Tensor, **arguments: Any) -> Tensor:
     """Unlike NhwcFusedConv, this op has the channels last in its weights too."""
@@ -123,9 +141,11 @@ def _paddle_signature(count: int, operands: str = "", *, groups_first: bool = Tr
     )
 
 
-@paddle("conv2d", _paddle_signature(2, groups_first=False), traits=Trait.WINDOW)
-@paddle("conv3d", _paddle_signature(3), traits=Trait.WINDOW)
-@paddle("depthwise_conv2d", _paddle_signature(2), traits=Trait.WINDOW)
+@paddle(
+    "conv2d", _paddle_signature(2, groups_first=False), traits=Trait.WINDOW, macs=paddle_conv_macs
+)
+@paddle("conv3d", _paddle_signature(3), traits=Trait.WINDOW, macs=paddle_conv_macs)
+@paddle("depthwise_conv2d", _paddle_signature(2), traits=Trait.WINDOW, macs=paddle_conv_macs)
 def paddle_conv(
     ctx: Context,
     input: Tensor,
@@ -153,8 +173,12 @@ def paddle_conv(
     return Tensor(image(batch, filters, places, channels_last), input.dtype)
 
 
-@paddle("depthwise_conv2d_bias", _paddle_signature(2, "Tensor bias = none, "))
-@paddle("depthwise_conv3d_bias", _paddle_signature(3, "Tensor bias = none, "))
+@paddle(
+    "depthwise_conv2d_bias", _paddle_signature(2, "Tensor bias = none, "), macs=paddle_conv_macs
+)
+@paddle(
+    "depthwise_conv3d_bias", _paddle_signature(3, "Tensor bias = none, "), macs=paddle_conv_macs
+)
 def paddle_conv_bias(ctx: Context, bias: Tensor | None, **arguments: Any) -> Tensor:
     result = paddle_conv(ctx, **arguments)
     require_bias(ctx, bias, arguments["filter"].shape[0])

@@ -6,7 +6,7 @@ from constraints import Dim, ceildiv, divisible, eq, maximum, minimum
 from infer_rules import Context, ModelError, Shape, Tensor, Trait, onnx, paddle
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import positive
-from infer_rules.window.conv import ONNX_ATTRIBUTES, onnx_kernel, require_bias
+from infer_rules.window.conv import ONNX_ATTRIBUTES, conv_macs, onnx_kernel, require_bias
 from infer_rules.window.images import image, parts
 from infer_rules.window.sliding import (
     Ints,
@@ -24,6 +24,16 @@ def _filter_bank(ctx: Context, channels: Dim, weights: Shape, groups: int) -> tu
     """The number of filters and their kernel, from weights [channels, filters/groups, *kernel]."""
     ctx.require_equal(channels, weights[0], "the input has as many channels as the filters take")
     return weights[1] * positive(groups, "group"), weights[2:]
+
+
+def conv_transpose_macs(x: Tensor, w: Tensor) -> Dim:
+    """Each element of the input spreads over one filter."""
+    return conv_macs(w, x)
+
+
+def _columns(x: Tensor, w: Tensor) -> Dim:
+    """The bytes of one image's windows, which are computed apart and then added up."""
+    return Tensor((*x.shape[2:], *w.shape[1:]), x.dtype).nbytes
 
 
 def _extras(output_padding: Ints, windows: list[Window]) -> Ints:
@@ -61,6 +71,8 @@ def _onnx_size(
     f"(Tensor x, Tensor w, Tensor b = none, {ONNX_ATTRIBUTES}, int[] output_padding = {{}},"
     " int[] output_shape = {})",
     traits=Trait.WINDOW,
+    macs=conv_transpose_macs,
+    scratch=_columns,
 )
 def onnx_conv_transpose(
     ctx: Context,
@@ -96,6 +108,8 @@ def onnx_conv_transpose(
     " int[] dilations = {}, int group = 1, int[] kernel_shape = {}, int[] strides = {},"
     " int[] output_padding = {})",
     domain="com.microsoft",
+    macs=conv_transpose_macs,
+    scratch=_columns,
 )
 def conv_transpose_with_dynamic_pads(ctx: Context, **arguments: Any) -> Tensor:
     return onnx_conv_transpose(ctx, **arguments)
@@ -119,10 +133,30 @@ def _paddle_signature(count: int, operands: str = "") -> str:
     )
 
 
-@paddle("conv2d_transpose", _paddle_signature(2), traits=Trait.WINDOW)
-@paddle("conv2d_transpose_bias", _paddle_signature(2, "Tensor bias = none, "), traits=Trait.WINDOW)
-@paddle("conv3d_transpose", _paddle_signature(3), traits=Trait.WINDOW)
-@paddle("depthwise_conv2d_transpose", _paddle_signature(2), traits=Trait.WINDOW)
+@paddle(
+    "conv2d_transpose",
+    _paddle_signature(2),
+    traits=Trait.WINDOW,
+    macs=lambda x, filter: conv_transpose_macs(x, filter),
+)
+@paddle(
+    "conv2d_transpose_bias",
+    _paddle_signature(2, "Tensor bias = none, "),
+    traits=Trait.WINDOW,
+    macs=lambda x, filter: conv_transpose_macs(x, filter),
+)
+@paddle(
+    "conv3d_transpose",
+    _paddle_signature(3),
+    traits=Trait.WINDOW,
+    macs=lambda x, filter: conv_transpose_macs(x, filter),
+)
+@paddle(
+    "depthwise_conv2d_transpose",
+    _paddle_signature(2),
+    traits=Trait.WINDOW,
+    macs=lambda x, filter: conv_transpose_macs(x, filter),
+)
 def paddle_conv_transpose(
     ctx: Context,
     x: Tensor,

@@ -5,7 +5,13 @@ from math import prod
 from constraints import Dim, any_of, divisible, eq
 from infer_rules import Context, Shape, Tensor, onnx, paddle, same_shape
 from infer_rules.core.operands import positive
-from infer_rules.window.conv import filter_bank, onnx_kernel, require_bias
+from infer_rules.window.conv import (
+    conv_macs,
+    filter_bank,
+    onnx_kernel,
+    paddle_conv_macs,
+    require_bias,
+)
 from infer_rules.window.images import parts
 from infer_rules.window.sliding import (
     Ints,
@@ -52,6 +58,7 @@ def _places(
     " int[] dilations = {}, int group = 1, int[] kernel_shape = {}, int offset_group = 1,"
     " int[] pads = {}, int[] strides = {})",
     since=19,
+    macs=conv_macs,
 )
 def onnx_deform_conv(
     ctx: Context,
@@ -86,6 +93,7 @@ def onnx_deform_conv(
     "deformable_conv",
     "(Tensor x, Tensor offset, Tensor filter, Tensor mask = none, int[] strides, int[] paddings,"
     " int[] dilations, int deformable_groups, int groups, int im2col_step)",
+    macs=paddle_conv_macs,
 )
 def paddle_deformable_conv(
     ctx: Context,
