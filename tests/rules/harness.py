@@ -120,6 +120,14 @@ def agrees(name, /, **arguments):
     return any(verdict.compared for verdict in verdicts)
 
 
+def agrees_with(results, name, /, **arguments):
+    """Like `agrees`, with the results that the op's specification gives in place of a runtime."""
+    verdicts = [
+        check_rule(name, lambda **_: results, hide, **arguments) for hide in (NOTHING, SIZES)
+    ]
+    return all(verdict.compared for verdict in verdicts)
+
+
 def refuses(name, valid, /, **change):
     """Assert that a rule takes the `valid` arguments, and refuses them after the change.
 
@@ -127,9 +135,9 @@ def refuses(name, valid, /, **change):
     out. The sizes reach the rule once as numbers and once as symbols.
     """
     for hide, form in (NOTHING, "numbers"), (SIZES, "symbols"):
-        objection = _objection(name, valid, hide)
-        assert not objection, f"{name} refuses the valid arguments, as {form}: {objection}"
-        assert _objection(name, valid | change, hide), f"{name} takes {[*change]}, as {form}"
+        reason = objection(name, valid, hide)
+        assert not reason, f"{name} refuses the valid arguments, as {form}: {reason}"
+        assert objection(name, valid | change, hide), f"{name} takes {[*change]}, as {form}"
 
 
 def refuses_at_run_time(name, /, **arguments):
@@ -140,10 +148,10 @@ def refuses_at_run_time(name, /, **arguments):
     example = fitted(example_of(name, arguments), RUNTIME)
     reply = ask(RUNTIME, example)
     assert isinstance(reply, Refusal) and not reply.unsupported, reply
-    assert _objection(name, arguments, EVERYTHING), f"{name} takes them"
+    assert objection(name, arguments, EVERYTHING), f"{name} takes them"
 
 
-def _objection(name, arguments, hide):
+def objection(name, arguments, hide):
     """Why the rule refuses these arguments, or None if it takes them."""
     example = example_of(name, arguments)
     info, inputs = example.rule.info, hidden(example, hide)

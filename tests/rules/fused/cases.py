@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from constraints import parse_dim
-from infer_rules import DType, Tensor
+from infer_rules import DType, Tensor, TensorList
 from infer_rules.core.call import Call
 from symshape.formats.onnx.runtime import oracle as onnx_oracle
 
@@ -47,7 +47,7 @@ def outcome(name, result_count=1, **arguments):
     operands = {
         param.name: tensor(value) if isinstance(value, str) else value
         for param in rule.info.params
-        if isinstance(value := arguments.get(param.name), Tensor)
+        if isinstance(value := arguments.get(param.name), Tensor | TensorList)
         or (isinstance(value, str) and param.type == "Tensor")
     }
     attributes = {key: value for key, value in arguments.items() if key not in operands}

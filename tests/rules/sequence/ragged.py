@@ -39,3 +39,20 @@ def ragged(name, *operands, unless=None):
         return tuple(seen and np.zeros(seen.shape, seen.dtype) for seen in reply)
 
     return calls_the_runtime(paddle)
+
+
+def kernel(name, *operands, lengths=None):
+    """Like `ragged`, for an op with no Python entry. `lengths(given)` may cut the operands."""
+
+    def paddle(**given):
+        info = find_rule(name).info
+        fields = [(p.name, p.type, given.get(p.name, p.default)) for p in info.params]
+        firsts = {key: x[0] if isinstance(x := given[key], list) else x for key in operands}
+        cuts = lengths(given) if lengths else {key: [cut] for key, cut in _lengths(firsts).items()}
+        request = name.removeprefix("paddle."), fields, [None] * len(info.results), cuts
+        reply = PADDLE.call("tests.rules.fused.legacy_runner:run", *request)
+        if isinstance(reply, Refusal):
+            raise RuntimeError(reply.message)
+        return tuple(seen and np.zeros(seen.shape, seen.dtype) for seen in reply)
+
+    return calls_the_runtime(paddle)
