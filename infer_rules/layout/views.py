@@ -42,3 +42,13 @@ def paddle_as_strided(ctx: Context, input: Tensor, dims: Shape, offset: int) -> 
     ctx.require(offset >= 0, "the offset is not negative")
     ctx.require(0 in dims or negate(is_empty(input.shape)), "there is an element to view")
     return Tensor(dims, input.dtype)
+
+
+@paddle(
+    "set",
+    "(Tensor x, Tensor source, int64_t[] dims = {}, int64_t[] stride = {}, int64_t offset = 0)",
+    traits=Trait.WRITES_OPERAND,
+)
+def paddle_set(ctx: Context, x: Tensor, dims: Shape) -> Tensor:
+    """It makes x a view of the memory of `source`."""
+    return Tensor(dims, x.dtype)

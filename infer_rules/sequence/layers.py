@@ -1,6 +1,7 @@
 """Layers over the steps of sequences, most of them in a ragged batch."""
 
-from infer_rules import Context, DType, Tensor, paddle, same_shape
+from constraints import divisible
+from infer_rules import Context, DType, Tensor, Trait, paddle, same_shape
 from infer_rules.sequence.ragged import sequence_count
 
 
@@ -67,3 +68,59 @@ def paddle_rank_attention(
     ctx.require_equal(inner, max_rank * max_rank * width, "each pair of ranks has its weights")
     gathered = Tensor((rows, max_rank * width), x.dtype)
     return gathered, Tensor((rows, columns), x.dtype), Tensor((rows, 1), x.dtype)
+
+
+@paddle(
+    "fusion_seqconv_eltadd_relu",
+    "(Tensor x, Tensor filter, Tensor bias, int context_length, int context_start = 0,"
+    " int context_stride = 1) -> Tensor(out), Tensor(col_mat)",
+)
+def paddle_fusion_seqconv_eltadd_relu(
+    ctx: Context,
+    x: Tensor,
+    filter: Tensor,
+    bias: Tensor,
+    context_length: int,
+    context_start: int,
+    context_stride: int,
+) -> tuple[Tensor, Tensor]:
+    ctx.require(context_length > max(0, -context_start), "the context reaches the present step")
+    out = paddle_sequence_conv(ctx, x, filter, context_length, context_stride)
+    ctx.require_equal(bias.numel, out.shape[1], "each column has a bias")
+    return out, Tensor((x.shape[0], filter.shape[0]), x.dtype)
+
+
+@paddle("sequence_softmax", "(Tensor x)")
+def paddle_sequence_softmax(ctx: Context, x: Tensor) -> Tensor:
+    ctx.require_equal(x.ranked_at_least(1)[0], x.numel, "each step has one score")
+    return x.like()
+
+
+@paddle("sequence_expand", "(Tensor x, Tensor y, int ref_level = -1)")
+def paddle_sequence_expand(ctx: Context, x: Tensor) -> Tensor:
+    _, *step = x.ranked_at_least(2)
+    rows = ctx.fresh("steps", "the number of steps after each sequence is repeated")
+    return Tensor((rows, *step), x.dtype)
+
+
+@paddle(
+    "lod_reset",
+    "(Tensor x, Tensor y = none, int[] target_lod = {}, bool append = false)",
+    traits=Trait.WRITES_OPERAND,
+)
+def paddle_lod_reset(
+    ctx: Context, x: Tensor, y: Tensor | None, target_lod: tuple[int, ...]
+) -> Tensor:
+    """It cuts the same rows into other sequences."""
+    if y is None:
+        ctx.require(len(target_lod) >= 2 and target_lod[0] == 0, "the offsets start at 0")
+        ctx.require(list(target_lod) == sorted(target_lod), "the offsets do not fall")
+        ctx.require_equal(x.ranked_at_least(1)[0], target_lod[-1], "the offsets cover the rows")
+    return x.like()
+
+
+@paddle("add_position_encoding", "(Tensor x, float alpha = 1.0, float beta = 1.0)")
+def paddle_add_position_encoding(ctx: Context, x: Tensor) -> Tensor:
+    """A ragged batch has rank 2, and a padded one rank 3."""
+    ctx.require(divisible(x.ranked(2, 3)[-1], 2), "sines and cosines share the features evenly")
+    return x.like()

@@ -1,8 +1,11 @@
+from math import prod
+
 from hypothesis import strategies as st
 
 from symshape.testing import dtypes, shapes, tensors
 from tests.rules.harness import checks, needs_paddle, ones, refuses_at_run_time
 from tests.rules.layout.drawing import nearly, operands
+from tests.rules.sequence.ragged import kernel
 
 
 @checks("paddle.view_shape")
@@ -36,3 +39,19 @@ def test_as_strided(draw, op):
 @needs_paddle
 def test_a_view_as_a_wider_type_needs_whole_elements():
     refuses_at_run_time("paddle.view_dtype", input=ones(2, 3), dtype="int64")
+
+
+def contiguous_strides(dims):
+    return [prod(dims[axis + 1 :]) for axis in range(len(dims))]
+
+
+def is_strided_or_empty(given):
+    """The oracle runs without strided kernels, and an empty tensor may keep its own memory."""
+    is_empty = 0 in (given["x"].size, given["source"].size, *given["dims"])
+    return is_empty or given["stride"] != contiguous_strides(given["dims"])
+
+
+@checks("paddle.set", oracle=kernel("paddle.set"), excused=is_strided_or_empty)
+def test_set(draw, op):
+    dims = draw(st.lists(st.integers(1, 3), max_size=3))
+    return dict(x=ones(2, 3), source=ones(5, 6), dims=dims, stride=contiguous_strides(dims))
