@@ -3,7 +3,7 @@
 from infer_rules import DType, Tensor
 
 _COMPUTE_TYPES = {"fp32": DType.FLOAT32, "fp16": DType.FLOAT16, "bf16": DType.BFLOAT16}
-_FLOAT8_MAX = 448
+INT8_MAX, _FLOAT8_MAX = 127, 448
 
 
 def result_type(x: Tensor, scale: float, bound: float, compute_dtype: str = "default") -> DType:

@@ -4,7 +4,7 @@ from infer_rules import Context, ShapeOrData, Tensor, Unknown, paddle, replaced
 from infer_rules.core.operands import require_features, require_shape, share
 from infer_rules.fused.precision import result_type
 
-_KEPT = Unknown("only the backward pass reads it, and the device's kernel picks its shape")
+KEPT = Unknown("only the backward pass reads it, and the device's kernel picks its shape")
 
 
 def _results(names: str) -> str:
@@ -42,7 +42,7 @@ def paddle_fused_attention(
         ctx.require_equal(pair, 2, "the cache holds keys and values")
         ctx.require_equal(batch, cached_batch, "the cache has the input's batch")
         cache = Tensor(replaced(cache_kv.shape, 3, past + length), cache_kv.dtype)
-    return *[_KEPT for _ in _ATTENTION_KEEPS.split()], cache, x.like()
+    return *[KEPT for _ in _ATTENTION_KEEPS.split()], cache, x.like()
 
 
 _FEEDFORWARD_KEEPS = """
@@ -69,7 +69,7 @@ def paddle_fused_feedforward(
     features, inner = x.ranked_at_least(2)[-1], linear1_weight.ranked(2)[1]
     require_shape(ctx, linear1_weight, (features, inner), "the first layer takes the features")
     require_shape(ctx, linear2_weight, (inner, features), "the second layer gives them back")
-    return x.like(), *[_KEPT for _ in _FEEDFORWARD_KEEPS.split()]
+    return x.like(), *[KEPT for _ in _FEEDFORWARD_KEEPS.split()]
 
 
 @paddle(
@@ -88,7 +88,7 @@ def paddle_fused_feedforward(
 )
 def paddle_fused_dropout_add(ctx: Context, x: Tensor, residual: Tensor) -> tuple[ShapeOrData, ...]:
     require_shape(ctx, residual, x.shape, "the residual has the input's shape")
-    return x.like(), *[_KEPT] * 4
+    return x.like(), *[KEPT] * 4
 
 
 @paddle(

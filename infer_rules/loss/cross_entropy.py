@@ -128,3 +128,13 @@ def paddle_margin_cross_entropy(
     wanted = (batch, 1)[: len(label.ranked(1, 2))]
     batch = same_shape(ctx, wanted, label.shape, "each sample has one label")[0]
     return Tensor((batch, classes), logits.dtype), Tensor((batch, 1), logits.dtype)
+
+
+@paddle(
+    "cross_entropy_with_softmax_bwd_w_downcast", "(Tensor label, Tensor softmax, Tensor loss_grad)"
+)
+def paddle_cross_entropy_downcast(ctx: Context, label: Tensor, softmax: Tensor) -> Tensor:
+    """The gradient of the logits, in half the width."""
+    wanted = (*softmax.ranked_at_least(1)[:-1], 1)
+    same_shape(ctx, label.shape, wanted, "each row of scores has one label")
+    return softmax.like(DType.BFLOAT16)

@@ -3,6 +3,7 @@
 from constraints import Dim, maximum, select
 from infer_rules import Context, DType, Tensor, paddle, same_shape
 from infer_rules.core.fitting import is_empty, require_same
+from infer_rules.core.operands import among
 from infer_rules.indexing.positions import greatest, require_not_negative
 from infer_rules.reduction.reduce import type_unless_empty
 
@@ -42,3 +43,12 @@ def paddle_histogram(
         same_shape(ctx, input.shape, weight.shape, _WEIGHTED)
     usual = DType.FLOAT32 if density or weight is not None else DType.INT64
     return Tensor([bins], type_unless_empty(ctx, input, usual, input.dtype))
+
+
+_COUNT_TYPES = {7: DType.INT32, 9: DType.INT64}  # by Paddle's numbers for them
+
+
+@paddle("int_bincount", "(Tensor x, int64_t low, int64_t high, int64_t dtype)")
+def paddle_int_bincount(ctx: Context, low: int, high: int, dtype: int) -> Tensor:
+    ctx.require(low < high, "there is at least one bin")
+    return Tensor([high - low], _COUNT_TYPES[among(dtype, [*_COUNT_TYPES], "dtype")])

@@ -128,3 +128,9 @@ def paddle_masked_select(ctx: Context, x: Tensor, mask: Tensor) -> Tensor:
     times = prod([size for ours, size in pairs if ours == 1])
     tally = Tally(Measure.COUNT, 1, times, all_of(eq(a, b) for a, b in pairs if a != 1))
     return _kept(ctx, _flat(x, shape), _flat(mask, shape), 0, tally)
+
+
+@paddle("restrict_nonzero", "(Tensor condition, int64_t total_true_num)")
+def paddle_restrict_nonzero(ctx: Context, condition: Tensor, total_true_num: int) -> Tensor:
+    """The program states the count, so that a GPU need not wait for it."""
+    return Tensor((total_true_num, len(condition.ranked_at_least(1))), DType.INT64)

@@ -1,8 +1,9 @@
 from hypothesis import strategies as st
 
 from symshape.testing import axes
+from tests.rules.fused.declared import halves
 from tests.rules.fused.refusals import refusals
-from tests.rules.harness import checks, documented, ones
+from tests.rules.harness import agrees_with, checks, documented, ones, refuses
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 REDUCTIONS = st.sampled_from(["none", "mean", "sum"])
@@ -92,3 +93,11 @@ test_refusals = refusals(
     },
     static=["paddle.margin_cross_entropy"],
 )
+
+
+@documented("paddle.cross_entropy_with_softmax_bwd_w_downcast")
+def test_downcast_gradient():
+    name = "paddle.cross_entropy_with_softmax_bwd_w_downcast"
+    valid = dict(label=ones(2, 7, 1, dtype="int64"), softmax=ones(2, 7, 5), loss_grad=ones(2, 7, 1))
+    assert agrees_with(halves(2, 7, 5), name, **valid)
+    refuses(name, valid, softmax=ones(2, 6, 5))
