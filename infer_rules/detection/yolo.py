@@ -60,3 +60,17 @@ def yolo_loss(
         same_shape(ctx, gt_score.shape, truths[:2], "each true box has a score")
     objectness = Tensor((batch, len(anchor_mask), side, side), x.dtype)
     return Tensor((batch,), x.dtype), objectness, Tensor((batch, truths[1]), DType.INT32)
+
+
+@paddle(
+    "yolo_box_post",
+    "(Tensor boxes0, Tensor boxes1, Tensor boxes2, Tensor image_shape, Tensor image_scale,"
+    " int[] anchors0, int[] anchors1, int[] anchors2, int class_num, float conf_thresh,"
+    " int downsample_ratio0, int downsample_ratio1, int downsample_ratio2, bool clip_bbox,"
+    " float scale_x_y, float nms_threshold) -> Tensor(out), Tensor(nms_rois_num)",
+)
+def paddle_yolo_box_post(ctx: Context, image_shape: Tensor) -> tuple[Tensor, Tensor]:
+    """Each box is a class, a score and four coordinates. If there is none, one row stands in."""
+    boxes = ctx.fresh("boxes", "the number of boxes that pass the threshold", 1)
+    batch = image_shape.ranked_at_least(1)[0]
+    return Tensor((boxes, 6), DType.FLOAT32), Tensor((batch,), DType.INT32)

@@ -13,3 +13,10 @@ from infer_rules import Context, DType, Tensor, paddle
 def paddle_check_numerics(ctx: Context) -> tuple[Tensor, Tensor]:
     """The counts of NaN, infinity and zero; the maximum, the minimum and the mean."""
     return Tensor([3], DType.INT64), Tensor([3], DType.FLOAT32)
+
+
+@paddle("ap_trivial_fusion_begin", "(Tensor[] xs = none)")
+@paddle("ap_trivial_fusion_end", "(Tensor[] xs = none)")
+def paddle_fusion_mark(ctx: Context) -> Tensor:
+    """These only show Paddle's compiler where a group of ops to fuse starts and ends."""
+    return Tensor((), DType.BOOL)

@@ -1,6 +1,7 @@
 from hypothesis import strategies as st
 
 from symshape.testing import tensors
+from tests.rules.fused.declared import Case, against_declared
 from tests.rules.harness import checks, documented, ones
 from tests.rules.window.drawing import (
     COUNTS,
@@ -50,3 +51,6 @@ def test_yolo_loss(draw, op):
 @documented("paddle.yolo_box_head")
 def test_yolo_box_head_keeps_its_shape():
     assert shapes_of("paddle.yolo_box_head", floats(n, 255, h, w)) == [(n, 255, h, w)]
+
+
+test_declared = against_declared({"yolo_box_post": Case(dict(image_shape=(3, 2)))})

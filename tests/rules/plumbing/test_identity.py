@@ -5,6 +5,7 @@ from infer_rules import DType, ModelError, Null, ShapeError, TensorList, Unknown
 from infer_rules.core.call import Call
 from symshape.testing import dtypes, tensors
 from tests.rules.elementwise.drawing import m, n, run, scalar, vector
+from tests.rules.fused.declared import Case, against_declared
 from tests.rules.harness import checks, checks_with_defaults, documented
 
 test_copies = checks_with_defaults(
@@ -78,3 +79,7 @@ def test_an_assertion_on_sizes_is_a_requirement():
     assert (statement.condition, statement.assumed) == (n <= 511, False)
     with pytest.raises(ShapeError, match="assertion"):
         call.apply([scalar(0, DType.BOOL)])
+
+
+MARK = Case(dict(xs=[(2, 3)]))
+test_declared = against_declared({"ap_trivial_fusion_begin": MARK, "ap_trivial_fusion_end": MARK})

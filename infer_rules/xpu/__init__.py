@@ -1,0 +1,1 @@
+"""The ops that Paddle's passes write for Kunlun's XPU."""
