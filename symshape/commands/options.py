@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -31,12 +32,30 @@ def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "model", metavar="MODEL", help="an ONNX file, Paddle's .json program, or - for stdin"
     )
+    add_choices(parser)
+
+
+def add_choices(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--shape",
         action="append",
         default=[],
         metavar="INPUT=SIZES",
         help="name or fix an input's sizes, as in x=batch,3,h,w",
+    )
+    parser.add_argument(
+        "--size",
+        action="append",
+        default=[],
+        metavar="NAME=NUMBER",
+        help="fix one size in every input that has it, as in seq=128",
+    )
+    parser.add_argument(
+        "--rename",
+        action="append",
+        default=[],
+        metavar="OLD=NEW",
+        help="give a size another name, as in s27=batch",
     )
     parser.add_argument(
         "--untie",
@@ -75,19 +94,42 @@ def assignment(text: str, names: Container[str], example: str) -> tuple[str, str
     return text[:cut].strip(), text[cut + 1 :].strip()
 
 
+def _assignments(
+    option: str, texts: Iterable[str], names: Container[str], example: str, what: str
+) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for text in texts:
+        name, value = assignment(text, names, example)
+        if found.setdefault(name, value) != value:
+            raise ModelError(f"{option} gives {what.format(name)}")
+    return found
+
+
 def model_and_choices(args: Namespace, *, writable: bool = True) -> tuple[Program, dict[str, Any]]:
     """The program, and the keyword arguments that `infer` and its kin take."""
-    for path in args.rules:
-        warn(load_rules(path))
-    model = read_standard_input() if args.model == STANDARD_STREAM else args.model
-    program = read(model, writable=writable)
-    shapes: dict[str, str] = {}
-    for text in args.shape:
-        name, sizes = assignment(text, program.inputs, "x=batch,3,h,w")
-        if shapes.setdefault(name, sizes) != sizes:
-            raise ModelError(f"--shape gives input {name} two shapes")
-    return program, {
+    [program] = read_models(args, [args.model], writable=writable)
+    return program, choices_for(args, [program])
+
+
+def read_models(args: Namespace, paths: Iterable[str], *, writable: bool) -> list[Program]:
+    for rules in args.rules:
+        warn(load_rules(rules))
+    models = [read_standard_input() if path == STANDARD_STREAM else path for path in paths]
+    return [read(model, writable=writable) for model in models]
+
+
+def choices_for(args: Namespace, programs: Sequence[Program]) -> dict[str, Any]:
+    inputs = {name for program in programs for name in program.inputs}
+    labels = {label for program in programs for label in program.symbols.labels.values()}
+    shapes = _assignments("--shape", args.shape, inputs, "x=batch,3,h,w", "input {} two shapes")
+    sizes = _assignments("--size", args.size, labels, "seq=128", "{} two numbers")
+    for name, number in sizes.items():
+        if not re.fullmatch(r"-?[0-9]{1,18}", number):
+            raise ModelError(f"--size needs a whole number for {name}, not {number!r}")
+    return {
         "shapes": shapes,
+        "sizes": {name: int(number) for name, number in sizes.items()},
+        "rename": _assignments("--rename", args.rename, labels, "s27=batch", "{} two names"),
         "assume": args.assume,
         "freeze_defaults": args.freeze_defaults,
         "untie": args.untie,

@@ -8,12 +8,14 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from constraints import Dim, DimExpr, is_symbol, substitute
-from infer_rules import ModelError, ShapeError, ShapeOrData, Tensor, TensorArray
+from infer_rules import ShapeError, ShapeOrData, Tensor, TensorArray
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.contracts.contract import Contract
+from symshape.contracts.nearest import broken
 from symshape.evaluation.evaluated import Evaluated
-from symshape.evaluation.violations import Verdict, broken, judge
+from symshape.evaluation.violations import Verdict, judge
 from symshape.formats.loading import load
+from symshape.inputs.named_sizes import numbers_by_symbol
 from symshape.inputs.options import Shapes, analyse, disputed_labels, input_named, split_shape
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
@@ -21,7 +23,6 @@ from symshape.ir.symbols import Label
 from symshape.reporting.contract_entries import ContractEntries
 from symshape.reporting.entries import FORMAT_VERSION, Json
 from symshape.support.memory import collector_paused
-from symshape.support.text import no_such
 
 _Slot = tuple[str, int]  # a part of a value, such as its shape, and an index into that
 
@@ -32,6 +33,7 @@ def evaluate_model(
     *,
     shapes: Shapes | None = None,
     sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
@@ -46,6 +48,7 @@ def evaluate_model(
         model,
         shapes=shapes,
         sizes=sizes,
+        rename=rename,
         assume=assume,
         freeze_defaults=freeze_defaults,
         untie=untie,
@@ -64,6 +67,7 @@ def evaluation(
     *,
     shapes: Shapes | None,
     sizes: Mapping[str, int] | None,
+    rename: Mapping[str, str] | None,
     assume: str | Iterable[Any],
     freeze_defaults: bool,
     untie: str | Iterable[str],
@@ -75,13 +79,14 @@ def evaluation(
     analysis = analyse(
         program,
         shapes=names,
+        rename=rename,
         assume=assume,
         freeze_defaults=freeze_defaults,
         untie=untie,
         trust_declared=trust_declared,
     ).with_exact_formulas_if_needed()
     contract, entries = Contract.of(analysis), ContractEntries(analysis.symbol_names())
-    verdict = judge(contract, numbers, _symbol_sizes(contract, sizes or {}), entries)
+    verdict = judge(contract, numbers, numbers_by_symbol(analysis, sizes or {}), entries)
     refusal = {
         "format_version": FORMAT_VERSION,
         "violations": verdict.violations,
@@ -122,20 +127,6 @@ def _names_and_numbers(
         if declared is None or (len(declared) == len(labels) and None in numbers[name]):
             names[name] = [label if _number(label) is None else None for label in labels]
     return names, numbers
-
-
-def _symbol_sizes(contract: Contract, sizes: Mapping[str, int]) -> dict[str, int]:
-    formulas = [formula for x in contract.inputs.values() for formula in x.formulas()]
-    atoms = {atom.name: atom for formula in formulas for atom in formula.symbols}
-    found: dict[str, int] = {}
-    for label, number in sizes.items():
-        name = contract.analysis.symbols.name_for(label)
-        if name not in atoms:
-            raise ModelError(no_such("size", label, sorted(atoms)))
-        if not isinstance(number, Integral) or not atoms[name].lo <= number <= atoms[name].hi:
-            raise ModelError(f"{label} cannot be {number!r}")
-        found[name] = int(number)
-    return found
 
 
 def _fix_inputs(contract: Contract, verdict: Verdict) -> None:

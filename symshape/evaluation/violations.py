@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from constraints import (
-    Atom,
-    Cond,
     Condition,
     Dim,
     DimExpr,
     InconsistentError,
     Solution,
     eq,
-    evaluate,
     is_symbol,
     substitute,
 )
-from constraints.queries import nearest
 from infer_rules import Tensor
-from symshape.analysis.facts import Fact
 from symshape.contracts.contract import Contract
+from symshape.contracts.nearest import broken, neighbours
 from symshape.reporting.contract_entries import ContractEntries
 from symshape.reporting.entries import Json
 
@@ -85,16 +81,6 @@ def _axes(contract: Contract, shapes: Numbers) -> tuple[list[tuple[str, Dim, int
     return axes, wrong
 
 
-def broken(facts: Iterable[Fact], sizes: Mapping[str, int]) -> list[Fact]:
-    return [fact for fact in facts if _at(fact.condition, sizes) is False]
-
-
-def _at(condition: Condition, sizes: Mapping[str, int]) -> Cond:
-    if all(atom.name in sizes for atom in condition.symbols):
-        return bool(evaluate(condition, sizes))
-    return substitute(condition, sizes)
-
-
 def _violations(
     contract: Contract, sizes: Mapping[str, int], entries: ContractEntries
 ) -> list[Json]:
@@ -105,23 +91,8 @@ def _violations(
         atoms = sorted((a for a in fact.condition.symbols if a.name in sizes), key=lambda a: a.key)
         for atom in atoms:
             if atom.name not in advice and len(advice) < _MAX_ADVISED:
-                advice[atom.name] = _advice(contract, sizes, atom)
+                below, above = neighbours(contract, sizes, atom)
+                advice[atom.name] = {"given": sizes[atom.name], "below": below, "above": above}
         known = {atom.name: advice[atom.name] for atom in atoms if atom.name in advice}
         violations.append(entries.cause(fact) | {"sizes": known})
     return violations
-
-
-def _advice(contract: Contract, sizes: Mapping[str, int], atom: Atom) -> Json:
-    """The nearest valid numbers for one size. Lines that only other sizes break are ignored."""
-    others = {name: size for name, size in sizes.items() if name != atom.name}
-    facts = [
-        left
-        for fact in contract.binding()
-        if (left := _at(fact.condition, others)) is not False or atom in fact.condition.symbols
-    ]
-    number = sizes[atom.name]
-    return {
-        "given": number,
-        "below": nearest(facts, atom, number - 1, -1),
-        "above": nearest(facts, atom, number + 1, 1),
-    }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from infer_rules import ModelError
@@ -48,6 +48,8 @@ def explain(
     *,
     equal: Sequence[Any] | None = None,
     shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
@@ -65,6 +67,8 @@ def explain(
     analysis = analyse(
         model,
         shapes=shapes,
+        sizes=sizes,
+        rename=rename,
         assume=assume,
         freeze_defaults=freeze_defaults,
         untie=untie,

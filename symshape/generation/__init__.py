@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from constraints import ConstraintStore, is_symbol
@@ -28,6 +28,8 @@ def codegen(
     all_values: bool = False,
     prefix: str = "model",
     shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
@@ -40,6 +42,8 @@ def codegen(
     analysis = analyse(
         model,
         shapes=shapes,
+        sizes=sizes,
+        rename=rename,
         assume=assume,
         freeze_defaults=freeze_defaults,
         untie=untie,
@@ -64,6 +68,8 @@ def upper_bounds(
     model: Any,
     *,
     shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
     assume: str | Iterable[Any] = (),
     untie: str | Iterable[str] = (),
     trust_declared: bool = False,
@@ -73,7 +79,13 @@ def upper_bounds(
     The keys are the names in the file. Assumptions bound nothing here: only the contract does.
     """
     analysis = analyse(
-        model, shapes=shapes, assume=assume, untie=untie, trust_declared=trust_declared
+        model,
+        shapes=shapes,
+        sizes=sizes,
+        rename=rename,
+        assume=assume,
+        untie=untie,
+        trust_declared=trust_declared,
     )
     contract = Contract.of(analysis)
     store = ConstraintStore([fact.condition for fact in contract.stated], rank=contract.rank)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, TypeAlias
 
 from constraints import Dim, DimExpr, FormulaError, eq, is_symbol, parse_dim, substitute
-from infer_rules import ModelError, Tensor, Unknown
+from infer_rules import ModelError, ShapeError, Tensor, Unknown
 from infer_rules.core.call import MAX_RANK
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.formats.loading import load
+from symshape.inputs.named_sizes import fix_sizes, refusal, rename_sizes
 from symshape.inputs.ties import note_replaced, untie_labels, without_false_ties
 from symshape.ir.graph import Value
 from symshape.ir.program import Program
@@ -26,6 +29,8 @@ def analyse(
     model: Any,
     *,
     shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
@@ -39,7 +44,7 @@ def analyse(
     conditions = [assume] if isinstance(assume, str) else list(assume)
     labels = [untie] if isinstance(untie, str) else list(untie)
 
-    def untied(more: Sequence[str]) -> ShapeConstraintIRAnalysis:
+    def untied(fixed: Mapping[str, int] | None, more: Sequence[str]) -> ShapeConstraintIRAnalysis:
         analysis = (program.shared_analysis or ShapeConstraintIRAnalysis(program)).copy()
         analysis.symbols.trust_declared = trust_declared
         if freeze_defaults:
@@ -48,11 +53,25 @@ def analyse(
         untie_labels(analysis, [*labels, *more])
         if shapes:
             _set_shapes(analysis, shapes)
+        if rename:
+            rename_sizes(analysis, rename)
+        if fixed:
+            fix_sizes(analysis, fixed)
         for condition in conditions:
             analysis.assume(condition)
         return analysis
 
-    return without_false_ties(untied)
+    if not sizes:
+        return without_false_ties(partial(untied, None))
+    try:
+        analysis = without_false_ties(partial(untied, sizes))
+        analysis.refinement()
+    except ShapeError as error:
+        # Only a contract in which the sizes are still open can name the nearest valid ones.
+        with suppress(ShapeError):
+            error = refusal(without_false_ties(partial(untied, None)), sizes) or error
+        raise error from None
+    return analysis
 
 
 def input_named(program: Program, name: str) -> Value:

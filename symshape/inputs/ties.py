@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from constraints import Dim, substitute
+from constraints import Atom, Dim, substitute
 from infer_rules import ModelError, ShapeError, SymshapeError, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.ir.symbols import is_placeholder
@@ -59,15 +59,15 @@ def note_replaced(analysis: ShapeConstraintIRAnalysis, names: Collection[str]) -
     for name, claim in list(symbols.claimed.items()):
         if not isinstance(claim, int) and any(atom.name in names for atom in claim.symbols):
             del symbols.claimed[name], symbols.labels[name]
-    used = _input_symbols(analysis)
+    used = input_symbols(analysis)
     for name in names:
         if name not in used and name not in analysis.renamed:
             analysis.forget(name)
 
 
-def _input_symbols(analysis: ShapeConstraintIRAnalysis) -> set[str]:
+def input_symbols(analysis: ShapeConstraintIRAnalysis) -> dict[str, Atom]:
     inputs = map(analysis.get_shape_or_data, analysis.program.inputs.values())
-    return {atom.name for x in inputs for formula in x.formulas() for atom in formula.symbols}
+    return {atom.name: atom for x in inputs for f in x.formulas() for atom in f.symbols}
 
 
 def without_false_ties(
@@ -109,6 +109,6 @@ def _axes_differ(
         tied.refinement()
     except ShapeError:
         return True
-    own = _input_symbols(untied) - _input_symbols(tied)
+    own = input_symbols(untied).keys() - input_symbols(tied)
     sizes = [untied.store.simplify(untied.symbol(name)) for name in own]
     return len(set(sizes)) > len(names) and not any(isinstance(size, int) for size in sizes)

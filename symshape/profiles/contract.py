@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
@@ -19,6 +19,8 @@ def contract(
     *,
     profile: str | None = None,
     shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
@@ -32,6 +34,8 @@ def contract(
     analysis = analyse(
         model,
         shapes=shapes,
+        sizes=sizes,
+        rename=rename,
         assume=assume,
         freeze_defaults=freeze_defaults,
         untie=untie,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -129,6 +129,8 @@ def infer(
     model: Any,
     *,
     shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
     assume: str | Iterable[Any] = (),
     values: str | Iterable[str] | None = None,
     freeze_defaults: bool = False,
@@ -137,16 +139,19 @@ def infer(
 ) -> Report:
     """Infer all of a model: a path, or anything else that `load` takes.
 
-    `shapes` names or fixes the inputs' sizes, as in `{"x": "batch,3,h,w"}`. `assume` declares
-    conditions on them. `untie` names labels whose axes each get a size of their own. `values` keeps
-    the report to these values. With `trust_declared`, an op without a rule gives the shapes that
-    the file declares. It raises ShapeError if shapes contradict each other, and
-    ModelError if the model or the request is unusable.
+    `shapes` names or fixes the inputs' sizes, as in `{"x": "batch,3,h,w"}`. `sizes` fixes some by
+    name, `rename` maps old names to new ones, and `assume` declares conditions. `untie` names
+    labels whose axes each get a size of their own. `values` keeps the report to these values. With
+    `trust_declared`, an op without a rule gives the shapes that the file declares. It raises
+    ShapeError if shapes contradict each other, and ModelError if the model or the request is
+    unusable.
     """
     program = read(model, writable=False)
     analysis = analyse(
         program,
         shapes=shapes,
+        sizes=sizes,
+        rename=rename,
         assume=assume,
         freeze_defaults=freeze_defaults,
         untie=untie,

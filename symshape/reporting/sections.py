@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from infer_rules.core.dialect import short_name
+from symshape.contracts.nearest import advice
 from symshape.reporting.conditions import ConditionRows, Rows
 from symshape.reporting.entries import Json
 from symshape.reporting.table import Section, describe, source
@@ -126,15 +127,9 @@ def violation_rows(violations: Iterable[Json]) -> list[list[str]]:
             point = f"profile {violation['profile']}, {point}"
         rows.append([point + violation["expr"], "", source(violation)])
         for name, size in violation["sizes"].items():
-            valid = [str(size[side]) for side in ("below", "above") if size[side] is not None]
-            rows.append([f"  {name} is {size['given']}", "", _advice(valid)])
+            nearest = advice(size["below"], size["above"])
+            rows.append([f"  {name} is {size['given']}", "", nearest])
     return rows
-
-
-def _advice(valid: list[str]) -> str:
-    if not valid:
-        return "no other number was found to fit"
-    return f"the nearest valid {'sizes are' if valid[1:] else 'size is'} {' and '.join(valid)}"
 
 
 def _range(size: Any) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from constraints import Condition, Dim, Printer, identifier, substitute, symbol
@@ -21,6 +21,8 @@ def annotate(
     model: Any,
     *,
     shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
     assume: str | Iterable[Any] = (),
     freeze_defaults: bool = False,
     untie: str | Iterable[str] = (),
@@ -36,6 +38,8 @@ def annotate(
     analysis = analyse(
         program,
         shapes=shapes,
+        sizes=sizes,
+        rename=rename,
         assume=assume,
         freeze_defaults=freeze_defaults,
         untie=untie,

@@ -70,10 +70,11 @@ class OnnxFormat(Format):
         return {OWN_LABELS: own_labels({x: analysis.get_shape_or_data(x) for x in inputs})}
 
     def prepare_rewrite(self, analysis: ShapeConstraintIRAnalysis) -> None:
-        from symshape.formats.onnx.labels import replace_stale_labels
+        from symshape.formats.onnx.labels import declare_numbers, replace_stale_labels
         from symshape.formats.onnx.scan_outputs import declare_scan_ranks
 
         replace_stale_labels(analysis)
+        declare_numbers(analysis)
         declare_scan_ranks(analysis)
 
     def write(self, program: Program, inputs: Inputs) -> Notes:

@@ -9,6 +9,7 @@ from typing import Any
 from constraints import Dim, DimExpr, is_symbol
 from infer_rules import ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.formats.onnx.declaring import type_of
 from symshape.formats.onnx.messages import GraphProto, ValueInfoProto
 from symshape.formats.onnx.types import innermost_tensor
 from symshape.ir.graph import Value
@@ -53,6 +54,27 @@ def replace_stale_labels(analysis: ShapeConstraintIRAnalysis) -> None:
             for dim in [dim for info in (*graph.value_info, *borders) for dim in _dims(info)]:
                 if stale.search(dim.dim_param):
                     dim.ClearField("dim_param")
+
+
+def declare_numbers(analysis: ShapeConstraintIRAnalysis) -> None:
+    """If the user has fixed every size, put numbers in place of all the file's labels.
+
+    A size that depends on contents has no number, and is left open.
+    """
+    program = analysis.program
+    inputs = [analysis.get_shape_or_data(value) for value in program.inputs.values()]
+    is_static = all(
+        isinstance(x, Tensor) and all(isinstance(size, int) for size in x.shape) for x in inputs
+    )
+    if not (analysis.replaced and is_static):
+        return
+    values = {value.name: value for op in program.ops for value in op.results}
+    graph = program.source.graph
+    inner = [(info, values[info.name]) for info in graph.value_info if info.name in values]
+    for info, value in *inner, *zip(graph.output, program.block.results, strict=False):
+        x = analysis.get_shape_or_data(value)
+        if isinstance(x, Tensor) and info.type.HasField("tensor_type") and (declared := type_of(x)):
+            info.type.tensor_type.shape.CopyFrom(declared.tensor_type.shape)
 
 
 def own_labels(inputs: Mapping[Value, ShapeOrData]) -> list[str]:
