@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from infer_rules import ModelError, paddle
 from infer_rules.control.protocol import Infer, RegionContext, Results, completed, over_regions
+from infer_rules.core.call import Rounds
 
 
 @paddle("builtin.call", "(Tensor[] inputs = none) -> Tensor[](outputs)", takes_unknown=True)
@@ -14,6 +15,7 @@ def call(ctx: RegionContext) -> Results:
     body = ctx.regions[0]
     if body.result_count < ctx.result_count:
         raise ModelError(f"it has {ctx.result_count} results, and its body {body.result_count}")
+    ctx.rounds = Rounds(1)
     run = yield Infer(0, list(filter(None, ctx.operands)) if body.declared else ())
     ctx.statements += run.statements.values()
     return completed(run)[: ctx.result_count]

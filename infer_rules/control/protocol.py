@@ -22,6 +22,7 @@ from constraints import (
     symbol,
 )
 from infer_rules import Context, ModelError, ShapeError, ShapeOrData
+from infer_rules.core.call import Rounds
 from infer_rules.core.context import Fresh, Statement
 
 # The sizes that a runtime knows before a run. None is a size, or a rank, that it may not know.
@@ -87,12 +88,21 @@ class RegionInfo(NamedTuple):
 class RegionContext(Context):
     """One application of a rule whose op has regions."""
 
-    __slots__ = ("inner_symbols", "memory", "operands", "regions", "static_layers", "trial")
+    __slots__ = (
+        "inner_symbols",
+        "memory",
+        "operands",
+        "regions",
+        "rounds",
+        "static_layers",
+        "trial",
+    )
     operands: Sequence[ShapeOrData | None]
     regions: Sequence[RegionInfo]
     trial: bool
     memory: dict[Any, Any]  # what trial applications to this op have found out
     inner_symbols: list[Fresh]
+    rounds: Rounds | None  # every rule but that of a branch sets this
     static_layers: dict[int, StaticShape]  # of each stacked result, if the op is from a file
 
     def inner(self, hint: str, reason: str, lo: float = 0, hi: float = inf) -> DimExpr:

@@ -36,6 +36,7 @@ from infer_rules.control.protocol import Infer, RegionContext, Run, Steps, compl
 from infer_rules.control.recurrences import MAX_UNROLLED, Recurrence
 from infer_rules.control.stacks import Stack
 from infer_rules.control.trips import Trips, count_trips
+from infer_rules.core.call import Rounds
 from infer_rules.core.context import Statement
 from infer_rules.core.values import ANY_SIZE, Maybe
 
@@ -94,6 +95,7 @@ class Repetition:
                 return (yield from self._never_completes(run))
             recurrence = self._sharpened(recurrence, run)
         self._count(trips)
+        ctx.rounds = Rounds(self.trips, self.trip)
         self.emitted = [self._solved(value) for value in completed(run)[count + 1 :]]
         self.finals = self._finals(recurrence, completed(run)[1 : count + 1])
         for statement in run.statements.values():
@@ -109,6 +111,7 @@ class Repetition:
         return value.mapped(Rewriter(self._forms)) if self._forms else value
 
     def _never_completes(self, run: Run) -> Steps[None]:
+        self._ctx.rounds = Rounds(0)
         if run.error:
             if self._entered is True and self._entry_known:
                 raise run.error

@@ -25,6 +25,7 @@ from infer_rules.control.protocol import (
     over_regions,
 )
 from infer_rules.core.alternatives import without_cases
+from infer_rules.core.call import Rounds
 
 _SLICES = "the scanned inputs have one length"
 
@@ -76,6 +77,7 @@ def _scanned(
     lengths = [x.shape[axis_of(axis, x.rank)] for x, axis in pairs if isinstance(x, Tensor)]
     length = common_size(ctx, lengths, "the length of the scanned inputs", _SLICES)
     ctx.require(length >= 1, "there is something to scan")
+    ctx.rounds = Rounds(length)
     arguments = [x.like() if isinstance(x, Tensor) else x for x in states]
     arguments += [_without_axis(x, axis) for x, axis in pairs]
     run = yield Infer(0, arguments, repeats=True)
@@ -140,4 +142,5 @@ def batched_scan(ctx: RegionContext, num_scan_inputs: int, directions: Sequence[
     batch = common_size(ctx, rows, "the batch of a scan", "the operands have one batch size")
     ctx.assume(batch >= 1, "the batch of a scan is not empty")
     results = yield from _scanned(ctx, [_without_axis(x, 0) for x in operands], num_scan_inputs)
+    ctx.rounds = ctx.rounds and Rounds(batch * ctx.rounds.trips)
     return [_with_axis(x, 0, batch) for x in results]

@@ -10,6 +10,7 @@ from infer_rules.array.items import array_of, item_at, outline
 from infer_rules.control.escaping import as_element, mentions
 from infer_rules.control.protocol import Infer, RegionContext, Results, Run, over_regions
 from infer_rules.control.scan import common_size, only_tensors
+from infer_rules.core.call import Rounds
 from infer_rules.core.values import POSITION
 
 _MAX_LISTED_ITEMS = 16
@@ -30,6 +31,7 @@ def sequence_map(ctx: RegionContext) -> Results:
     lengths = [x.length for x in operands if isinstance(x, TensorArray)]
     length = common_size(ctx, lengths, "the length of a sequence", "the sequences have one length")
     position = ctx.inner("position", "the position of the item that is being mapped")
+    ctx.rounds = Rounds(length, position)
 
     def any_size() -> Dim:
         return ctx.inner("size", "a size of the item that is being mapped")

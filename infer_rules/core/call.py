@@ -8,7 +8,7 @@ from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
-from constraints import MAX_DEPTH, MAX_WEIGHT, DimExpr, UndecidedError, capped, symbol
+from constraints import MAX_DEPTH, MAX_WEIGHT, Dim, DimExpr, UndecidedError, capped, symbol
 from infer_rules.core.arguments import CONVERTERS
 from infer_rules.core.context import Context, Fresh, Statement
 from infer_rules.core.dialect import is_in_place
@@ -41,6 +41,13 @@ _INDEX_TYPES = (DType.INT32, DType.INT64)
 _STAND_INS = ((2, 1), (4, 1), (3, 1), (1, 0), (0, 2), (5, 0))  # a rank, and a size for symbols
 
 
+class Rounds(NamedTuple):
+    """How often an op runs its body. `index` is the symbol that numbers the runs inside it."""
+
+    trips: Dim
+    index: DimExpr | None = None
+
+
 class Outcome(NamedTuple):
     results: tuple[ShapeOrData, ...]
     statements: tuple[Statement, ...] = ()
@@ -48,6 +55,7 @@ class Outcome(NamedTuple):
     copies: bool = False  # see Context.preserves_contents
     cause: str = ""  # why the results are unknown, if that began at this op
     derivation: Derivation | None = None
+    rounds: Mapping[Any, Rounds] | None = None  # by op, for this one and those inside it
 
 
 _Taken: TypeAlias = tuple[Param, str | None, int | slice]  # with the rule's name for it, if any

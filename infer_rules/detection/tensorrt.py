@@ -1,20 +1,22 @@
 """TensorRT's plug-ins that exported detectors contain. Their results have fixed sizes."""
 
 from collections.abc import Callable
+from functools import partial
 
 from constraints import Dim, eq
 from infer_rules import Context, DType, Tensor, onnx
+from infer_rules.core.costs import uncounted
 from infer_rules.core.dialect import RuleFunction
 from infer_rules.core.operands import positive, require_shape
+from infer_rules.core.registry import Cost
 
-MACS = None  # some of these ops have products
 
-
-def _plugin(name: str, signature: str) -> Callable[[RuleFunction], RuleFunction]:
+def _plugin(name: str, signature: str, macs: Cost = None) -> Callable[[RuleFunction], RuleFunction]:
     """TensorRT finds a plug-in by its name alone, and exporters write either of two domains."""
 
     def register(rule: RuleFunction) -> RuleFunction:
-        return onnx(name, signature)(onnx(name, signature, domain="TRT")(rule))
+        bind = partial(onnx, name, signature, macs=macs)
+        return bind()(bind(domain="TRT")(rule))
 
     return register
 
@@ -116,6 +118,7 @@ def roi_align(
 @_plugin(
     "MultiscaleDeformableAttnPlugin_TRT",
     "(Tensor value, Tensor level_shapes, Tensor level_starts, Tensor locations, Tensor weights)",
+    macs=uncounted,
 )
 def deformable_attention(ctx: Context, value: Tensor, locations: Tensor, weights: Tensor) -> Tensor:
     batch, _, heads, size = value.ranked(4)

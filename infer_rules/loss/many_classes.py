@@ -2,7 +2,7 @@
 
 from infer_rules import Context, DType, Tensor, paddle
 
-MACS = None  # some of these ops have products
+MACS = None  # their products depend on the labels and the samples
 
 
 @paddle(

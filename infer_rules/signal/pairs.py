@@ -13,8 +13,8 @@ def _unpaired(ctx: Context, x: Tensor, least_rank: int = 0) -> Shape:
     return tuple(shape)
 
 
-@microsoft("ComplexMul", "(Tensor a, Tensor b)")
-@microsoft("ComplexMulConj", "(Tensor a, Tensor b)")
+@microsoft("ComplexMul", "(Tensor a, Tensor b)", macs=0)
+@microsoft("ComplexMulConj", "(Tensor a, Tensor b)", macs=0)
 def microsoft_complex_mul(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
     return Tensor((*broadcast_shapes(ctx, _unpaired(ctx, a), _unpaired(ctx, b)), 2), a.dtype)
 

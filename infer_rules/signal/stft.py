@@ -19,7 +19,7 @@ def _is_first(axis: int) -> bool:
     return axis == 0
 
 
-@paddle("frame", "(Tensor x, int frame_length, int hop_length, int axis = -1)")
+@paddle("frame", "(Tensor x, int frame_length, int hop_length, int axis = -1)", macs=0)
 def paddle_frame(ctx: Context, x: Tensor, frame_length: int, hop_length: int, axis: int) -> Tensor:
     first = _is_first(axis)
     count = _frame_count(ctx, x.ranked_at_least(1)[axis], frame_length, hop_length)
@@ -28,7 +28,7 @@ def paddle_frame(ctx: Context, x: Tensor, frame_length: int, hop_length: int, ax
     return Tensor((*x.shape[:-1], frame_length, count), x.dtype)
 
 
-@paddle("overlap_add", "(Tensor x, int hop_length, int axis = -1)")
+@paddle("overlap_add", "(Tensor x, int hop_length, int axis = -1)", macs=0)
 def paddle_overlap_add(ctx: Context, x: Tensor, hop_length: int, axis: int) -> Tensor:
     shape, first = x.ranked_at_least(2), _is_first(axis)
     count, frame = shape[:2] if first else (shape[-1], shape[-2])

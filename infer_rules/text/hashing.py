@@ -4,6 +4,7 @@ from typing import Any
 
 from constraints import Dim
 from infer_rules import Context, DType, ModelError, Tensor
+from infer_rules.core.costs import uncounted
 from infer_rules.core.operands import (
     given,
     positive,
@@ -11,8 +12,6 @@ from infer_rules.core.operands import (
     require_shape,
 )
 from infer_rules.dialects import microsoft
-
-MACS = None  # some of these ops have products
 
 _TABLES = "Tensor input_ids, Tensor multipliers, Tensor vocab_sizes"
 _OPTIONS = (
@@ -79,6 +78,7 @@ def microsoft_varlen_ngram_hash_mapping(
     "WordConvEmbedding",
     "(Tensor sequence, Tensor w, Tensor b, Tensor c, int embedding_size = -1,"
     " int conv_window_size = -1, int char_embedding_size = -1)",
+    macs=uncounted,
 )
 def microsoft_word_conv_embedding(
     ctx: Context, sequence: Tensor, w: Tensor, b: Tensor, c: Tensor, **stated: int

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from constraints import Dim, UndecidedError
 from infer_rules import Context, DType, ModelError, Tensor, axis_of, paddle, replaced
+from infer_rules.core.costs import uncounted
 from infer_rules.core.operands import positive
 from infer_rules.elementwise.complex_numbers import paddle_as_complex, paddle_as_real
 from infer_rules.layout.concat import paddle_concat, paddle_stack
 from infer_rules.window.images import image, parts
+
+MACS = 0
 
 _COMPLEX = {DType.FLOAT32: DType.COMPLEX64, DType.FLOAT64: DType.COMPLEX128}
 
@@ -62,6 +65,7 @@ def part_grad(ctx: Context, out_grad: Tensor) -> Tensor:
     "fft_c2r_grad",
     "(Tensor out_grad, int64_t[] axes, str normalization, bool forward, int64_t last_dim_size)"
     " -> Tensor(x_grad)",
+    macs=uncounted,
 )
 def fft_c2r_grad(
     ctx: Context, out_grad: Tensor, axes: tuple[int, ...], last_dim_size: int

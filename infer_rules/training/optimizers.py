@@ -1,6 +1,9 @@
 """Optimiser steps, which update tensors and their state from gradients."""
 
 from infer_rules import Context, ModelError, Tensor, broadcast_shapes, onnx
+from infer_rules.core.costs import uncounted
+
+MACS = 0
 
 _TRAINING = "ai.onnx.preview.training"
 _STEP = "Tensor r, Tensor t, Tensor[] inputs, float norm_coefficient = 0"
@@ -39,7 +42,12 @@ def onnx_adam(ctx: Context, inputs: tuple[Tensor, ...]) -> list[Tensor]:
     return _updated(ctx, inputs, states=2)
 
 
-@onnx("Gradient", "(Tensor[] inputs, str[] xs, str[] zs = {}, str y) -> Tensor[]", domain=_TRAINING)
+@onnx(
+    "Gradient",
+    "(Tensor[] inputs, str[] xs, str[] zs = {}, str y) -> Tensor[]",
+    domain=_TRAINING,
+    macs=uncounted,
+)
 def onnx_gradient(ctx: Context, inputs: tuple[Tensor, ...], xs: tuple[str, ...]) -> list[Tensor]:
     """A gradient has the shape of the tensor that it is taken for."""
     return [x.like() for x in inputs[: len(xs)]]

@@ -63,6 +63,10 @@ def rerun_narrowed(
     outcome = outcome._replace(
         results=tuple(results.values()),
         statements=tuple([s for s in stated if isinstance(s.condition, Condition)]),
+        rounds={
+            each: made._replace(trips=ranges.widen(made.trips))
+            for each, made in (outcome.rounds or {}).items()
+        },
     )
     answers = {value: found.mapped(ranges.widen) for value, found in inner.items()}
     return outcome, answers | {v: results[v] for v in wanted if v not in inference.pinned}

@@ -23,7 +23,7 @@ from infer_rules.control.protocol import (
     Run,
 )
 from infer_rules.core.alternatives import is_lost, without_cases
-from infer_rules.core.call import Operands, Outcome, finished
+from infer_rules.core.call import Operands, Outcome, Rounds, finished
 from infer_rules.core.context import Fresh, Statement
 from infer_rules.core.signature import Role
 from infer_rules.core.values import UnknownKind
@@ -75,6 +75,7 @@ class Nest:
         self.unreached: set[Block] = set()
         self.abandoned: dict[Block, Sequence[Op]] = {}  # the op that cannot run, and those after it
         self._runner, self._outside, self._suffix = runner, outside, suffix
+        self._rounds: dict[Op, Rounds] = {}
         self._memories: dict[Op, dict[Any, Any]] = {}
 
     def run(self, op: Op, operands: Operands) -> Outcome:
@@ -120,7 +121,9 @@ class Nest:
         fresh = (*ctx.fresh_symbols, *ctx.inner_symbols, *inner)
         # Any statement from a region may rest on what an earlier op in it assumes.
         stated = tuple([each._replace(is_unconditional=False) for each in ctx.statements])
-        return Outcome(results, stated, fresh, cause=cause)
+        if ctx.rounds:
+            self._rounds[op] = ctx.rounds
+        return Outcome(results, stated, fresh, cause=cause, rounds=self._rounds)
 
     def _context(
         self, op: Op, operands: Operands, blocks: Sequence[Block], scope: _Scope
@@ -128,7 +131,7 @@ class Nest:
         name = partial(self._runner.fresh_name, op, self._suffix)
         ctx = RegionContext(name, op.call.version, len(op.results))
         ctx.operands, ctx.trial, ctx.inner_symbols = operands, scope.trial, []
-        ctx.exact = self._runner.exact
+        ctx.exact, ctx.rounds = self._runner.exact, None
         layers = self._runner.program.static_layers
         ctx.static_layers = {i: layers[x] for i, x in enumerate(op.results) if x in layers}
         ctx.memory = self._memories.setdefault(op, {})

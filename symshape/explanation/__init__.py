@@ -40,6 +40,12 @@ class Explanation:
 
         return plain(sections(self._data))
 
+    def _repr_html_(self) -> str:
+        from symshape.explanation.tree import sections
+        from symshape.reporting.notebook import html
+
+        return html(sections(self._data))
+
 
 @collector_paused
 def explain(

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.contracts.contract import Contract
 from symshape.inputs.options import Shapes, analyse
 from symshape.profiles.checking import profile_entry
+from symshape.reporting.conditions import condition_rows
 from symshape.reporting.contract_entries import ContractEntries
+from symshape.reporting.notebook import Displayed
+from symshape.reporting.sections import contract_sections, violation_rows
+from symshape.reporting.table import Section
 from symshape.support.memory import collector_paused
 
 
@@ -41,7 +46,18 @@ def contract(
         untie=untie,
         trust_declared=trust_declared,
     )
-    return contract_data(analysis, ContractEntries(analysis.symbol_names()), profile)
+    entries = ContractEntries(analysis.symbol_names())
+    data, found = contract_data(analysis, entries, profile), Contract.of(analysis)
+    data["definitions"] = dict(data["definitions"])  # The table may add to the printer's.
+    return Displayed(data, partial(_sections, data, found, entries))
+
+
+def _sections(data: dict[str, Any], found: Contract, entries: ContractEntries) -> list[Section]:
+    sections = contract_sections(data, condition_rows(found, entries, with_refusals=True))
+    if profile := data.get("profile"):
+        sections.append(("Profile", [[profile["trtexec"]]] if profile["trtexec"] else []))
+        sections.append(("The profile breaks the contract", violation_rows(profile["violations"])))
+    return sections
 
 
 @collector_paused

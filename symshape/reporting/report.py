@@ -74,6 +74,11 @@ class Report:
     def __str__(self) -> str:
         return plain(self.sections(everything=self._chosen is not None))
 
+    def _repr_html_(self) -> str:
+        from symshape.reporting.notebook import html
+
+        return html(self.sections(everything=self._chosen is not None))
+
     def sections(self, *, everything: bool) -> list[Section]:
         """The parts of the table. With `everything` they list the values between the ops too."""
         from symshape.reporting.sections import report_sections  # The JSON needs no table.
