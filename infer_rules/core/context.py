@@ -22,6 +22,7 @@ class Statement(NamedTuple):
     is_bound: bool = False  # it only says which values a fresh symbol can take
     is_unconditional: bool = False  # it holds even where the op's assumptions do not
     is_dispensable: bool = False  # an assumption on which no formula rests
+    is_index: bool = False  # it says that an index lies within its table
 
 
 class Fresh(NamedTuple):

@@ -4,6 +4,7 @@ from math import prod
 
 from infer_rules import Context, DType, ModelError, Tensor, axis_of, paddle, same_shape
 from infer_rules.core.operands import require_any_shape, require_features, require_shape
+from infer_rules.indexing.positions import require_indices
 from infer_rules.linalg.linear import paddle_fc
 from infer_rules.normalization.group_norm import paddle_group_norm
 
@@ -52,7 +53,9 @@ def paddle_fused_embedding_eltwise_layernorm(
     if not len(ids) == len(embs) >= 2:
         raise ModelError("it needs two tables or more, each with its ids")
     hidden = bias.ranked_at_least(1)[0]
-    for table in embs:
+    for index, table in zip(ids, embs, strict=True):
+        rows = table.ranked(2)[0]
+        require_indices(ctx, index, rows, "each id has an embedding", least=0, checked=False)
         hidden = ctx.require_equal(hidden, table.ranked(2)[1], "each table is as wide as the bias")
     return Tensor((*ids[0].ranked_at_least(2)[:2], hidden), embs[0].dtype)
 

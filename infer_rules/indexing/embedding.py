@@ -19,6 +19,8 @@ def paddle_embedding(ctx: Context, x: Tensor, weight: Tensor, padding_idx: int) 
         require_indices(ctx, x, rows, _IN_TABLE, least=NO_PADDING)
         if (filled := rows >= 1) is not True:
             ctx.require(filled | is_empty((*x.shape, width)), _IN_TABLE)
+    else:
+        require_indices(ctx, x, rows, _IN_TABLE, least=0, checked=False)
     return Tensor((*x.shape, width), weight.dtype)
 
 
@@ -37,8 +39,7 @@ def _looked_up(ctx: Context, ids: Tensor, rows: Dim, width: Dim, padding_idx: in
     """In the older ops, each id stands alone on the last axis, and its row replaces it."""
     *leading, last = ids.ranked_at_least(1)
     ctx.require_equal(last, 1, "the last axis of the ids has size 1")
-    if padding_idx == NO_PADDING:
-        require_indices(ctx, ids, rows, _IN_TABLE, least=0)
+    require_indices(ctx, ids, rows, _IN_TABLE, least=0, checked=padding_idx == NO_PADDING)
     return (*leading, width)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from constraints import Cond, Dim, DimExpr, eq, maximum, select
 from infer_rules import Context, Item, Shape, Tensor
 from infer_rules.core.fitting import is_empty
+from infer_rules.indexing.probes import is_probed
 from infer_rules.indexing.progression import even_step
 from infer_rules.indexing.spans import from_front
 
@@ -19,13 +20,24 @@ def require_indices(
     *,
     least: Dim | None = None,
     unless: Cond = False,
+    checked: bool = True,
 ) -> None:
     """Require `least <= i < size` of every element of the index, as far as they are known.
 
-    By default an index may count from the end. `unless` says when the runtime does not look.
+    By default an index may count from the end. `unless` says when the runtime does not look. This
+    also gives an input its range in the contract. If the runtime reads past the table and fails on
+    nothing, the index is not `checked`: it then has that range, and nothing is required.
     """
-    if unless is True:
+    if unless is True or not (checked or is_probed(index)):
         return
+    first = len(ctx.statements)
+    _require_within(ctx, index, size, reason, least, unless)
+    ctx.statements[first:] = [stated._replace(is_index=True) for stated in ctx.statements[first:]]
+
+
+def _require_within(
+    ctx: Context, index: Tensor, size: Dim, reason: str, least: Dim | None, unless: Cond
+) -> None:
     if index.data is not None:
         require_positions(ctx, index.data, size, reason, least=least, unless=unless)
         if None not in index.data:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from constraints import (
     EQ,
@@ -20,6 +20,7 @@ from constraints import (
 )
 from symshape.analysis.facts import Fact
 from symshape.contracts.contract import Contract
+from symshape.contracts.indices import IndexRange, Indices
 from symshape.formats.registry import format_of
 from symshape.reporting.entries import FORMAT_VERSION, Entries, Json, origin
 from symshape.reporting.notes import unknown_causes, warnings_of
@@ -75,11 +76,18 @@ class ContractEntries(Entries):
             if (trusts_numbers if isinstance(size, int) else axes[1:] or not is_symbol(size))
         ]
 
+    def indices(self, ranges: Mapping[str, IndexRange]) -> list[Json]:
+        return [
+            {"input": name, "min": self._item(least), "max": self._item(most)}
+            for name, (least, most) in ranges.items()
+        ]
+
     def contract(self, contract: Contract) -> Json:
         return {
             "format_version": FORMAT_VERSION,
             "inputs": {name: self.value(x) for name, x in contract.inputs.items()},
             **self.conditions(contract),
+            "indices": self.indices(Indices(contract.analysis).ranges),
             "refusals_assume": self.lines(contract.refusals_assume),
             "unchecked": self._unchecked(contract),
             "symbols": self._symbols(contract),

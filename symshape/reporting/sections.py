@@ -10,7 +10,7 @@ from infer_rules.core.dialect import short_name
 from symshape.contracts.nearest import advice
 from symshape.reporting.conditions import ConditionRows, Rows
 from symshape.reporting.entries import Json
-from symshape.reporting.table import Section, describe, source
+from symshape.reporting.table import Section, describe, source, span
 
 _MAX_NAMED = 3
 _MAX_PEAK_LENGTH = 240  # characters, of all its rows together
@@ -115,6 +115,7 @@ def contract_sections(contract: Json, rows: ConditionRows) -> list[Section]:
         ("Inputs", _values(contract["inputs"])),
         ("Requirements", [] if rows.requirements else [["none"]]),
         *_conditions(rows, contract["unchecked"]),
+        ("Indices", [[x["input"], span(x["min"], x["max"])] for x in contract["indices"]]),
     ]
     return [*_explained(found, rows, contract), _missing(contract)]
 
