@@ -15,6 +15,7 @@ from infer_rules.core.values import (
     Item,
     Maybe,
     Null,
+    Number,
     Shape,
     ShapeOrData,
     Tensor,
@@ -22,7 +23,7 @@ from infer_rules.core.values import (
     TensorList,
     Unknown,
 )
-from infer_rules.dialects import onnx, paddle
+from infer_rules.dialects import aten, onnx, paddle
 
 __all__ = [
     "Computed",
@@ -33,6 +34,7 @@ __all__ = [
     "Maybe",
     "ModelError",
     "Null",
+    "Number",
     "OpInfo",
     "Ratio",
     "Shape",
@@ -44,6 +46,7 @@ __all__ = [
     "TensorList",
     "Trait",
     "Unknown",
+    "aten",
     "axes_of",
     "axis_of",
     "broadcast_shapes",

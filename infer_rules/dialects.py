@@ -7,8 +7,10 @@ from functools import partial
 
 from infer_rules.core.dialect import Dialect, RuleFunction
 from infer_rules.core.errors import ModelError
-from infer_rules.core.registry import Cost
+from infer_rules.core.registry import Cost, registering
+from infer_rules.core.signature import OpInfo
 from infer_rules.core.traits import Trait
+from infer_rules.in_place import RESHAPING, works_in_place, written_back
 
 _ONNX = Dialect("onnx")
 _PADDLE = {
@@ -84,3 +86,43 @@ microsoft = partial(onnx, domain="com.microsoft")
 
 def onnx_name(domain: str, op_type: str) -> str:
     return f"onnx.{op_type}" if domain in ("", "ai.onnx") else f"{domain}.{op_type}"
+
+
+def aten(
+    names: str,
+    signature: str,
+    *,
+    random: bool = False,
+    takes_unknown: bool = False,
+    traits: Trait = Trait.NONE,
+) -> Callable[[RuleFunction], RuleFunction]:
+    """Register the rule for some overloads of PyTorch's ops, such as `add.Tensor add_.Tensor`.
+
+    An op outside ATen has its namespace, as in `mine::crop`. For an in-place name, the function's
+    result is stored in the first operand, which keeps its shape and type.
+    """
+    info = OpInfo(signature)
+    writing = traits & ~(Trait.PURE | Trait.CHECKS_CONTENTS) | Trait.WRITES_OPERAND
+
+    def register(function: RuleFunction) -> RuleFunction:
+        for spelled in names.split():
+            namespace, _, name = spelled.removeprefix("aten::").rpartition("::")
+            name = name.removesuffix(".default")
+            stem = name.partition(".")[0]
+            writes = not namespace and works_in_place(stem)
+            rule: Callable[..., object] = function
+            reads = None
+            if writes and stem not in RESHAPING:
+                rule, reads = written_back(function, info.params[0].name)
+            registering(
+                f"{namespace or 'aten'}.{name}",
+                info,
+                format="torch",
+                random=random,
+                takes_unknown=takes_unknown,
+                traits=writing if writes else traits,
+                reads=reads,
+            )(rule)
+        return function
+
+    return register

@@ -9,7 +9,16 @@ from constraints import Dim, DimExpr, UndecidedError, eq
 from infer_rules.core.computed_floats import Ratio
 from infer_rules.core.context import Context, known
 from infer_rules.core.errors import ModelError, ShapeError
-from infer_rules.core.values import Item, ShapeOrData, Tensor, TensorArray, TensorList, Unknown
+from infer_rules.core.values import (
+    NULL,
+    Item,
+    Number,
+    ShapeOrData,
+    Tensor,
+    TensorArray,
+    TensorList,
+    Unknown,
+)
 
 MAX_ATTRIBUTE_ITEMS = 65_536
 
@@ -27,6 +36,18 @@ def _tensors(value: Any, name: str) -> tuple[Any, ...]:
     if not isinstance(items, tuple):
         raise ModelError(f"operand {name} must be a list of tensors, not {value!r}")
     return tuple([_expect(item, Tensor, name) for item in items])
+
+
+def _optional_tensors(ctx: Context, value: Any, name: str) -> tuple[Any, ...]:
+    items = _expect(value, TensorList, name).items if type(value) is not Unknown else (value,)
+    return tuple([None if item is NULL else _expect(item, Tensor, name) for item in items])
+
+
+def _number(ctx: Context, value: ShapeOrData, name: str) -> Number:
+    if not isinstance(value, Tensor):
+        _expect(value, Tensor, name)
+        raise UndecidedError(f"the type of {name} is not known")
+    return Number(value.ranked(0), value.dtype, value.data)
 
 
 def _items(value: ShapeOrData, name: str) -> Sequence[Item]:
@@ -75,9 +96,19 @@ def _dims(ctx: Context, value: ShapeOrData, name: str) -> tuple[Any, ...]:
     return tuple([_as_dim(ctx, item, name) for item in items])
 
 
+def constant(ctx: Context, value: ShapeOrData, name: str) -> object:
+    """A plain attribute that the program computes. The rule cannot run unless it is constant."""
+    items = _items(value, name)
+    if not all(isinstance(item, int | float) for item in items):
+        raise UndecidedError(f"{name} is computed at run time, and must be a constant")
+    return items[0] if isinstance(value, Tensor) and not value.shape else items
+
+
 CONVERTERS: dict[str, Callable[[Context, Any, str], object]] = {
     "Tensor": lambda ctx, value, name: _expect(value, Tensor, name),
     "Tensor[]": lambda ctx, value, name: value if type(value) is Unknown else _tensors(value, name),
+    "OptionalTensor[]": _optional_tensors,
+    "Number": _number,
     "TensorArray": lambda ctx, value, name: _expect(value, TensorArray, name),
     "Value": lambda ctx, value, name: value,
     "Value[]": lambda ctx, value, name: value,

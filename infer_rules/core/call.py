@@ -9,18 +9,20 @@ from types import MappingProxyType
 from typing import Any, NamedTuple, TypeAlias
 
 from constraints import MAX_DEPTH, MAX_WEIGHT, Dim, DimExpr, UndecidedError, capped, symbol
-from infer_rules.core.arguments import CONVERTERS
+from infer_rules.core.arguments import CONVERTERS, constant
 from infer_rules.core.context import Context, Fresh, Statement
 from infer_rules.core.dialect import is_in_place
 from infer_rules.core.dtypes import DType
 from infer_rules.core.errors import ModelError, ShapeError
+from infer_rules.core.named_arguments import NUMBERS, OPERAND_NAMES, Plan, Taken, named_plan
 from infer_rules.core.registry import Rule, find_rule, state, traits_of
-from infer_rules.core.signature import Param
+from infer_rules.core.signature import Param, Role
 from infer_rules.core.tallies import Derivation
 from infer_rules.core.traits import Trait
 from infer_rules.core.user_rules import run_checked
 from infer_rules.core.values import (
     NULL,
+    Number,
     ShapeOrData,
     Tensor,
     TensorList,
@@ -58,14 +60,10 @@ class Outcome(NamedTuple):
     rounds: Mapping[Any, Rounds] | None = None  # by op, for this one and those inside it
 
 
-_Taken: TypeAlias = tuple[Param, str | None, int | slice]  # with the rule's name for it, if any
-_Plan: TypeAlias = tuple[dict[str, object], list[_Taken]]  # the literal arguments, and the others
-
-
 @lru_cache(1024)
 def _layout(
     rule: Rule, attributes: tuple[str, ...], operand_count: int
-) -> tuple[list[tuple[Param, str]], list[_Taken]]:
+) -> tuple[list[tuple[Param, str]], list[Taken]]:
     """The rule's parameters that are given as attributes, and those that are given as operands."""
     params, index, spelling = rule.info.params, rule.info.index, rule.arguments
     literals, operands, given = [], [], set()
@@ -106,7 +104,7 @@ class Call:
         self.result_count, self.version = result_count, version
         self._rule = rule
         self._generation = None if rule else -1  # of the registry; None if the rule was given
-        self._plans: dict[int, _Plan] = {}
+        self._plans: dict[int, Plan] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         given = self._rule if self._generation is None else None
@@ -187,6 +185,8 @@ class Call:
                     raise ModelError(f"operand {param.name} is missing")
                 if spelled:
                     arguments[spelled] = param.default
+            elif spelled and param.role is Role.ATTRIBUTE:
+                arguments[spelled] = param.literal(constant(ctx, value, param.name))
             elif spelled:
                 value = tuple(value) if type(position) is slice else value
                 arguments[spelled] = value = CONVERTERS[param.type](ctx, value, param.name)
@@ -194,13 +194,25 @@ class Call:
                     unknown = unknown or _unknown_in(value)
         return arguments, unknown
 
-    def _plan(self, operand_count: int) -> _Plan:
+    def _plan(self, operand_count: int) -> Plan:
         rule = self.rule
         assert rule is not None
-        given, operands = _layout(rule, tuple(self.attributes), operand_count)
-        literals = dict(rule.defaults)
-        for param, spelled in given:
-            literals[spelled] = param.literal(self.attributes[param.name])
+        if OPERAND_NAMES in self.attributes:
+            literals, operands = named_plan(rule, self.attributes)
+        else:
+            given, operands = _layout(rule, tuple(self.attributes), operand_count)
+            literals = dict(rule.defaults)
+            for param, spelled in given:
+                literals[spelled] = param.literal(self.attributes[param.name])
+        if numbers := self.attributes.get(NUMBERS):
+            operands = [
+                (
+                    p._replace(type="Number") if p.type == "Tensor" and p.name in numbers else p,
+                    spelled,
+                    place,
+                )
+                for p, spelled, place in operands
+            ]
         self._plans[operand_count] = literals, operands
         return literals, operands
 
@@ -267,6 +279,8 @@ def finished(ctx: Context, result: ShapeOrData) -> ShapeOrData:
         if isinstance(result, TensorList):
             return TensorList([finished(ctx, item) for item in result.items])
         return result.mapped(capped)
+    if type(result) is Number:
+        result = result.plain()
     shape = result.shape
     check_rank(len(shape))
     oversized = False

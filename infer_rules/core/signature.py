@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from infer_rules.core.dtypes import NUMBERED_DTYPES, DType
 from infer_rules.core.errors import ModelError
-from infer_rules.core.values import Tensor
+from infer_rules.core.values import Number, Tensor
 
 
 class Role(Enum):
@@ -109,6 +109,7 @@ _LITERALS: dict[str, Callable[[Any], Any]] = {
     "Constant": _exactly(Tensor),
     "Place": lambda value: value,
     "Type": lambda value: value,
+    "Number": Number.of,
     "Scalar": _any_number,
     "Scalar(int)": _integer,
     "Scalar(float)": _float,
@@ -116,8 +117,9 @@ _LITERALS: dict[str, Callable[[Any], Any]] = {
     "IntArray": lambda value: _integers([value] if isinstance(value, int) else value),
 }
 _AS_THEY_ARE = {"int": int, "float": float, "bool": bool, "str": str, "Scalar": float}
-_OPERANDS = ("Tensor", "Tensor[]", "TensorArray", "Value", "Value[]")
-_MUTABLE = ("Scalar", "Scalar(int)", "Scalar(float)", "Scalar[]", "IntArray")
+_LISTS = ("Tensor[]", "OptionalTensor[]", "Value[]")
+_OPERANDS = ("Tensor", "TensorArray", "Value", *_LISTS)
+_MUTABLE = ("Number", "Scalar", "Scalar(int)", "Scalar(float)", "Scalar[]", "IntArray")
 _WORDS = {"true": True, "false": False, "none": None}
 
 _SIGNATURE = re.compile(r"\s*\((.*?)\)\s*(?:->(.*?))?(?:inplace\s*:(.*))?", re.DOTALL)
@@ -149,7 +151,8 @@ class OpInfo:
             raise ModelError(f"a signature has the form (Type name, ...), not {signature[:60]!r}")
         self.variadic = variadic
         self.params = tuple([_param(entry, element_types) for entry in _entries(whole[1])])
-        self.results = tuple(map(_result, _entries(whole[2] or "Tensor")))
+        results = _entries(whole[2] or "Tensor")
+        self.results = () if results == ["()"] else tuple(map(_result, results))
         self.index = {param.name: position for position, param in enumerate(self.params)}
         self._takers = self.having(Role.OPERAND, Role.MUTABLE)
         self.inplace: dict[str, str] = {}
@@ -211,7 +214,7 @@ def _param(text: str, element_types: Mapping[int, DType]) -> Param:
     role = (
         Role.OPERAND if kind in _OPERANDS else Role.MUTABLE if kind in _MUTABLE else Role.ATTRIBUTE
     )
-    is_list, is_attribute = kind in ("Tensor[]", "Value[]"), role is not Role.OPERAND
+    is_list, is_attribute = kind in _LISTS, role is not Role.OPERAND
     convert = partial(_dtype, numbered=element_types) if kind == "DataType" else None
     param = Param(found[2], kind, role, found[3] is None, None, is_list, is_attribute, convert)
     default = None if found[3] is None else _default(found[3])

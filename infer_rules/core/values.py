@@ -157,6 +157,28 @@ class Tensor(ShapeOrData):
         return self if same else Tensor(shape, self.dtype, data, extremes)
 
 
+class Number(Tensor):
+    """An argument that is a Python number, and so counts for less in type promotion.
+
+    Only a rule's arguments have this class. As a value in a program, it is a plain scalar.
+    """
+
+    __slots__ = ()
+
+    @staticmethod
+    def of(number: object) -> Number:
+        if isinstance(number, complex):
+            return Number((), DType.COMPLEX128)
+        if isinstance(number, float):
+            return Number((), DType.FLOAT64, [number])
+        if not isinstance(number, int):
+            raise TypeError
+        return Number((), DType.BOOL if isinstance(number, bool) else DType.INT64, [int(number)])
+
+    def plain(self) -> Tensor:
+        return Tensor((), self.dtype, self.data)
+
+
 class UnknownKind(Enum):
     """Why a value is unknown. Code reads this; the cause is only ever shown."""
 

@@ -10,6 +10,8 @@ from infer_rules import (
     Tensor,
     Trait,
     Unknown,
+    aten,
+    axis_of,
     broadcast_shapes,
     onnx,
     paddle,
@@ -67,3 +69,15 @@ def paddle_shape_broadcast(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
         return Tensor([maximum(*lengths)], x.dtype)
     sizes = broadcast_shapes(ctx, *shapes)
     return Tensor([len(sizes)], x.dtype, sizes)
+
+
+@aten("sym_size.int", "(Tensor self, int dim)", takes_unknown=True, traits=Trait.PURE)
+def aten_sym_size(ctx: Context, self: Tensor | Unknown, dim: int) -> Tensor:
+    if isinstance(self, Unknown):
+        return Tensor((), DType.INT64, [ctx.fresh("size", "a size that is not known")])
+    return Tensor((), DType.INT64, [self.shape[axis_of(dim, self.rank)]])
+
+
+@aten("sym_numel", "(Tensor self)", takes_unknown=True, traits=Trait.PURE)
+def aten_sym_numel(ctx: Context, self: Tensor | Unknown) -> Tensor:
+    return size(ctx, self)

@@ -1,9 +1,14 @@
-"""The type in which Paddle combines operands of two types."""
+"""The type in which Paddle and PyTorch combine operands of different types."""
 
 from __future__ import annotations
 
-from infer_rules import Context, DType, Tensor
+from functools import reduce
+
+from constraints import UndecidedError
+from infer_rules import Context, DType, Number, Tensor
 from infer_rules.elementwise.cast import cast
+
+_DEFAULT_TYPES = {DType.FLOAT64: DType.FLOAT32, DType.COMPLEX128: DType.COMPLEX64}
 
 
 def _kind(dtype: DType) -> int:
@@ -12,6 +17,8 @@ def _kind(dtype: DType) -> int:
 
 
 def _common(a: DType, b: DType) -> DType:
+    if a is b:
+        return a
     low, high = sorted((a, b), key=lambda dtype: (_kind(dtype), dtype.bits))
     if (low, high) == (DType.FLOAT64, DType.COMPLEX64):
         return DType.COMPLEX128
@@ -29,3 +36,38 @@ def promoted(ctx: Context, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
     else:
         dtype = _common(x.dtype, y.dtype)
     return cast(ctx, x, dtype), cast(ctx, y, dtype)
+
+
+def default_type(number: Tensor) -> DType:
+    """The type of the tensor that PyTorch makes of a Python number."""
+    return _DEFAULT_TYPES.get(number.dtype, number.dtype)
+
+
+def result_type(*operands: Tensor) -> DType:
+    """PyTorch's promotion: tensors with axes count first, then those without, then numbers.
+
+    A later group matters only if it is of a higher kind, as a float is beside integers.
+    """
+    groups: tuple[list[DType], ...] = [], [], []
+    for x in operands:
+        if type(x) is Number:
+            groups[2].append(default_type(x))
+        else:
+            groups[not x.shape].append(x.dtype)
+    dtype, *others = [reduce(_common, group) for group in groups if group]
+    for other in others:
+        if other.is_complex and dtype is DType.FLOAT16:
+            raise UndecidedError("it gives complex numbers of half precision")
+        if other.is_complex and dtype.is_float:
+            dtype = _common(dtype, DType.COMPLEX64)
+        elif _kind(other) > _kind(dtype):
+            dtype = other
+    return dtype
+
+
+def aten_promoted(ctx: Context, *operands: Tensor, to_float: bool = False) -> list[Tensor]:
+    """The operands in their `result_type`. `to_float` makes integers float32, as `div` does."""
+    dtype = result_type(*operands)
+    if to_float and _kind(dtype) < _kind(DType.FLOAT32):
+        dtype = DType.FLOAT32
+    return [cast(ctx, x.plain() if type(x) is Number else x, dtype) for x in operands]

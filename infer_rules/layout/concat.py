@@ -12,6 +12,7 @@ from infer_rules import (
     ShapeError,
     Tensor,
     Trait,
+    aten,
     axis_of,
     onnx,
     paddle,
@@ -22,6 +23,7 @@ from infer_rules.core.contents import is_small
 from infer_rules.core.corners import is_often_zero, is_usually_zero
 from infer_rules.core.fitting import are_same, is_empty
 from infer_rules.core.tallies import Padded
+from infer_rules.elementwise.promotion import aten_promoted
 from infer_rules.indexing.coordinates import Coordinates
 from infer_rules.layout.axes import marked
 from infer_rules.layout.elements import extremes_of, joined_extremes, uniform_item
@@ -180,3 +182,23 @@ def _first_filled(parts: Sequence[Tensor]) -> Shape:
         empty = is_empty(part.shape)
         shape = tuple([select(empty, a, b) for a, b in zip(shape, part.shape, strict=True)])
     return shape
+
+
+@aten("cat concat concatenate", "(Tensor[] tensors, int dim = 0)", traits=Trait.PURE)
+def aten_cat(ctx: Context, tensors: Sequence[Tensor], dim: int) -> Tensor:
+    """PyTorch passes over a tensor of shape [0], whatever the axis and the others' rank."""
+    if not tensors:
+        raise ModelError("it needs at least one tensor")
+    rank = max(len(part.ranked_at_least(1)) for part in tensors)
+    parts = aten_promoted(ctx, *tensors)
+    if rank > 1 or dim not in (0, -1):
+        for part in parts:
+            if part.rank == 1:
+                ctx.require(eq(part.shape[0], 0), "a vector that cannot be joined is empty")
+        if rank == 1:
+            return Tensor([0], parts[0].dtype)
+        parts = [part for part in parts if part.rank > 1]
+    axis = axis_of(dim, common_rank(parts))
+    if parts == list(tensors):
+        ctx.derivation = _padding(parts, axis)
+    return concatenated(ctx, parts, axis)

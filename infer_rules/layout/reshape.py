@@ -13,10 +13,22 @@ from enum import Enum, auto
 from math import prod
 
 from constraints import SELECT, Cond, Dim, abridged, all_of, any_of, eq, implies, ne, negate, select
-from infer_rules import Context, Shape, ShapeError, Tensor, Trait, Unknown, onnx, paddle, replaced
+from infer_rules import (
+    Context,
+    Shape,
+    ShapeError,
+    Tensor,
+    Trait,
+    Unknown,
+    aten,
+    onnx,
+    paddle,
+    replaced,
+)
 from infer_rules.core.call import check_rank
 from infer_rules.core.corners import is_often_zero
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.tallies import Flow
 
 _SAME_COUNT = "the new shape holds as many elements as the old"
 _HAS_SOURCE = "the new shape has no 0 past the old rank, as 0 means the old size"
@@ -293,3 +305,27 @@ def onnx_reshape(
     ctx: Context, data: Tensor | Unknown, shape: Shape, allowzero: bool
 ) -> Tensor | Unknown:
     return reshape(ctx, data, shape, Zero.IS_ZERO if allowzero else Zero.COPIES)
+
+
+def viewed(ctx: Context, x: Tensor | Unknown, target: Shape) -> Tensor | Unknown:
+    """PyTorch's reshape, in which 0 is a size, and is refused beside -1."""
+    if isinstance(x, Unknown) or -1 not in target:
+        return reshape(ctx, x, target, Zero.IS_ZERO)
+    check_rank(len(target))
+    ctx.preserves_contents()
+    ctx.require(target.count(-1) == 1, _ONE_REST)
+    axis = target.index(-1)
+    rest = _rest(ctx, x.shape, list(replaced(target, axis)), Zero.COPIES, True)
+    return x.reshaped(replaced(target, axis, rest))
+
+
+# A view also needs strides that fit, which shapes do not show.
+@aten("view view_copy _unsafe_view", "(Tensor self, IntArray size)", takes_unknown=True)
+def aten_view(ctx: Context, self: Tensor | Unknown, size: Shape) -> Tensor | Unknown:
+    ctx.derivation = Flow.RESHAPED
+    return viewed(ctx, self, size)
+
+
+@aten("reshape", "(Tensor self, IntArray shape)", takes_unknown=True, traits=Trait.PURE)
+def aten_reshape(ctx: Context, self: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
+    return aten_view(ctx, self, shape)

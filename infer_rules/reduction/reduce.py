@@ -25,6 +25,7 @@ from infer_rules import (
     Tensor,
     Trait,
     Unknown,
+    aten,
     axes_of,
     onnx,
     paddle,
@@ -33,6 +34,7 @@ from infer_rules import (
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.tallies import Flow
+from infer_rules.elementwise.cast import cast
 from infer_rules.layout.axes import are_constant, marked, require_where, with_size, without_marked
 
 Fold: TypeAlias = Callable[[Sequence[Dim]], Dim | None]
@@ -264,3 +266,22 @@ _ONNX_FOLDS: dict[str, Fold | None] = {
 for _name, _fold in _ONNX_FOLDS.items():
     _traits = Trait.PURE if _fold in (total, product) else Trait.NONE
     onnx(_name, _ONNX, takes_unknown=True, traits=_traits)(_onnx_rule(_fold))
+
+
+@aten("sum", "(Tensor self, DataType dtype = none)", traits=Trait.PURE)
+@aten(
+    "sum.dim_IntList",
+    "(Tensor self, IntArray dim = none, bool keepdim = false, DataType dtype = none)",
+    traits=Trait.PURE,
+)
+def aten_sum(
+    ctx: Context, self: Tensor, dtype: DType | None, dim: Shape | None = None, keepdim: bool = False
+) -> Tensor:
+    is_whole = self.dtype.is_integer or self.dtype is DType.BOOL
+    dtype = dtype or (DType.INT64 if is_whole else self.dtype)
+    fold = _some if dtype is DType.BOOL else total
+    if fold is total and _keeps_numbers(self.dtype, dtype):
+        ctx.derivation = Flow.SUMMED
+    else:
+        self = cast(ctx, self, dtype)
+    return reduction(ctx, self, dim or (), keepdim, dtype, fold)

@@ -50,6 +50,7 @@ class Format:
 
     name = ""  # `Program.dialect` holds it
     checks_fixed_sizes = True  # whether the runtime refuses an input that breaks a declared size
+    takes_numbers = False  # whether a Python number may stand for a tensor operand
     keeps_labels = True  # whether a file can name the sizes of its inputs
     uncounted_ops: Container[str] = ()  # left out when `simplify` counts ops
     # For files that are often passed by mistake: a pattern for their start, and what to say.

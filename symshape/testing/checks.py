@@ -130,7 +130,7 @@ class Trial:
         comparison.check_bounds(outcome.fresh)
         for name, inferred, actual in results:
             comparison.check(f"the result {name}", inferred, actual)
-        compared = comparison.shapes_compared > 0
+        compared = comparison.shapes_compared > 0 or not outcome.results
         if self._hide.contents or self._hide.seed:  # hidden contents excuse what follows
             return Verdict(compared)
         if unknown := next((r for _, r, _ in results if isinstance(r, Unknown)), None):

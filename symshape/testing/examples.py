@@ -10,6 +10,7 @@ import numpy as np
 from infer_rules.core.call import NEWEST
 from infer_rules.core.registry import Rule, all_rules, find_rule
 from infer_rules.core.signature import Param, Role
+from symshape.formats.registry import format_named
 from symshape.runtimes.oracle import Example
 
 RuleLike: TypeAlias = str | Callable[..., Any] | Rule
@@ -42,6 +43,8 @@ def example_of(rule: RuleLike, arguments: Mapping[str, Any]) -> Example:
     if strangers := given.keys() - info.index.keys():
         raise TypeError(f"{name} has no parameter {', '.join(sorted(strangers))}")
     plain = {key: _plain(info.params[info.index[key]], value) for key, value in given.items()}
+    if format_named(found.format).takes_numbers:
+        plain |= {key: x for key, x in given.items() if type(x) in (bool, int, float, complex)}
     return Example(found, name, version, plain, result_count)
 
 
@@ -50,7 +53,7 @@ def _plain(param: Param, value: Any) -> Any:
     if param.type == "DataType" and not isinstance(value, int):
         return str(value) if isinstance(value, str) else np.dtype(value).name
     if isinstance(value, list | tuple) and param.type not in ("Tensor", "Constant"):
-        return [_plain(param, item) for item in value]
+        return [None if item is None else _plain(param, item) for item in value]
     if param.role is Role.OPERAND or param.type == "Constant" or isinstance(value, np.ndarray):
         array = np.asarray(value, order="C")
         return array.astype(object) if array.dtype.kind == "U" else array
@@ -58,4 +61,4 @@ def _plain(param: Param, value: Any) -> Any:
 
 
 def holds_arrays(value: Any) -> bool:
-    return isinstance(value[0] if isinstance(value, list) and value else value, np.ndarray)
+    return any(isinstance(x, np.ndarray) for x in (value if isinstance(value, list) else [value]))

@@ -43,7 +43,8 @@ def _changes(param: Param, value: Any) -> Iterable[tuple[str, Any]]:
     if param.role is Role.OPERAND and holds_arrays(value):
         if isinstance(value, np.ndarray):
             return _resized(value)
-        return [(change, [*value[:-1], x]) for change, x in _resized(value[-1])]
+        last = max(place for place, x in enumerate(value) if x is not None)
+        return [(how, [*value[:last], x, *value[last + 1 :]]) for how, x in _resized(value[last])]
     if param.type == "DataType":
         return []
     if type(value) is int:

@@ -15,7 +15,9 @@ from constraints import Dim, symbol
 from infer_rules import DType, Item, Ratio, ShapeOrData, Tensor, TensorArray, TensorList
 from infer_rules.core.call import MAX_NAMED_ITEMS
 from infer_rules.core.contents import MAX_CONTENTS
+from infer_rules.core.named_arguments import NUMBERS
 from infer_rules.core.signature import Param, Role
+from infer_rules.core.values import NULL
 from symshape.runtimes.oracle import Example
 from symshape.testing.examples import holds_arrays
 
@@ -54,7 +56,10 @@ def hidden(example: Example, hiding: Hiding) -> Hidden:
     hider = _Hider(hiding)
     found = Hidden({}, {}, hider.values)
     for param, value in example.given():
-        if param.role is Role.OPERAND:
+        if param.role is Role.OPERAND and isinstance(value, int | float | complex):
+            found.operands[param.name] = hider.mutable(param, value, False)
+            found.attributes[NUMBERS] = (*found.attributes.get(NUMBERS, ()), param.name)
+        elif param.role is Role.OPERAND:
             found.operands[param.name] = hider.operand(param, value, example.rule.info.variadic)
         elif param.type == "Constant":
             found.attributes[param.name] = Tensor(value.shape, _dtype(value), _contents(value))
@@ -147,7 +152,10 @@ class _Hider:
     def operand(self, param: Param, value: Any, variadic: bool) -> Any:
         if not isinstance(value, list):
             return self._tensor(param.name, value)
-        items = [self._tensor(f"{param.name}{n}", item) for n, item in enumerate(value)]
+        items: list[Any] = [
+            NULL if item is None else self._tensor(f"{param.name}{n}", item)
+            for n, item in enumerate(value)
+        ]
         if param.is_list:
             return items if variadic else TensorList(items)
         return TensorArray(items[0].dtype if items else DType.FLOAT32, items)

@@ -70,4 +70,6 @@ def with_same_shapes(example: Example) -> Iterator[tuple[Example, bool]]:
 
 
 def _each(change: Callable[[NDArray[Any]], NDArray[Any]], value: Any) -> Any:
-    return [*map(change, value)] if isinstance(value, list) else change(value)
+    if not isinstance(value, list):
+        return change(value)
+    return [None if item is None else change(item) for item in value]

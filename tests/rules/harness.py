@@ -31,6 +31,7 @@ IMPRECISION = os.environ.get("SYMSHAPE_IMPRECISION")
 MAX_SHOWN = 6
 
 needs_paddle = pytest.mark.needs("paddle")
+needs_torch = pytest.mark.needs("torch")
 
 CHECKED = {}  # op name to the oracle of its test
 DRAWN = {}  # op name to the strategy and the demands of its first test against the runtime
@@ -54,6 +55,7 @@ def _cases(names):
         found = [rule for rule in rules if rule.name == name] or [find_rule(name)]
         for rule in found:
             marks = [] if rule and rule.info.variadic else [needs_paddle]
+            marks = [needs_torch] if rule and rule.format == "torch" else marks
             yield pytest.param(name, rule, id=str(rule if len(found) > 1 else name), marks=marks)
 
 

@@ -27,10 +27,12 @@ INTRODUCTION = f"""\
 Every op that has a shape rule, by dialect and by the strongest check of that rule. An op that is
 not listed gives unknown results, unless you [register a rule](rules.md). A Paddle rule also serves
 the op's in-place variant, such as `relu_`. `python -m tests.rules.ops_page` writes this page.
+The ops of `python` are the arithmetic on sizes in a torch.export program, and
+symshape adds those of `reader` to it.
 
 | Check | The rule is compared with |
 | --- | --- |
-| {RUN} | runs on a CPU, in Paddle or onnxruntime (at each version from opset 7 on) |
+| {RUN} | runs on a CPU, in Paddle, PyTorch or onnxruntime (at each version from opset 7 on) |
 | {BY_REFERENCE} | ONNX's reference evaluator, as onnxruntime has no kernel |
 | {STATICALLY} | the op's signature in its runtime, and any shapes that this infers without a run |
 | {BY_DOCUMENTATION} | examples from the op's documentation, or a model of the op in NumPy |
@@ -55,7 +57,8 @@ def ops_by_dialect():
             kinds[rule.name].append(kind_of_check(rule))
     dialects = defaultdict(lambda: {kind: [] for kind in KINDS})
     for name, found in kinds.items():
-        dialect, _, op = name.rpartition(".")
+        # The name of an ATen op may end in an overload, and an ONNX domain may have dots.
+        dialect, _, op = name.partition(".") if name.startswith("aten.") else name.rpartition(".")
         dialects[dialect][min(found, key=KINDS.index)].append(op)
     return dict(sorted(dialects.items(), key=lambda item: -sum(map(len, item[1].values()))))
 

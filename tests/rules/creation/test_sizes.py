@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from constraints import broadcast, broadcastable
 from infer_rules import DType, Unknown
 from infer_rules.core.call import Call
-from symshape.testing import tensors
+from symshape.testing import axes, tensors
 from tests.rules.elementwise.drawing import m, n, run, vector
 from tests.rules.harness import checks, checks_with_defaults, documented
 
@@ -30,3 +30,9 @@ def test_the_two_shapes_must_broadcast():
 def test_the_shape_of_an_unknown_tensor_is_still_a_vector():
     result = run("onnx.Shape", Unknown("why"))
     assert (result.rank, result.dtype, result.data) == (1, DType.INT64, None)
+
+
+@checks("aten.sym_size.int", "aten.sym_numel")
+def test_aten_sizes(draw, op):
+    x = draw(tensors())
+    return dict(self=x, dim=draw(axes(x.ndim))) if op.name.endswith("int") else dict(self=x)

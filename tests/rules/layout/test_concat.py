@@ -3,6 +3,7 @@ import pytest
 from hypothesis import strategies as st
 
 from symshape.testing import EVERYTHING, NOTHING, RUNTIME, axes, check_rule, dtypes, shapes, tensors
+from tests.rules.aten_drawing import aten_dtypes
 from tests.rules.harness import agrees, checks, needs_paddle, ones
 from tests.rules.layout.drawing import nearly, rarely
 
@@ -91,3 +92,13 @@ def test_coalesce_tensor(draw, op):
 @needs_paddle
 def test_an_empty_multiplex_reads_no_index():
     assert agrees("paddle.multiplex", inputs=[ones(1, 0)] * 2, index=np.array([[2]], "int32"))
+
+
+@checks("aten.cat", "aten.concat", "aten.concatenate")
+def test_aten_cat(draw, op):
+    shape = list(draw(shapes((1, 3), (0, 3))))
+    dim, parts = draw(axes(len(shape))), []
+    for _ in range(draw(st.integers(1, 3))):
+        shape[dim] = draw(st.integers(0, 3))
+        parts.append(draw(tensors([0] if draw(rarely) else shape, aten_dtypes)))
+    return dict(tensors=parts, dim=dim)

@@ -52,3 +52,12 @@ def test_onnx_flatten(draw, op):
 
 def test_flatten_counts_from_the_end_only_since_opset_11():
     refuses_at_run_time("onnx.Flatten-9", input=ones(2, 3), axis=-1)
+
+
+@checks("aten.view", "aten.view_copy", "aten._unsafe_view", "aten.reshape")
+def test_aten_view(draw, op):
+    x = draw(operands())
+    target = draw(targets(x.shape))
+    if draw(st.booleans()):  # here a 0 copies no size
+        target = [old if new == 0 else new for new, old in zip(target, x.shape * 9, strict=False)]
+    return {"self": x, "shape" if op.name == "aten.reshape" else "size": target}

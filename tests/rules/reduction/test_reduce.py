@@ -5,6 +5,7 @@ from constraints import symbol
 from infer_rules import DType, Tensor, Unknown
 from infer_rules.core.call import Call
 from symshape.testing import axes, dtypes, tensors
+from tests.rules.aten_drawing import aten_dtypes
 from tests.rules.harness import checks
 from tests.rules.layout.drawing import distinct_axes, rarely
 
@@ -96,3 +97,12 @@ def test_the_greatest_of_a_range_is_its_last_position():
 def test_reducing_every_axis_of_an_unknown_tensor_gives_a_scalar():
     outcome = Call("onnx.ReduceMean", {"keepdims": 0}).apply([Unknown("custom", DType.FLOAT32)])
     assert outcome.results == (Tensor((), DType.FLOAT32),)
+
+
+@checks("aten.sum", "aten.sum.dim_IntList")
+def test_aten_sum(draw, op):
+    x = draw(tensors(None, aten_dtypes, rank=(0, 3)))
+    given = dict(self=x, dtype=draw(st.none() | aten_dtypes))
+    if op.name == "aten.sum":
+        return given
+    return given | dict(dim=draw(st.none() | distinct_axes(x.ndim)), keepdim=draw(st.booleans()))
