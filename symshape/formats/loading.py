@@ -33,7 +33,7 @@ _MISTAKES = {
 
 @collector_paused
 def load(model: Any) -> Program:
-    """Read a path, an ONNX `ModelProto`, an `onnx_ir` model, or a live Paddle program.
+    """Read a path, an ONNX `ModelProto`, an `onnx_ir` model, or a live Paddle or torch program.
 
     A weight is read only if an op counts its elements. An unusable model raises ModelError.
     """
@@ -136,5 +136,5 @@ def _from_object(model: object, copy: bool) -> Program:
             program = format.read_object(model, copy)
             program.dialect = format.name
             return program
-    wanted = "a path, an ONNX model or a Paddle program"
+    wanted = "a path, an ONNX model, a Paddle program or an ExportedProgram"
     raise ModelError(f"a model is {wanted}, not a {type(model).__name__}")

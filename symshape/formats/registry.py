@@ -11,7 +11,7 @@ from infer_rules.core.registry import load_plugins
 from symshape.formats.base import Format
 from symshape.ir.program import Program
 
-BUILT_IN = ("onnx", "paddle")  # each is a folder here, whose format.py defines FORMAT
+BUILT_IN = ("onnx", "paddle", "torch")  # each is a folder here, whose format.py defines FORMAT
 
 added_formats: dict[str, Format] = {}
 

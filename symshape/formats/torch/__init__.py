@@ -1,0 +1,1 @@
+"""Everything that is particular to torch.export programs and to PyTorch."""

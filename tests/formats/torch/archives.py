@@ -1,0 +1,95 @@
+"""Writing small archives by hand, so that the reader's tests need no PyTorch."""
+
+import io
+import json
+import struct
+import zipfile
+
+FLOAT, INT64 = 7, 5
+
+
+def tensor(name):
+    return {"as_tensor": {"name": name}}
+
+
+def sym_int(name):
+    return {"as_sym_int": {"as_name": name}}
+
+
+def sizes(*items):
+    return {"as_sym_ints": [{"as_name" if type(x) is str else "as_int": x} for x in items]}
+
+
+def tensor_type(shape, dtype=FLOAT, strides=(), offset=0):
+    def size(x):
+        return {"as_int": x} if type(x) is int else {"as_expr": {"expr_str": f"Symbol('{x}')"}}
+
+    layout = dict(strides=[*map(size, strides)], storage_offset=size(offset))
+    return dict(dtype=dtype, sizes=[*map(size, shape)], **layout)
+
+
+def node(target, output, /, metadata=None, **arguments):
+    """A string is a tensor's name, and an int a literal."""
+
+    def spelled(x):
+        return tensor(x) if type(x) is str else {"as_int": x} if type(x) is int else x
+
+    return dict(
+        target=target if target.startswith("_operator") else f"torch.ops.{target}",
+        inputs=[dict(name=key, arg=spelled(x), kind=1) for key, x in arguments.items()],
+        outputs=[spelled(output)] if output else [],
+        metadata=metadata or {},
+        name=output if type(output) is str else None,
+    )
+
+
+def graph(inputs, nodes, outputs, types=None):
+    ends = dict(inputs=[*map(tensor, inputs)], outputs=[*map(tensor, outputs)])
+    return dict(**ends, nodes=nodes, tensor_values=types or {})
+
+
+def entries(inputs, nodes, output, buffers=None, claims=None):
+    """`buffers` holds lists of integers. Each is stored as a view of every other element."""
+    buffers = buffers or {}
+    stored = {name: tensor_type([len(x)], INT64, [2], 1) for name, x in buffers.items()}
+    specs = [{"buffer": dict(arg={"name": name}, buffer_name=name)} for name in buffers]
+    specs += [{"user_input": {"arg": tensor(name)}} for name in inputs]
+    module = dict(
+        graph=graph([*buffers, *inputs], nodes, [output], stored | inputs | (claims or {})),
+        signature=dict(input_specs=specs, output_specs=[{"user_output": {"arg": tensor(output)}}]),
+    )
+    config = {n: dict(path_name=n, use_pickle=False, tensor_meta=stored[n]) for n in buffers}
+    return {
+        "archive_format": b"pt2",
+        "models/model.json": dict(graph_module=module, schema_version=dict(major=8, minor=20)),
+        "data/weights/model_weights_config.json": {"config": config},
+        **{
+            f"data/weights/{name}": b"".join(struct.pack("<qq", 99, item) for item in items)
+            for name, items in buffers.items()
+        },
+    }
+
+
+def zipped(files, top="model/"):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(top + name, content if type(content) is bytes else json.dumps(content))
+    return file.getvalue()
+
+
+def halves():
+    """Folds a batch of signals into pairs, and reads a stored size."""
+    origin = dict(
+        nn_module_stack="L__self__,,Net;L__self__fold,fold,Fold",
+        stack_trace='File "/src/net.py", line 7, in forward\n'
+        '  File "/lib/site-packages/torch/_tensor.py", line 9, in view\n',
+    )
+    nodes = [
+        node("aten.sym_size.int", sym_int("batch"), self="x", dim=0),
+        node("aten.view.default", "pairs", origin, self="x", size=sizes("batch", -1, 2)),
+        node("aten.add.Tensor", "shifted", self="table", other=sym_int("batch")),
+        node("aten.cat.default", "y", tensors={"as_tensors": [{"name": "pairs"}] * 2}),
+    ]
+    inputs = dict(x=tensor_type(["s7", "s3"]), mask=tensor_type(["s7", 4]))
+    return entries(inputs, nodes, "y", dict(table=[3, 5]))
