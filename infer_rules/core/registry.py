@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import keyword
+import os
 import sys
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cache
-from glob import escape, glob
 from importlib import import_module
+from io import FileIO
 from pathlib import Path
 from threading import RLock
 from typing import Any, TypeAlias, TypeVar
@@ -167,12 +169,21 @@ def load_plugins() -> None:
             _load_plugins()
 
 
+def _names_entry_point(folder: str) -> bool:
+    """Every run asks this, and importlib, glob or pathlib would take longer than a small model."""
+    with suppress(OSError):  # A folder on the path need not exist.
+        for package in [name for name in os.listdir(folder) if name.endswith("-info")]:
+            if os.access(path := f"{folder}/{package}/entry_points.txt", os.R_OK):
+                with FileIO(path) as file:
+                    if _ENTRY_POINT.encode() in file.read():
+                        return True
+    return False
+
+
 @cache
 def _load_plugins() -> None:
     """Installed packages name their rule modules under the entry point `symshape.rules`."""
-    # Every run comes here, and importlib takes longer to list entry points than a model to infer.
-    lists = [glob(f"{escape(str(folder) or '.')}/*-info/entry_points.txt") for folder in sys.path]
-    if not any(_ENTRY_POINT.encode() in Path(p).read_bytes() for paths in lists for p in paths):
+    if not any(_names_entry_point(str(folder) or ".") for folder in sys.path):
         return
     from importlib.metadata import entry_points
 
