@@ -12,7 +12,6 @@ from infer_rules import (
     Unknown,
     aten,
     axis_of,
-    broadcast_shapes,
     onnx,
     paddle,
 )
@@ -59,7 +58,7 @@ def size(ctx: Context, x: Tensor | Unknown) -> Tensor:
 
 @paddle("shape_broadcast", "(Tensor x, Tensor y)")
 def paddle_shape_broadcast(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    """The shape that two shapes broadcast to."""
+    """The larger size on each axis, lined up at the ends. Paddle checks nothing."""
     shapes = [
         tuple([item for item in operand.data or () if isinstance(item, int | DimExpr)])
         for operand in (x, y)
@@ -67,7 +66,9 @@ def paddle_shape_broadcast(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     lengths = x.ranked(1) + y.ranked(1)
     if lengths != tuple(map(len, shapes)) or not x.dtype.is_integer:
         return Tensor([maximum(*lengths)], x.dtype)
-    sizes = broadcast_shapes(ctx, *shapes)
+    short, long = sorted(shapes, key=len)
+    gap = len(long) - len(short)
+    sizes = (*long[:gap], *map(maximum, long[gap:], short))
     return Tensor([len(sizes)], x.dtype, sizes)
 
 

@@ -133,7 +133,7 @@ def _bind(
 
 _bind("add", "Add", ADD)
 _bind("subtract", "Sub", SUBTRACT)
-_bind("multiply multiply_sr", "Mul", MULTIPLY)
+_bind("multiply", "Mul", MULTIPLY)
 _bind("divide", "Div", DIVIDE, divided)
 _bind("floor_divide", None, FLOOR_DIVIDE, divided)
 _bind("trunc_divide", None, TRUNCATING_DIVIDE, divided)

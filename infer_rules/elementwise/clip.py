@@ -67,6 +67,5 @@ def paddle_clip(ctx: Context, x: Tensor, min: Item, max: Item) -> Tensor:
 
 
 @paddle("clip_by_norm", "(Tensor x, float max_norm)")
-@paddle("clip_by_norm_sr", "(Tensor x, float max_norm)")
 def paddle_clip_by_norm(ctx: Context, x: Tensor) -> Tensor:
     return x.like()

@@ -63,20 +63,17 @@ def _classified(ctx: Context, x: Tensor, test: Callable[[float], bool]) -> Tenso
 
 
 @paddle("isnan", "(Tensor x)")
-@paddle("isnan_sr", "(Tensor x)")
 @onnx("IsNaN", "(Tensor x)", since=9)
 def is_nan(ctx: Context, x: Tensor) -> Tensor:
     return _classified(ctx, x, isnan)
 
 
 @paddle("isfinite", "(Tensor x)")
-@paddle("isfinite_sr", "(Tensor x)")
 def paddle_isfinite(ctx: Context, x: Tensor) -> Tensor:
     return _classified(ctx, x, isfinite)
 
 
 @paddle("isinf", "(Tensor x)")
-@paddle("isinf_sr", "(Tensor x)")
 def paddle_isinf(ctx: Context, x: Tensor) -> Tensor:
     return _classified(ctx, x, isinf)
 

@@ -74,6 +74,7 @@ def paddle_reduce_scatter(ctx: Context, x: Tensor, nranks: int) -> Tensor:
     random=True,
 )
 def paddle_c_scatter(ctx: Context, x: Tensor, nranks: int) -> Tensor:
+    ctx.require(nranks >= 2, "there are at least two processes")
     return _shared_out(x, 0, nranks)
 
 

@@ -75,7 +75,6 @@ _BATCH_SIZE_LIKE = (
 
 
 @paddle("uniform_random_batch_size_like", _BATCH_SIZE_LIKE, random=True)
-@paddle("uniform_random_batch_size_like_sr", _BATCH_SIZE_LIKE, random=True)
 def paddle_uniform_batch_size_like(
     ctx: Context,
     input: Tensor,

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from infer_rules import Context, DType, Shape, Tensor, paddle, same_shape
 from infer_rules.core.fitting import are_same
+from infer_rules.graph.selected_rows import merged_rows
 from infer_rules.training.law import like
 
 MACS = 0
@@ -284,6 +285,8 @@ def paddle_average_accumulates(
 
 
 @paddle("dgc_clip_by_norm", _DGC_CLIP)
-@paddle("dgc_clip_by_norm_sr", _DGC_CLIP)
 def paddle_dgc_clip_by_norm(ctx: Context, x: Tensor) -> Tensor:
     return x.like()
+
+
+paddle("dgc_clip_by_norm_sr", _DGC_CLIP)(merged_rows)

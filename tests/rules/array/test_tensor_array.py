@@ -6,6 +6,7 @@ from constraints import symbol
 from infer_rules import DType, Tensor, TensorArray, TensorList
 from infer_rules.core.call import Call
 from symshape.testing import shapes, tensors
+from tests.rules.alone import runs_alone
 from tests.rules.harness import checks, documented, needs_paddle, ones, refuses
 from tests.rules.witnesses import paddle_runs
 
@@ -73,7 +74,20 @@ def test_paddle_refuses_those_positions_too(name, valid, change):
     assert not paddle_runs(name, valid | change)
 
 
-@documented("paddle.assign_array", "paddle.tensor_to_array", "paddle.select_input")
+PIECES = [ones(2, 4), ones(3, 4)]
+
+test_copies_and_gradients = runs_alone(
+    {
+        "assign_array": [dict(x=PIECES)],
+        "tensor_to_array": [
+            dict(x=PIECES, out_grad=ones(5, 4)),
+            dict(x=[ones(2, 4)] * 3, out_grad=ones(3, 2, 4), use_stack=True),
+        ],
+    }
+)
+
+
+@documented("paddle.select_input")
 def test_ops_that_only_paddle_itself_adds_to_programs():
     a, b = (Tensor([symbol(name), 4], DType.FLOAT32) for name in "ab")
     array = TensorArray(DType.FLOAT32, [a, a])

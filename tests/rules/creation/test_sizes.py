@@ -1,11 +1,12 @@
+import numpy as np
 from hypothesis import strategies as st
 
-from constraints import broadcast, broadcastable
+from constraints import maximum
 from infer_rules import DType, Unknown
-from infer_rules.core.call import Call
 from symshape.testing import axes, tensors
+from tests.rules.alone import runs_alone
 from tests.rules.elementwise.drawing import m, n, run, vector
-from tests.rules.harness import checks, checks_with_defaults, documented
+from tests.rules.harness import checks, checks_with_defaults
 
 test_sizes = checks_with_defaults("onnx.Size", "paddle.numel", "paddle.shape", "paddle.shape64")
 
@@ -16,15 +17,20 @@ def test_shape(draw, op):
     return dict(x=draw(tensors()), start=draw(end), end=draw(end))
 
 
-@documented("paddle.shape_broadcast")
+test_shape_broadcast_on_numbers = runs_alone(
+    {
+        "shape_broadcast": [
+            dict(x=np.array([3, 1]), y=np.array([4])),
+            dict(x=np.array([3, 2])),
+            dict(y=np.array([5, 0, 0])),
+        ]
+    }
+)
+
+
 def test_shape_broadcast():
     result = run("paddle.shape_broadcast", vector(4, 1, n), vector(3, m))
-    assert result.data == (4, 3, broadcast(n, m))
-
-
-def test_the_two_shapes_must_broadcast():
-    outcome = Call("paddle.shape_broadcast", {}).apply([vector(2, n), vector(m)])
-    assert [stated.condition for stated in outcome.statements] == [broadcastable(n, m)]
+    assert result.data == (4, 3, maximum(n, m))
 
 
 def test_the_shape_of_an_unknown_tensor_is_still_a_vector():

@@ -8,7 +8,7 @@ from infer_rules.core.call import Call
 from symshape.testing import broadcastable_shapes, dtypes, shapes, tensors
 from tests.rules.aten_drawing import aten_dtypes, python_numbers
 from tests.rules.elementwise.drawing import NUMBERS, RARELY, m, n, numbers, operands, run, scalar
-from tests.rules.harness import checks, checks_with_defaults, documented, ones, refuses
+from tests.rules.harness import checks, checks_with_defaults, ones, refuses
 
 
 @checks(
@@ -102,29 +102,6 @@ def test_extremes_add_up_only_across_different_axes():
     assert run("onnx.Mul", columns, scalar(-2)).extremes == (2 - 2 * m, 0)
     assert run("onnx.Sub", rows, columns).extremes == (1 - m, n - 1)
     assert run("onnx.Sub", columns, columns).extremes is None
-
-
-@documented(
-    *[
-        f"paddle.{name}_sr"
-        for name in ("multiply", "square", "sqrt", "scale", "isnan", "isinf", "isfinite")
-    ],
-    "paddle.clip_by_norm_sr",
-    "paddle.shape_sr",
-    "paddle.shape64_sr",
-    "paddle.share_data_sr",
-    "paddle.uniform_random_batch_size_like_sr",
-)
-def test_ops_on_selected_rows_have_the_shapes_of_the_dense_ones():
-    rows = Tensor([n, 8], DType.FLOAT32)
-    for name in "square", "sqrt", "scale", "share_data":
-        assert run(f"paddle.{name}_sr", rows) == rows
-    for name in "isnan", "isinf", "isfinite":
-        assert run(f"paddle.{name}_sr", rows) == Tensor([n, 8], DType.BOOL)
-    assert run("paddle.multiply_sr", rows, Tensor([1], DType.FLOAT32)) == rows
-    assert run("paddle.clip_by_norm_sr", rows, max_norm=1.0) == rows
-    assert run("paddle.shape_sr", rows).data == run("paddle.shape64_sr", rows).data == (n, 8)
-    assert run("paddle.uniform_random_batch_size_like_sr", rows, shape=[-1, 3]).shape == (n, 3)
 
 
 def test_atan2_compares_only_the_first_axis():

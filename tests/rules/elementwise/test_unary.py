@@ -1,11 +1,11 @@
 from hypothesis import strategies as st
 
-from infer_rules import DType, Tensor
 from infer_rules.core.registry import all_rules
 from infer_rules.elementwise import activations
 from symshape.testing import dtypes, tensors
-from tests.rules.elementwise.drawing import NUMBERS, n, numbers, operands, run
-from tests.rules.harness import checks, checks_with_defaults, documented
+from tests.rules.alone import runs_alone
+from tests.rules.elementwise.drawing import NUMBERS, numbers, operands
+from tests.rules.harness import checks, checks_with_defaults, ones
 
 ACTIVATIONS = sorted(
     {rule.name for rule in all_rules() if rule.function.__module__ == activations.__name__}
@@ -13,13 +13,7 @@ ACTIVATIONS = sorted(
 )
 
 test_activations = checks_with_defaults(*ACTIVATIONS)
-
-
-@documented("paddle.soft_relu")
-def test_soft_relu():
-    """Only old programs hold it, and Paddle's Python API cannot build it."""
-    x = Tensor([n, 3], DType.FLOAT32)
-    assert run("paddle.soft_relu", x, threshold=20.0) == x
+test_soft_relu = runs_alone({"soft_relu": [dict(x=ones(2, 3))]})
 
 
 @checks(

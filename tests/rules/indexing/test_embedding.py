@@ -1,7 +1,7 @@
-import numpy as np
 from hypothesis import strategies as st
 
 from symshape.testing import tensors
+from tests.rules.alone import alone
 from tests.rules.harness import checks
 from tests.rules.indexing.drawing import nearly, positions, small_shapes
 
@@ -37,7 +37,7 @@ def test_lookup_table_dequant(draw, op):
     return dict(w=w, ids=ids, padding_idx=padding)
 
 
-# Paddle's Python interface cannot build the next two ops, so NumPy stands in for it.
+# Only a parameter server builds the index of rows that the kernel needs, so NumPy stands in.
 @checks("paddle.sparse_weight_embedding", oracle=lambda x, weight, **_: weight[x])
 def test_sparse_weight_embedding(draw, op):
     weight = draw(tensors(rank=2))
@@ -45,7 +45,7 @@ def test_sparse_weight_embedding(draw, op):
     return dict(x=x, weight=weight)
 
 
-@checks("paddle.lookup_table", oracle=lambda w, ids, **_: w[np.squeeze(ids, -1)])
+@checks("paddle.lookup_table", oracle=alone("paddle.lookup_table"))
 def test_lookup_table(draw, op):
     w = draw(tensors(rank=2))
     shape = nearly((*draw(small_shapes()), 1))

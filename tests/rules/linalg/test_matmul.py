@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from infer_rules import ShapeError
 from infer_rules.core.call import Call
 from symshape.testing import dtypes
-from tests.rules.harness import agrees, checks, documented, needs_paddle, ones, refuses
+from tests.rules.alone import alone
+from tests.rules.harness import agrees, checks, needs_paddle, ones
 from tests.rules.linalg.operands import Operands, inferred, tensor
 
 _VECTOR = st.sampled_from([False, False, False, True])
@@ -94,15 +95,11 @@ def test_grouped_matmul(draw, op):
     )
 
 
-@documented("paddle.legacy_matmul")
-def test_legacy_matmul():
-    found = inferred("paddle.legacy_matmul", tensor("b", 2, 3), tensor(5, 3), transpose_y=True)
-    assert found == (["float32[b, 2, 5]"], [])
-
-
-@pytest.mark.parametrize("y", [ones(2, 5, 6), ones(3, 4, 6)])
-def test_what_legacy_matmul_refuses(y):
-    refuses("paddle.legacy_matmul", dict(x=ones(2, 3, 4), y=ones(2, 4, 6)), y=y)
+@checks("paddle.legacy_matmul", oracle=alone("paddle.legacy_matmul"))
+def test_legacy_matmul(draw, op):
+    flips = draw(st.booleans()), draw(st.booleans())
+    x, y = factors(draw, Operands(draw), flips)
+    return dict(x=x, y=y, transpose_x=flips[0], transpose_y=flips[1])
 
 
 def test_inner_sizes_become_a_requirement():

@@ -42,6 +42,7 @@ AMONG_TWO = dict(x=(4, 6), nranks=2)
 test_refusals = refusals(
     dict.fromkeys(SHAPES, (AMONG_TWO, dict(nranks=0)))
     | {"paddle.c_concat_grad": (dict(out_grad=(4, 6), nranks=2), dict(nranks=0))}
+    | {"paddle.c_scatter": (AMONG_TWO, dict(nranks=1))}
     | {"paddle.reduce_scatter": (AMONG_TWO, dict(x=(5, 6)))},
     static=["paddle.all_gather", "paddle.c_concat", "paddle.reduce_scatter"],
 )

@@ -4,9 +4,10 @@ from hypothesis import strategies as st
 from infer_rules import DType, ModelError, Null, ShapeError, TensorList, Unknown
 from infer_rules.core.call import Call
 from symshape.testing import dtypes, tensors
+from tests.rules.alone import runs_alone
 from tests.rules.elementwise.drawing import m, n, run, scalar, vector
 from tests.rules.fused.declared import Case, against_declared
-from tests.rules.harness import checks, checks_with_defaults, documented
+from tests.rules.harness import checks, checks_with_defaults, documented, ones
 
 test_copies = checks_with_defaults(
     *[f"paddle.{name}" for name in ("assign", "memcpy", "memcpy_d2h", "memcpy_h2d")],
@@ -42,7 +43,15 @@ def test_marks_for_the_executor_hand_on_their_operand():
     assert run("paddle.depend", x, TensorList([scalar(m)])) == x
 
 
-@documented("paddle.memcpy_d2h_multi_io", "paddle.shadow_feed_tensors")
+test_shadow_feeds = runs_alone(
+    {
+        "shadow_feed": [dict(x=ones(2, 3), dst_place_type=0)],
+        "shadow_feed_tensors": [dict(x=[ones(2, 3), ones(4)], dst_place_type=0)],
+    }
+)
+
+
+@documented("paddle.memcpy_d2h_multi_io")
 def test_copies_of_lists():
     packed = TensorList([vector(n), scalar(m)])
     assert run("paddle.memcpy_d2h_multi_io", packed) == packed

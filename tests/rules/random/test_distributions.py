@@ -1,13 +1,13 @@
 import pytest
 from hypothesis import strategies as st
 
-from infer_rules import DType, ShapeError, Tensor
+from infer_rules import ShapeError
 from symshape.testing import dtypes, shapes, tensors
+from tests.rules.alone import runs_alone
 from tests.rules.elementwise.drawing import RARELY, run
 from tests.rules.harness import (
     checks,
     checks_with_defaults,
-    documented,
     needs_paddle,
     refuses_at_run_time,
 )
@@ -62,7 +62,4 @@ def test_a_size_that_is_given_at_run_time_is_not_negative(name):
     refuses_at_run_time(name, shape=[2, -2], dtype=dtype, **ATTRIBUTES[name])
 
 
-@documented("paddle.seed")
-def test_seed():
-    result = run("paddle.seed", seed=1, deterministic=False, rng_name="", force_cpu=True)
-    assert result.like() == Tensor([1], DType.INT32)
+test_seed = runs_alone({"seed": [dict(seed=1, deterministic=False, rng_name="", force_cpu=True)]})

@@ -82,8 +82,13 @@ def _loaded(saved):
 def _one_sequence(array):
     tensor = core.DenseTensor()
     tensor.set(array, paddle.CPUPlace())
-    tensor.set_recursive_sequence_lengths([[len(array)]])
+    tensor.set_recursive_sequence_lengths([[size] for size in array.shape[:1]])
     return tensor
+
+
+def cpu_kernels():
+    kernels = core._get_registered_phi_kernels("all")
+    return {name for name, keys in kernels.items() if any("CPU" in str(key) for key in keys)}
 
 
 def registered(saved):
@@ -91,13 +96,13 @@ def registered(saved):
 
     Paddle reads the ops from a file without checking that they have any operand.
     """
-    kernels, program = core._get_registered_phi_kernels(), _loaded(saved)
+    kernels, program = cpu_kernels(), _loaded(saved)
     return [
         (
             op.get_input_names(),
             op.get_attr_names(),
             op.get_output_names(),
-            any("CPU" in str(key) for key in kernels.get(op.name()[6:].removesuffix("_"), ())),
+            op.name()[6:].removesuffix("_") in kernels,
         )
         for op in program.global_block().ops
     ]

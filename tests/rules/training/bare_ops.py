@@ -40,13 +40,17 @@ def zero(kind):
     return [] if kind.startswith("vector") else _ZEROS.get(kind, 0)
 
 
-def _attribute(kind, value):
+def attribute(kind, value):
     if kind.startswith("vector"):
-        return {"#": "0.a_array", "D": [_attribute(kind[7:-1], item) for item in value]}
+        return {"#": "0.a_array", "D": [attribute(kind[7:-1], item) for item in value]}
+    if kind == "DataType":
+        return {"#": "1.a_dtype", "D": value}
     return {"#": "0.a_str" if kind == "string" else f"0.a_{_KINDS[kind]}", "D": value}
 
 
 def _type(x):
+    if x is None:
+        return {"#": "NULL"}
     if isinstance(x, list):
         return {"#": "0.t_vec", "D": [_type(item) for item in x]}
     return {"#": "0.t_dtensor", "D": [{"#": ELEMENT_NAMES[x.dtype.name]}, x.shape, "NCHW", [], 0]}
@@ -90,7 +94,7 @@ def one_op_program(name, given):
     arrays = {key: _arrays(given[key]) for key in operands if key in given}
     numbers = [operand(arrays[key]) if key in arrays else 0 for key in operands]
     literals = {
-        key: _attribute(kind, given.get(key, zero(kind))) for key, kind in attributes.items()
+        key: attribute(kind, given.get(key, zero(kind))) for key, kind in attributes.items()
     }
     made = add(f"1.{name}", literals, numbers, [arrays.get(x[:-5], _ANY) for x in results])
     if name.endswith("_sparse_grad"):  # selected rows can be fetched only as a dense tensor

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from infer_rules.core.registry import find_rule
 from symshape.testing import shapes
-from tests.rules.fused.cases import inferred, tensor
-from tests.rules.harness import checks, documented, refuses
+from tests.rules.alone import HEIGHT, runs_alone
+from tests.rules.harness import agrees_with, checks, documented, ones, refuses
 
 _STEPS = (
     "adadelta adagrad adam adamax adamw asgd decayed_adagrad dpsgd ftrl fused_adam lamb"
@@ -65,29 +65,32 @@ def test_dgc_clip_by_norm(draw, op):
     return dict(x=x, current_step=np.ones(1, "float32"), max_norm=1.0, rampup_begin_step=0.0)
 
 
-# Paddle has no entry that runs these alone.
+def step(name, **changed):
+    given = arguments(f"paddle.{name}", [(HEIGHT, 4)], lambda: False) | changed
+    return [given, dict(learning_rate=ones(2))]
+
+
 _SPARSE = [
     *[f"{name}_dense_param_sparse_grad" for name in ("adagrad", "adam", "momentum", "rmsprop")],
-    *["sgd_dense_param_sparse_grad", "sgd_sparse_param_sparse_grad", "ftrl_sr", "lamb_sr"],
-    "sparse_momentum",
+    *["sgd_dense_param_sparse_grad", "ftrl_sr", "lamb_sr"],
 ]
-_OTHERS = [f"paddle.{name}" for name in (*_SPARSE, "dgc_momentum")]
+
+test_gradients_of_some_rows = runs_alone(
+    {name: step(name, grad=ones(2, 4)) for name in _SPARSE}, rows=["grad"]
+)
+test_sparse_momentum = runs_alone(
+    {
+        "sparse_momentum": step("sparse_momentum", grad=ones(2, 4), index=ones(2, dtype="int64")),
+    }
+)
 
 
-@documented(*_OTHERS)
-@pytest.mark.parametrize("name", _OTHERS)
+_NOT_ALONE = "paddle.sgd_sparse_param_sparse_grad", "paddle.dgc_momentum"
+
+
+@documented(*_NOT_ALONE)
+@pytest.mark.parametrize("name", _NOT_ALONE)
 def test_a_step_keeps_the_weight_and_takes_one_learning_rate(name):
     given = arguments(name, [(5, 4)])
-    if name != "paddle.dgc_momentum":
-        given["grad"] = given["grad"][:2]  # only some rows have a gradient
-    refuses(name, given, learning_rate=np.ones(2, "float32"))
-    for key, value in given.items():
-        if isinstance(value, np.ndarray):
-            given[key] = tensor(",".join(map(str, value.shape)))
-    assert inferred(name, **given) == [tensor("5, 4")]
-
-
-@documented("paddle.dgc_clip_by_norm_sr")
-def test_clipping_selected_rows():
-    found = inferred("paddle.dgc_clip_by_norm_sr", x="n, 4", current_step="1", max_norm=1.0)
-    assert found == [tensor("n, 4")]
+    refuses(name, given, learning_rate=ones(2))
+    assert agrees_with(ones(5, 4), name, result_count=1, **given)
