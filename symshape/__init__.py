@@ -70,6 +70,7 @@ if TYPE_CHECKING:
         slice_shape,
     )
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+    from symshape.comparison.diff import diff
     from symshape.evaluation.sizes import evaluate_model
     from symshape.explanation import Explanation, explain
     from symshape.formats.base import Format
@@ -135,6 +136,7 @@ __all__ = [
     "decompose",
     "define_branch",
     "define_loop",
+    "diff",
     "divisible",
     "eq",
     "evaluate",
@@ -183,6 +185,7 @@ _HOMES = {
     "annotate": "writing.annotation",
     "codegen": "generation",
     "contract": "profiles.contract",
+    "diff": "comparison.diff",
     "evaluate_model": "evaluation.sizes",
     "explain": "explanation",
     "format_of": "formats.registry",

@@ -23,6 +23,7 @@ COMMANDS = (
     "contract",
     "eval",
     "explain",
+    "diff",
     "annotate",
     "simplify",
     "codegen",

@@ -82,6 +82,18 @@ class ShapeConstraintIRAnalysis:
         """The same for a copy of the program, which can be written without changing this one."""
         return self._copy_onto(*deepcopy((self.program, self.inference.pinned)), exact=False)
 
+    def with_inputs(
+        self, inputs: Mapping[str, ShapeOrData], symbols: InputSymbols, *, exact: bool = False
+    ) -> ShapeConstraintIRAnalysis:
+        """An analysis on inputs that are made of other symbols. Nothing is declared in it."""
+        other = self._copy_onto(self.program, {}, exact=exact)
+        other.symbols = symbols.copy()
+        other.symbols.trust_declared = self.symbols.trust_declared
+        pinned = {self.program.inputs[name]: x for name, x in inputs.items()}
+        other.inference = Inference(self.program, other.symbols, pinned, exact=exact)
+        other.renamed, other._declarations = {}, []
+        return other
+
     def with_exact_formulas_if_needed(self) -> ShapeConstraintIRAnalysis:
         """An analysis whose unrefined answers are those that the refined ones are made from.
 
@@ -216,6 +228,10 @@ class ShapeConstraintIRAnalysis:
         return self.refinement().solved.store
 
     # ---- declarations
+
+    @property
+    def declarations(self) -> Sequence[Fact]:
+        return self._declarations
 
     def assume(self, condition: Any) -> None:
         """Declare something about the inputs, such as `"h % 32 == 0"`."""

@@ -47,6 +47,7 @@ class Lookup(NamedTuple):
     op: Op
     index: Value
     limits: frozenset[Condition]  # on the probes of the index
+    is_fixed: bool  # No input bears on it, so it fails in no run of a model that runs at all.
 
 
 def _probed(x: Tensor, name: str) -> Tensor:
@@ -145,11 +146,26 @@ class Indices:
     def blind_lookups(self) -> Iterator[Lookup]:
         """Each operand that is not known gets probes in turn, to see whether it is an index."""
         answer = self._analysis.inference.answers.get
+        varying = self._varying()
         for op in self._analysis.program.walk():
             operands = [value and answer(value) for value in op.operands]
             for place, value in enumerate(() if op.regions else op.operands):
                 if value and (limits := self._limits_on(op, operands, place)):
-                    yield Lookup(op, value, limits)
+                    is_fixed = value not in varying and all(
+                        is_probe(atom) for limit in limits for atom in limit.symbols
+                    )
+                    yield Lookup(op, value, limits, is_fixed)
+
+    def _varying(self) -> set[Value]:
+        """The values that may differ from run to run."""
+        program = self._analysis.program
+        found = {x for block in program.block.with_inner_blocks() for x in block.arguments}
+        found.update(program.inputs.values())
+        for op in program.walk():
+            rule = op.call.rule
+            if op.regions or rule is None or rule.random or not found.isdisjoint(op.operands):
+                found.update(op.results)
+        return found
 
     def _limits_on(
         self, op: Op, operands: Sequence[ShapeOrData | None], place: int

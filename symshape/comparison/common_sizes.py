@@ -1,0 +1,184 @@
+"""One set of symbols for the inputs of two models.
+
+Each axis gets a size that stands for it in both. Two axes share a size only if both models label
+them alike: no runtime checks labels, so a tie that one model lacks must not hide a difference.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from constraints import Cond, Condition, Dim, DimExpr, eq, is_symbol, substitute
+from infer_rules import ModelError, ShapeOrData, Tensor
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.analysis.facts import Fact, Source
+from symshape.comparison.interface import Pair
+from symshape.formats.registry import format_of
+from symshape.ir.symbols import InputSymbols
+
+
+class Declared(NamedTuple):
+    """What a file says of its inputs, apart from its ops."""
+
+    condition: Cond
+    text: str
+    is_checked: bool = False  # by the runtime
+
+
+class IncomparableError(Exception):
+    """No input suits both models."""
+
+
+class View:
+    """One model's inputs in the common symbols."""
+
+    def __init__(self, chosen: ShapeConstraintIRAnalysis) -> None:
+        self.chosen = chosen
+        self.own = {name: chosen.get_shape_or_data(x) for name, x in chosen.program.inputs.items()}
+        self.fed: dict[str, ShapeOrData] = {}  # what the model is given
+        self.inputs: dict[str, ShapeOrData] = {}  # the same, but with the sizes that it fixes
+        self.places: dict[str, str] = {}  # for each input, its name in the first model that has it
+        self.declared: list[Declared] = []
+        self.stand_ins: dict[str, list[Dim]] = {}  # for each of the model's own symbols
+
+    def translated(self, formula: Dim) -> Dim:
+        return substitute(formula, self._first_stand_ins())
+
+    def translated_condition(self, condition: Condition) -> Cond:
+        return substitute(condition, self._first_stand_ins())
+
+    def _first_stand_ins(self) -> dict[str, Dim]:
+        return {name: sizes[0] for name, sizes in self.stand_ins.items()}
+
+    def is_bound(self, formula: DimExpr | Condition) -> bool:
+        return all(atom.name in self.stand_ins for atom in formula.symbols)
+
+    def is_chosen(self, name: str, place: int) -> bool:
+        """Whether the user has said what this size is."""
+        saved = self.chosen.program.inputs[name].declared
+        before, now = _sizes(saved) if saved else [], _sizes(self.own[name])
+        return len(before) != len(now) or before[place] != now[place]
+
+
+def _sizes(x: ShapeOrData) -> Sequence[Dim]:
+    return x.shape if isinstance(x, Tensor) else x.formulas()
+
+
+def _resized(x: ShapeOrData, sizes: Sequence[Dim]) -> ShapeOrData:
+    if isinstance(x, Tensor):
+        return Tensor(sizes, x.dtype)
+    left = iter(sizes)
+    return x.mapped(lambda size: size if isinstance(size, int) else next(left))
+
+
+_Members = Sequence[tuple[View, str]]  # an input, in each model that has it
+
+
+class CommonSizes:
+    def __init__(self, old: View, new: View, pairs: Sequence[Pair]) -> None:
+        self.symbols = InputSymbols()
+        self.given: list[Cond] = []  # what the user says
+        self.unshared: set[str] = set()  # the symbols of inputs that one model lacks
+        self._made: dict[object, Dim] = {}
+        inputs = [
+            [(view, name) for view, name in zip((old, new), pair, strict=True) if name is not None]
+            for pair in pairs
+        ]
+        for members in sorted(inputs, key=len, reverse=True):
+            known = set(self.symbols.by_name)
+            self._add_input(members)
+            if len(members) == 1:
+                self.unshared |= self.symbols.by_name.keys() - known
+        for view in old, new:
+            self._add_conditions(view)
+
+    def _add_input(self, members: _Members) -> None:
+        types = [view.own[name] for view, name in members]
+        if len({_layout(x) for x in types}) > 1:
+            raise IncomparableError(f"nothing can be given to both as the input {members[0][1]}")
+        columns = zip(*map(_sizes, types), strict=True)
+        sizes = [self._size(members, place, own) for place, own in enumerate(columns)]
+        contents = self._contents(members, sizes)
+        for (view, name), x in zip(members, types, strict=True):
+            view.places[name], view.fed[name] = members[0][1], _resized(x, sizes)
+            pairs = list(zip(_sizes(x), sizes, strict=True))
+            view.inputs[name] = _resized(x, [a if isinstance(a, int) else b for a, b in pairs])
+            if isinstance(x, Tensor) and (contents or _is_frozen(x)):
+                data = x.data if _is_frozen(x) else contents
+                view.fed[name] = view.inputs[name] = Tensor(sizes, x.dtype, data)
+                pairs += zip(x.data or (), contents or (), strict=False)  # type: ignore[arg-type]
+            for own, size in pairs:
+                if is_symbol(own):
+                    view.stand_ins.setdefault(str(own), []).append(size)
+
+    def _size(self, members: _Members, place: int, own: Sequence[Dim]) -> Dim:
+        name = members[0][1]
+        numbers = {
+            size
+            for (view, input_name), size in zip(members, own, strict=True)
+            if isinstance(size, int) and view.is_chosen(input_name, place)
+        }
+        if len(numbers) > 1:
+            raise ModelError(
+                f"axis {place} of input {name} is given two numbers, one in each model"
+            )
+        if numbers or (isinstance(own[0], int) and len(set(own)) == 1):
+            return numbers.pop() if numbers else own[0]
+        if len(members) == 1 and str(own[0]) in members[0][0].stand_ins:
+            return members[0][0].translated(own[0])
+        is_labelled = not any(isinstance(size, int) for size in own)
+        key = (members[0][0], *own) if is_labelled else (name, place)
+        if key not in self._made:
+            label = next(filter(is_symbol, own), f"{name}_{place}")
+            self._made[key] = self.symbols.new(str(label))
+        return self._made[key]
+
+    def _contents(self, members: _Members, sizes: Sequence[Dim]) -> Sequence[Dim] | None:
+        """A small input has symbols for its elements, if it is that small in every model."""
+        types = [view.own[name] for view, name in members]
+        tensors = [x for x in types if isinstance(x, Tensor) and not _is_frozen(x)]
+        if not tensors or len({x.dtype.is_integer for x in tensors}) > 1:
+            return None
+        made = self.symbols.with_contents(members[0][1], Tensor(sizes, tensors[0].dtype))
+        return made.formulas() if made.data else None
+
+    def _add_conditions(self, view: View) -> None:
+        checks = format_of(view.chosen.program).checks_fixed_sizes
+        for name, x in view.own.items():
+            for place, (own, size) in enumerate(
+                zip(_sizes(x), _sizes(view.fed[name]), strict=True)
+            ):
+                if isinstance(own, DimExpr) and not view.is_bound(own):
+                    raise IncomparableError(f"{name} has the size {own}, whose parts no axis has")
+                holds = eq(size, view.translated(own))
+                if view.is_chosen(name, place):
+                    self.given.append(holds)
+                elif not is_symbol(own) and holds is not True:
+                    text = f"axis {place} of {name} is {view.translated(own)}"
+                    view.declared.append(Declared(holds, text, checks and isinstance(own, int)))
+        for fact in view.chosen.declarations:
+            condition = view.translated_condition(fact.condition)
+            if fact.source is Source.USER:
+                self.given += [condition, *_ties(view.stand_ins, fact)]
+            elif view.is_bound(fact.condition):
+                view.declared.append(Declared(condition, str(condition)))
+
+
+def _layout(x: ShapeOrData) -> object:
+    return (type(x), len(_sizes(x)), None if isinstance(x, Tensor) else str(x.mapped(_anonymous)))
+
+
+def _anonymous(size: Dim) -> Dim:
+    return size if isinstance(size, int) else 1
+
+
+def _is_frozen(x: Tensor) -> bool:
+    return x.data is not None and not x.formulas()
+
+
+def _ties(stand_ins: Mapping[str, Sequence[Dim]], fact: Fact) -> Iterator[Cond]:
+    """A user who speaks of a label means all its axes."""
+    for atom in fact.condition.symbols:
+        sizes = stand_ins.get(atom.name, ())
+        yield from (eq(sizes[0], size) for size in sizes[1:])

@@ -1,0 +1,75 @@
+"""`symshape.diff`: how two models differ in the shapes that they take and give."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any
+
+from symshape.comparison.choices import analysed, declare, replace_sizes
+from symshape.comparison.common_sizes import CommonSizes, IncomparableError, View
+from symshape.comparison.findings import Findings
+from symshape.comparison.interface import mismatches, paired_inputs
+from symshape.comparison.table import diff_sections
+from symshape.formats.loading import load
+from symshape.inputs.options import Shapes
+from symshape.reporting.entries import FORMAT_VERSION, Json
+from symshape.reporting.notebook import Displayed
+from symshape.support.memory import collector_paused
+
+
+@collector_paused
+def diff(
+    old: Any,
+    new: Any,
+    *,
+    shapes: Shapes | None = None,
+    sizes: Mapping[str, int] | None = None,
+    rename: Mapping[str, str] | None = None,
+    assume: str | Iterable[Any] = (),
+    freeze_defaults: bool = False,
+    untie: str | Iterable[str] = (),
+    trust_declared: bool = False,
+) -> dict[str, Any]:
+    """Whether two models take the same inputs and give the same shapes, as JSON data.
+
+    `same` is True if that is proved, False if there are `differences`, and otherwise None. The
+    choices are those of `infer`. They may use either model's names, and hold for both.
+    """
+    analyses = analysed(
+        [load(old), load(new)],
+        shapes or {},
+        [untie] if isinstance(untie, str) else list(untie),
+        freeze_defaults=freeze_defaults,
+        trust_declared=trust_declared,
+    )
+    replace_sizes(analyses, rename or {}, sizes or {})
+    declare(analyses, [assume] if isinstance(assume, str) else assume)
+    found = _compared(*map(View, analyses))
+    same = False if found["differences"] else None if found["undecided"] else True
+    warnings = list(dict.fromkeys(text for analysis in analyses for text in analysis.warnings))
+    data = {"format_version": FORMAT_VERSION, "same": same, **found, "warnings": warnings}
+    return Displayed(data, partial(diff_sections, data))
+
+
+def _compared(old: View, new: View) -> Json:
+    pairs = paired_inputs(old.own, new.own)
+    reasons = [text for pair in pairs for text in mismatches("input", pair, old.own, new.own)]
+    found: Json = {
+        "differences": [{"kind": "interface", "reason": reason} for reason in reasons],
+        "undecided": [],
+        "inputs": {},
+        "assumptions": [],
+        "definitions": {},
+    }
+    try:
+        findings = Findings(old, new, pairs, CommonSizes(old, new, pairs))
+    except IncomparableError as error:
+        return found | {"undecided": [{"reason": str(error)}]}
+    return {
+        "differences": found["differences"] + findings.differences,
+        "undecided": findings.undecided,
+        "inputs": {name: findings.entries.value(x) for name, x in (old.fed | new.fed).items()},
+        "assumptions": findings.assumptions(),
+        "definitions": findings.entries.printer.definitions,
+    }

@@ -1,0 +1,76 @@
+"""What a model does on one concrete input. Rules are exact on numbers, and need no assumption."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import prod
+from typing import NamedTuple
+
+from constraints import ConstraintStore, substitute
+from infer_rules import ShapeError, ShapeOrData, Tensor
+from infer_rules.core.contents import is_small
+from symshape.analysis.analysis import ShapeConstraintIRAnalysis
+from symshape.analysis.facts import Fact
+from symshape.comparison.common_sizes import View
+from symshape.comparison.side import is_certain, opaque_ops
+from symshape.contracts.indices import Indices
+from symshape.contracts.summary import is_far
+from symshape.ir.symbols import InputSymbols
+
+
+class Run(NamedTuple):
+    """If the model neither refuses the input nor is in doubt, it takes it."""
+
+    outputs: Mapping[str, ShapeOrData]
+    refusal: str = ""
+    doubt: str = ""
+
+
+def inputs_at(view: View, sizes: Mapping[str, int], fill: int) -> dict[str, ShapeOrData]:
+    """The inputs at these sizes. Integers and flags that have no symbol are all `fill`."""
+    found = {}
+    for name, fed in view.fed.items():
+        x = fed.mapped(lambda size: substitute(size, sizes))
+        if isinstance(x, Tensor) and x.data is None and is_discrete(x):
+            count = prod(x.shape)
+            if is_small(x.shape) and isinstance(count, int):
+                x = Tensor(x.shape, x.dtype, [fill] * count)
+            elif x.dtype.is_integer:
+                x = Tensor(x.shape, x.dtype, None, (fill, fill))
+        found[name] = x
+    return found
+
+
+def is_discrete(x: Tensor) -> bool:
+    return x.dtype.is_integer or x.dtype == "bool"
+
+
+def run(view: View, sizes: Mapping[str, int], fill: int) -> Run:
+    broken = [line for line in view.declared if substitute(line.condition, sizes) is False]
+    if checked := next((line for line in broken if line.is_checked), None):
+        return Run({}, f"it declares that {checked.text}")
+    analysis = view.chosen.with_inputs(inputs_at(view, sizes, fill), InputSymbols())
+    try:
+        refinement = analysis.refinement()
+    except ShapeError as error:
+        return (
+            Run({}, doubt=str(error)) if error.assumed else Run({}, str(error).split("\n  its")[0])
+        )
+    outputs = {name: refinement.answer(x) for name, x in analysis.program.outputs.items()}
+    return Run(outputs, doubt=f"it declares that {broken[0].text}" if broken else _doubt(analysis))
+
+
+def _doubt(analysis: ShapeConstraintIRAnalysis) -> str:
+    """Why a run might fail although no rule says so."""
+    refinement = analysis.refinement()
+    for _, cause in opaque_ops(refinement, analysis.program.walk()):
+        return cause
+    facts: list[Fact] = refinement.facts
+    certain = ConstraintStore([fact.condition for fact in facts if is_certain(fact)])
+    for fact in facts:
+        if not (is_certain(fact) or is_far(fact) or certain.decide(fact.condition)):
+            return f"it depends on contents: {fact}"
+    for lookup in Indices(analysis).blind_lookups():
+        if not lookup.is_fixed:
+            return f"the indices of {lookup.op} are not known"
+    return ""
