@@ -4,26 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
-from infer_rules.core.dialect import short_name
 from symshape.contracts.nearest import advice
-from symshape.reporting.conditions import ConditionRows, Rows
+from symshape.reporting.conditions import ConditionRows
 from symshape.reporting.entries import Json
 from symshape.reporting.table import Section, describe, source, span
 
 _MAX_NAMED = 3
-_MAX_PEAK_LENGTH = 240  # characters, of all its rows together
-_UNITS = ("KiB", "MiB", "GiB", "TiB")
-
-
-class PeakEstimate(NamedTuple):
-    """Short texts for the ends of a peak that is a formula, where its symbols are near `size`."""
-
-    least: str
-    most: str | None
-    op: Json | None
-    size: int
 
 
 def _few(names: Iterable[str]) -> str:
@@ -156,50 +144,8 @@ def _with_ranges(entry: Json) -> Json:
     return top
 
 
-def _bytes(size: Any) -> str:
-    if not isinstance(size, int):
-        return f"{'an unknown number of' if size is None else size} bytes"
-    power = min((size.bit_length() - 1) // 10, len(_UNITS))
-    return f"{size} bytes" + f" ({size / 1024**power:.1f} {_UNITS[power - 1]})" * (power > 0)
-
-
-def _op(op: Json) -> str:
-    return f"at {short_name(op['op'])} {op['at']}"
-
-
-def _exact_peak(memory: Json) -> Rows:
-    peak, ops = memory["peak"], memory["ops"]
-    if isinstance(peak, dict):
-        rows = [["peak, at least", _bytes(peak["min"])], ["peak, at most", _bytes(peak["max"])]]
-        rows[peak["max"] is not None].append(" or ".join(map(_op, ops)))
-        return rows
-    rows = [
-        ["  or, if more" if number else "peak", _bytes(op["bytes"]), _op(op)]
-        for number, op in enumerate(ops)
-    ]
-    return rows or [["peak", _bytes(peak)]]
-
-
-def _estimated_peak(estimate: PeakEstimate) -> Rows:
-    least, most = estimate.least, estimate.most
-    rows = [["peak, at least", least], ["peak, at most", most or _bytes(None)]]
-    rows = [["peak", least]] if least == most else rows
-    rows[-1 if most else 0].append(_op(estimate.op) if estimate.op else "")
-    return rows
-
-
-def _memory(memory: Json, estimate: PeakEstimate | None) -> list[Section]:
-    """A peak whose formula would fill several lines is given by its largest terms."""
-    rows, weights = _exact_peak(memory), ["weights", _bytes(memory["weights"])]
-    if estimate is None or sum(len(cell) for row in rows for cell in row) <= _MAX_PEAK_LENGTH:
-        return [("Memory", [*rows, weights])]
-    note = f"the largest terms where open sizes are near {estimate.size} or their limits"
-    more = "--size gives a number, and --format json the exact formula"
-    return [("Memory", [*_estimated_peak(estimate), ["", f"{note}; {more}"], weights])]
-
-
 def evaluation_sections(
-    data: Json, rows: ConditionRows, estimate: PeakEstimate | None, everything: bool
+    data: Json, rows: ConditionRows, costs: list[Section], everything: bool
 ) -> list[Section]:
-    found = [*_value_sections(data, everything), *_memory(data["memory"], estimate)]
+    found = [*_value_sections(data, everything), *costs]
     return [*_explained(found + _conditions(rows, []), rows, data), _missing(data)]

@@ -1,0 +1,115 @@
+"""The multiply-accumulates of a run, in all and op by op."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from constraints import (
+    Dim,
+    Rewriter,
+    SymbolicBounds,
+    maximum,
+    minimum,
+    select,
+    symbol,
+    total,
+)
+from constraints.queries import summation
+from infer_rules.core.costs import declared_macs, macs_of
+from symshape.evaluation.runs import Runs
+from symshape.ir.graph import Block, Op
+
+_INDEX_MARK = "@"  # keeps the number of a trip apart from the sizes that are only bounded
+
+
+class Count(NamedTuple):
+    lo: Dim
+    hi: Dim | None
+
+
+_NONE = Count(0, 0)
+
+
+def _sum(counts: Sequence[Count]) -> Count:
+    his = [count.hi for count in counts if count.hi is not None]
+    return Count(
+        total(count.lo for count in counts), total(his) if len(his) == len(counts) else None
+    )
+
+
+class Compute:
+    """`total` leaves out the ops in `unknown`. An op in a loop counts with all its trips."""
+
+    def __init__(self, top: Block, runs: Runs, bounds: SymbolicBounds) -> None:
+        self._runs, self._bounds = runs, bounds
+        names = [str(made.index) for made in runs.rounds.values() if made.index is not None]
+        self._marked = Rewriter({name: symbol(_INDEX_MARK + name) for name in names})
+        self.unknown: dict[Op, str] = {}  # with the reason
+        self.ops: dict[Op, Count] = {}
+        blocks, within = [top], dict[Block, Count]()
+        for block in blocks:
+            for op in block.ops:
+                if op.regions and runs.is_followed(op):
+                    blocks += runs.possible(op)
+                elif (count := self._own(op)) != _NONE:
+                    self.ops[op] = count
+        for block in reversed(blocks):
+            counts = [self.ops[op] for op in block.ops if op in self.ops]
+            counts += [self._around(op, within) for op in block.ops if runs.is_followed(op)]
+            within[block] = _sum(counts)
+        self.total = within[top]
+        self.ops = {op: self._in_all(op, count) for op, count in self.ops.items()}
+
+    def _own(self, op: Op) -> Count:
+        declared = declared_macs(op.call.rule) if op.call.rule else None
+        if op.call.rule is None:
+            self.unknown[op] = "it has no rule"
+        elif declared is None or (declared == 0 and op.regions):
+            self.unknown[op] = "its rule declares no cost"
+        elif declared != 0:
+            macs = macs_of(op.call, self._runs.operands(op), self._runs.results(op))
+            if macs is not None:
+                return self._bounded(macs)
+            self.unknown[op] = "its cost does not follow from the shapes that are known"
+        return _NONE
+
+    def _bounded(self, size: Dim) -> Count:
+        lo, hi = self._bounds(self._marked(size))
+        return Count(0 if lo is None else lo, hi)
+
+    def _in_all(self, op: Op, count: Count) -> Count:
+        while (outer := op.block.parent) is not None:
+            count, op = self._around(outer, {op.block: count}), outer
+        return count
+
+    def _around(self, op: Op, within: dict[Block, Count]) -> Count:
+        """The count of an op, from those of one run of each of its blocks."""
+        if op in self._runs.rounds:
+            return self._repeated(op, within.get(op.regions[0].block, _NONE))
+        a, b = (within.get(arm.block, _NONE) for arm in op.arms)
+        taken = self._runs.condition(op)
+        if isinstance(taken, bool):
+            return a if taken else b
+        if taken is None:
+            his = None if a.hi is None or b.hi is None else maximum(a.hi, b.hi)
+            return Count(minimum(a.lo, b.lo), his)
+        hi = None if a.hi is None or b.hi is None else self._bounded(select(taken, a.hi, b.hi)).hi
+        return Count(self._bounded(select(taken, a.lo, b.lo)).lo, hi)
+
+    def _repeated(self, op: Op, once: Count) -> Count:
+        trips, index = self._runs.rounds[op]
+        own = symbol(f"{_INDEX_MARK}{index}")
+
+        def ends(term: Dim | None) -> Count:
+            if term is None:
+                return Count(0, None)
+            if isinstance(term, int) or own.atom not in term.symbols:
+                return self._bounded(term * trips)
+            if (summed := summation(term, own, self._marked(trips))) is not None:
+                return self._bounded(summed)
+            lo, hi = SymbolicBounds({str(own): (0, maximum(trips - 1, 0))})(term)
+            most = None if hi is None else self._bounded(hi * trips).hi
+            return Count(0 if lo is None else self._bounded(lo * trips).lo, most)
+
+        return Count(ends(once.lo).lo, ends(once.hi).hi)
