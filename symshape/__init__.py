@@ -71,7 +71,7 @@ if TYPE_CHECKING:
     )
     from symshape.analysis.analysis import ShapeConstraintIRAnalysis
     from symshape.comparison.diff import diff
-    from symshape.evaluation.sizes import evaluate_model
+    from symshape.evaluation.request import evaluate_model
     from symshape.explanation import Explanation, explain
     from symshape.formats.base import Format
     from symshape.formats.loading import load
@@ -186,7 +186,7 @@ _HOMES = {
     "codegen": "generation",
     "contract": "profiles.contract",
     "diff": "comparison.diff",
-    "evaluate_model": "evaluation.sizes",
+    "evaluate_model": "evaluation.request",
     "explain": "explanation",
     "format_of": "formats.registry",
     "infer": "reporting.report",

@@ -3,7 +3,7 @@
 from typing import Any
 
 from constraints import Dim, divisible, eq, maximum, minimum
-from infer_rules import Context, ModelError, Tensor
+from infer_rules import Context, DType, ModelError, Tensor
 from infer_rules.attention.heads import (
     Heads,
     Work,
@@ -65,7 +65,10 @@ def _macs(result: Tensor, **given: Any) -> Dim:
 
 
 def _scratch(result: Tensor, **given: Any) -> Dim:
-    return _work(result, given).scratch(given["query"], given["key"], given["value"])
+    """onnxruntime works in tiles only in float32, and with a plain softmax."""
+    extras = [given[name] for name in ("softcap", "head_sink", "qk_output", "kv_cache_bit_width")]
+    tiled = result.dtype is DType.FLOAT32 and given["smooth_softmax"] != 1 and not any(extras)
+    return _work(result, given).scratch(given["query"], given["key"], given["value"], tiled=tiled)
 
 
 @microsoft(

@@ -56,9 +56,10 @@ class Work(NamedTuple):
         """The scores, and the scores times the values. A mask saves nothing."""
         return self.rows * self.keys * self.features
 
-    def scratch(self, *operands: Tensor | None) -> Dim:
-        """A plain kernel holds all the scores in float32, and these operands head by head."""
-        return 4 * self.rows * self.keys + sum(x.nbytes for x in operands if x is not None)
+    def scratch(self, *operands: Tensor | None, tiled: bool = False) -> Dim:
+        """These operands head by head, and all scores in float32 unless the kernel takes tiles."""
+        copies = sum(x.nbytes for x in operands if x is not None)
+        return copies if tiled else copies + 4 * self.rows * self.keys
 
 
 def work_of(query: Heads, value_size: Dim, keys: Dim) -> Work:

@@ -60,7 +60,11 @@ def _macs(ctx: Context, **given: Any) -> Dim:
 
 
 def _scratch(ctx: Context, result: Tensor, **given: Any) -> Dim:
-    return _work(ctx, given).scratch(given["query"], given["key"], given["value"], result)
+    """onnxruntime works in tiles only where there is no mask and no cache."""
+    extras = [given.get(name) for name in ("mask", "attention_bias", "past_key", "unidirectional")]
+    tiled = ctx.result_count == 1 and not any(extras)
+    copied = given["query"], given["key"], given["value"], None if tiled else result
+    return _work(ctx, given).scratch(*copied, tiled=tiled)
 
 
 _RESULTS = "Tensor(output), Tensor(present_key), Tensor(present_value), Tensor(qk)"

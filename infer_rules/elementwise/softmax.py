@@ -1,6 +1,6 @@
 """Functions that weigh the elements along one axis, and keep the shape."""
 
-from constraints import eq
+from constraints import Dim, eq
 from infer_rules import Context, Tensor, Trait, axis_of, onnx, paddle
 
 
@@ -17,9 +17,16 @@ def onnx_softmax(ctx: Context, x: Tensor, axis: int) -> Tensor:
     return x.like()
 
 
+def _transposes(x: Tensor, axis: int) -> Dim:
+    """onnxruntime moves the axis to the end, and the result back."""
+    return 0 if axis in (-1, x.rank - 1) else 2 * x.nbytes
+
+
 for _name in "Softmax", "LogSoftmax", "Hardmax":
     onnx(_name, "(Tensor x, int axis = 1)", traits=Trait.PURE)(onnx_softmax)
-    onnx(_name, "(Tensor x, int axis = -1)", since=13, traits=Trait.PURE)(onnx_softmax)
+    onnx(_name, "(Tensor x, int axis = -1)", since=13, traits=Trait.PURE, scratch=_transposes)(
+        onnx_softmax
+    )
 
 
 @paddle("label_smooth", "(Tensor label, Tensor prior_dist = none, float epsilon = 0.0)")

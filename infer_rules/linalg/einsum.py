@@ -89,11 +89,17 @@ def einsum_macs(operands: Sequence[Tensor], equation: str) -> Dim:
     return count
 
 
+def _transposes(inputs: tuple[Tensor, ...], result: Tensor) -> Dim:
+    """onnxruntime may copy the factors of a product into another order, and its result too."""
+    return 0 if len(inputs) < 2 else sum(x.nbytes for x in (*inputs, result))
+
+
 @onnx(
     "Einsum",
     "(Tensor[] inputs, str equation)",
     since=12,
     macs=lambda inputs, equation: einsum_macs(inputs, equation),
+    scratch=_transposes,
 )
 def onnx_einsum(ctx: Context, inputs: tuple[Tensor, ...], equation: str) -> Tensor:
     labels, result = _labels(equation, inputs)

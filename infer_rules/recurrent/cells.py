@@ -77,8 +77,10 @@ def _macs(x: Tensor, w: Tensor, r: Tensor) -> Dim:
 
 
 def _gates(x: Tensor, r: Tensor) -> Dim:
-    """The input's part of the gates is computed for all steps at once."""
-    return Tensor((*x.shape[:2], *r.shape[:2]), x.dtype).nbytes
+    """The input's part of the gates for all steps, and a reversed direction's input and result."""
+    (steps, batch, width), (directions, gates, hidden) = x.shape, r.shape
+    features = directions * gates + (directions - 1) * (width + hidden)
+    return Tensor((steps, batch, features), x.dtype).nbytes
 
 
 @onnx(

@@ -1,1 +1,1 @@
-"""What `eval` does: a model's shapes and memory at given sizes."""
+"""What `eval` does: a model's shapes, memory and compute at given sizes."""

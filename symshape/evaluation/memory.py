@@ -92,9 +92,14 @@ class Memory:
             return least, least
         return least, self._peaks(self._liveness(upper=True), lambda size: size)
 
-    def most(self, number_for: Callable[[Dim], int]) -> int | None:
+    def most(self, number_for: Callable[[Dim], int | None]) -> int | None:
         """The peak's upper end, where each of `upper_ends` has the number that is given for it."""
-        found = self._peaks(self._liveness(upper=True), cache(number_for))
+        numbers: dict[Dim, int] = {}
+        for size in self.upper_ends:
+            if size is None or (number := number_for(size)) is None:
+                return None
+            numbers[size] = number
+        found = self._peaks(self._liveness(upper=True), numbers.__getitem__)
         return found[0].size if found and isinstance(found[0].size, int) else None
 
     def _liveness(self, *, upper: bool) -> Liveness:

@@ -110,3 +110,33 @@ def compute_sections(compute: Json, estimate: Callable[[str], str | None]) -> li
         ("Multiply-accumulates", rows + [["", _ESTIMATED]] * is_estimated),
         ("Ops of unknown cost", left_out),
     ]
+
+
+def fit_section(
+    name: str, largest: int, budget: int, beyond: tuple[int, int | None] | None
+) -> Section:
+    """`beyond` is the next valid size, and what it needs."""
+    if beyond is None:
+        reason = "the contract allows no more"
+    else:
+        reason = f"{name} = {beyond[0]} needs {bytes_text(beyond[1])}"
+    return f"The largest size that fits in {bytes_text(budget)}", [
+        [f"{name} = {largest}", "", reason]
+    ]
+
+
+def misfit_section(data: Json, name: str, least: int | None, budget: int) -> Section:
+    """`data` is the evaluation at the least valid size."""
+    peak, weights = data["memory"]["peak"], data["memory"]["weights"]
+    most = peak["max"] if isinstance(peak, dict) else peak
+    title = f"no {name} fits in {bytes_text(budget)}"
+    if least is None:
+        return title, [[f"no valid value of {name} was found"]]
+    rows = [["weights", bytes_text(weights)], [f"peak at {name} = {least}", bytes_text(most)]]
+    if most is None:
+        causes = [
+            f"{entry['first']}: {entry['cause']}" for entry in data["unknown"][:_MAX_HEAVIEST]
+        ]
+        hint = "a size that depends on contents has no limit; --assume can give it one"
+        rows += [["because", cause] for cause in causes or [hint]]
+    return title, rows

@@ -141,7 +141,7 @@ def test_a_peak_over_very_many_sizes_is_still_a_formula():
     inputs = [build.input(f"x{i}", [f"d{i}"]) for i in range(600)]
     build.output(build.op("onnx.Neg", build.op("onnx.Concat", *inputs, axis=0)))
     sizes = {f"d{i}": i for i in range(600)}
-    found, wanted = symshape.evaluate_model(build.program), 2 * 4 * sum(sizes.values())
+    found, wanted = symshape.evaluate_model(build.program), 3 * 4 * sum(sizes.values())
     for name, text in found["definitions"].items():
         sizes[name] = symshape.evaluate(symshape.parse_dim(text), sizes)
     assert symshape.evaluate(symshape.parse_dim(found["memory"]["peak"]), sizes) == wanted
