@@ -14,7 +14,7 @@ import pytest
 from hypothesis import settings
 
 import symshape
-from constraints import interning
+from constraints.terms import interning
 from symshape import FormulaError, OpInfo, SymshapeError
 from symshape.support import progress
 from tests.formats.models import onnx_model
