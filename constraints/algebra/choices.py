@@ -26,6 +26,7 @@ from constraints.terms.nodes import (
     Dim,
     DimExpr,
     interval,
+    is_symbol,
     key_of,
     weight_of,
 )
@@ -139,6 +140,12 @@ def _covers(a: Dim, b: Dim) -> bool:
     return residue_tables.always(logic.negate(is_one) | conditions.eq(b, 1))
 
 
+def _may_be_one(dim: Dim) -> bool:
+    if isinstance(dim, DimExpr) and is_symbol(dim):
+        return dim.lo <= 1 <= dim.hi
+    return conditions.eq(dim, 1) is not False
+
+
 @lru_cache(CACHE_SIZE)
 def broadcast(*dims: Dim) -> Dim:
     """The size that is not 1, or 1. It has a meaning only where `broadcastable` holds."""
@@ -148,7 +155,7 @@ def broadcast(*dims: Dim) -> Dim:
     if len(arms) <= 1:
         return arms[0] if arms else 1
     for arm in sorted(arms, key=weight_of):
-        if conditions.eq(arm, 1) is False:
+        if not _may_be_one(arm):
             return arm
     if len(arms) <= _MAX_COMPARED:
         for arm in sorted(arms, key=weight_of, reverse=True):

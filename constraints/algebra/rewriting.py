@@ -80,6 +80,10 @@ class Rewriter:
         result: Dim | Cond = done[formula]
         return result
 
+    def learn(self, atom: Atom, value: Dim) -> None:
+        """Replace this atom too, in the formulas that have not been met yet."""
+        self._done[atom] = self._done[atom.expr] = value
+
     def _rebuilt(self, node: Node) -> Any:
         done = self._done
         if isinstance(node, DimExpr):

@@ -14,6 +14,7 @@ from constraints.algebra.logic import conjuncts
 from constraints.algebra.rewriting import Rewriter
 from constraints.ranges import residue_tables
 from constraints.solving import domains
+from constraints.solving.chains import chained, plain_equality
 from constraints.solving.range_substitution import RangeSubstitution
 from constraints.terms.nodes import EQ, SYMBOL, Atom, Cond, Condition, Dim, DimExpr, key_of
 from constraints.terms.polynomial import combined, linear_atoms, scaled
@@ -23,6 +24,8 @@ from constraints.terms.polynomial import combined, linear_atoms, scaled
 Rank: TypeAlias = Callable[[str], tuple[int, int]]
 
 _MAX_ROUNDS = 64
+_FEW_FACTS = 24  # so few can take a round for each link of a chain
+_ROUNDS_PER_CHAIN = 4
 
 
 def by_name(name: str) -> tuple[int, int]:
@@ -91,7 +94,10 @@ class Solution:
     def extend(self, lines: list[Line]) -> None:
         """Add facts about symbols that are not bound."""
         self.rest += lines
-        for _ in range(_MAX_ROUNDS):
+        for number in range(_MAX_ROUNDS):
+            if len(self.rest) > _FEW_FACTS and number % _ROUNDS_PER_CHAIN == 0:
+                sources = dict(self.rest)
+                self.rest += [Line(plain, sources[fact]) for plain, fact in chained(sources)]
             if not self._round():
                 break
         self.bind = Rewriter({name: value for name, (_, value, _) in self.bindings.items()})
@@ -165,14 +171,11 @@ class Solution:
         """Each class of equal symbols is bound to its member of lowest rank."""
         neighbours: dict[Atom, list[tuple[Atom, Condition]]] = {}
         for condition, source in self.rest:
-            expr = condition.args[0]
-            if condition.kind is EQ and not expr.depth and not expr.const and expr.weight == 2:
-                atoms = linear_atoms(expr)
-                if len(atoms) == 2 and atoms[0][1] == -atoms[1][1]:
-                    (a, _), (b, _) = atoms
-                    if a.name != b.name:
-                        neighbours.setdefault(a, []).append((b, source))
-                        neighbours.setdefault(b, []).append((a, source))
+            if condition.kind is EQ and len(atoms := plain_equality(condition)) == 2:
+                (a, _), (b, _) = atoms
+                if a.name != b.name:
+                    neighbours.setdefault(a, []).append((b, source))
+                    neighbours.setdefault(b, []).append((a, source))
         bound: dict[Atom, tuple[Dim, Condition]] = {}
         for leader in sorted(neighbours, key=self._order):
             reached = [] if leader in bound else [leader]

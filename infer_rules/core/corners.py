@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import combinations
 from math import inf
 
@@ -26,6 +27,7 @@ _LONG_AXIS = 4096  # Any one size may be this large in a usual input.
 _USUAL_COUNT = 2**16  # So may the product of all sizes.
 _SHORT_AXIS = 64  # Below this size, a formula such as `n//32 - 1` may well be 0.
 _ANY_BOUND = 2**20  # A formula that stays below this does not grow with its sizes.
+_REMEMBERED = 64  # The ops of one layer ask about the same few formulas.
 
 
 def _nearest(atom: Atom, size: int) -> int:
@@ -36,6 +38,11 @@ def _sizes(symbols: frozenset[Atom], size: int, long: Atom | None) -> dict[str, 
     return {a.name: _nearest(a, _LONG_AXIS if a is long else size) for a in symbols}
 
 
+@lru_cache(_REMEMBERED)
+def _on_long_axes(formula: DimExpr | Condition) -> int | None:
+    return evaluate(formula, _sizes(formula.symbols, _LONG_AXIS, None))
+
+
 def _holds_at(condition: Condition, size: int, long: Atom | None = None) -> bool:
     """Whether the condition is not false when every symbol but the `long` one has this size."""
     return evaluate(condition, _sizes(condition.symbols, size, long)) != 0
@@ -43,7 +50,7 @@ def _holds_at(condition: Condition, size: int, long: Atom | None = None) -> bool
 
 def needs_an_empty_axis(condition: Condition) -> bool:
     """Whether the condition is provably false unless some size is 0."""
-    if _holds_at(condition, _LONG_AXIS):
+    if _on_long_axes(condition) != 0:
         return False  # This settles most conditions, and is much quicker than the proof.
     sizes = [atom for atom in condition.symbols if (atom.lo, atom.hi) == (0, inf)]
     return substitute(condition, {a.name: symbol(a.name, 1, inf) for a in sizes}) is False
@@ -60,8 +67,9 @@ def is_usually_zero(dim: Dim) -> bool:
     """Whether the formula is 0 when all axes are long, and also when any one of them alone is."""
     if isinstance(dim, int) or dim.lo > 0 or not dim.depth:
         return dim == 0
-    points = [(_LONG_AXIS, None), *[(_SHORT_AXIS, atom) for atom in dim.symbols]]
-    return all(evaluate(dim, _sizes(dim.symbols, size, long)) == 0 for size, long in points)
+    return _on_long_axes(dim) == 0 and all(
+        evaluate(dim, _sizes(dim.symbols, _SHORT_AXIS, long)) == 0 for long in dim.symbols
+    )
 
 
 def is_often_zero(dim: Dim) -> bool:

@@ -7,7 +7,16 @@ import sympy
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from constraints import ConstraintStore, ContradictionError, evaluate, parse_condition, parse_dim
+from constraints import (
+    ConstraintStore,
+    ContradictionError,
+    broadcast,
+    eq,
+    evaluate,
+    parse_condition,
+    parse_dim,
+    symbol,
+)
 from tests.constraints.formulas import SYMBOLS, comparisons, conditions, meaning, parsed, sizes
 
 BOX = [dict(zip("abk", p, strict=True)) for p in product(range(10), range(7), range(-4, 5))]
@@ -157,3 +166,9 @@ def test_common_questions_need_no_sympy():
         "assert not {'sympy', 'constraints.queries'} & sys.modules.keys()"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_long_chain_of_equalities_is_solved_to_its_end():
+    sizes = [symbol(f"chained{number}") for number in range(100)]
+    store = ConstraintStore(eq(sizes[n], broadcast(*sizes[:n])) for n in range(1, len(sizes)))
+    assert {store.simplify(size) for size in sizes} == {sizes[0]}
