@@ -158,7 +158,7 @@ def _finish(identity: object, atom: Atom) -> DimExpr:
     expr.terms, expr.const, expr.atom = ((expr.children, 1),), 0, atom
     expr.lo, expr.hi, expr.weight, expr.depth = atom.lo, atom.hi, atom.weight, atom.depth
     expr.partial, expr.branching, expr._symbols = atom.partial, atom.branching, atom._symbols
-    expr._key = expr.text = None
+    expr._key, expr.text = None, atom.text
     return _register(identity, atom).expr
 
 

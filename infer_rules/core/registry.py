@@ -4,19 +4,16 @@ from __future__ import annotations
 
 import json
 import keyword
-import os
-import sys
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from functools import cache
 from importlib import import_module
-from io import FileIO
 from pathlib import Path
 from threading import RLock
 from typing import Any, TypeAlias, TypeVar
 
 from constraints import Dim
 from infer_rules.core.errors import ModelError
+from infer_rules.core.installed import may_have_entry_point
 from infer_rules.core.signature import OpInfo
 from infer_rules.core.traits import Trait
 from infer_rules.core.user_rules import check_parameters
@@ -169,21 +166,10 @@ def load_plugins() -> None:
             _load_plugins()
 
 
-def _names_entry_point(folder: str) -> bool:
-    """Every run asks this, and importlib, glob or pathlib would take longer than a small model."""
-    with suppress(OSError):  # A folder on the path need not exist.
-        for package in [name for name in os.listdir(folder) if name.endswith("-info")]:
-            if os.access(path := f"{folder}/{package}/entry_points.txt", os.R_OK):
-                with FileIO(path) as file:
-                    if _ENTRY_POINT.encode() in file.read():
-                        return True
-    return False
-
-
 @cache
 def _load_plugins() -> None:
     """Installed packages name their rule modules under the entry point `symshape.rules`."""
-    if not any(_names_entry_point(str(folder) or ".") for folder in sys.path):
+    if not may_have_entry_point(_ENTRY_POINT):
         return
     from importlib.metadata import entry_points
 
@@ -236,16 +222,17 @@ def plain_name(name: str) -> str:
 
 def find_rule(name: str, version: int | None = None) -> Rule | None:
     """The rule for an op such as `paddle.relu_` or `onnx.Relu`, by default at its last version."""
-    plain = plain_name(name)
     with _loading:
         tables = _tables()
         if name not in _rules:  # one module holds an op's versions and its in-place variant
+            plain = plain_name(name)
             _load(name if name in _index() else plain)
-    if not any(name in table for table in tables):
-        name = plain
-    for versions in [table[name] for table in tables if name in table]:
-        if begun := [since for since in versions if version is None or since <= version]:
-            return versions[max(begun)]
+            if not any(name in table for table in tables):
+                name = plain
+    for table in tables:
+        for since in sorted(table[name], reverse=True) if name in table else ():
+            if version is None or since <= version:
+                return table[name][since]
     return None
 
 

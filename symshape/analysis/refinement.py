@@ -222,6 +222,8 @@ class Refinement:
 
     def _share_symbols(self) -> None:
         """State that the fresh symbols of ops which repeat each other are equal."""
+        if len(self.fresh) < 2:
+            return
         makers = [op for op in {op for _, op in self.fresh.values()} if self.outcomes[op].fresh]
         counts = Counter(op.call for op in makers)
         unrefined = self._unrefined if self._retried else self.inference.answers.__getitem__

@@ -188,7 +188,8 @@ class Nest:
                     outcome = yield self._op(op, operands, scope)
                 else:
                     outcome = runner.outcome(op, operands, self._suffix)
-                self._note(op, outcome, operands, scope, run)
+                if outcome.fresh or outcome.statements:
+                    self._note(op, outcome, operands, scope, run)
             except SymshapeError as error:
                 if isinstance(error, ShapeError):  # The refusal may rest on assumptions.
                     self._state(op, cast(Sequence[Statement], error.assumed), scope, run)

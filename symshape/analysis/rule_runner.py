@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from operator import is_not
 from typing import Any
 
@@ -34,12 +34,16 @@ class RuleRunner:
         self.exact = exact  # see Context.exact
         self.runs = 0  # counts the ops that were inferred
         self.fresh_names = FreshNames(program, symbols.by_name)
-        # When two symbols are equal, keep the one that names an input's size.
-        self.guard = Guard(lambda name: (name not in symbols.by_name, 0))
         # Operands stand in the memo's keys by id, which hashes far quicker than their contents.
         self._memo: dict[tuple[object, ...], Outcome] = {}
         self._in_memo: list[ShapeOrData | None] = []  # kept alive, so that no id is used again
         self._interned: dict[Any, Any] = {}
+
+    @cached_property
+    def guard(self) -> Guard:
+        """That of the top level. Of two equal symbols it keeps the one that an input has."""
+        inputs = self.symbols.by_name
+        return Guard(lambda name: (name not in inputs, 0))
 
     def given(self, value: Value) -> ShapeOrData:
         """The answer for an input or a constant."""

@@ -45,7 +45,10 @@ def analyse(
     labels = [untie] if isinstance(untie, str) else list(untie)
 
     def untied(fixed: Mapping[str, int] | None, more: Sequence[str]) -> ShapeConstraintIRAnalysis:
-        analysis = (program.shared_analysis or ShapeConstraintIRAnalysis(program)).copy()
+        if program.shared_analysis:
+            analysis: ShapeConstraintIRAnalysis = program.shared_analysis.copy()
+        else:
+            analysis = ShapeConstraintIRAnalysis(program, program.symbols.copy())
         analysis.symbols.trust_declared = trust_declared
         if freeze_defaults:
             for value, default in program.defaults.items():

@@ -1,0 +1,39 @@
+"""A quick look for installed packages that have an entry point.
+
+Every run has to look, and `importlib.metadata` takes longer to list them than a model to infer.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+_MAX_READ = 2**16
+_STANDARD_LIBRARY = os.path.dirname(json.__path__[0])
+_WITHOUT_PACKAGES = (_STANDARD_LIBRARY, os.path.join(_STANDARD_LIBRARY, "lib-dynload"))
+
+
+def may_have_entry_point(group: str) -> bool:
+    """False if no package on the path names this group."""
+    for folder in sys.path:
+        try:
+            names = () if folder in _WITHOUT_PACKAGES else os.listdir(folder or ".")
+        except OSError:  # A folder on the path need not exist.
+            continue
+        for name in [name for name in names if name[-5:] == "-info"]:
+            listed = _head(f"{folder or '.'}/{name}/entry_points.txt")
+            if group.encode() in listed or len(listed) == _MAX_READ:
+                return True
+    return False
+
+
+def _head(path: str) -> bytes:
+    """A file object would make twice as many calls to the system."""
+    if not os.access(path, os.R_OK):
+        return b""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, _MAX_READ)
+    finally:
+        os.close(descriptor)
