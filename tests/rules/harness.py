@@ -6,7 +6,10 @@ SYMSHAPE_IMPRECISION=show prints the counts and what was let pass (add `-s`).
 """
 
 import os
+from functools import cache
 from importlib import import_module
+from itertools import groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,11 +51,15 @@ class Op(NamedTuple):
         return self.name if self.version == NEWEST else f"{self.name}-{self.version}"
 
 
+@cache
+def _rules_by_name():
+    return {name: list(rules) for name, rules in groupby(all_rules(), attrgetter("name"))}
+
+
 def _cases(names):
     """One case for each rule of these ops."""
-    rules = all_rules()
     for name in names:
-        found = [rule for rule in rules if rule.name == name] or [find_rule(name)]
+        found = _rules_by_name().get(name) or [find_rule(name)]
         for rule in found:
             marks = [] if rule and rule.info.variadic else [needs_paddle]
             marks = [needs_torch] if rule and rule.format == "torch" else marks
