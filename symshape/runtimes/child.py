@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import atexit
+import pickle
 import subprocess
 import sys
 from functools import cached_property
 from importlib.util import find_spec
+from io import BytesIO
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from os import environ
@@ -72,8 +74,11 @@ class Child:
 
     def _exchange(self, *request: object) -> Any:
         self._count += 1
+        message = BytesIO()
+        pickle.dump(self._count, message)
+        pickle.dump(request, message)
         try:
-            self._pipe.send((self._count, *request))
+            self._pipe.send_bytes(message.getbuffer())
             while True:
                 number, reply = self._pipe.recv()
                 if number == self._count:
@@ -81,7 +86,7 @@ class Child:
                 if isinstance(reply, Refusal) and reply.crashed:
                     # A worker died between two calls, perhaps having read a part of this one.
                     vars(self).pop("_pipe").close()
-                    self._pipe.send((self._count, *request))
+                    self._pipe.send_bytes(message.getbuffer())
         except (EOFError, ConnectionError):
             hint = f'python -c "import {self._package}"'
             raise SymshapeError(f"{self._package} does not start. See why with: {hint}") from None

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import pickle
 import resource
 import signal
 import sys
 from contextlib import suppress
 from ctypes import c_int64
 from importlib import import_module
+from io import BytesIO
 from mmap import mmap
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
@@ -23,9 +25,13 @@ def _work(pipe: Connection[Any, Any], current: c_int64, folder: str) -> NoReturn
     usual, hard = resource.getrlimit(resource.RLIMIT_AS)
     while True:
         try:
-            current.value, function, arguments, seconds, memory = pipe.recv()
+            message = BytesIO(pipe.recv_bytes())
         except (EOFError, ConnectionError):
             os._exit(_HUNG_UP)
+        with message:
+            # The number comes first, since a heap that a kernel has corrupted may fail on the rest.
+            current.value = pickle.load(message)
+            function, arguments, seconds, memory = pickle.load(message)
         if not function:
             os._exit(_RESTART)
         cap = memory + _RUNTIME_BYTES

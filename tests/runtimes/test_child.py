@@ -25,6 +25,17 @@ def test_a_failure_is_a_refusal(call, limits, message):
     assert runtime.call("math:isqrt", 49) == 7
 
 
+class Fatal:
+    def __reduce__(self):
+        return os.abort, ()
+
+
+def test_a_crash_while_reading_a_call_does_not_import_the_runtime_again():
+    server = ONNXRUNTIME.call("os:getppid")
+    assert ONNXRUNTIME.call("builtins:id", Fatal()).crashed
+    assert ONNXRUNTIME.call("os:getppid") == server
+
+
 def test_a_restart_gives_a_new_process():
     runtime = ONNXRUNTIME
     before = runtime.call("os:getpid")
