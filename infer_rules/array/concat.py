@@ -63,7 +63,7 @@ def _sum(ctx: Context, size: Dim, length: Dim) -> Dim:
     from constraints.queries import summation
 
     summed = None if varies(_at(size, length)) else summation(size, POSITION, length)
-    if summed is not None:
+    if summed is not None and not varies(summed):
         return summed
     return ctx.fresh("total", "the sum of the sizes of an array's items")
 

@@ -145,6 +145,8 @@ def _onnx_amounts(ctx: Context, pads: Shape, axes: Shape | None, rank: int) -> A
 def _require_sources(ctx: Context, shape: Shape, amounts: Amounts, mode: str) -> None:
     """Every mode but `constant` copies from what is left of an axis after negative amounts."""
     filled = negate(is_empty(shape))
+    if mode == "wrap":  # onnxruntime refuses this even if nothing is added
+        ctx.require(filled, "a tensor that is wrapped around is not empty")
     for size, (before, after) in zip(shape, amounts, strict=True):
         if (before, after) == (0, 0):
             continue

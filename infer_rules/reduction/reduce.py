@@ -101,7 +101,7 @@ def _from_extremes(
         value = select(negate(empty) & (ne(lo, 0) | ne(hi, 0)), 1, 0)
     elif fold is _every and x.dtype is DType.BOOL:
         value = select(empty, 1, lo)
-    elif fold in (least, greatest) and empty is not True:
+    elif fold in (least, greatest) and (empty is False if ctx.exact else empty is not True):
         ctx.assume(negate(empty), _FILLED)
         value = lo if fold is least else hi
     if value is None:

@@ -172,6 +172,8 @@ class Contract:
             # The reduction may have dropped a line in favour of one that cannot be checked.
             lines += self.solved_requirements
             lines += self.solved_assumptions.facts if with_assumptions else ()
+        elif with_assumptions and self.on_contents:
+            lines += self.solved_assumptions.facts  # A line on contents may stand in for one.
         return tuple([f for f in (*self.declarations, *lines) if f.condition.symbols <= symbols])
 
     def axes(self) -> dict[Dim, list[Axis]]:

@@ -103,12 +103,12 @@ class Promise:
         return self.assumptions + _conditions(self._contract, "assumption", *keys)
 
     def claims(self, arrays, section="values"):
-        """What the entries of the report say of these arrays."""
+        """What the entries of the report say of these arrays, in the order of the program."""
         return [
             Claim(self._formulas, formula, number, "formula", f"the {what} of {name}")
-            for name, real in arrays.items()
-            if name in self.report[section]
-            for what, formula, number in _places(self.report[section][name], real)
+            for name, entry in self.report[section].items()
+            if name in arrays
+            for what, formula, number in _places(entry, arrays[name])
             if formula is not None and formula != number
         ]
 

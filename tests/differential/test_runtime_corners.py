@@ -6,6 +6,7 @@ import pytest
 import symshape
 from tests.differential.promise import Promise, check
 from tests.differential.runs import Array
+from tests.generation.languages import RefusedError, in_python
 from tests.passes.models import outputs, parsed, ramp
 
 
@@ -79,3 +80,46 @@ def test_a_resize_that_is_not_smaller_may_often_ask_for_an_empty_axis():
     }""")
     assert outputs(model, x=ramp(8, 1))["y"][0] == (16, 2)
     assert_promised(model, (16, 2), n=8)
+
+
+def test_the_greatest_element_of_a_range_that_is_always_empty_is_not_claimed():
+    model = parsed("""(float[n] x) => (int64 y) <int64 zero = {0}, int64 one = {1}> {
+        mask = Cast<to = 9>(x)
+        ones = Cast<to = 7>(mask)
+        sum = ReduceSum<keepdims = 0>(ones)
+        found = NonZero(mask)
+        count = Size(found)
+        none = Sub(sum, count)
+        steps = Range(zero, none, one)
+        y = ReduceMax<keepdims = 0>(steps)
+    }""")
+    report = symshape.infer(model).to_dict()
+    assert not report["warnings"]
+    assert report["outputs"]["y"].get("data") != [-1]
+
+
+def test_the_joined_length_of_items_of_unknown_sizes_is_a_symbol():
+    model = parsed("""(float[n] x) => (int64[?] y)
+        <int64 zero = {0}, int64 one = {1}, int64 limit = {20}> {
+        size = Size(x)
+        capped = Min(size, limit)
+        count = Max(capped, one)
+        steps = Range(zero, count, one)
+        piece = Sub(count, one)
+        pieces = SplitToSequence(steps, piece)
+        more = SequenceInsert(pieces, steps)
+        most = SequenceInsert(more, steps)
+        y = ConcatFromSequence<axis = 0>(most)
+    }""")
+    assert outputs(model, x=ramp(4))["y"][0] == (12,)
+    assert_promised(model, (12,), n=4)
+
+
+def test_generated_code_checks_an_assumption_that_a_line_on_contents_implies():
+    model = parsed("""(float[h, w] x) => (int64[1] y) <int64[2] sizes = {5, 0}, int64 k = {9}> {
+        scaled = Resize<keep_aspect_ratio_policy = "not_smaller">(x, , , sizes)
+        width = Shape<start = 1>(scaled)
+        y = Div(k, width)
+    }""")
+    with pytest.raises(RefusedError, match="w >= 1"):
+        in_python(model, None)({"x": (1, 0)}, {})

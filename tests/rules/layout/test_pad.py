@@ -29,8 +29,7 @@ def test_pad3d(draw, op):
     )
 
 
-# onnxruntime cannot wrap an empty tensor around, even along an axis that is not empty.
-@checks("onnx.Pad", excused=lambda given: given["mode"] == "wrap" and not given["data"].size)
+@checks("onnx.Pad")
 def test_onnx_pad(draw, op):
     x = draw(operands(rank=(1, 3)) if op.version >= 11 else tensors(rank=(1, 3)))
     mode = draw(st.sampled_from(["constant", "reflect", "edge", "wrap"][: 3 + (op.version >= 19)]))
