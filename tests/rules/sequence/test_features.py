@@ -1,7 +1,7 @@
 from hypothesis import strategies as st
 
 from tests.rules.harness import agrees_with, checks, documented, ones, refuses
-from tests.rules.linalg.operands import Operands
+from tests.rules.linalg.operands import Operands, inferred, tensor
 from tests.rules.sequence.ragged import kernel
 
 
@@ -9,6 +9,10 @@ from tests.rules.sequence.ragged import kernel
 def test_cvm(draw, op):
     new = Operands(draw, least=1, misses=False)
     return dict(x=new("t", new["w"] + 2), cvm=new(2, 2), use_cvm=draw(st.booleans()))
+
+
+def test_counters_that_are_dropped_must_be_there():
+    assert inferred("paddle.cvm", tensor("t", "w"), tensor("b", 2), use_cvm=False)[1] == ["w >= 2"]
 
 
 @checks("paddle.hash", oracle=kernel("paddle.hash", "x"), excused=lambda a: not a["x"].size)

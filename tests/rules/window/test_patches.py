@@ -1,7 +1,7 @@
 from symshape.testing import NOTHING, check_rule
 from tests.rules.fused.cases import sizes
 from tests.rules.fused.declared import Case, against_declared
-from tests.rules.harness import agrees_with, checks, ones
+from tests.rules.harness import agrees_with, checks, ones, refuses
 from tests.rules.sequence.ragged import kernel
 
 IMAGE = (2, 3, 11, 14)
@@ -16,6 +16,10 @@ def test_im2sequence(draw, op):
     x = ones(*sizes(draw, 2, least=1), *sizes(draw, 2, least=5, most=7))
     window = dict(kernels=sizes(draw, 2, least=2), strides=sizes(draw, 2, least=2))
     return dict(window, x=x, paddings=sizes(draw, 4, least=1))
+
+
+def test_a_kernel_far_larger_than_the_image_is_refused():
+    refuses("paddle.im2sequence", dict(x=ones(1, 3, 4, 4), kernels=[4, 4]), x=ones(1, 3, 2, 2))
 
 
 def test_real_sizes_decide_the_patches_of_a_batch():

@@ -1,5 +1,5 @@
 from infer_rules import TensorList
-from tests.rules.fused.cases import inferred, tensor
+from tests.rules.fused.cases import inferred, outcome, tensor
 from tests.rules.fused.declared import Case, against_declared, ints, stand_ins
 from tests.rules.harness import agrees_with, documented, ones, refuses
 
@@ -53,6 +53,12 @@ def test_an_encoder_restores_the_batch_that_a_masked_embedding_packs():
     )
     assert inferred("paddle.multi_encoder_xpu", slice_idx=-1, **given) == [tensor("b, s, 8")]
     assert inferred("paddle.multi_encoder_xpu", slice_idx=0, **given) == [tensor("b, 8")]
+
+
+def test_the_offsets_of_an_encoder_have_a_start():
+    name = "paddle.multi_encoder_xpu"
+    given = stand_ins(name) | dict(x="1, t, 8", seq_lod=tensor("n", "int32"), slice_idx=0)
+    assert [str(fact.condition) for fact in outcome(name, **given).statements] == ["n >= 1"]
 
 
 @documented("paddle.sequence_unpad_xpu")
