@@ -85,6 +85,7 @@ test_sparse_momentum = runs_alone(
 )
 
 
+# Their kernels fail in a program of one op.
 _NOT_ALONE = "paddle.sgd_sparse_param_sparse_grad", "paddle.dgc_momentum"
 
 
