@@ -95,6 +95,8 @@ def aten(
     random: bool = False,
     takes_unknown: bool = False,
     traits: Trait = Trait.NONE,
+    macs: Cost = None,
+    scratch: Cost = 0,
 ) -> Callable[[RuleFunction], RuleFunction]:
     """Register the rule for some overloads of PyTorch's ops, such as `add.Tensor add_.Tensor`.
 
@@ -122,6 +124,8 @@ def aten(
                 takes_unknown=takes_unknown,
                 traits=writing if writes else traits,
                 reads=reads,
+                macs=macs,
+                scratch=scratch,
             )(rule)
         return function
 
