@@ -63,7 +63,8 @@ def _agree_where(condition: Cond, a: Dim, b: Dim) -> bool:
     if isinstance(gap, int):
         return not gap
     if (pinned := _pinned(condition)) is not None:
-        return not gap.partial and rewriting.substitute(gap, pinned) == 0
+        is_affected = not gap.partial and condition.symbols <= gap.symbols
+        return is_affected and rewriting.substitute(gap, pinned) == 0
     return condition.kind is EQ and quotient(gap, condition.args[0]) is not None
 
 

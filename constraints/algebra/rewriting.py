@@ -7,8 +7,8 @@ A substitution rebuilds the formula through the constructors, so the result is i
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from math import isqrt, prod
+from functools import lru_cache, reduce
+from math import isqrt
 from operator import is_
 from typing import Any, overload
 
@@ -16,6 +16,7 @@ from constraints.algebra import arithmetic, choices, conditions, division, extre
 from constraints.terms.nodes import (
     AND,
     BROADCAST,
+    CACHE_SIZE,
     EQ,
     FLOOR,
     GE,
@@ -35,6 +36,7 @@ from constraints.terms.nodes import (
     Kind,
     Node,
     postorder,
+    walk,
 )
 from constraints.terms.polynomial import abridged, combined, product, scaled, summed
 
@@ -131,6 +133,8 @@ def _value(kind: Kind, args: list[Any]) -> int | None:
     if None in args:
         return None
     first: int = args[0]
+    if GE <= kind <= NE:
+        return first >= 0 if kind is GE else (first == 0) is (kind is EQ)
     if kind is FLOOR:
         return first // args[1] if args[1] else None
     if kind is ISQRT:
@@ -140,7 +144,7 @@ def _value(kind: Kind, args: list[Any]) -> int | None:
         return None if len(stretched) > 1 else min(stretched, default=1)
     if kind in (MIN, MAX):
         return int(min(args) if kind is MIN else max(args))
-    return {GE: first >= 0, EQ: first == 0, NE: first != 0}.get(kind, first)
+    return first
 
 
 def evaluate(formula: Dim | Cond, sizes: Mapping[str, int]) -> int | None:
@@ -150,17 +154,30 @@ def evaluate(formula: Dim | Cond, sizes: Mapping[str, int]) -> int | None:
     """
     if not isinstance(formula, Node):
         return formula
-    done: dict[Node, Any] = {}
-    for node in postorder(formula, done):
-        if isinstance(node, DimExpr):
-            if any(done[atom] is None for atom in node.children):
-                done[node] = None
-            else:
-                done[node] = node.const + sum(k * prod(done[a] for a in m) for m, k in node.terms)
-        elif isinstance(node, Atom) and node.kind is SYMBOL:
+    done: dict[Any, Any] = {}
+    for node in _in_order(formula):
+        if type(node) is DimExpr:
+            done[node] = done[node.atom] if node.atom else _sum(node, done)
+        elif node.kind is SYMBOL:
             done[node] = sizes[node.name]
-        else:
-            assert isinstance(node, Atom | Condition)
-            done[node] = _value(node.kind, [a if type(a) is int else done[a] for a in node.args])
+        else:  # A constant stands for itself.
+            done[node] = _value(node.kind, [*map(done.get, node.args, node.args)])
     result: int | None = done[formula]
     return result
+
+
+@lru_cache(CACHE_SIZE)
+def _in_order(formula: Node) -> list[Any]:
+    """A formula is mostly evaluated at many points, and walking it costs more than the sums."""
+    return list(walk([formula]))
+
+
+def _sum(expr: DimExpr, values: Mapping[Atom, int | None]) -> int | None:
+    total = expr.const
+    for monomial, term in expr.terms:
+        for atom in monomial:
+            if (factor := values[atom]) is None:
+                return None
+            term *= factor
+        total += term
+    return total

@@ -19,10 +19,10 @@ from constraints.terms.nodes import Cond, Condition, DimExpr, walk
 _WORK_PER_PROBLEM = 20
 
 
-def refutes(facts: Iterable[Cond], budget: Budget | None = None) -> bool:
-    """True if it is proved that no integers satisfy all the facts."""
+def refutes(facts: Iterable[Cond], budget: Budget | None = None, work: int = SEARCH_WORK) -> bool:
+    """True if it is proved, within this much work, that no integers satisfy all the facts."""
     own = Budget(1)
-    allowed = own.left = min(own.left, budget.left) if budget else own.left
+    allowed = own.left = min(work, budget.left) if budget else work
     try:
         refuted = _search(list(facts), own)
     except OverflowError:  # a coefficient has outgrown the floats that stand for infinite ends

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from math import ceil, floor
 from typing import TYPE_CHECKING
 
 from constraints.algebra.rewriting import evaluate
-from constraints.terms.nodes import SYMBOL, Atom, Condition
+from constraints.terms.nodes import CACHE_SIZE, SYMBOL, Atom, Bound, Condition
 
 if TYPE_CHECKING:
     from constraints.proving.relaxation import Relaxation
@@ -23,21 +24,24 @@ def is_met(facts: list[Condition], points: Iterable[Mapping[str, int]]) -> bool:
 
 def likely_points(symbols: list[Atom]) -> Iterator[dict[str, int]]:
     """The point nearest to 0, some points close to it, and some with sizes such as images have."""
-    yield {atom.name: _clamped(0, atom) for atom in symbols}
+    yield {atom.name: clamped(0, atom) for atom in symbols}
     from random import Random
 
-    random = Random(0)
-    for steps in [_SMALL_STEPS] * _SMALL_POINTS + [_LARGE_STEPS] * _LARGE_POINTS:
-        yield {
-            a.name: _clamped(_clamped(0, a) + _step(random.choice(steps), a), a) for a in symbols
-        }
+    choice = Random(0).choice
+    for steps, count in (_SMALL_STEPS, _SMALL_POINTS), (_LARGE_STEPS, _LARGE_POINTS):
+        options = [(atom.name, _stepped(atom.lo, atom.hi, steps)) for atom in symbols]
+        for _ in range(count):
+            yield {name: choice(sizes) for name, sizes in options}
 
 
-def _step(size: int, atom: Atom) -> int:
-    return size if atom.lo < 0 else abs(size)
+@lru_cache(CACHE_SIZE)
+def _stepped(lo: Bound, hi: Bound, steps: tuple[int, ...]) -> list[int]:
+    """The numbers of a range that lie these steps from its nearest to 0."""
+    start = min(max(0, lo), hi)
+    return [int(min(max(start + (step if lo < 0 else abs(step)), lo), hi)) for step in steps]
 
 
-def _clamped(value: int, atom: Atom) -> int:
+def clamped(value: int, atom: Atom) -> int:
     return int(min(max(value, atom.lo), atom.hi))
 
 
@@ -45,4 +49,4 @@ def rounded_points(relaxation: Relaxation) -> Iterator[dict[str, int]]:
     """The relaxation's solution, rounded down and rounded up."""
     values = {a: relaxation.value(a.expr) for a in relaxation.atoms if a.kind is SYMBOL}
     for rounded in floor, ceil:
-        yield {a.name: _clamped(rounded(v), a) for a, v in values.items()}
+        yield {a.name: clamped(rounded(v), a) for a, v in values.items()}

@@ -11,15 +11,19 @@ from itertools import islice
 
 from constraints.algebra.conditions import eq
 from constraints.algebra.logic import all_of, any_of, conjuncts, negate
-from constraints.proving.budget import Budget
+from constraints.proving.budget import SEARCH_WORK, Budget
+from constraints.proving.local_search import LocalSearch
 from constraints.proving.refutation import refutes
 from constraints.queries.broadcast_expansion import expand_broadcasts
+from constraints.solving.chains import plain_equality
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution, by_name
-from constraints.terms.nodes import AND, EQ, GE, OR, Cond, Condition, interval
+from constraints.terms.nodes import AND, EQ, GE, OR, Atom, Cond, Condition, interval
 
 _MAX_SEARCHES = 3  # all the proofs together may cost as much as this many that give up
+_WORK_PER_OPTION = SEARCH_WORK // 10  # a shorter line is not worth a long proof
 _MAX_CONTEXT = 24  # facts that one proof may use
+_MAX_SYMBOLS = 10  # a line with more keeps its options, since nobody would read it either way
 _MAX_ROUNDS = 3
 
 
@@ -107,6 +111,9 @@ class _Neighbourhood:
         for atom in fact.symbols:
             del self._by_symbol[atom.name][fact]
 
+    def is_only_in_one(self, atom: Atom) -> bool:
+        return len(self._by_symbol[atom.name]) == 1
+
     def around(self, fact: Condition) -> list[Condition]:
         reached = [fact]
         for near in reached:
@@ -124,13 +131,19 @@ class _Search:
         self._given = {part for fact in given for part in conjuncts(fact)}
         self._rank = rank
         self._budget = Budget(_MAX_SEARCHES)
+        self._counterexamples = LocalSearch()
 
     def _affords(self, facts: list[Condition]) -> bool:
         self._budget.left -= sum(fact.weight for fact in facts)
         return self._budget.left > 0
 
-    def implies(self, facts: list[Condition], conclusion: Cond) -> bool:
-        return self._affords(facts) and refutes([*facts, negate(conclusion)], self._budget)
+    def implies(self, facts: list[Condition], conclusion: Cond, work: int = SEARCH_WORK) -> bool:
+        if not self._affords(facts):
+            return False
+        denial = negate(conclusion)
+        if isinstance(denial, Condition) and self._counterexamples.solves([*facts, denial]):
+            return False
+        return refutes([*facts, denial], self._budget, work)
 
     def _heaviest_first(self, lines: Iterable[Condition]) -> Iterator[Condition]:
         """An equality comes last, so that what it implies goes and it stays."""
@@ -142,6 +155,8 @@ class _Search:
         kept = {line: source for line, source in lines.items() if line not in self._given}
         facts = _Neighbourhood({*kept, *self._given})
         for line in self._heaviest_first(kept):
+            if any(facts.is_only_in_one(atom) for atom, _ in plain_equality(line)):
+                continue  # Nothing else can tie that symbol down.
             if (others := facts.around(line)) and self.implies(others, line):
                 facts.remove(line)
                 del kept[line]
@@ -170,14 +185,16 @@ class _Search:
         if not isinstance(simpler, Condition):
             return simpler
         line = simpler if simpler.weight < line.weight else line
-        if not _joins_options(line):
+        if not _joins_options(line) or len(line.symbols) > _MAX_SYMBOLS:
             return line
         options: list[Cond] = list(line.args)
         for place in reversed(range(len(options))):
             option, rest = line.args[place], any_of(options[:place] + options[place + 1 :])
-            if self.implies([*others, option], rest):
+            if self.implies([*others, option], rest, _WORK_PER_OPTION):
                 del options[place]
             elif option.kind is AND:
-                parts = [p for p in option.args if not self.implies(others, rest | p)]
+                parts = [
+                    p for p in option.args if not self.implies(others, rest | p, _WORK_PER_OPTION)
+                ]
                 options[place] = all_of(parts)
         return any_of(options)

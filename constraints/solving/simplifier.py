@@ -6,6 +6,8 @@ facts against each comparison, one at a time.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
 from constraints.algebra.conditions import ge
@@ -37,6 +39,10 @@ _MAX_TRIED = 16  # facts tried against one comparison
 _MAX_ARMS = 4
 
 
+def _names_in(formula: Node) -> Iterator[str]:
+    return map(attrgetter("name"), formula.symbols)
+
+
 class Simplifier(Rewriter):
     """Uses the bindings, the domains, and each remaining fact on its own."""
 
@@ -46,6 +52,7 @@ class Simplifier(Rewriter):
         self._facts = {line.condition for line in solution.rest}
         stated = [*self._facts, *[domain.symbol for domain in solution.domains.values()]]
         self._stated_on = {each.symbols for each in stated}
+        self._names = {atom.name for symbols in self._stated_on for atom in symbols}
         self._inequalities: dict[Atom, list[DimExpr]] = {}
         self._simplified: dict[Node, Any] = {}
         for condition, _ in solution.rest:
@@ -72,13 +79,19 @@ class Simplifier(Rewriter):
 
     def _simpler(self, formula: Any) -> Any:
         solution = self._solution
-        if solution.bindings:
+        if solution.bindings and not solution.bindings.keys().isdisjoint(_names_in(formula)):
             formula = solution.bind(formula)
+        if not isinstance(formula, Node) or self._is_unaffected(formula):
+            return formula
         if isinstance(formula, Condition) and (decided := self._limit(formula)) is not None:
             return decided
         simpler = solution.ranges(formula)
         may_change = isinstance(simpler, Node) and (simpler.branching or self._replaces_atoms)
         return self(simpler) if may_change else simpler
+
+    def _is_unaffected(self, formula: Node) -> bool:
+        """A symbolic division may get simpler under no fact at all."""
+        return not formula.partial and self._names.isdisjoint(_names_in(formula))
 
     def _limit(self, condition: Condition) -> Cond | None:
         """Decide a limit such as `n <= 5` by the symbol's range. None if that does not apply."""

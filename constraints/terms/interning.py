@@ -206,6 +206,7 @@ def make_atom(kind: Kind, args: tuple[Any, ...], lo: Bound, hi: Bound) -> Dim:
 
         atom.name = blake2b(atom.key.encode(), digest_size=12).hexdigest()
         atom.key, atom.weight, atom.depth = f"1({atom.name})", 1, 1
+        atom._symbols = args[0].symbols  # so that no later formula has to look behind the name
     return _finish(identity, atom)
 
 

@@ -27,6 +27,7 @@ _LONG_AXIS = 4096  # Any one size may be this large in a usual input.
 _USUAL_COUNT = 2**16  # So may the product of all sizes.
 _SHORT_AXIS = 64  # Below this size, a formula such as `n//32 - 1` may well be 0.
 _ANY_BOUND = 2**20  # A formula that stays below this does not grow with its sizes.
+_MAX_SYMBOLS = 64  # A formula that gathers more from layer to layer is taken to be no corner.
 _REMEMBERED = 64  # The ops of one layer ask about the same few formulas.
 
 
@@ -40,6 +41,8 @@ def _sizes(symbols: frozenset[Atom], size: int, long: Atom | None) -> dict[str, 
 
 @lru_cache(_REMEMBERED)
 def _on_long_axes(formula: DimExpr | Condition) -> int | None:
+    if len(formula.symbols) > _MAX_SYMBOLS:
+        return None
     return evaluate(formula, _sizes(formula.symbols, _LONG_AXIS, None))
 
 
