@@ -15,7 +15,7 @@ def call(ctx: RegionContext) -> Results:
     body = ctx.regions[0]
     if body.result_count < ctx.result_count:
         raise ModelError(f"it has {ctx.result_count} results, and its body {body.result_count}")
-    ctx.rounds = Rounds(1)
+    ctx.rounds = Rounds(1, is_call=True)
     run = yield Infer(0, list(filter(None, ctx.operands)) if body.declared else ())
     ctx.statements += run.statements.values()
     return completed(run)[: ctx.result_count]

@@ -48,6 +48,7 @@ class Rounds(NamedTuple):
 
     trips: Dim
     index: DimExpr | None = None
+    is_call: bool = False  # a runtime puts the body in the place of the op
 
 
 class Outcome(NamedTuple):

@@ -68,6 +68,8 @@ def _counted(
 ) -> Dim | None:
     if not callable(cost):
         return cost
+    if results and all(isinstance(result, Unknown) for result in results):
+        return None  # The rule may not have checked the operands.
     assert call.rule is not None
     reader, (names, _) = _reader(call.rule, cost), parameters_of(cost)
     ctx = Context(lambda hint, slot: f"?{slot}", call.version, call.result_count)

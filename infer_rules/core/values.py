@@ -115,7 +115,8 @@ class Tensor(ShapeOrData):
 
     @property
     def nbytes(self) -> Dim:
-        return (self.numel * self.dtype.bits + 7) // 8
+        bits = self.dtype.bits
+        return (self.numel * bits + 7) // 8 if bits % 8 else self.numel * (bits // 8)
 
     def ranked(self, *ranks: int) -> Shape:
         """The shape, which must have one of these ranks."""

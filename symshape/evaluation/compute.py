@@ -98,7 +98,7 @@ class Compute:
         return Count(self._bounded(select(taken, a.lo, b.lo)).lo, hi)
 
     def _repeated(self, op: Op, once: Count) -> Count:
-        trips, index = self._runs.rounds[op]
+        trips, index, _ = self._runs.rounds[op]
         own = symbol(f"{_INDEX_MARK}{index}")
 
         def ends(term: Dim | None) -> Count:

@@ -9,7 +9,8 @@ from infer_rules import ModelError
 from symshape.evaluation.evaluated import Evaluated
 from symshape.evaluation.sweep import LARGEST, Sweep
 
-_MAX_POINTS = 64
+_MAX_POINTS = 128
+_MAX_SAMPLES = 40  # so far apart that no gap between them looks like an invalid size
 _MAX_EVALUATED = 12  # points, where each needs an inference of its own
 _DEFAULT_END = 1024
 _MAX_END = 2**17  # a greater limit is one of a number type, and is not drawn
@@ -63,6 +64,7 @@ def _numbers(sweep: Sweep, first: int, end: int, count: int) -> tuple[list[int],
         if number is None or number > end:
             return found, True
         found.append(number)
+    count = min(count, _MAX_SAMPLES)
     wishes = [first + (end - first) * step // (count - 1) for step in range(count)]
     return [n for wish in wishes if (n := sweep.valid(wish, -1, assumed=True)) is not None], False
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
-from constraints import Dim, SymbolicBounds, maximum, total
+from constraints import Dim, DimExpr, SymbolicBounds, maximum, total
+from constraints.queries import summation
 from infer_rules import Maybe, Null, ShapeOrData, Tensor, TensorArray, TensorList, Trait
 from infer_rules.core.costs import scratch_of
+from infer_rules.core.values import POSITION, Ragged, varies
 from symshape.analysis.refinement import Refinement
 from symshape.evaluation.liveness import Liveness, Moment, Peak
 from symshape.evaluation.runs import Runs
@@ -27,6 +29,11 @@ def bytes_of(answer: ShapeOrData) -> Dim | None:
             sizes.append(times * item.nbytes)
         elif isinstance(item, TensorList | TensorArray) and item.items is not None:
             stack += [(each, times) for each in item.items]
+        elif isinstance(item, TensorArray) and isinstance(item.element, Ragged):
+            each = Tensor(item.element.sizes, item.element.dtype).nbytes
+            if (summed := summation(each, POSITION, item.length)) is None or varies(summed):
+                return None
+            sizes.append(times * summed)
         elif isinstance(item, TensorArray):
             stack.append((item.element, times * item.length))
         elif isinstance(item, Maybe):
@@ -42,7 +49,8 @@ class Memory:
     def __init__(self, refinement: Refinement, runs: Runs, bounds: SymbolicBounds) -> None:
         self._refinement, self._runs, self._bounds = refinement, runs, bounds
         self._top = refinement.inference.program.block
-        self._bytes_of = cache(bytes_of)
+        self._bytes_of, self._index_bounds = cache(bytes_of), runs.index_bounds(self._top)
+        self.unlimited: set[str] = set()  # the fresh symbols that leave the upper end open
         self._steps: dict[Block, list[Step]] = {}  # each block before those inside it
         self._ends: dict[Value | Op | None, _Ends] = {None: (0, 0)}  # of buffers and scratch space
         blocks = [self._top]
@@ -65,7 +73,13 @@ class Memory:
         return scratch_of(op.call, self._runs.operands(op), self._runs.results(op))
 
     def _range(self, size: Dim | None) -> _Ends:
-        lo, hi = (None, None) if size is None else self._bounds(size)
+        if size is None:
+            return 0, None
+        lo, on_any_trip = self._bounds(size)[0], self._index_bounds(size)[1]
+        hi = None if on_any_trip is None else self._bounds(on_any_trip)[1]
+        if hi is None and isinstance(size, DimExpr):
+            fresh = [atom for atom in size.symbols if atom.name in self._refinement.fresh]
+            self.unlimited |= {a.name for a in fresh if self._bounds(a.expr)[1] is None}
         return 0 if lo is None else lo, hi
 
     @cached_property

@@ -122,7 +122,7 @@ def evaluation(
         write_plot(plot, curves_of(sweep, largest), budget, largest)
     if budget is None:
         return Evaluation(found.written(), found)
-    return _fitted(sweep, budget, largest)
+    return _fitted(contract, sweep, budget, largest)
 
 
 def _judged(contract: Contract, shapes: Numbers, sizes: Mapping[str, int]) -> Evaluated | Json:
@@ -149,13 +149,15 @@ def _judged(contract: Contract, shapes: Numbers, sizes: Mapping[str, int]) -> Ev
         raise
 
 
-def _fitted(sweep: Sweep, budget: int, largest: int | None) -> Evaluation:
+def _fitted(contract: Contract, sweep: Sweep, budget: int, largest: int | None) -> Evaluation:
     """The evaluation at the size that fits, or else at the least valid size."""
     name, number = sweep.size.name, sweep.valid(0, 1) if largest is None else largest
     evaluated = (number is not None and sweep.at(number)) or sweep.open
     data = evaluated.written() | {"fit": {name: largest}}
     if largest is None:
-        return Evaluation(data, evaluated, misfit_section(data, name, number, budget))
+        # A declaration takes the names that the sizes have before any number is put in.
+        unlimited = Evaluated(contract.analysis).memory.unlimited
+        return Evaluation(data, evaluated, misfit_section(data, name, number, budget, unlimited))
     following = sweep.valid(largest + 1, 1)
     beyond = None if following is None else (following, sweep.need(following))
     return Evaluation(data, evaluated, fit_section(name, largest, budget, beyond))

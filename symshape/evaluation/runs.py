@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from constraints import Cond, negate
+from constraints import Cond, Range, SymbolicBounds, maximum, negate
 from infer_rules import ShapeOrData, Trait
 from infer_rules.control.flags import only_item, truth
 from infer_rules.control.protocol import REGION_RULES
@@ -19,6 +19,15 @@ class Runs:
             for outcome in refinement.outcomes.values()
             for op, made in (outcome.rounds or {}).items()
         }
+
+    def index_bounds(self, top: Block) -> SymbolicBounds:
+        """The ends of a size inside loops, over all their trips."""
+        ranges: dict[str, Range] = {}
+        bounds = SymbolicBounds(ranges)
+        for op in top.walk() if self.rounds else ():
+            if (made := self.rounds.get(op)) and made.index is not None:
+                ranges[str(made.index)] = 0, bounds(maximum(made.trips - 1, 0))[1]
+        return bounds
 
     def operands(self, op: Op) -> list[ShapeOrData | None]:
         return [value and self._refinement.answer(value) for value in op.operands]
@@ -50,7 +59,7 @@ class Runs:
 
     def only(self, op: Op) -> Block | None:
         """The block that takes the op's place: a call's body, or the arm of a decided branch."""
-        if not self.is_followed(op) or self.rounds.get(op, Rounds(1)) != Rounds(1):
+        if not self.is_followed(op) or (op in self.rounds and not self.rounds[op].is_call):
             return None
         blocks = self.possible(op)
         return blocks[0] if len(blocks) == 1 else None

@@ -32,10 +32,11 @@ class Schedule:
         self._runs, self._same_size = runs, same_size
         self._buffers: dict[Value | None, Sequence[Value]] = {x: [x] for x in block.arguments}
         last: dict[Value, Step] = {}
-        for op in self._ops(block):
-            step = Step(op, self._made(op), [], runs.possible(op) if op.regions else [])
+        for step in self._steps(block):
+            assert step.op is not None
             self.steps.append(step)
-            last |= dict.fromkeys([*self._held_by(op.reads()), *step.made], step)
+            read = self._held_by([*step.op.reads(), *step.op.results])
+            last |= dict.fromkeys(read, step)
         kept = {*block.arguments, *self._held_by(block.results)}
         for buffer, step in last.items():
             if buffer not in kept:
@@ -44,7 +45,7 @@ class Schedule:
     def _held_by(self, values: Sequence[Value | None]) -> list[Value]:
         return [*{buffer: None for value in values for buffer in self._buffers.get(value, ())}]
 
-    def _ops(self, top: Block) -> Iterator[Op]:
+    def _steps(self, top: Block) -> Iterator[Step]:
         """A region that runs exactly once stands in the place of its op."""
         stack = [(top, iter(top.ops))]
         while stack:
@@ -52,12 +53,21 @@ class Schedule:
             if (op := next(ops, None)) is None:
                 stack.pop()
                 if stack and block.parent:
-                    self._share(block.parent.results, block.results)
+                    yield from self._leave(block.parent, block)
             elif op.regions and (inner := self._runs.only(op)):
                 self._share(inner.arguments[::-1], [x for x in reversed(op.operands) if x])
                 stack.append((inner, iter(inner.ops)))
             else:
-                yield op
+                yield Step(op, self._made(op), [], self._runs.possible(op) if op.regions else [])
+
+    def _leave(self, op: Op, block: Block) -> Iterator[Step]:
+        """A branch holds all that it reads until it ends, and copies what it only hands on."""
+        self._share(op.results, block.results)
+        if Trait.BRANCH in op.traits:
+            outer = set(self._held_by(op.reads()))
+            copies = [x for x in op.results if outer.issuperset(self._held_by([x]))]
+            self._buffers |= {copy: [copy] for copy in copies}
+            yield Step(op, copies, [], [])
 
     def _share(self, values: Sequence[Value], sources: Sequence[Value]) -> None:
         for value, source in zip(values, sources, strict=False):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from infer_rules.core.dialect import short_name
@@ -13,6 +13,7 @@ from symshape.reporting.table import Section, op_and_place
 
 _MAX_PEAK_LENGTH = 240  # characters, of all its rows together
 _MAX_HEAVIEST = 5
+_MAX_CAUSES = 3
 _BYTE_UNITS = ("KiB", "MiB", "GiB", "TiB")
 _COUNT_UNITS = ("thousand", "million", "billion", "trillion")
 _ESTIMATED = (
@@ -125,18 +126,19 @@ def fit_section(
     ]
 
 
-def misfit_section(data: Json, name: str, least: int | None, budget: int) -> Section:
-    """`data` is the evaluation at the least valid size."""
+def misfit_section(
+    data: Json, name: str, least: int | None, budget: int, unlimited: Collection[str]
+) -> Section:
+    """`data` is the evaluation at the least valid size. The `unlimited` sizes have no bound."""
     peak, weights = data["memory"]["peak"], data["memory"]["weights"]
     most = peak["max"] if isinstance(peak, dict) else peak
-    title = f"no {name} fits in {bytes_text(budget)}"
+    title = f"no value of {name} fits in {bytes_text(budget)}"
     if least is None:
         return title, [[f"no valid value of {name} was found"]]
     rows = [["weights", bytes_text(weights)], [f"peak at {name} = {least}", bytes_text(most)]]
-    if most is None:
-        causes = [
-            f"{entry['first']}: {entry['cause']}" for entry in data["unknown"][:_MAX_HEAVIEST]
-        ]
-        hint = "a size that depends on contents has no limit; --assume can give it one"
-        rows += [["because", cause] for cause in causes or [hint]]
-    return title, rows
+    causes = [f"{entry['first']}: {entry['cause']}" for entry in data["unknown"]]
+    causes += [
+        f"{size} depends on contents, and needs a limit such as --assume '{size} <= 1000'"
+        for size in sorted(unlimited)
+    ]
+    return title, rows + [["because", cause] for cause in causes[:_MAX_CAUSES] if most is None]
