@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from constraints import Cond, Dim, all_of, eq, implies, negate
-from infer_rules import Context, ShapeError, ShapeOrData, Tensor, Trait, onnx, paddle
+from infer_rules import Context, ShapeError, ShapeOrData, Tensor, Trait, aten, onnx, paddle
 from infer_rules.control.flags import condition_in, number_in
 from infer_rules.control.protocol import Infer, RegionContext, Results, Run, completed, over_regions
 from infer_rules.control.ranks import RankJoin
@@ -13,16 +13,19 @@ from infer_rules.control.ranks import RankJoin
 _MAX_ALTERNATIVES = 8  # requirements of each arm in "these hold, or those do"
 
 
+@aten("higher_order::cond", "(Tensor pred) -> Tensor[]", takes_unknown=True, traits=Trait.BRANCH)
 @paddle("if", "(Tensor cond) -> Tensor[](outputs)", takes_unknown=True, traits=Trait.BRANCH)
 @onnx("If", "(Tensor cond) -> Tensor[](outputs)", takes_unknown=True, traits=Trait.BRANCH)
 @over_regions("then_branch", "else_branch", kept_operands=1)
 def branch(ctx: RegionContext) -> Results:
+    """Arms that capture nothing take the operands after the condition."""
     taken = condition_in(ctx, ctx.operands[0] if ctx.operands else None)
+    passed = ctx.given(1) if ctx.regions[0].declared else ()
     for region in ctx.regions:
         ctx.check_result_count(region.result_count)
     guards = (True, True) if taken is None else (taken, negate(taken))
-    then = yield Infer(0, condition=guards[0])
-    otherwise = yield Infer(1, condition=guards[1])
+    then = yield Infer(0, passed, guards[0])
+    otherwise = yield Infer(1, passed, guards[1])
     if then.results is None:
         return _only(ctx, otherwise, guards[1], then)
     if otherwise.results is None:

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from infer_rules import ModelError, paddle
+from infer_rules import ModelError, aten, paddle
 from infer_rules.control.protocol import Infer, RegionContext, Results, completed, over_regions
 from infer_rules.core.call import Rounds
 
 
+@aten(
+    "higher_order::wrap_with_autocast higher_order::wrap_with_set_grad_enabled",
+    "(Tensor[] args = none) -> Tensor[]",
+    takes_unknown=True,
+)
 @paddle("builtin.call", "(Tensor[] inputs = none) -> Tensor[](outputs)", takes_unknown=True)
 @paddle("pylayer", "(Tensor[] inputs = none) -> Tensor[](outputs)", takes_unknown=True)
 @over_regions("body")

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Sequence
 from functools import cached_property, wraps
+from itertools import islice
 from math import inf
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -62,6 +63,14 @@ class Run:
     def assumptions(self) -> list[Statement]:
         """What the run took for granted. Its `error` rests on these, as results would."""
         return [statement for statement in self.statements.values() if statement.assumed]
+
+    def after(self, first: ShapeOrData) -> Run:
+        """Put one more value before the results."""
+        if self.results is not None:
+            self.results = [first, *self.results]
+        if self.unreached_results is not None:
+            self.unreached_results = [first, *self.unreached_results]
+        return self
 
     @cached_property
     def _store(self) -> ConstraintStore:
@@ -125,6 +134,13 @@ class RegionContext(Context):
         if len(found) != len(self.operands) - first:
             raise ModelError("an operand is missing")
         return found
+
+    def grouped(self, counts: Sequence[int], wanted: int) -> list[list[ShapeOrData]]:
+        """The operands in groups of these lengths."""
+        if len(counts) != wanted or sum(counts) != len(self.operands) or min(counts) < 0:
+            raise ModelError(f"it needs its operands in {wanted} groups")
+        operands = iter(self.given())
+        return [list(islice(operands, count)) for count in counts]
 
     def check_result_count(self, count: int) -> None:
         if count != self.result_count:

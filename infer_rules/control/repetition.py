@@ -1,4 +1,4 @@
-"""A loop in either dialect: its trip count, its final values, and what it requires."""
+"""A loop in any dialect: its trip count, its final values, and what it requires."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class Repetition:
         count = len(carried.initial)
         while True:
             trial = self._request(self._limit, trial=True)
-            run = yield trial
+            run = yield from self._run(trial)
             if run.results is None:
                 return (yield from self._never_completes(run))
             self._inner |= run.made
@@ -88,9 +88,9 @@ class Repetition:
         trips = count_trips(ctx, self._entered, self._limit, again, recurrence, self._forms)
         final = self._request(trips.most, trial=False)
         sharper = (final.arguments, final.condition) != (trial.arguments, trial.condition)
-        if not ctx.trial and (sharper or ctx.regions[0].nests):
+        if not ctx.trial and (sharper or any(region.nests for region in ctx.regions)):
             # With the closed forms in place of free symbols, the body's answers are sharper.
-            run = yield final
+            run = yield from self._run(final)
             if run.results is None:
                 return (yield from self._never_completes(run))
             recurrence = self._sharpened(recurrence, run)
@@ -101,6 +101,10 @@ class Repetition:
         for statement in run.statements.values():
             self.on_every_trip(statement)
         return None
+
+    def _run(self, request: Infer) -> Steps[Run]:
+        """One trip. A loop whose body has another form overrides this."""
+        return (yield request)
 
     def _request(self, most: Dim | None, *, trial: bool) -> Infer:
         values = [self._solved(value) for value in self._carried.values()]
@@ -123,7 +127,7 @@ class Repetition:
             self._ctx.require(not self._entry_known or negate(self._entered), reason)
         elif not self._ctx.trial:
             # What the body would give on a first trip still tells the types of stacked results.
-            run = yield self._request(0, trial=False)
+            run = yield from self._run(self._request(0, trial=False))
         if run.unreached_results is not None:
             self.emitted = run.unreached_results[len(self.finals) + 1 :]
             self._inner |= run.made

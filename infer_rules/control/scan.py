@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from constraints import Dim
+from constraints import Condition, Dim, all_of, eq
 from infer_rules import (
+    DType,
     ModelError,
+    ShapeError,
     ShapeOrData,
     Tensor,
     Unknown,
+    aten,
     axis_of,
     onnx,
     replaced,
@@ -20,12 +23,15 @@ from infer_rules.control.protocol import (
     Infer,
     RegionContext,
     Results,
+    Run,
     Steps,
     completed,
     over_regions,
 )
+from infer_rules.control.repetition import Repetition
 from infer_rules.core.alternatives import without_cases
 from infer_rules.core.call import Rounds
+from infer_rules.core.context import Statement
 
 _SLICES = "the scanned inputs have one length"
 
@@ -63,6 +69,7 @@ def _scanned(
     count: int,
     input_axes: Sequence[int] = (),
     output_axes: Sequence[int] = (),
+    extras: Sequence[ShapeOrData] = (),
 ) -> Steps[list[Tensor | Unknown]]:
     """A state keeps its shape, so one run of the body stands for all its trips."""
     if not 1 <= count <= len(operands):
@@ -80,7 +87,7 @@ def _scanned(
     ctx.rounds = Rounds(length)
     arguments = [x.like() if isinstance(x, Tensor) else x for x in states]
     arguments += [_without_axis(x, axis) for x, axis in pairs]
-    run = yield Infer(0, arguments, repeats=True)
+    run = yield Infer(0, [*arguments, *extras], repeats=True)
     results, inner = only_tensors(completed(run)), run.made
     ctx.statements += [
         stated
@@ -144,3 +151,53 @@ def batched_scan(ctx: RegionContext, num_scan_inputs: int, directions: Sequence[
     results = yield from _scanned(ctx, [_without_axis(x, 0) for x in operands], num_scan_inputs)
     ctx.rounds = ctx.rounds and Rounds(batch * ctx.rounds.trips)
     return [_with_axis(x, 0, batch) for x in results]
+
+
+@aten("higher_order::map_impl", "(int[] groups) -> Tensor[]", takes_unknown=True)
+@over_regions("body")
+def map_rows(ctx: RegionContext, groups: Sequence[int]) -> Results:
+    mapped, extras = ctx.grouped(groups, 2)
+    return (yield from _scanned(ctx, only_tensors(mapped), len(mapped), extras=extras))
+
+
+class _Scan(Repetition):
+    """Its body gives no flag, since it goes on to the last slice."""
+
+    def _run(self, request: Infer) -> Steps[Run]:
+        return (yield request).after(Tensor((), DType.BOOL, [1]))
+
+
+@aten("higher_order::scan", "(int[] groups) -> Tensor[]", takes_unknown=True)
+@over_regions("body")
+def aten_scan(ctx: RegionContext, groups: Sequence[int]) -> Results:
+    """The first sequence sets the length. Only export checks that a state keeps its shape."""
+    states, inputs, extras = ctx.grouped(groups, 3)
+    ctx.check_result_count(ctx.regions[0].result_count)
+    if not inputs or ctx.result_count < len(states):
+        raise ModelError("it needs a sequence, and a result for each state")
+    sequences = only_tensors(inputs)
+    slices = [_without_axis(x, 0) for x in sequences]
+    first = [x.shape[0] for x in sequences[:1] if isinstance(x, Tensor)]
+    length = common_size(ctx, first, "the length of the scanned inputs", _SLICES)
+    ctx.require(length >= 1, "there is something to scan")
+    for x in sequences:
+        ctx.require(not isinstance(x, Tensor) or x.shape[0] >= length, "no sequence ends early")
+    loop = _Scan(ctx, states, True, length, lambda trip, values: [*values, *slices, *extras])
+    yield from loop.solve()
+    if loop.emitted is None:
+        raise ShapeError("its body can never run")
+    escape = loop.escape("a size of the values that a scan gives")
+    layers = [_first_layer(loop, x, escape) for x in only_tensors(loop.emitted)]
+    return [*loop.finals, *[_with_axis(x, 0, length) for x in layers]]
+
+
+def _first_layer(loop: Repetition, x: Tensor | Unknown, escape: Escape) -> Tensor | Unknown:
+    """PyTorch takes the shape of the first trip's value, and cuts later ones to it."""
+    if isinstance(x, Unknown):
+        return x
+    first = escape(x.like().mapped(loop.on_trip(0)))
+    assert isinstance(first, Tensor)
+    fills = all_of([size >= least for size, least in zip(x.shape, first.shape, strict=True)])
+    if isinstance(fits := fills | eq(first.numel, 0), Condition):
+        loop.on_every_trip(Statement(fits, "no stacked value is smaller than the first"))
+    return first

@@ -148,7 +148,7 @@ def defer(name: str, register: Callable[[], object]) -> None:
 
 @cache
 def _index() -> dict[str, str]:
-    """Op name to module. It only saves time: an op that it lacks loads every module."""
+    """Op name to module. A test keeps it whole, so an op that it lacks has no built-in rule."""
     modules: dict[str, list[str]] = json.loads(INDEX_FILE.read_bytes())
     return {name: module for module, names in modules.items() for name in names}
 
@@ -187,8 +187,6 @@ def _load_plugins() -> None:
 def _load(name: str) -> None:
     if module := _index().get(name):
         import_module(module)
-    else:
-        _load_all()
     if register := _deferred.pop(name, None):
         register()
 

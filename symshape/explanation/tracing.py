@@ -42,7 +42,8 @@ def counterparts(value: Value) -> list[Value]:
         index = value.block.arguments.index(value) + rule.kept_operands
         return [operand for operand in op.operands[index : index + 1] if operand]
     index = op.results.index(value) + rule.kept_results
-    return [result for region in op.regions for result in region.block.results[index : index + 1]]
+    giving = [r.block.results for r in op.regions if len(r.block.results) >= len(op.results)]
+    return [result for results in giving for result in results[index : index + 1]]
 
 
 class Tracer:
