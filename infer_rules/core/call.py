@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from types import MappingProxyType
@@ -237,10 +237,27 @@ class Call:
         return results[: self.result_count]
 
     def _dtypes_alone(self, operands: Operands) -> list[DType | None]:
-        """Element types do not depend on shapes, so any stand-ins that fit reveal them."""
+        """Element types do not depend on sizes, so any stand-ins that fit reveal them.
+
+        Promotion may count a scalar for less, so a type is known only if every rank gives it.
+        """
+        found = self._dtypes_for(operands, ()) or [None] * self.result_count
+        unknown = {place for place, x in enumerate(operands) if isinstance(x, Unknown)}
+        if unknown and len({getattr(x, "dtype", None) for x in operands if x}) > 1:
+            # All of them as scalars, and then all but one.
+            for scalars in filter(None, [unknown, *[unknown - {place} for place in unknown]]):
+                other = self._dtypes_for(operands, scalars) or found
+                found = [a if a is b else None for a, b in zip(found, other, strict=True)]
+        return found
+
+    def _dtypes_for(self, operands: Operands, scalars: Container[int]) -> list[DType | None] | None:
+        """The types if the unknown operands at these places are scalars; None if nothing fits."""
         assert self._rule is not None
         for rank, size in _STAND_INS:
-            stand_ins = [x and _stand_in(x, rank, size) for x in operands]
+            stand_ins = [
+                x and _stand_in(x, 0 if place in scalars else rank, size)
+                for place, x in enumerate(operands)
+            ]
             ctx = Context(_plain_name, self.version, self.result_count)
             with suppress(ShapeError, ModelError, UndecidedError, ArithmeticError):
                 arguments, unknown = self.arguments(ctx, stand_ins)
@@ -248,7 +265,7 @@ class Call:
                     break
                 results = self._results(run_checked(self._rule, ctx, arguments))
                 return [r.dtype if isinstance(r, Tensor) else None for r in results]
-        return [None] * self.result_count
+        return None
 
 
 def _call(name: str, attributes: dict[str, Any], *rest: Any) -> Call:

@@ -38,3 +38,7 @@ class Trait(Flag):
     """It fails unless the tensors in its first parameter, a `Tensor[]`, all have one rank."""
     VIEW = auto()
     """Each result shares the memory of its first parameter, and so takes none of its own."""
+    MAY_VIEW = auto()
+    """A result may share the memory of its first tensor parameter, or may be a copy."""
+    MAY_RETURN_OPERAND = auto()
+    """Like `MAY_VIEW`, and it may even give back that very tensor if it has nothing to do."""

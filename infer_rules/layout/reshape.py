@@ -320,12 +320,18 @@ def viewed(ctx: Context, x: Tensor | Unknown, target: Shape) -> Tensor | Unknown
 
 
 # A view also needs strides that fit, which shapes do not show.
-@aten("view view_copy _unsafe_view", "(Tensor self, IntArray size)", takes_unknown=True)
+@aten("view _unsafe_view", "(Tensor self, IntArray size)", takes_unknown=True, traits=Trait.VIEW)
+@aten("view_copy", "(Tensor self, IntArray size)", takes_unknown=True)
 def aten_view(ctx: Context, self: Tensor | Unknown, size: Shape) -> Tensor | Unknown:
     ctx.derivation = Flow.RESHAPED
     return viewed(ctx, self, size)
 
 
-@aten("reshape", "(Tensor self, IntArray shape)", takes_unknown=True, traits=Trait.PURE)
+@aten(
+    "reshape",
+    "(Tensor self, IntArray shape)",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.MAY_VIEW,
+)
 def aten_reshape(ctx: Context, self: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
     return aten_view(ctx, self, shape)

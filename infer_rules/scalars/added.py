@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from infer_rules import Context, Tensor, Trait, Unknown, aten
+from infer_rules import Context, DType, Tensor, Trait, Unknown, aten
+from infer_rules.elementwise.cast import cast
 
 
 @aten("reader::number", "(Number value)", traits=Trait.PURE | Trait.CONSTANT)
@@ -18,3 +19,9 @@ def reread(ctx: Context, x: Tensor, reshaped: bool) -> Tensor | Unknown:
     if reshaped:
         return Unknown("an in-place op may have changed its shape under another name", x.dtype)
     return Tensor(x.shape, x.dtype)
+
+
+@aten("reader::autocast", "(Tensor x, DataType dtype)", traits=Trait.PURE)
+def autocast(ctx: Context, x: Tensor, dtype: DType) -> Tensor:
+    """An operand in the type that autocast gives it."""
+    return cast(ctx, x, dtype)

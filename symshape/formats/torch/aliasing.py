@@ -7,55 +7,44 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import Enum, auto
-from functools import lru_cache
 from typing import NamedTuple
 
+from infer_rules import Trait
+from infer_rules.core.call import Call
 from infer_rules.in_place import RESHAPING, works_in_place
 from symshape.ir.graph import Value
 
-# These may give back the very tensor that they got, if they have nothing to do.
-_MAY_RETURN_OPERAND = frozenset(
-    """
-    _autocast_to_full_precision _autocast_to_reduced_precision alpha_dropout atleast_1d atleast_2d
-    atleast_3d broadcast_tensors cartesian_prod coalesce conj conj_physical contiguous dequantize
-    dropout feature_alpha_dropout feature_dropout flatten lift lift_fresh pin_memory positive real
-    resolve_conj resolve_neg sum_to_size to to_dense type_as
-    """.split()  # noqa: SIM905
-)
-_VIEWS = frozenset(
-    """
-    _conj _indices _neg_view _reshape_alias _unsafe_view _values adjoint alias as_strided
-    broadcast_to chunk data detach diagonal dsplit einsum expand expand_as hsplit imag indices
-    linalg_diagonal mH mT matrix_H meshgrid moveaxis movedim narrow numpy_T permute ravel reshape
-    reshape_as select slice slice_inverse split split_with_sizes squeeze swapaxes swapdims t
-    tensor_split transpose unbind unflatten unfold unsafe_chunk unsafe_split
-    unsafe_split_with_sizes unsqueeze values view view_as view_as_complex view_as_real vsplit
-    """.split()  # noqa: SIM905
-)
 # Parameters that ops update without saying so in their names, if they are in training mode.
 UPDATED = frozenset({"running_mean", "running_var", "running_min", "running_max", "noise"})
 
 
 class Effect(Enum):
     NONE = auto()
-    VIEW = auto()  # its results may share memory with the first argument
+    VIEW = auto()  # its results may share memory with its first tensor argument
     SAME = auto()  # they may be that argument itself
-    WRITE = auto()  # it writes to the first argument, and gives that back
-    RESHAPE = auto()  # it changes the shape of the first argument, and gives that back
-    ANY = auto()  # an op outside ATen may write to every operand, and share memory with it
+    WRITE = auto()  # it writes to that argument, and gives it back
+    RESHAPE = auto()  # it changes the shape of that argument, and gives it back
+    ANY = auto()  # it may write to every argument, and give any back
 
 
-@lru_cache(4096)
-def effect_of(op_name: str) -> Effect:
-    namespace, _, rest = op_name.partition(".")
-    stem = rest.partition(".")[0]
-    if namespace != "aten":
-        return Effect.NONE if namespace == "python" else Effect.ANY
-    if stem in _VIEWS or stem in ("detach_", "requires_grad_"):
-        return Effect.VIEW if stem in _VIEWS else Effect.SAME
-    if works_in_place(stem):
+def effect_of(call: Call) -> Effect:
+    """A built-in rule's traits are tested against PyTorch. Of any other op the worst is assumed."""
+    namespace, _, rest = call.name.partition(".")
+    stem, rule, traits = rest.partition(".")[0], call.rule, call.traits
+    if namespace == "python":
+        return Effect.NONE
+    if namespace == "aten" and works_in_place(stem):
         return Effect.RESHAPE if stem in RESHAPING else Effect.WRITE
-    return Effect.SAME if stem in _MAY_RETURN_OPERAND else Effect.NONE
+    if Trait.WRITES_OPERAND in traits or (rule is None and namespace != "aten"):
+        return Effect.ANY
+    if not is_described(call) or Trait.MAY_RETURN_OPERAND in traits:
+        return Effect.SAME
+    return Effect.VIEW if traits & (Trait.VIEW | Trait.MAY_VIEW) else Effect.NONE
+
+
+def is_described(call: Call) -> bool:
+    """If not, the op's effect may concern any of its arguments, and not just the first."""
+    return call.rule is not None and call.rule.is_builtin
 
 
 class Shared:

@@ -12,20 +12,14 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from infer_rules import ModelError, ShapeOrData, Tensor, Trait
+from infer_rules import ModelError, ShapeOrData, Tensor
 from infer_rules.core.named_arguments import NUMBERS, OPERAND_NAMES
 from symshape.formats.nesting import Reading, read_nested
 from symshape.formats.torch import constants
-from symshape.formats.torch.aliasing import (
-    UPDATED,
-    Effect,
-    Sharing,
-    Variable,
-    changed_since,
-    effect_of,
-    shared_with,
-)
+from symshape.formats.torch.aliasing import Sharing, Variable, changed_since, shared_with
 from symshape.formats.torch.archive import Archive
+from symshape.formats.torch.autocast import cast_type, enables_autocast, operand_as
+from symshape.formats.torch.effects import define_results
 from symshape.formats.torch.inputs import STORED, InputSizes, undeclared, weight_type
 from symshape.formats.torch.labels import label_of
 from symshape.formats.torch.schema import (
@@ -48,7 +42,6 @@ MAX_NESTING = 32
 _COND = "higher_order.cond"
 _ARMS = ("then_branch", "else_branch")
 _RUN_ONCE = (_COND, "higher_order.wrap")
-_KEYWORD = 2  # the kind of an argument that only goes by name
 
 
 def read_torch(file: BinaryIO) -> Program:
@@ -137,9 +130,9 @@ class _Reader:
             if name.startswith("higher_order."):
                 yield from self._higher_order(scope, name, node)
             else:
-                self._claim(graph, *self._op(scope, name, node))
+                self._claim(graph, *self._op(scope, graph, name, node))
 
-    def _op(self, scope: Scope, name: str, node: Node) -> tuple[Op, Iterable[Value]]:
+    def _op(self, scope: Scope, graph: Graph, name: str, node: Node) -> tuple[Op, Iterable[Value]]:
         """Add a node's op. It gives the op, and the values that the node names."""
         attributes: dict[str, Any] = {}
         operands: dict[str, Value] = {}
@@ -156,6 +149,8 @@ class _Reader:
                 attributes[key] = found
         attributes[OPERAND_NAMES] = tuple(operands)
         outputs = [unpacked(output) for output in node.outputs]
+        if scope.in_autocast and (dtype := cast_type(graph, name, attributes, outputs)):
+            operands = {key: operand_as(scope, graph, x, dtype) for key, x in given.items()}
         names = [str(x) if type(x) is Name else "" for x in outputs]
         label = label_of(node)
         op = scope.add(name, attributes, tuple(operands.values()), names, label)
@@ -164,43 +159,8 @@ class _Reader:
             if type(output) is list:
                 items = [str(item or "") for item in output]
                 values += scope.add("builtin.split", {}, (result,), items, label).results
-        self._define(scope, op, node, given, [value for value in values if value.name])
+        define_results(scope, op, node, given, [value for value in values if value.name])
         return op, values
-
-    def _define(
-        self, scope: Scope, op: Op, node: Node, given: dict[str, Any], values: list[Value]
-    ) -> None:
-        """Name an op's results, and note what it writes to and what they may share."""
-        effect = effect_of(op.name)
-        if effect is Effect.ANY and op.call.rule and Trait.WRITES_OPERAND not in op.traits:
-            effect = Effect.VIEW
-            sources = scope.variables(given.values())
-        elif effect is Effect.ANY or op.name.startswith(("aten.einsum", "aten.set_")):
-            sources = scope.variables(given.values())
-        elif effect is not Effect.NONE:
-            sources = scope.variables([given.get(node.inputs[0].name)])
-        elif "out" in op.name.rpartition(".")[2].split("_") or "out" in given:
-            effect = Effect.ANY
-            sources = scope.variables(given.get(a.name) for a in node.inputs if a.kind == _KEYWORD)
-            self.clock.change(x.sharing.shape for x in sources)
-        else:
-            if not UPDATED.isdisjoint(given) and _may_train(op):
-                updated = scope.variables(map(given.get, UPDATED))
-                self.clock.change(x.sharing.memory for x in updated)
-            for value in values:
-                scope.define(value.name, value)
-            return
-        if effect in (Effect.WRITE, Effect.ANY) or op.name.startswith(("aten.set_", "aten.resize")):
-            self.clock.change(x.sharing.memory for x in sources)
-        if effect is Effect.RESHAPE:
-            self.clock.change([sources[0].sharing.shape])
-            sources[0].share(sources[0].sharing._replace(memory=shared_with(sources).memory))
-        if effect in (Effect.WRITE, Effect.RESHAPE) and len(values) == 1 and sources:
-            scope.replace(sources[0], values[0])
-            return
-        for value in values:
-            sharing = shared_with(sources, may_be_same=effect is not Effect.VIEW)
-            scope.define(value.name, value, sharing)
 
     def _claim(self, graph: Graph, op: Op, values: Iterable[Value]) -> None:
         """Stored sizes hold only inside the export's guards, so just ranks and types are checked.
@@ -225,6 +185,7 @@ class _Reader:
         regions, returned = [], []
         for number, graph in enumerate(graphs):
             inner = Scope(self.program, Block(), self.clock)
+            inner.in_autocast = scope.in_autocast or enables_autocast(name, options)
             passed = [None] * len(graph.inputs) + items  # a region takes the last operands
             for argument, item in zip(graph.inputs, passed[len(items) :], strict=True):
                 inner.argument(unpacked(argument), scope.variables([item]))
@@ -249,11 +210,6 @@ class _Reader:
         for value in op.results:
             shape = shared_with(returned, may_be_same=True).shape
             scope.define(value.name, value, Sharing(memory, shape))
-
-
-def _may_train(op: Op) -> bool:
-    flag = op.attributes.get("training", op.attributes.get("use_input_stats", True))
-    return bool(flag) and "no_training" not in op.name
 
 
 def _row(argument: Any) -> list[Any]:

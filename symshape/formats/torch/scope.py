@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from infer_rules import ModelError
+from infer_rules import DType, ModelError
 from symshape.formats.torch.aliasing import Shared, Sharing, Variable
 from symshape.formats.torch.schema import Name
 from symshape.ir.graph import Block, Op, Region, Value
@@ -31,7 +31,8 @@ def names_in(argument: Any) -> list[Name]:
 
 class Scope:
     def __init__(self, program: Program, block: Block, clock: Clock) -> None:
-        self.block, self._program, self._clock = block, program, clock
+        self.block, self._program, self.clock = block, program, clock
+        self.in_autocast = False
         self._variables: dict[str, Variable] = {}
         self._made: dict[object, Value] = {}  # numbers and lists, which many nodes repeat
 
@@ -48,7 +49,7 @@ class Scope:
         return self._program.append(self.block, call, operands, results, label, None, regions)
 
     def define(self, name: str, value: Value, sharing: Sharing | None = None) -> Variable:
-        return self._named(name, Variable(value, self._clock.now, sharing))
+        return self._named(name, Variable(value, self.clock.now, sharing))
 
     def argument(self, given: Any, outer: list[Variable]) -> None:
         """Add an argument to the block. It stands for the outer variable, if there is one."""
@@ -59,7 +60,7 @@ class Scope:
 
     def replace(self, variable: Variable, value: Value) -> None:
         """An in-place op has given the variable this value, and one more name."""
-        variable.value, variable.read_at = value, self._clock.now
+        variable.value, variable.read_at = value, self.clock.now
         self._named(value.name, variable)
 
     def variables(self, arguments: Iterable[Any]) -> list[Variable]:
@@ -68,13 +69,13 @@ class Scope:
     def value(self, name: str) -> Value:
         if (variable := self._variables.get(name)) is None:
             raise ModelError(f"a node reads {name:.60}, which no earlier node defines")
-        if variable.read_at < self._clock.now:
+        if variable.read_at < self.clock.now:
             written, reshaped = variable.changes()
             if written or reshaped:
-                names = [f"{name}.{self._clock.now}"]
+                names = [f"{name}.{self.clock.now}"]
                 op = self.add("reader.reread", {"reshaped": reshaped}, (variable.value,), names)
                 variable.value = op.results[0]
-            variable.read_at = self._clock.now
+            variable.read_at = self.clock.now
         return variable.value
 
     def operand(self, item: Any) -> Value | None:
@@ -84,8 +85,13 @@ class Scope:
         return self._once((type(item), item), "reader.number", {"value": item}, ())
 
     def packed(self, items: list[Any]) -> Value:
-        operands = tuple(map(self.operand, items))
+        return self.combined(tuple(map(self.operand, items)))
+
+    def combined(self, operands: tuple[Value | None, ...]) -> Value:
         return self._once(operands, "builtin.combine", {}, operands)
+
+    def cast(self, value: Value, dtype: DType) -> Value:
+        return self._once((value, dtype), "reader.autocast", {"dtype": dtype}, (value,))
 
     def _once(
         self, key: object, name: str, attributes: dict[str, Any], operands: tuple[Value | None, ...]

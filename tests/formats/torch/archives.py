@@ -28,12 +28,12 @@ def tensor_type(shape, dtype=FLOAT, strides=(), offset=0):
     return dict(dtype=dtype, sizes=[*map(size, shape)], **layout)
 
 
-def node(target, output, /, metadata=None, **arguments):
+def spelled(x):
     """A string is a tensor's name, and an int a literal."""
+    return tensor(x) if type(x) is str else {"as_int": x} if type(x) is int else x
 
-    def spelled(x):
-        return tensor(x) if type(x) is str else {"as_int": x} if type(x) is int else x
 
+def node(target, output, /, metadata=None, **arguments):
     return dict(
         target=target if target.startswith("_operator") else f"torch.ops.{target}",
         inputs=[dict(name=key, arg=spelled(x), kind=1) for key, x in arguments.items()],
@@ -44,7 +44,7 @@ def node(target, output, /, metadata=None, **arguments):
 
 
 def graph(inputs, nodes, outputs, types=None):
-    ends = dict(inputs=[*map(tensor, inputs)], outputs=[*map(tensor, outputs)])
+    ends = dict(inputs=[*map(spelled, inputs)], outputs=[*map(spelled, outputs)])
     return dict(**ends, nodes=nodes, tensor_values=types or {})
 
 
@@ -93,3 +93,19 @@ def halves():
     ]
     inputs = dict(x=tensor_type(["s7", "s3"]), mask=tensor_type(["s7", 4]))
     return entries(inputs, nodes, "y", dict(table=[3, 5]))
+
+
+def tensors(*names):
+    return {"as_tensors": [{"name": name} for name in names]}
+
+
+def region(inputs, nodes, outputs, types=None, single=False):
+    found = graph(inputs, nodes, outputs, types) | dict(is_single_tensor_return=single)
+    return {"as_graph": {"graph": found}}
+
+
+def higher_order(kind, outputs, *arguments):
+    found = node(
+        f"higher_order.{kind}", outputs[0], **{f"a{i}": x for i, x in enumerate(arguments)}
+    )
+    return found | dict(outputs=[*map(tensor, outputs)])

@@ -126,3 +126,27 @@ def test_a_change_of_shape_in_place_reaches_what_may_be_the_same_tensor():
     ]
     found = answers(entries(dict(x=tensor_type([3])), nodes, "y"))
     assert (found["y"], found["z"]) == ("float32[?]", "float32[3]")
+
+
+def test_a_write_to_the_result_of_an_op_without_a_rule_may_reach_its_operands():
+    nodes = [
+        node("aten.add.Tensor", "base", self="table", other=1),
+        node("aten.new_kind_of_view.default", "view", self="table", other="base"),
+        node("aten.add_.Tensor", "written", self="view", other=10),
+        node("aten.add.Tensor", "y", self="base", other=0),
+    ]
+    assert "[4, 6]" not in answers(entries({}, nodes, "y", dict(table=[3, 5])))["y"]
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"), [(6, "[?]"), (8, "float64[?]"), (INT64, "float64[?]")]
+)
+def test_a_type_that_depends_on_an_unknown_rank_is_unknown(other, expected):
+    """A float64 scalar yields to a float16 vector, and a float64 vector does not."""
+    nodes = [
+        node("aten.contiguous.default", "same", self="x"),
+        node("aten.unsqueeze_.default", "wider", self="same", dim=0),
+        node("aten.add.Tensor", "y", self="x", other="z"),
+    ]
+    inputs = dict(x=tensor_type([3], 8), z=tensor_type([3], other))
+    assert answers(entries(inputs, nodes, "y"))["y"] == expected

@@ -61,3 +61,12 @@ assert all(name in dir(symshape) and name in globals() for name in symshape.__al
 assert not hasattr(symshape, "broadcastable")
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_an_op_without_a_rule_loads_no_rules():
+    code = """
+import sys
+from infer_rules.core.registry import find_rule
+assert find_rule("aten.no_such_op") is None and "infer_rules.random.multinomial" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -75,20 +76,36 @@ def seen(value: Any) -> Observed:
     return RuntimeTensor(tuple(value.shape), str(value.dtype).removeprefix("torch."), items)
 
 
-def run(name: str, arguments: dict[str, Any], types: list[str]) -> Answer:
-    """`types` names the arguments that are element types."""
+def _tensors_in(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return [x for item in value for x in _tensors_in(item)]
+    return [value] if isinstance(value, torch.Tensor) and value.layout == torch.strided else []
+
+
+def _aliases(arguments: dict[str, Any], made: Any) -> dict[str, bool]:
+    """The arguments whose memory a result shares, and whether it is the very same tensor."""
+    found: dict[str, bool] = {}
+    for key, argument in arguments.items():
+        for x, result in product(_tensors_in(argument), _tensors_in(made)):
+            if x.untyped_storage() is result.untyped_storage():
+                found[key] = found.get(key) or x is result
+    return found
+
+
+def run(name: str, arguments: dict[str, Any], types: list[str]) -> tuple[Answer, dict[str, bool]]:
+    """`types` names the arguments that are element types. The aliases come with the answer."""
     function = function_named(name)
     given = {key: as_argument(key, value) for key, value in arguments.items()}
     given |= {key: getattr(torch, arguments[key]) for key in types}
     if name.startswith("python."):
-        return Answer("Python", [seen(function(**given))])
+        return Answer("Python", [seen(function(**given))]), {}
     schema = function._schema  # type: ignore[attr-defined]
     absent = [p.name for p in schema.arguments if p.name not in given and not p.has_default_value()]
     torch.default_generator.manual_seed(0)
     with torch.no_grad():
         made = function(**given, **dict.fromkeys(absent))
     results = [made] if len(schema.returns) == 1 else made or []
-    return Answer("PyTorch", [seen(result) for result in results])
+    return Answer("PyTorch", [seen(result) for result in results]), _aliases(given, made)
 
 
 def layout(name: str) -> tuple[list[Parameter], list[str]]:

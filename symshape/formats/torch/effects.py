@@ -1,0 +1,57 @@
+"""Following what a node writes to, and what its results may share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from symshape.formats.torch.aliasing import UPDATED, Effect, effect_of, is_described, shared_with
+from symshape.formats.torch.schema import Node
+from symshape.formats.torch.scope import Scope
+from symshape.ir.graph import Op, Value
+
+_KEYWORD = 2  # the kind of an argument that only goes by name
+_WRITES = (Effect.WRITE, Effect.RESHAPE)
+
+
+def define_results(
+    scope: Scope, op: Op, node: Node, given: dict[str, Any], values: list[Value]
+) -> None:
+    """Name an op's results. `given` has the arguments that are values of the graph."""
+    effect, clock = effect_of(op.call), scope.clock
+    if not UPDATED.isdisjoint(given) and _may_train(op):
+        clock.change(x.sharing.memory for x in scope.variables(map(given.get, UPDATED)))
+    if "out" in given or "out" in op.name.rpartition(".")[2].split("_") or _has_outs(op, node):
+        outs = scope.variables(given.get(a.name) for a in node.inputs if a.kind == _KEYWORD)
+        clock.change(x.sharing.memory | x.sharing.shape for x in outs)
+        effect = effect if effect is Effect.ANY else Effect.SAME
+        sources = scope.variables(given.values())
+    elif effect is Effect.NONE:
+        for value in values:
+            scope.define(value.name, value)
+        return
+    elif is_described(op.call) and effect not in (Effect.ANY, Effect.RESHAPE):
+        sources = scope.variables([*given.values()][:1])
+    else:
+        sources = scope.variables(given.values())
+    if effect in (Effect.WRITE, Effect.ANY) or op.name.startswith(("aten.set_", "aten.resize")):
+        clock.change(x.sharing.memory for x in sources)
+    if effect is Effect.RESHAPE:  # `set_` also gives its target the memory of another tensor
+        clock.change([sources[0].sharing.shape])
+        sources[0].share(sources[0].sharing._replace(memory=shared_with(sources).memory))
+    if effect in _WRITES and len(values) == 1 and sources:
+        scope.replace(sources[0], values[0])
+        return
+    for value in values:
+        scope.define(value.name, value, shared_with(sources, may_be_same=effect is not Effect.VIEW))
+
+
+def _has_outs(op: Op, node: Node) -> bool:
+    """An overload such as `max.dim_max` takes tensors for its results, and those go by name."""
+    return op.call.rule is None and any(
+        argument.kind == _KEYWORD and "as_tensor" in argument.arg for argument in node.inputs
+    )
+
+
+def _may_train(op: Op) -> bool:
+    flag = op.attributes.get("training", op.attributes.get("use_input_stats", True))
+    return bool(flag) and "no_training" not in op.name
