@@ -23,6 +23,7 @@ from constraints.store import ConstraintStore
 from constraints.terms.nodes import Atom, Cond, Condition, Dim
 
 _MAX_SCANNED = 4096  # numbers held against a fact that has no table
+_WORK_PER_SCAN = 4  # for each of them that fails
 _MAX_TRIES = 256  # numbers held against the facts on other symbols
 _MAX_SEARCHES = 4  # all the tries together may cost as much as this many searches that give up
 _WORK_PER_SYMBOL = 200  # more, so that many easy choices do not use up the budget
@@ -41,7 +42,7 @@ def nearest(facts: Iterable[Cond], symbol: Atom, start: int, step: int) -> int |
     if solved is None or refutes(_searched(solved), budget):
         return None
     group = _grouped(solved).get(symbol, [])
-    for number in islice(_candidates(group, symbol, start, step), _MAX_TRIES):
+    for number in islice(_candidates(group, symbol, start, step, budget), _MAX_TRIES):
         if budget.left <= 0:
             break
         if _fixed(group, symbol, number, budget) is not None:
@@ -65,7 +66,7 @@ def closest(facts: Iterable[Cond], wishes: Mapping[Atom, int]) -> dict[str, int]
         """Whether each candidate fits. While one does, `groups` holds what is left under it."""
         group = groups.get(symbol, [])
         involved = {atom for fact in group for atom in fact.symbols}
-        for number in _outward(group, symbol, wishes[symbol]):
+        for number in _outward(group, symbol, wishes[symbol], budget):
             if (left := _fixed(group, symbol, number, budget)) is not None:
                 chosen[symbol.name] = number
                 groups.update({atom: [] for atom in involved} | _grouped(left))
@@ -145,12 +146,15 @@ def _searched(facts: Iterable[Condition]) -> list[Condition]:
     return [fact for fact in facts if not _is_wide(fact)]
 
 
-def _outward(facts: list[Condition], symbol: Atom, wish: int) -> Iterator[int]:
-    above, below = _candidates(facts, symbol, wish, 1), _candidates(facts, symbol, wish - 1, -1)
+def _outward(facts: list[Condition], symbol: Atom, wish: int, budget: Budget) -> Iterator[int]:
+    above = _candidates(facts, symbol, wish, 1, budget)
+    below = _candidates(facts, symbol, wish - 1, -1, budget)
     return iter(merge(above, below, key=lambda number: abs(number - wish)))
 
 
-def _candidates(facts: list[Condition], symbol: Atom, start: int, step: int) -> Iterator[int]:
+def _candidates(
+    facts: list[Condition], symbol: Atom, start: int, step: int, budget: Budget
+) -> Iterator[int]:
     """The numbers that meet what the facts imply of this symbol alone."""
     parts = _searched(facts)
     others = sorted({a for part in parts for a in part.symbols} - {symbol}, key=lambda a: a.key)
@@ -170,6 +174,10 @@ def _candidates(facts: list[Condition], symbol: Atom, start: int, step: int) -> 
     for number in islice(_members(table, start, step), _MAX_SCANNED):
         if all(evaluate(fact, {symbol.name: number}) for fact in untabled):
             yield number
+        elif budget.left > 0:
+            budget.left -= _WORK_PER_SCAN
+        else:
+            return
 
 
 def _members(table: residue_tables.Table, start: int, step: int) -> Iterator[int]:

@@ -16,6 +16,7 @@ from symshape.reporting.entries import Json
 
 _WISHES = ((1,), (2,), (2, 3, 5, 7), (8,))  # for the sizes in turn
 _FILLS = (1, 0)  # a mask of ones is the usual input, but 0 is an index into any table
+_MAX_FAILURES = 3  # searches for sizes that give up
 _MAX_TRIALS = 48  # each infers both models once more
 
 
@@ -69,6 +70,7 @@ class Search:
         is_filled = any(is_discrete(x) and x.data is None for x in tensors)
         self._fills = _FILLS[: 1 + is_filled]
         self._trials: dict[object, Trial] = {}
+        self._failures = 0
 
     def find(self, conditions: Sequence[Cond], shows: Callable[[Trial], object]) -> Trial | None:
         """A trial that shows a difference. One that is in doubt serves only if no other does."""
@@ -85,14 +87,29 @@ class Search:
 
     def _candidates(self, conditions: Sequence[Cond]) -> Iterator[Trial]:
         for facts in ([*conditions, *self.nonempty], conditions) if self._can_be_written else ():
-            for wishes in _WISHES:
-                numbers = cycle(wishes)
-                wished = {
-                    a: next(numbers) if a in self._sizes else wishes[0] for a in self._symbols
-                }
-                if (sizes := closest(facts, wished)) is None:
-                    break
+            for sizes in self._points(facts):
                 yield from self._trials_at(sizes)
+
+    def _points(self, conditions: Sequence[Cond]) -> Iterator[dict[str, int]]:
+        """Sizes that meet the conditions. What those say of contents is left to the trial."""
+        known = set(self._symbols)
+        facts = [c for c in conditions if isinstance(c, bool) or c.symbols <= known]
+        seen = []
+        for wishes in _WISHES:
+            numbers = cycle(wishes)
+            wished = {a: next(numbers) if a in self._sizes else wishes[0] for a in self._symbols}
+            if (sizes := self._near(facts, wished)) is None:
+                return
+            if sizes not in seen:
+                seen.append(sizes)
+                yield sizes
+
+    def _near(self, facts: Sequence[Cond], wished: Mapping[Atom, int]) -> dict[str, int] | None:
+        if self._failures >= _MAX_FAILURES or is_impossible(facts):
+            return None
+        sizes = closest(facts, wished)
+        self._failures += sizes is None
+        return sizes
 
     def _trials_at(self, sizes: Mapping[str, int]) -> Iterator[Trial]:
         for fill in self._fills:

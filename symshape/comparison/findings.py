@@ -12,10 +12,9 @@ from symshape.comparison.common_sizes import CommonSizes, View
 from symshape.comparison.examples import Search, Trial, implies_all, is_impossible
 from symshape.comparison.formulas import same_shape_when
 from symshape.comparison.interface import Pair, mismatches, paired
-from symshape.comparison.side import Side, opaque_ops
+from symshape.comparison.side import Side, is_remote, opaque_ops
 from symshape.comparison.twins import Numbering
 from symshape.contracts.indices import IndexRange
-from symshape.contracts.summary import is_far
 from symshape.ir.graph import Op
 from symshape.reporting.contract_entries import ContractEntries
 from symshape.reporting.entries import Json
@@ -196,8 +195,17 @@ class Findings:
         reason = f"the output {pair} was {self._type(old)}, and is {self._type(new)}"
         if trial:
             self._report_output(trial, conditions, pair, reason)
+        elif any(
+            self._depends_on_contents(side, name) for side, name in zip(numbers, pair, strict=True)
+        ):
+            self._leave(f"the output {pair} depends on contents, which are computed differently")
         else:
             self._leave(reason)
+
+    def _depends_on_contents(self, side: Side, name: str | None) -> bool:
+        x = side.outputs[str(name)]
+        sizes = (x.like() if isinstance(x, Tensor) else x).formulas()
+        return any(atom.name in side.refinement.fresh for size in sizes for atom in size.symbols)
 
     def _type(self, x: ShapeOrData) -> str:
         return describe(self.entries.value(x.like() if isinstance(x, Tensor) else x))
@@ -218,7 +226,7 @@ class Findings:
         shared = [*known, *self._conditions(other, [*other.assumptions, *other.certainties])]
         proves = implies_all([*shared, *self._conditions(side, side.certainties)])
         assumed = zip(side.assumptions, self._conditions(side, side.assumptions), strict=True)
-        own = [(fact, c) for fact, c in assumed if not is_far(fact) and not proves(c)]
+        own = [(fact, c) for fact, c in assumed if not is_remote(fact) and not proves(c)]
         for fact, condition in own[:_MAX_OPEN]:
             if not any(trial.meets(negate(condition)) for trial in self._shown):
                 entry = self.entries.cause(fact)

@@ -11,11 +11,12 @@ from infer_rules.core.alternatives import is_lost
 from infer_rules.core.values import UnknownKind
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact, Source
-from symshape.analysis.refinement import Refinement
+from symshape.analysis.refinement import Refinement, is_far_limit
 from symshape.comparison.common_sizes import CommonSizes, View
 from symshape.contracts.contract import Contract
 from symshape.contracts.indices import Indices
 from symshape.contracts.reduction import unproved_assumptions
+from symshape.contracts.summary import is_far
 from symshape.ir.graph import Op
 
 
@@ -74,6 +75,11 @@ class Side:
 
 def is_certain(fact: Fact) -> bool:
     return fact.kind == "identity" or fact.source in (Source.SYMBOL_BOUND, Source.SAME_OP)
+
+
+def is_remote(fact: Fact) -> bool:
+    """Whether it is an assumption that only sizes of over a million can break."""
+    return fact.kind == "assumption" and (is_far(fact) or is_far_limit(fact.condition))
 
 
 def _in_common_sizes(view: View, common: CommonSizes) -> ShapeConstraintIRAnalysis:

@@ -12,10 +12,11 @@ from infer_rules.core.contents import is_small
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
 from symshape.comparison.common_sizes import View
-from symshape.comparison.side import is_certain, opaque_ops
+from symshape.comparison.side import is_certain, is_remote, opaque_ops
 from symshape.contracts.indices import Indices
-from symshape.contracts.summary import is_far
 from symshape.ir.symbols import InputSymbols
+
+_MAX_ITEMS = 2**27  # in all the inputs of an example
 
 
 class Run(NamedTuple):
@@ -49,7 +50,8 @@ def run(view: View, sizes: Mapping[str, int], fill: int) -> Run:
     broken = [line for line in view.declared if substitute(line.condition, sizes) is False]
     if checked := next((line for line in broken if line.is_checked), None):
         return Run({}, f"it declares that {checked.text}")
-    analysis = view.chosen.with_inputs(inputs_at(view, sizes, fill), InputSymbols())
+    inputs = inputs_at(view, sizes, fill)
+    analysis = view.chosen.with_inputs(inputs, InputSymbols())
     try:
         refinement = analysis.refinement()
     except ShapeError as error:
@@ -57,7 +59,11 @@ def run(view: View, sizes: Mapping[str, int], fill: int) -> Run:
             Run({}, doubt=str(error)) if error.assumed else Run({}, str(error).split("\n  its")[0])
         )
     outputs = {name: refinement.answer(x) for name, x in analysis.program.outputs.items()}
-    return Run(outputs, doubt=f"it declares that {broken[0].text}" if broken else _doubt(analysis))
+    if broken:
+        return Run(outputs, doubt=f"the model declares that {broken[0].text}")
+    if sum(x.numel for x in inputs.values() if isinstance(x, Tensor)) > _MAX_ITEMS:
+        return Run(outputs, doubt="the input that shows it may be too large to run")
+    return Run(outputs, doubt=_doubt(analysis))
 
 
 def _doubt(analysis: ShapeConstraintIRAnalysis) -> str:
@@ -68,7 +74,7 @@ def _doubt(analysis: ShapeConstraintIRAnalysis) -> str:
     facts: list[Fact] = refinement.facts
     certain = ConstraintStore([fact.condition for fact in facts if is_certain(fact)])
     for fact in facts:
-        if not (is_certain(fact) or is_far(fact) or certain.decide(fact.condition)):
+        if not (is_certain(fact) or is_remote(fact) or certain.decide(fact.condition)):
             return f"it depends on contents: {fact}"
     for lookup in Indices(analysis).blind_lookups():
         if not lookup.is_fixed:
