@@ -67,6 +67,7 @@ def paddle_block_multihead_attention(
     "blha_get_max_len",
     "(Tensor seq_lens_encoder, Tensor seq_lens_decoder, Tensor batch_size)"
     " -> Tensor(max_enc_len_this_time), Tensor(max_dec_len_this_time)",
+    macs=0,
 )
 def paddle_blha_get_max_len(ctx: Context) -> tuple[Tensor, Tensor]:
     longest = Tensor((1,), DType.INT32)

@@ -1,9 +1,19 @@
 """The attention kernels that Paddle's passes put in the place of plain ops, and their helpers."""
 
-from constraints import divisible
+from constraints import Dim, divisible
 from infer_rules import Context, DType, ShapeOrData, Tensor, paddle
 from infer_rules.core.operands import given, require_shape
 from infer_rules.fused.transformer import KEPT
+
+
+def _macs(q: Tensor, k: Tensor) -> Dim:
+    """The heads come after the tokens, and values are as wide as keys."""
+    return 2 * q.numel * k.shape[1]
+
+
+def _projected_macs(input: Tensor, w: Tensor, result: Tensor) -> Dim:
+    batch, length, _ = input.shape
+    return batch * length * w.numel + 2 * result.numel * length
 
 
 @paddle(
@@ -13,6 +23,7 @@ from infer_rules.fused.transformer import KEPT
     ' bool is_training = false, str mask_type_str = "none", str bias_type_str = "none")'
     " -> Tensor(out), Tensor(softmax_out), Tensor(rng_state)",
     random=True,
+    macs=_macs,
 )
 def paddle_fused_dot_product_attention(
     ctx: Context, q: Tensor, k: Tensor, v: Tensor
@@ -27,6 +38,7 @@ def paddle_fused_dot_product_attention(
     "multihead_matmul",
     "(Tensor input, Tensor w, Tensor bias, Tensor bias_qk = none, bool transpose_q = false,"
     " bool transpose_k = true, bool transpose_v = false, float alpha = 1.0, int head_number = 1)",
+    macs=_projected_macs,
 )
 def paddle_multihead_matmul(ctx: Context, input: Tensor, w: Tensor, bias: Tensor) -> Tensor:
     """The weights are [features, 3, hidden]. Paddle declares the input's shape, and resizes it."""
@@ -35,19 +47,27 @@ def paddle_multihead_matmul(ctx: Context, input: Tensor, w: Tensor, bias: Tensor
     return Tensor((batch, length, w.ranked_at_least(3)[2]), input.dtype)
 
 
-@paddle("self_dp_attention", "(Tensor x, float alpha = 1.0, int head_number = 1)")
+@paddle(
+    "self_dp_attention",
+    "(Tensor x, float alpha = 1.0, int head_number = 1)",
+    macs=lambda x, result: 2 * result.numel * x.shape[1],
+)
 def paddle_self_dp_attention(ctx: Context, x: Tensor) -> Tensor:
     """The third axis holds the query, the key and the value."""
     batch, length, _, heads, size = x.ranked(5)
     return Tensor((batch, length, heads, size), x.dtype)
 
 
-@paddle("qkv_unpack_mha", "(Tensor q, Tensor k, Tensor v, Tensor src_mask = none)")
+@paddle("qkv_unpack_mha", "(Tensor q, Tensor k, Tensor v, Tensor src_mask = none)", macs=_macs)
 def paddle_qkv_unpack_mha(ctx: Context, q: Tensor) -> Tensor:
     return q.like()
 
 
-@paddle("calc_reduced_attn_scores", "(Tensor q, Tensor k, Tensor softmax_lse)")
+@paddle(
+    "calc_reduced_attn_scores",
+    "(Tensor q, Tensor k, Tensor softmax_lse)",
+    macs=lambda q, k: q.numel * k.shape[1],
+)
 def paddle_calc_reduced_attn_scores(
     ctx: Context, q: Tensor, k: Tensor, softmax_lse: Tensor
 ) -> Tensor:
@@ -88,6 +108,7 @@ def paddle_fused_gate_attention(
     "fused_token_prune",
     "(Tensor attn, Tensor x, Tensor mask, Tensor new_mask, bool keep_first_token = true,"
     " bool keep_order = false) -> Tensor(slimmed_x), Tensor(cls_inds)",
+    macs=0,
 )
 def paddle_fused_token_prune(
     ctx: Context, attn: Tensor, x: Tensor, mask: Tensor, new_mask: Tensor
@@ -104,7 +125,7 @@ def paddle_fused_token_prune(
 _MOST_ROTATED = 1024
 
 
-@paddle("fused_partial_rope", "(Tensor x, Tensor cos, Tensor sin)")
+@paddle("fused_partial_rope", "(Tensor x, Tensor cos, Tensor sin)", macs=0)
 def paddle_fused_partial_rope(ctx: Context, x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
     (_, length, _, size), rotated = x.ranked(4), cos.ranked(4)[3]
     for table in cos, sin:

@@ -6,7 +6,7 @@ from constraints import Dim, ceildiv, maximum
 from infer_rules import Context, DType, ShapeOrData, Tensor, Trait, paddle, replaced
 from infer_rules.core.operands import given, positive
 from infer_rules.fused.transformer import KEPT
-from infer_rules.window.conv import filter_bank, paddle_conv
+from infer_rules.window.conv import conv_macs, filter_bank, paddle_conv, paddle_conv_macs
 from infer_rules.window.images import image, is_channels_last, parts
 from infer_rules.window.sliding import Ints, Window, paddle_places, paddle_windows, truncated_places
 from infer_rules.xpu.ranges import RANGE
@@ -50,6 +50,7 @@ def convolved(ctx: Context, x: Tensor, w: Tensor, data_format: str, **options: A
     " int[] split_channels = {}, bool exhaustive_search = false, int workspace_size_MB = 32,"
     " float fuse_alpha = 0.0) -> Tensor(output), Tensor[](outputs)",
     traits=Trait.WINDOW,
+    macs=paddle_conv_macs,
 )
 def paddle_fused_conv2d_add_act(
     ctx: Context, input: Tensor, filter: Tensor, data_format: str, split_channels: Ints, **rest: Any
@@ -82,6 +83,7 @@ def _require_plain_layout(ctx: Context, data_format: str, groups: int) -> None:
     " Tensor(out_running_var), Tensor(saved_mean), Tensor(saved_var), Tensor(eq_scale),"
     " Tensor(eq_bias)",
     traits=Trait.WRITES_OPERAND,
+    macs=conv_macs,
 )
 def paddle_fused_scale_bias_relu_conv_bn(ctx: Context, **arguments: Any) -> tuple[Tensor, ...]:
     _require_plain_layout(ctx, arguments["data_format"], arguments["groups"])
@@ -94,6 +96,7 @@ def paddle_fused_scale_bias_relu_conv_bn(ctx: Context, **arguments: Any) -> tupl
     "fused_scale_bias_add_relu",
     "(Tensor x1, Tensor scale1, Tensor bias1, Tensor x2, Tensor scale2 = none,"
     " Tensor bias2 = none, bool fuse_dual, bool exhaustive_search)",
+    macs=0,
 )
 def paddle_fused_scale_bias_add_relu(
     ctx: Context, x1: Tensor, scale2: Tensor | None, bias2: Tensor | None, fuse_dual: bool
@@ -115,6 +118,7 @@ def paddle_fused_scale_bias_add_relu(
     " bool fuse_shortcut, bool fuse_dual, bool fuse_add, bool exhaustive_search)"
     " -> Tensor(grad_weight), Tensor(grad_bn1_input), Tensor(grad_bn1_gamma),"
     " Tensor(grad_bn1_beta), Tensor(grad_bn2_input), Tensor(grad_bn2_gamma), Tensor(grad_bn2_beta)",
+    macs=lambda weight, grad_output: 2 * conv_macs(weight, grad_output),
 )
 def paddle_fused_dconv_drelu_dbn(
     ctx: Context,
@@ -142,6 +146,19 @@ def _unit(
     return Tensor(image(batch, filters, places, channels_last), x.dtype)
 
 
+def _unit_macs(
+    filter_x: Tensor, filter_z: Tensor | None, has_shortcut: bool, result: Tensor
+) -> Dim:
+    shortcut = conv_macs(filter_z, result) if has_shortcut and filter_z else 0
+    return conv_macs(filter_x, result) + shortcut
+
+
+def _block_macs(ctx: Context, result: Tensor, **given: Any) -> Dim:
+    inner = _unit(ctx, given["x"], given["filter1"], given["stride1"], given["padding1"])
+    rest = _unit_macs(given["filter2"], given["filter3"], given["has_shortcut"], result)
+    return conv_macs(given["filter1"], inner) + rest
+
+
 @paddle(
     "resnet_unit",
     "(Tensor x, Tensor filter_x, Tensor scale_x, Tensor bias_x, Tensor mean_x, Tensor var_x,"
@@ -155,6 +172,7 @@ def _unit(
     " Tensor(running_var_x), Tensor(conv_z), Tensor(saved_mean_z), Tensor(saved_invstd_z),"
     " Tensor(running_mean_z), Tensor(running_var_z)",
     traits=Trait.WRITES_OPERAND,
+    macs=_unit_macs,
 )
 def paddle_resnet_unit(
     ctx: Context,
@@ -190,6 +208,7 @@ def paddle_resnet_unit(
     " Tensor(var3_out), Tensor(max_input1), Tensor(max_filter1), Tensor(max_input2),"
     " Tensor(max_filter2), Tensor(max_input3), Tensor(max_filter3)",
     traits=Trait.WRITES_OPERAND,
+    macs=_block_macs,
 )
 def paddle_resnet_basic_block(
     ctx: Context,

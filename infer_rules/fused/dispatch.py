@@ -5,6 +5,8 @@ from infer_rules import Context, DType, Shape, ShapeOrData, Tensor, Unknown, pad
 from infer_rules.core.operands import positive, require_features, require_shape, share
 from infer_rules.quantization.float8 import BLOCK, FLOAT8
 
+MACS = 0
+
 _ONE_ROW_EACH = "each token has one row of scores"
 _NO_TOKEN_LEFT = Unknown("it is a scalar if no token goes to these experts, and else a vector")
 
@@ -246,6 +248,7 @@ def paddle_cal_aux_loss(
 @paddle(
     "batched_gemm",
     "(Tensor lhs, Tensor rhs, int64_t[] batch_sizes, bool trans_lhs, bool trans_rhs)",
+    macs=lambda lhs, result: lhs.numel * result.shape[-1],
 )
 def paddle_batched_gemm(
     ctx: Context, lhs: Tensor, rhs: Tensor, batch_sizes: Shape, trans_lhs: bool, trans_rhs: bool

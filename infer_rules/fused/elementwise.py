@@ -7,6 +7,8 @@ from infer_rules import Context, ModelError, Shape, Tensor, broadcast_shapes, pa
 from infer_rules.layout.concat import common_rank, concatenated
 from infer_rules.layout.transpose import transposed
 
+MACS = 0
+
 _BINARY = "elementwise_add", "elementwise_mul"
 
 

@@ -15,7 +15,7 @@ _GPT, _WHISPER = 0, 2  # values of model_type; 1 is T5
 _MAX_BEAMS, _MAX_BEAM_LENGTH, _MAX_GREEDY_LENGTH = 128, 4096, 16_384
 
 
-@microsoft("NGramRepeatBlock", "(Tensor input_ids, Tensor scores, int ngram_size)")
+@microsoft("NGramRepeatBlock", "(Tensor input_ids, Tensor scores, int ngram_size)", macs=0)
 def microsoft_ngram_repeat_block(ctx: Context, input_ids: Tensor, scores: Tensor) -> Tensor:
     ctx.require_equal(input_ids.ranked(2)[0], scores.ranked(2)[0], "each sequence has scores")
     return scores.like()

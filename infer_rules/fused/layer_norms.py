@@ -8,6 +8,8 @@ from infer_rules.indexing.positions import require_indices
 from infer_rules.linalg.linear import paddle_fc
 from infer_rules.normalization.group_norm import paddle_group_norm
 
+MACS = 0
+
 
 @paddle(
     "skip_layernorm",
@@ -22,6 +24,7 @@ def paddle_skip_layernorm(ctx: Context, x: Tensor) -> Tensor:
     "(Tensor x, Tensor w, Tensor y, Tensor bias0 = none, Tensor scale = none, Tensor bias1 = none,"
     ' int x_num_col_dims = 1, str activation_type = "", float epsilon = 1e-5,'
     " int begin_norm_axis = 1) -> Tensor(out), Tensor(mean), Tensor(variance)",
+    macs=lambda x, w: x.numel * w.shape[1],
 )
 def paddle_fused_fc_elementwise_layernorm(
     ctx: Context,

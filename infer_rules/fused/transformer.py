@@ -1,5 +1,6 @@
 """Paddle's fused transformer layers, whose side results are kept for the backward pass."""
 
+from constraints import Dim
 from infer_rules import Context, ShapeOrData, Tensor, Unknown, paddle, replaced
 from infer_rules.core.operands import require_features, require_shape, share
 from infer_rules.fused.precision import result_type
@@ -18,6 +19,14 @@ _ATTENTION_KEEPS = """
 """
 
 
+def _attention_macs(
+    x: Tensor, qkv_weight: Tensor, out_linear_weight: Tensor, cache_kv: Tensor | None
+) -> Dim:
+    batch, length, _ = x.shape
+    keys, hidden = length + (cache_kv.shape[3] if cache_kv else 0), out_linear_weight.ranked(2)[0]
+    return batch * length * (qkv_weight.numel + 2 * hidden * keys + out_linear_weight.numel)
+
+
 @paddle(
     "fused_attention",
     "(Tensor x, Tensor ln_scale = none, Tensor ln_bias = none, Tensor qkv_weight,"
@@ -29,6 +38,7 @@ _ATTENTION_KEEPS = """
     " bool dropout_fix_seed, int dropout_seed, str dropout_implementation, float ln_epsilon,"
     f" bool add_residual, int ring_id) -> {_results(_ATTENTION_KEEPS + 'cache_kv_out out')}",
     random=True,
+    macs=_attention_macs,
 )
 def paddle_fused_attention(
     ctx: Context, x: Tensor, qkv_weight: Tensor, cache_kv: Tensor | None, transpose_qkv_wb: bool
@@ -62,6 +72,7 @@ _FEEDFORWARD_KEEPS = """
     " int dropout1_seed_val, int dropout2_seed_val, bool add_residual, int ring_id)"
     f" -> {_results('out' + _FEEDFORWARD_KEEPS)}",
     random=True,
+    macs=lambda x, linear1_weight: 2 * x.numel * linear1_weight.shape[1],
 )
 def paddle_fused_feedforward(
     ctx: Context, x: Tensor, linear1_weight: Tensor, linear2_weight: Tensor
@@ -77,6 +88,7 @@ def paddle_fused_feedforward(
     "(Tensor x, Tensor residual, Tensor seed_tensor = none, Scalar p, bool is_test, str mode,"
     f" int seed = 0, bool fix_seed = false) -> {_results('out seed_offset')}",
     random=True,
+    macs=0,
 )
 @paddle(
     "fused_bias_dropout_residual_layer_norm",
@@ -85,6 +97,7 @@ def paddle_fused_feedforward(
     " str dropout_implementation, float ln_epsilon)"
     f" -> {_results('y bias_dropout_residual_out dropout_mask_out ln_mean ln_variance')}",
     random=True,
+    macs=0,
 )
 def paddle_fused_dropout_add(ctx: Context, x: Tensor, residual: Tensor) -> tuple[ShapeOrData, ...]:
     require_shape(ctx, residual, x.shape, "the residual has the input's shape")
@@ -97,6 +110,7 @@ def paddle_fused_dropout_add(ctx: Context, x: Tensor, residual: Tensor) -> tuple
     " Tensor smooth = none, str act_method = gelu, str compute_dtype = default,"
     " float quant_scale = -1, int quant_round_type = 1, float quant_max_bound = 127,"
     " float quant_min_bound = -127)",
+    macs=0,
 )
 def paddle_fused_bias_act(
     ctx: Context,

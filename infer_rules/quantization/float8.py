@@ -6,7 +6,9 @@ from typing import Any
 from constraints import Dim, ceildiv, divisible, eq
 from infer_rules import Context, DType, ModelError, Shape, Tensor, paddle, same_shape
 from infer_rules.core.operands import require_any_shape, share
-from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
+from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape, paddle_product_macs
+
+MACS = 0
 
 BLOCK, FLOAT8 = 128, DType.FLOAT8_E4M3FN
 _PACKED = 4  # scales of one byte each in an int32
@@ -158,6 +160,7 @@ def paddle_fused_swiglu_weighted_bwd(
     "fp8_fp8_half_gemm_fused",
     "(Tensor x, Tensor y, Tensor bias = none, bool transpose_x = false, bool transpose_y = false,"
     " float scale = 1.0, str output_dtype = float16, str activation_type = identity)",
+    macs=paddle_product_macs,
 )
 def paddle_fp8_fp8_half_gemm_fused(
     ctx: Context, x: Tensor, y: Tensor, transpose_x: bool, transpose_y: bool, output_dtype: str
@@ -174,6 +177,7 @@ def paddle_fp8_fp8_half_gemm_fused(
     " bool use_split_accumulator, int math_sm_count, bool is_A_1d_scaled, bool is_B_1d_scaled)"
     " -> Tensor(output), Tensor(pre_gelu_out), Tensor(workspace_out)"
     " inplace: (input_result -> output), (pre_gelu -> pre_gelu_out), (workspace -> workspace_out)",
+    macs=lambda A, B: A.numel * B.shape[0],
 )
 def paddle_fp8_gemm_blockwise(
     ctx: Context, input_result: Tensor, pre_gelu: Tensor, workspace: Tensor, **given: Any

@@ -29,6 +29,10 @@ def _states(x: Tensor, hidden: Dim, force_fp32_output: bool) -> Tensor:
     return Tensor((x.shape[0], hidden), DType.FLOAT32 if is_widened else x.dtype)
 
 
+def _macs(x: Tensor, weight_x: Tensor, weight_h: Tensor) -> Dim:
+    return x.shape[0] * (weight_x.numel + weight_h.numel)
+
+
 @paddle(
     "fusion_gru",
     "(Tensor x, Tensor h0 = none, Tensor weight_x, Tensor weight_h, Tensor bias = none,"
@@ -36,6 +40,7 @@ def _states(x: Tensor, hidden: Dim, force_fp32_output: bool) -> Tensor:
     " bool use_seq = true, bool origin_mode = false, bool force_fp32_output = false)"
     " -> Tensor(reordered_h0), Tensor(xx), Tensor(batched_input), Tensor(batched_out),"
     " Tensor(hidden)",
+    macs=_macs,
 )
 def paddle_fusion_gru(
     ctx: Context,
@@ -77,6 +82,7 @@ def _lstm_size(
     " bool force_fp32_output = false) -> Tensor(hidden), Tensor(cell), Tensor(xx),"
     " Tensor(batched_input), Tensor(batched_hidden), Tensor(batched_cell), Tensor(reordered_h0),"
     " Tensor(reordered_c0), Tensor(checked_cell)",
+    macs=_macs,
 )
 def paddle_fusion_lstm(
     ctx: Context,
@@ -105,6 +111,7 @@ def paddle_fusion_lstm(
     " str gate_activation = sigmoid, str cell_activation = tanh, str candidate_activation = tanh)"
     " -> Tensor(hidden), Tensor(cell), Tensor(xx), Tensor(batched_input), Tensor(batched_hidden),"
     " Tensor(batched_cell), Tensor(reordered_h0), Tensor(reordered_c0)",
+    macs=lambda ids, weight_h: ids.shape[0] * weight_h.numel,
 )
 def paddle_fused_embedding_fc_lstm(
     ctx: Context,

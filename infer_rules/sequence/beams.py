@@ -2,6 +2,8 @@
 
 from infer_rules import Context, DType, Tensor, TensorArray, Unknown, paddle
 
+MACS = 0
+
 
 @paddle(
     "beam_search",

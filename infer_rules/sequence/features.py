@@ -7,6 +7,8 @@ from constraints import Dim
 from infer_rules import Context, ModelError, Tensor, paddle
 from infer_rules.sequence.ragged import sequence_count
 
+MACS = 0
+
 _COUNTERS = 2
 
 

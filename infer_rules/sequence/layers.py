@@ -9,6 +9,7 @@ from infer_rules.sequence.ragged import sequence_count
     "sequence_conv",
     "(Tensor x, Tensor padding_data = none, Tensor filter, int context_length,"
     " bool padding_trainable = false, int context_start = 0, int context_stride = 1)",
+    macs=lambda x, filter: x.shape[0] * filter.numel,
 )
 def paddle_sequence_conv(
     ctx: Context, x: Tensor, filter: Tensor, context_length: int, context_stride: int
@@ -19,7 +20,7 @@ def paddle_sequence_conv(
     return Tensor((rows, columns), x.dtype)
 
 
-@paddle("row_conv", "(Tensor x, Tensor filter)")
+@paddle("row_conv", "(Tensor x, Tensor filter)", macs=lambda x, filter: x.numel * filter.shape[0])
 def paddle_row_conv(ctx: Context, x: Tensor, filter: Tensor) -> Tensor:
     filter.ranked(2)
     return Tensor(x.ranked(2, 3), x.dtype)
@@ -29,6 +30,7 @@ def paddle_row_conv(ctx: Context, x: Tensor, filter: Tensor) -> Tensor:
     "sequence_pool",
     '(Tensor x, bool is_test = false, str pooltype = "AVERAGE", float pad_value = 0.0)'
     " -> Tensor(out), Tensor(max_index)",
+    macs=0,
 )
 def paddle_sequence_pool(
     ctx: Context, x: Tensor, is_test: bool, pooltype: str
@@ -74,6 +76,7 @@ def paddle_rank_attention(
     "fusion_seqconv_eltadd_relu",
     "(Tensor x, Tensor filter, Tensor bias, int context_length, int context_start = 0,"
     " int context_stride = 1) -> Tensor(out), Tensor(col_mat)",
+    macs=lambda x, filter: x.shape[0] * filter.numel,
 )
 def paddle_fusion_seqconv_eltadd_relu(
     ctx: Context,
@@ -90,13 +93,13 @@ def paddle_fusion_seqconv_eltadd_relu(
     return out, Tensor((x.shape[0], filter.shape[0]), x.dtype)
 
 
-@paddle("sequence_softmax", "(Tensor x)")
+@paddle("sequence_softmax", "(Tensor x)", macs=0)
 def paddle_sequence_softmax(ctx: Context, x: Tensor) -> Tensor:
     ctx.require_equal(x.ranked_at_least(1)[0], x.numel, "each step has one score")
     return x.like()
 
 
-@paddle("sequence_expand", "(Tensor x, Tensor y, int ref_level = -1)")
+@paddle("sequence_expand", "(Tensor x, Tensor y, int ref_level = -1)", macs=0)
 def paddle_sequence_expand(ctx: Context, x: Tensor) -> Tensor:
     _, *step = x.ranked_at_least(2)
     rows = ctx.fresh("steps", "the number of steps after each sequence is repeated")
@@ -107,6 +110,7 @@ def paddle_sequence_expand(ctx: Context, x: Tensor) -> Tensor:
     "lod_reset",
     "(Tensor x, Tensor y = none, int[] target_lod = {}, bool append = false)",
     traits=Trait.WRITES_OPERAND,
+    macs=0,
 )
 def paddle_lod_reset(
     ctx: Context, x: Tensor, y: Tensor | None, target_lod: tuple[int, ...]
@@ -119,7 +123,7 @@ def paddle_lod_reset(
     return x.like()
 
 
-@paddle("add_position_encoding", "(Tensor x, float alpha = 1.0, float beta = 1.0)")
+@paddle("add_position_encoding", "(Tensor x, float alpha = 1.0, float beta = 1.0)", macs=0)
 def paddle_add_position_encoding(ctx: Context, x: Tensor) -> Tensor:
     """A ragged batch has rank 2, and a padded one rank 3."""
     ctx.require(divisible(x.ranked(2, 3)[-1], 2), "sines and cosines share the features evenly")

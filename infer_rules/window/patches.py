@@ -13,6 +13,7 @@ from infer_rules.window.sliding import Ints, all_positive, onnx_windows, truncat
     "im2sequence",
     "(Tensor x, Tensor y = none, int[] kernels, int[] strides = {1, 1},"
     " int[] paddings = {0, 0, 0, 0}, int[] out_stride = {1, 1})",
+    macs=0,
 )
 def paddle_im2sequence(
     ctx: Context, x: Tensor, y: Tensor | None, kernels: Ints, strides: Ints, paddings: Ints
@@ -64,6 +65,7 @@ def paddle_correlation(
     " str data_format = NCHW, bool global_pooling = false, bool adaptive = false) -> Tensor(out),"
     " Tensor(saved_idx)",
     traits=Trait.WINDOW,
+    macs=0,
 )
 def paddle_max_pool2d_v2(
     ctx: Context,

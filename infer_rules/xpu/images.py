@@ -7,8 +7,8 @@ from infer_rules.core.operands import positive
 from infer_rules.fused.convolutions import convolved, strict_places
 from infer_rules.layout.concat import common_rank, concatenated
 from infer_rules.layout.pad import padded
-from infer_rules.window.conv import filter_bank
-from infer_rules.window.conv_transpose import paddle_conv_transpose
+from infer_rules.window.conv import filter_bank, paddle_conv_macs
+from infer_rules.window.conv_transpose import conv_transpose_macs, paddle_conv_transpose
 from infer_rules.window.sliding import Ints, Window, per_axis
 from infer_rules.xpu.ranges import RANGE, wanted_type
 
@@ -20,6 +20,7 @@ from infer_rules.xpu.ranges import RANGE, wanted_type
     " int dilations, int strides, int groups, int act_type, float act_param) -> Tensor(out),"
     " Tensor(out_max)",
     traits=Trait.WINDOW,
+    macs=paddle_conv_macs,
 )
 def conv1d_xpu(
     ctx: Context,
@@ -47,6 +48,7 @@ def conv1d_xpu(
     " str padding_algorithm, int groups, int act_type, float act_param, DataType out_dtype)"
     " -> Tensor(out), Tensor(out_max)",
     traits=Trait.WINDOW,
+    macs=paddle_conv_macs,
 )
 def conv2d_xpu(
     ctx: Context, x: Tensor, filter: Tensor, out_dtype: DType | None, **options: Any
@@ -61,6 +63,7 @@ def conv2d_xpu(
     " str padding_algorithm, int groups, int[] dilations, str data_format, bool has_bias,"
     " bool with_act, str act_type) -> Tensor(out), Tensor(out_max)",
     traits=Trait.WINDOW,
+    macs=lambda x, filter: conv_transpose_macs(x, filter),
 )
 def conv2d_transpose_xpu(
     ctx: Context,
@@ -111,6 +114,7 @@ def spatial_transformer_resblock_xpu(
     "pad2d_xpu",
     "(Tensor x, int[] paddings, str mode = constant, float pad_value = 0.0,"
     " str data_format = NCHW)",
+    macs=0,
 )
 def pad2d_xpu(ctx: Context, x: Tensor, paddings: Ints, data_format: str) -> Tensor:
     ctx.require(data_format in ("NCHW", "NHWC"), "the channels are first or last")
@@ -124,6 +128,7 @@ def pad2d_xpu(ctx: Context, x: Tensor, paddings: Ints, data_format: str) -> Tens
     "yolo_box_xpu",
     "(Tensor x, Tensor x_max = none, Tensor grid, Tensor stride, Tensor anchor_grid, float offset)"
     " -> Tensor(out), Tensor(out_max)",
+    macs=0,
 )
 def yolo_box_xpu(
     ctx: Context, x: Tensor, grid: Tensor, stride: Tensor, anchor_grid: Tensor

@@ -4,6 +4,8 @@ from infer_rules import Context, DType, Tensor, broadcast_shapes, paddle, same_s
 from infer_rules.core.operands import require_features
 from infer_rules.xpu.ranges import RANGE, wanted_type
 
+MACS = 0
+
 _SWISH_GLU = 23  # the activation with which one half of the features gates the other
 
 
@@ -73,6 +75,7 @@ def bn_act_xpu(ctx: Context, x: Tensor, scale: Tensor, bias: Tensor, data_format
     " Tensor scale_max = none, Tensor out_max_in = none, int in_num_col_dims, bool transpose_x,"
     " float alpha, float beta, int act_type, float act_alpha, DataType out_dtype) -> Tensor(out),"
     " Tensor(out_max)",
+    macs=lambda x, w: x.numel * w.shape[0],
 )
 def fc_xpu(
     ctx: Context, x: Tensor, w: Tensor, in_num_col_dims: int, act_type: int, out_dtype: DType | None

@@ -17,6 +17,7 @@ def _offsets(batch: Dim) -> Tensor:
     "embedding_with_eltwise_add_xpu",
     "(Tensor[] ids, Tensor[] tables, Tensor mask = none, int64_t padding_idx) -> Tensor(out),"
     " Tensor(seq_lod), Tensor(max_seq_len)",
+    macs=0,
 )
 def embedding_with_eltwise_add_xpu(
     ctx: Context, ids: tuple[Tensor, ...], tables: tuple[Tensor, ...], mask: Tensor | None
@@ -62,21 +63,23 @@ def multi_encoder_xpu(
 
 
 @paddle(
-    "mask_adaptive_xpu", "(Tensor mask) -> Tensor(length), Tensor(seq_lod), Tensor(pad_seq_len)"
+    "mask_adaptive_xpu",
+    "(Tensor mask) -> Tensor(length), Tensor(seq_lod), Tensor(pad_seq_len)",
+    macs=0,
 )
 def mask_adaptive_xpu(ctx: Context, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     batch = mask.ranked(3)[0]
     return Tensor((batch,), DType.INT64), _offsets(batch), Tensor((1,), DType.INT32)
 
 
-@paddle("sequence_unpad_xpu", "(Tensor x, Tensor length)")
+@paddle("sequence_unpad_xpu", "(Tensor x, Tensor length)", macs=0)
 def sequence_unpad_xpu(ctx: Context, x: Tensor, length: Tensor) -> Tensor:
     batch, _, *step = x.ranked_at_least(2)
     ctx.require_equal(batch, length.ranked(1)[0], "each sequence has a length")
     return Tensor((ctx.fresh("tokens", _TOKENS), *(step or [1])), x.dtype)
 
 
-@paddle("generate_sequence_xpu", "(Tensor x, DataType dtype)")
+@paddle("generate_sequence_xpu", "(Tensor x, DataType dtype)", macs=0)
 def generate_sequence_xpu(ctx: Context, x: Tensor, dtype: DType | None) -> Tensor:
     return x.like(wanted_type(dtype))
 
@@ -127,7 +130,9 @@ def cross_attention_xpu(
 
 
 @paddle(
-    "roformer_relative_embedding_xpu", "(Tensor x, Tensor sin_emb, Tensor cos_emb, int max_pos_len)"
+    "roformer_relative_embedding_xpu",
+    "(Tensor x, Tensor sin_emb, Tensor cos_emb, int max_pos_len)",
+    macs=0,
 )
 def roformer_relative_embedding_xpu(
     ctx: Context, x: Tensor, sin_emb: Tensor, cos_emb: Tensor
@@ -137,7 +142,7 @@ def roformer_relative_embedding_xpu(
     return x.like()
 
 
-@paddle("sine_pos_xpu", "(Tensor x, Tensor y)")
+@paddle("sine_pos_xpu", "(Tensor x, Tensor y)", macs=0)
 def sine_pos_xpu(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     batch, length, one = x.ranked(3)
     ctx.require_equal(one, 1, "each token has one position")
