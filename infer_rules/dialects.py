@@ -12,6 +12,7 @@ from infer_rules.core.signature import OpInfo
 from infer_rules.core.traits import Trait
 from infer_rules.in_place import RESHAPING, works_in_place, written_back
 
+_SHARES = Trait.VIEW | Trait.MAY_VIEW | Trait.MAY_RETURN_OPERAND
 _ONNX = Dialect("onnx")
 _PADDLE = {
     "paddle": Dialect("paddle", variadic=False, in_place_suffix="_"),
@@ -101,7 +102,8 @@ def aten(
     """Register the rule for some overloads of PyTorch's ops, such as `add.Tensor add_.Tensor`.
 
     An op outside ATen has its namespace, as in `mine::crop`. For an in-place name, the function's
-    result is stored in the first operand, which keeps its shape and type.
+    result is stored in the first operand, which keeps its shape and type. A name that ends in
+    `_copy` shares the rule of its view, and is none itself.
     """
     info = OpInfo(signature)
     writing = traits & ~(Trait.PURE | Trait.CHECKS_CONTENTS) | Trait.WRITES_OPERAND
@@ -116,13 +118,14 @@ def aten(
             reads = None
             if writes and stem not in RESHAPING:
                 rule, reads = written_back(function, info.params[0].name)
+            own = writing if writes else traits
             registering(
                 f"{namespace or 'aten'}.{name}",
                 info,
                 format="torch",
                 random=random,
                 takes_unknown=takes_unknown,
-                traits=writing if writes else traits,
+                traits=own & ~_SHARES if stem.endswith("_copy") else own,
                 reads=reads,
                 macs=macs,
                 scratch=scratch,

@@ -7,6 +7,7 @@ An element has contents only if every item has just those.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 
 from constraints import Cond, Dim, DimExpr, eq, select, substitute
@@ -164,3 +165,9 @@ def erased(array: TensorArray, position: Dim) -> TensorArray:
 def replaced_item(array: TensorArray, position: Dim, x: Tensor | Unknown) -> ShapeOrData | None:
     """The element once the item at a position is x."""
     return either(eq(POSITION, position), x, element_of(array))
+
+
+def first_items(ctx: Context, array: TensorArray, count: int) -> list[ShapeOrData]:
+    ctx.require(array.length >= count, f"there are at least {count} pieces")
+    any_size = partial(ctx.fresh, "size", "the size of a piece")
+    return [item_at(array, position, any_size) for position in range(count)]

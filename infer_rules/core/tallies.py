@@ -30,6 +30,7 @@ class Tally(NamedTuple):
     operand: int = 0
     times: Dim = 1
     when: Cond = True
+    part: int | None = None  # which item, if the operand is a list
 
 
 class Flow(Enum):

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from math import isfinite
 
-from constraints import Dim, DimExpr, ceildiv, eq, maximum, ne, truncdiv
-from infer_rules import Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
+from constraints import Cond, Dim, DimExpr, ceildiv, eq, maximum, ne, truncdiv
+from infer_rules import Context, DType, Item, Number, Ratio, Tensor, Trait, aten, onnx, paddle
 from infer_rules.core.contents import is_small
 from infer_rules.elementwise import reals, rounding
 from infer_rules.elementwise.arithmetic import MULTIPLY
-from infer_rules.elementwise.cast import cast_item, scalar_as
+from infer_rules.elementwise.cast import cast, cast_item, scalar_as
 from infer_rules.elementwise.float_indices import exact_where, from_integers, trial
 from infer_rules.elementwise.floats import PRECISION
 from infer_rules.elementwise.operation import applied
+from infer_rules.elementwise.promotion import as_type
 from infer_rules.indexing.progression import integer_range
 
 _RANGE = "(Scalar start, Scalar end, Scalar step, DataType dtype = float64, Place place = none)"
@@ -158,3 +159,68 @@ def paddle_logspace(
     _require_single(ctx, start, stop, base)
     ctx.require(num >= 1, "there is at least one point")
     return Tensor([num], dtype or DType.FLOAT32)
+
+
+_TYPE = "DataType dtype = none"
+_ZERO, _ONE = Number.of(0), Number.of(1)
+
+
+@aten("arange", f"(Number end, {_TYPE})", traits=Trait.CHECKS_CONTENTS)
+@aten("arange.start", f"(Number start, Number end, {_TYPE})", traits=Trait.CHECKS_CONTENTS)
+@aten(
+    "arange.start_step",
+    f"(Number start, Number end, Number step = 1, {_TYPE})",
+    traits=Trait.CHECKS_CONTENTS,
+)
+def aten_arange(
+    ctx: Context, end: Tensor, dtype: DType | None, start: Tensor = _ZERO, step: Tensor = _ONE
+) -> Tensor:
+    """PyTorch counts in 64 bits, whatever the type of the result."""
+    is_whole = not any(x.dtype.is_float for x in (start, end, step))
+    dtype = dtype or (DType.INT64 if is_whole else DType.FLOAT32)
+    working = DType.INT64 if is_whole else DType.FLOAT64
+    first, stop, stride = [(as_type(ctx, x, working).data or [None])[0] for x in (start, end, step)]
+    _require_direction(ctx, first, stop, stride)
+    if isinstance(first, Dim) and isinstance(stop, Dim) and isinstance(stride, Dim):
+        _require_step(ctx, stride)
+        numbers = integer_range(first, stride, ceildiv(stop - first, stride), working)
+    else:
+        numbers = stepped(ctx, first, stop, stride, working, DType.FLOAT64)
+    return cast(ctx, numbers, dtype) if is_whole or dtype.is_float else numbers.like(dtype)
+
+
+def _require_direction(ctx: Context, start: Item, end: Item, step: Item) -> None:
+    def ordered(a: Item, b: Item) -> Cond:
+        if isinstance(a, reals.Real) and isinstance(b, reals.Real):
+            a, b = reals.comparable(ctx, DType.FLOAT64, a, b) or (None, None)
+        return a <= b if isinstance(a, Dim) and isinstance(b, Dim) else True
+
+    zero = 0 if isinstance(step, Dim) else 0.0
+    forward, backward = (
+        ordered(zero, step) & ordered(start, end),
+        ordered(step, zero) & ordered(end, start),
+    )
+    ctx.require(forward | backward, "the step leads from the start to the end")
+
+
+def _bind_points(name: str, options: str) -> None:
+    def rule(ctx: Context, start: Tensor, end: Tensor, steps: Dim, dtype: DType | None) -> Tensor:
+        for x in start, end:
+            x.ranked(0)
+        ctx.require(steps >= 0, "the number of points is not negative")
+        is_complex = start.dtype.is_complex or end.dtype.is_complex
+        return Tensor([steps], dtype or (DType.COMPLEX64 if is_complex else DType.FLOAT32))
+
+    for overload, start, end in _ENDS:
+        signature = f"({start} start, {end} end, Scalar(int) steps, {options})"
+        aten(name + overload, signature, traits=Trait.PURE)(rule)
+
+
+_ENDS = (
+    ("", "Number", "Number"),
+    (".Scalar_Tensor", "Number", "Tensor"),
+    (".Tensor_Scalar", "Tensor", "Number"),
+    (".Tensor_Tensor", "Tensor", "Tensor"),
+)
+_bind_points("linspace", _TYPE)
+_bind_points("logspace", f"float base = 10.0, {_TYPE}")

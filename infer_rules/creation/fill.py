@@ -10,9 +10,12 @@ from infer_rules import (
     DType,
     Item,
     ModelError,
+    Number,
     Shape,
     Tensor,
     Trait,
+    Unknown,
+    aten,
     onnx,
     paddle,
     replaced,
@@ -20,6 +23,8 @@ from infer_rules import (
 from infer_rules.core.contents import is_small
 from infer_rules.core.fitting import is_empty
 from infer_rules.elementwise.cast import scalar_as
+from infer_rules.elementwise.promotion import as_type, default_type
+from infer_rules.layout.elements import uniform_item
 
 _PLACE = "Place place = none"
 
@@ -139,3 +144,107 @@ def _bind(name: str, value: Item) -> None:
 _bind("zeros", 0)
 _bind("ones", 1)
 _bind("empty", None)
+
+
+_TYPE = "DataType dtype = none"
+
+
+def full(ctx: Context, shape: Shape, value: Tensor | None, dtype: DType) -> Tensor:
+    """A tensor that is filled with a scalar, or with nothing in particular."""
+    require_sizes(ctx, shape)
+    if value is None or (dtype.is_float and not is_small(shape)):
+        return Tensor(shape, dtype)
+    return uniform(shape, dtype, uniform_item(as_type(ctx, value, dtype)))
+
+
+def _bind_aten(name: str, overload: str, value: Tensor | None) -> None:
+    random = value is None
+
+    @aten(name + overload, f"(IntArray size, {_TYPE})", random=random, traits=Trait.PURE)
+    def of_size(ctx: Context, size: Shape, dtype: DType | None) -> Tensor:
+        return full(ctx, size, value, dtype or DType.FLOAT32)
+
+    @aten(f"{name}_like", f"(Tensor self, {_TYPE})", random=random, traits=Trait.PURE)
+    def like(ctx: Context, self: Tensor, dtype: DType | None) -> Tensor:
+        return aten_full_like(ctx, self, value, dtype)
+
+    @aten(
+        f"new_{name}",
+        f"(Tensor self, IntArray size, {_TYPE})",
+        random=random,
+        takes_unknown=True,
+        traits=Trait.PURE,
+    )
+    def new(
+        ctx: Context, self: Tensor | Unknown, size: Shape, dtype: DType | None
+    ) -> Tensor | Unknown:
+        return aten_new_full(ctx, self, size, value, dtype)
+
+
+_bind_aten("zeros", "", Number.of(0))
+_bind_aten("ones", "", Number.of(1))
+_bind_aten("empty", ".memory_format", None)
+
+
+@aten("full", f"(IntArray size, Number fill_value, {_TYPE})", traits=Trait.PURE)
+def aten_full(ctx: Context, size: Shape, fill_value: Tensor, dtype: DType | None) -> Tensor:
+    return full(ctx, size, fill_value, dtype or default_type(fill_value))
+
+
+@aten("full_like", f"(Tensor self, Number fill_value, {_TYPE})", traits=Trait.PURE)
+def aten_full_like(
+    ctx: Context, self: Tensor, fill_value: Tensor | None, dtype: DType | None
+) -> Tensor:
+    dtype = dtype or self.dtype
+    return uniform(self.shape, dtype, fill_value and uniform_item(as_type(ctx, fill_value, dtype)))
+
+
+@aten(
+    "new_full",
+    f"(Tensor self, IntArray size, Number fill_value, {_TYPE})",
+    takes_unknown=True,
+    traits=Trait.PURE,
+)
+def aten_new_full(
+    ctx: Context,
+    self: Tensor | Unknown,
+    size: Shape,
+    fill_value: Tensor | None,
+    dtype: DType | None,
+) -> Tensor | Unknown:
+    dtype = dtype or self.dtype
+    return full(ctx, size, fill_value, dtype) if dtype else self
+
+
+@aten("scalar_tensor", f"(Number s, {_TYPE})", traits=Trait.PURE)
+def aten_scalar_tensor(ctx: Context, s: Tensor, dtype: DType | None) -> Tensor:
+    return as_type(ctx, s, dtype or DType.FLOAT32)
+
+
+@aten("fill.Scalar fill_.Scalar", "(Tensor self, Number value)", traits=Trait.PURE)
+@aten("fill.Tensor fill_.Tensor", "(Tensor self, Tensor value)", traits=Trait.PURE)
+def aten_fill(ctx: Context, self: Tensor, value: Tensor) -> Tensor:
+    value.ranked(0)
+    return aten_full_like(ctx, self, value, None)
+
+
+@aten("zero zero_", "(Tensor self)", traits=Trait.PURE)
+def aten_zero(ctx: Context, self: Tensor) -> Tensor:
+    return aten_full_like(ctx, self, Number.of(0), None)
+
+
+@aten("empty_strided", f"(IntArray size, IntArray stride, {_TYPE})", random=True)
+@aten("new_empty_strided", f"(Tensor self, IntArray size, IntArray stride, {_TYPE})", random=True)
+def aten_empty_strided(
+    ctx: Context, size: Shape, stride: Shape, dtype: DType | None, self: Tensor | None = None
+) -> Tensor:
+    ctx.require_equal(len(size), len(stride), "each axis has a stride")
+    return requested(ctx, size, dtype or (self and self.dtype))
+
+
+@aten("empty_permuted", f"(IntArray size, int[] physical_layout, {_TYPE})", random=True)
+def aten_empty_permuted(
+    ctx: Context, size: Shape, physical_layout: tuple[int, ...], dtype: DType | None
+) -> Tensor:
+    ctx.require(sorted(physical_layout) == [*range(len(size))], "the layout orders the axes")
+    return requested(ctx, size, dtype)

@@ -4,11 +4,25 @@ from __future__ import annotations
 
 from math import prod
 
-from constraints import Dim, eq, select
-from infer_rules import Context, DType, ModelError, Shape, Tensor, onnx, paddle
-from infer_rules.core.contents import indices, is_small, picked
-from infer_rules.creation.fill import requested
+from constraints import Dim, eq, select, total
+from infer_rules import (
+    Context,
+    DType,
+    ModelError,
+    Shape,
+    Tensor,
+    Trait,
+    aten,
+    onnx,
+    paddle,
+    replaced,
+)
+from infer_rules.core.contents import indices, is_small
+from infer_rules.creation.fill import requested, require_sizes
 from infer_rules.elementwise.cast import scalar_as
+from infer_rules.elementwise.promotion import result_type
+from infer_rules.layout.concat import stacked
+from infer_rules.layout.expand import expanded
 
 
 def identity(ctx: Context, shape: Shape, dtype: DType, offset: int = 0) -> Tensor:
@@ -32,17 +46,20 @@ def paddle_eye(ctx: Context, num_rows: Dim, num_columns: Dim, dtype: DType | Non
     return identity(ctx, result.shape, result.dtype)
 
 
-def _below(ctx: Context, rows: int, columns: int, offset: int) -> int:
+def _on_or_below(rows: int, columns: int, offset: int) -> int:
     """How many positions lie on or below a diagonal: a triangle, less what sticks out of it."""
-    ctx.assume(rows >= 0 and columns >= 0, "no size is negative")
-    if offset >= columns:  # Paddle counts a full first row even where there is none
-        rows = max(rows, 1)
 
     def triangle(side: int) -> int:
         return max(side, 0) * (side + 1) // 2
 
     whole, above = rows + offset, offset
     return triangle(whole) - triangle(above) - triangle(whole - columns) + triangle(above - columns)
+
+
+def _below(ctx: Context, rows: int, columns: int, offset: int) -> int:
+    """Paddle counts a full first row even where there is none."""
+    ctx.assume(rows >= 0 and columns >= 0, "no size is negative")
+    return _on_or_below(max(rows, 1) if offset >= columns else rows, columns, offset)
 
 
 @paddle("tril_indices", "(int rows, int cols, int offset, DataType dtype, Place place = none)")
@@ -66,8 +83,60 @@ def paddle_meshgrid(ctx: Context, inputs: tuple[Tensor, ...]) -> list[Tensor]:
     if not inputs:
         raise ModelError("it has no coordinates")
     shape = tuple([prod(x.ranked(0, 1)) for x in inputs])
-    return [_coordinates(x.reshaped([shape[i]]), shape, i) for i, x in enumerate(inputs)]
+    return [_coordinates(x, shape, i) for i, x in enumerate(inputs)]
 
 
 def _coordinates(x: Tensor, shape: Shape, axis: int) -> Tensor:
-    return Tensor(shape, x.dtype, picked(x, shape, lambda index: [index[axis]]).data, x.extremes)
+    return expanded(x.reshaped(replaced((1,) * len(shape), axis, shape[axis])), shape)
+
+
+@aten("eye", "(Scalar(int) n, DataType dtype = none)", traits=Trait.PURE)
+@aten("eye.m", "(Scalar(int) n, Scalar(int) m, DataType dtype = none)", traits=Trait.PURE)
+def aten_eye(ctx: Context, n: Dim, dtype: DType | None, m: Dim | None = None) -> Tensor:
+    result = requested(ctx, (n, n if m is None else m), dtype)
+    return identity(ctx, result.shape, result.dtype)
+
+
+_TRIANGLE = "(int row, int col, int offset = 0, DataType dtype = int64)"
+
+
+@aten("tril_indices", _TRIANGLE, traits=Trait.PURE)
+def aten_tril_indices(ctx: Context, row: int, col: int, offset: int, dtype: DType | None) -> Tensor:
+    require_sizes(ctx, (row, col))
+    return Tensor((2, _on_or_below(row, col, offset)), dtype or DType.INT64)
+
+
+@aten("triu_indices", _TRIANGLE, traits=Trait.PURE)
+def aten_triu_indices(ctx: Context, row: int, col: int, offset: int, dtype: DType | None) -> Tensor:
+    return aten_tril_indices(ctx, col, row, -offset, dtype)
+
+
+@aten("meshgrid", "(Tensor[] tensors) -> Tensor[]", traits=Trait.PURE | Trait.VIEW)
+@aten(
+    "meshgrid.indexing",
+    "(Tensor[] tensors, str indexing) -> Tensor[]",
+    traits=Trait.PURE | Trait.VIEW,
+)
+def aten_meshgrid(ctx: Context, tensors: tuple[Tensor, ...], indexing: str = "ij") -> list[Tensor]:
+    if indexing not in ("ij", "xy"):
+        raise ModelError(f"indexing must be ij or xy, not {indexing[:40]!r}")
+    if indexing == "ij":
+        return paddle_meshgrid(ctx, tensors)
+    grids = paddle_meshgrid(ctx, tensors[:2][::-1] + tensors[2:])
+    return grids[:2][::-1] + grids[2:]
+
+
+@aten("cartesian_prod", "(Tensor[] tensors)", traits=Trait.PURE | Trait.MAY_RETURN_OPERAND)
+def aten_cartesian_prod(ctx: Context, tensors: tuple[Tensor, ...]) -> Tensor:
+    count = prod([x.ranked(1)[0] for x in tensors])
+    columns = [grid.reshaped([count]) for grid in paddle_meshgrid(ctx, tensors)]
+    return columns[0] if len(columns) == 1 else stacked(ctx, columns, 1)
+
+
+@aten("block_diag", "(Tensor[] tensors)", traits=Trait.PURE)
+def aten_block_diag(ctx: Context, tensors: tuple[Tensor, ...]) -> Tensor:
+    if not tensors:
+        return Tensor((1, 0), DType.FLOAT32)
+    blocks = [(1, 1, *x.ranked(0, 1, 2))[-2:] for x in tensors]
+    dtype = result_type(*[Tensor((1,), x.dtype) for x in tensors])  # a scalar counts like a matrix
+    return Tensor(map(total, zip(*blocks, strict=True)), dtype)

@@ -82,3 +82,24 @@ def aten_sym_size(ctx: Context, self: Tensor | Unknown, dim: int) -> Tensor:
 @aten("sym_numel", "(Tensor self)", takes_unknown=True, traits=Trait.PURE)
 def aten_sym_numel(ctx: Context, self: Tensor | Unknown) -> Tensor:
     return size(ctx, self)
+
+
+@aten("_shape_as_tensor", "(Tensor self)", takes_unknown=True, traits=Trait.PURE)
+def aten_shape_as_tensor(ctx: Context, self: Tensor | Unknown) -> Tensor:
+    return shape_tensor(ctx, self, DType.INT64)
+
+
+@aten("sym_stride.int", "(Tensor self, int dim)", traits=Trait.PURE)
+def aten_sym_stride(ctx: Context, self: Tensor, dim: int) -> Tensor:
+    axis_of(dim, self.rank)
+    return Tensor((), DType.INT64, [ctx.fresh("stride", "a stride, which shapes do not show")])
+
+
+@aten("sym_storage_offset", "(Tensor self)", traits=Trait.PURE)
+def aten_sym_storage_offset(ctx: Context) -> Tensor:
+    return Tensor((), DType.INT64, [ctx.fresh("offset", "where a tensor starts in its memory")])
+
+
+@aten("sym_is_contiguous", "(Tensor self)", traits=Trait.PURE)
+def aten_sym_is_contiguous(ctx: Context) -> Tensor:
+    return Tensor((), DType.BOOL)

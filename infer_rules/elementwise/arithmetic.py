@@ -14,7 +14,6 @@ from infer_rules import (
     ModelError,
     Tensor,
     Trait,
-    aten,
     onnx,
     paddle,
     same_shape,
@@ -22,9 +21,8 @@ from infer_rules import (
 from infer_rules.core.fitting import are_same
 from infer_rules.core.tallies import Flow
 from infer_rules.elementwise import patterns, reals
-from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied, folded
-from infer_rules.elementwise.promotion import aten_promoted, promoted
+from infer_rules.elementwise.promotion import promoted
 from infer_rules.elementwise.reals import Real
 
 
@@ -197,15 +195,3 @@ def paddle_atan2(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
 @paddle("lerp", "(Tensor x, Tensor y, Tensor weight)")
 def paddle_lerp(ctx: Context, x: Tensor, y: Tensor, weight: Tensor) -> Tensor:
     return applied(ctx, OPAQUE, x, y, weight)
-
-
-@aten("add.Tensor add_.Tensor", "(Tensor self, Tensor other, Number alpha = 1)", traits=Trait.PURE)
-@aten("add.Scalar add_.Scalar", "(Tensor self, Number other, Number alpha = 1)", traits=Trait.PURE)
-def aten_add(ctx: Context, self: Tensor, other: Tensor, alpha: Tensor) -> Tensor:
-    ctx.derivation = Flow.ELEMENTWISE
-    x, y = aten_promoted(ctx, self, other)
-    if alpha.data != (1,):
-        # A kernel may fuse the product of floats with the sum, which rounds otherwise.
-        scaling = MULTIPLY if y.dtype.is_integer else OPAQUE
-        y = applied(ctx, scaling, y, cast(ctx, alpha.reshaped(()), y.dtype))
-    return applied(ctx, MAXIMUM if x.dtype is DType.BOOL else ADD, x, y)

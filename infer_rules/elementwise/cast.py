@@ -13,6 +13,7 @@ from infer_rules import (
     Tensor,
     Trait,
     Unknown,
+    aten,
     onnx,
     paddle,
 )
@@ -133,3 +134,35 @@ def onnx_bit_cast(ctx: Context, x: Tensor, to: DType | None) -> Tensor:
         return x if to is x.dtype else x.like(to)
     data = [wrapped(item, to) if isinstance(item, int | DimExpr) else None for item in x.data]
     return Tensor(x.shape, to, data)
+
+
+_MAY_KEEP = Trait.PURE | Trait.MAY_RETURN_OPERAND
+_COPY = "bool copy = false"
+
+
+@aten("to.dtype", f"(Tensor self, DataType dtype, {_COPY})", takes_unknown=True, traits=_MAY_KEEP)
+@aten(
+    "to.device",
+    f"(Tensor self, Place device, DataType dtype, {_COPY})",
+    takes_unknown=True,
+    traits=_MAY_KEEP,
+)
+@aten(
+    "to.dtype_layout",
+    f"(Tensor self, DataType dtype = none, {_COPY})",
+    takes_unknown=True,
+    traits=_MAY_KEEP,
+)
+@aten("_to_copy", "(Tensor self, DataType dtype = none)", takes_unknown=True, traits=Trait.PURE)
+def aten_to(ctx: Context, self: Tensor | Unknown, dtype: DType | None) -> Tensor | Unknown:
+    return (
+        self
+        if isinstance(self, Unknown) and not dtype
+        else _cast_any(ctx, self, dtype or self.dtype)
+    )
+
+
+@aten("to.other", f"(Tensor self, Tensor other, {_COPY})", takes_unknown=True, traits=_MAY_KEEP)
+@aten("type_as", "(Tensor self, Tensor other)", takes_unknown=True, traits=_MAY_KEEP)
+def aten_type_as(ctx: Context, self: Tensor | Unknown, other: Tensor | Unknown) -> Tensor | Unknown:
+    return onnx_cast_like(ctx, self, other)

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from constraints import Dim, eq
-from infer_rules import Context, Item, Tensor, Trait, onnx, paddle
+from infer_rules import Context, Item, Tensor, Trait, aten, onnx, paddle
+from infer_rules.core.dialect import RuleFunction
+from infer_rules.core.tallies import Flow
 from infer_rules.elementwise.arithmetic import MAXIMUM, MINIMUM
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.operation import applied, is_followed, span_of
+from infer_rules.elementwise.overloads import and_in_place
+from infer_rules.elementwise.promotion import as_type, result_type
 
 _ORDERED = "the lower bound is not above the upper one"
 
@@ -69,3 +75,31 @@ def paddle_clip(ctx: Context, x: Tensor, min: Item, max: Item) -> Tensor:
 @paddle("clip_by_norm", "(Tensor x, float max_norm)")
 def paddle_clip_by_norm(ctx: Context, x: Tensor) -> Tensor:
     return x.like()
+
+
+def _bounded(names: str, parameters: str) -> Callable[[RuleFunction], RuleFunction]:
+    """Register the overloads whose bounds are numbers, and those whose bounds are tensors."""
+
+    def register(function: RuleFunction) -> RuleFunction:
+        for overload, kind in ("", "Number"), (".Tensor", "Tensor"):
+            spelled = and_in_place(" ".join([name + overload for name in names.split()]))
+            signature = f"(Tensor self, {parameters.format(kind)})"
+            aten(spelled, signature, traits=Trait.PURE)(function)
+        return function
+
+    return register
+
+
+@_bounded("clamp clip", "{0} min = none, {0} max = none")
+@_bounded("clamp_min", "{0} min")
+@_bounded("clamp_max", "{0} max")
+def aten_clamp(
+    ctx: Context, self: Tensor, min: Tensor | None = None, max: Tensor | None = None
+) -> Tensor:
+    ctx.require(bool(min or max), "it has a bound")
+    ctx.derivation = Flow.ELEMENTWISE
+    dtype = result_type(*filter(None, (self, min, max)))
+    x = as_type(ctx, self, dtype)
+    for operation, bound in (MAXIMUM, min), (MINIMUM, max):
+        x = applied(ctx, operation, x, as_type(ctx, bound, dtype)) if bound else x
+    return x

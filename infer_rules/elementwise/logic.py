@@ -6,12 +6,24 @@ import operator
 from collections.abc import Callable
 
 from constraints import Cond, Dim, DimExpr, eq, interval, ne, negate
-from infer_rules import Context, DType, ModelError, Tensor, Trait, broadcast_shapes, onnx, paddle
+from infer_rules import (
+    Context,
+    DType,
+    ModelError,
+    Tensor,
+    Trait,
+    aten,
+    broadcast_shapes,
+    onnx,
+    paddle,
+)
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.tallies import Flow
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.integers import flag
 from infer_rules.elementwise.operation import Operation, applied
+from infer_rules.elementwise.overloads import and_in_place, with_tensor_or_number
+from infer_rules.elementwise.promotion import aten_promoted
 from infer_rules.elementwise.thresholds import Threshold
 
 _BINARY = "(Tensor x, Tensor y)"
@@ -71,6 +83,15 @@ def _bind(name: str, function: Callable[[int, int], int], connective: Connective
     def bitwise(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
         return logical(ctx, x, y) if x.dtype is DType.BOOL else applied(ctx, operation, x, y)
 
+    @aten(and_in_place(f"logical_{name}"), "(Tensor self, Tensor other)", traits=Trait.PURE)
+    def aten_logical(ctx: Context, self: Tensor, other: Tensor) -> Tensor:
+        return logical(ctx, *aten_promoted(ctx, self, other))
+
+    @with_tensor_or_number(f"bitwise_{name} bitwise_{name}_ __{name}__ __i{name}__")
+    @aten(f"bitwise_{name}.Scalar_Tensor", "(Number self, Tensor other)", traits=Trait.PURE)
+    def aten_bitwise(ctx: Context, self: Tensor, other: Tensor) -> Tensor:
+        return bitwise(ctx, *aten_promoted(ctx, self, other))
+
 
 _bind("and", operator.and_, operator.and_)
 _bind("or", operator.or_, operator.or_)
@@ -123,3 +144,28 @@ def onnx_bit_shift(ctx: Context, x: Tensor, y: Tensor, direction: str) -> Tensor
     if direction not in ("LEFT", "RIGHT"):
         raise ModelError(f"direction must be LEFT or RIGHT, not {direction[:40]!r}")
     return shifted(ctx, x, y, left=direction == "LEFT")
+
+
+@aten("logical_not logical_not_", "(Tensor self)", traits=Trait.PURE)
+def aten_logical_not(ctx: Context, self: Tensor) -> Tensor:
+    return logical_not(ctx, self)
+
+
+@aten("bitwise_not bitwise_not_", "(Tensor self)", traits=Trait.PURE)
+def aten_bitwise_not(ctx: Context, self: Tensor) -> Tensor:
+    return bitwise_not(ctx, self)
+
+
+def _bind_shift(side: str) -> None:
+    name = f"bitwise_{side}_shift"
+
+    @with_tensor_or_number(f"__{side[0]}shift__ __i{side[0]}shift__")
+    @aten(and_in_place(f"{name}.Tensor"), "(Tensor self, Tensor other)", traits=Trait.PURE)
+    @aten(and_in_place(f"{name}.Tensor_Scalar"), "(Tensor self, Number other)", traits=Trait.PURE)
+    @aten(f"{name}.Scalar_Tensor", "(Number self, Tensor other)", traits=Trait.PURE)
+    def rule(ctx: Context, self: Tensor, other: Tensor) -> Tensor:
+        return shifted(ctx, *aten_promoted(ctx, self, other), left=side == "left")
+
+
+_bind_shift("left")
+_bind_shift("right")

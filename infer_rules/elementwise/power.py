@@ -10,9 +10,11 @@ from infer_rules import (
     Context,
     DType,
     Item,
+    Number,
     Ratio,
     Tensor,
     Trait,
+    aten,
     broadcast_shapes,
     onnx,
     paddle,
@@ -22,7 +24,15 @@ from infer_rules.elementwise import estimates, ratios, reals, rounding
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.elementwise.floats import rounded
 from infer_rules.elementwise.integers import fitted, within
-from infer_rules.elementwise.promotion import promoted
+from infer_rules.elementwise.operation import OPAQUE, applied
+from infer_rules.elementwise.promotion import (
+    as_type,
+    aten_promoted,
+    float_type,
+    promoted,
+    result_type,
+)
+from infer_rules.indexing.positions import require_not_negative
 
 _MAX_EXPONENT = 64
 _MAX_SYMBOLIC_EXPONENT = 4
@@ -105,3 +115,37 @@ def paddle_pow(ctx: Context, x: Tensor, y: Item) -> Tensor:
     if x.data is None or isinstance(y, DimExpr | Computed):
         return x.like()
     return power(ctx, x, Tensor((), x.dtype, [scalar_as(ctx, y, x.dtype)]))
+
+
+@aten("pow.Tensor_Tensor pow_.Tensor", "(Tensor self, Tensor exponent)", traits=Trait.PURE)
+@aten("pow.Tensor_Scalar pow_.Scalar", "(Tensor self, Number exponent)", traits=Trait.PURE)
+@aten("pow.Scalar", "(Number self, Tensor exponent)", traits=Trait.PURE)
+def aten_pow(ctx: Context, self: Tensor, exponent: Tensor) -> Tensor:
+    x, y = aten_promoted(ctx, self, exponent)
+    if type(exponent) is Number and x.dtype.is_integer:
+        require_not_negative(ctx, exponent, "an integer's exponent is not negative")
+        y = exponent  # it is not narrowed to the type of x
+    return power(ctx, x, y)
+
+
+@aten(
+    "float_power.Tensor_Tensor float_power_.Tensor",
+    "(Tensor self, Tensor exponent)",
+    traits=Trait.PURE,
+)
+@aten(
+    "float_power.Tensor_Scalar float_power_.Scalar",
+    "(Tensor self, Number exponent)",
+    traits=Trait.PURE,
+)
+@aten("float_power.Scalar", "(Number self, Tensor exponent)", traits=Trait.PURE)
+def aten_float_power(ctx: Context, self: Tensor, exponent: Tensor) -> Tensor:
+    dtype = (
+        DType.COMPLEX128 if self.dtype.is_complex or exponent.dtype.is_complex else DType.FLOAT64
+    )
+    return power(ctx, as_type(ctx, self, dtype), as_type(ctx, exponent, dtype))
+
+
+@aten("ldexp.Tensor ldexp_", "(Tensor self, Tensor other)", traits=Trait.PURE)
+def aten_ldexp(ctx: Context, self: Tensor, other: Tensor) -> Tensor:
+    return applied(ctx, OPAQUE, self, other, dtype=float_type(result_type(self, other)))

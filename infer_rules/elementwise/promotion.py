@@ -65,9 +65,17 @@ def result_type(*operands: Tensor) -> DType:
     return dtype
 
 
+def float_type(dtype: DType) -> DType:
+    """The type in which PyTorch computes a function such as a sine."""
+    return dtype if dtype.is_float or dtype.is_complex else DType.FLOAT32
+
+
+def as_type(ctx: Context, x: Tensor, dtype: DType) -> Tensor:
+    """A tensor or a number, as a tensor of this type."""
+    return cast(ctx, x.plain() if type(x) is Number else x, dtype)
+
+
 def aten_promoted(ctx: Context, *operands: Tensor, to_float: bool = False) -> list[Tensor]:
     """The operands in their `result_type`. `to_float` makes integers float32, as `div` does."""
-    dtype = result_type(*operands)
-    if to_float and _kind(dtype) < _kind(DType.FLOAT32):
-        dtype = DType.FLOAT32
-    return [cast(ctx, x.plain() if type(x) is Number else x, dtype) for x in operands]
+    dtype = float_type(result_type(*operands)) if to_float else result_type(*operands)
+    return [as_type(ctx, x, dtype) for x in operands]

@@ -6,11 +6,13 @@ import operator
 from math import isnan
 
 from constraints import Dim, maximum, minimum
-from infer_rules import Computed, Context, DType, Item, Ratio, Tensor, Trait, onnx, paddle
+from infer_rules import Computed, Context, DType, Item, Ratio, Tensor, Trait, aten, onnx, paddle
 from infer_rules.core.tallies import Flow
 from infer_rules.elementwise import patterns, reals, rounding
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.operation import OPAQUE, Operation, Span, applied
+from infer_rules.elementwise.overloads import and_in_place
+from infer_rules.elementwise.promotion import aten_promoted
 from infer_rules.elementwise.reals import Real
 from infer_rules.linalg.element_types import real_of
 
@@ -76,7 +78,9 @@ RELU = Operation(
     monotonic_in=1,
 )
 ROOT = Operation(floats=reals.square_root)
-ROUND = _rounding(rounding.TO_EVEN)
+SIGN = Operation(_sign, _float_sign)
+FLOOR, CEIL = _rounding(rounding.DOWN), _rounding(rounding.UP)
+ROUND, TRUNCATE = _rounding(rounding.TO_EVEN), _rounding(rounding.TO_ZERO)
 
 
 def _bind(paddle_names: str, onnx_name: str | None, operation: Operation, since: int = 6) -> None:
@@ -94,10 +98,10 @@ _bind("", "Neg", NEGATIVE)
 _bind("", "Abs", ABSOLUTE)
 _bind("", "Sqrt", ROOT)
 _bind("", "Reciprocal", RECIPROCAL)
-_bind("sign", "Sign", Operation(_sign, _float_sign), since=9)
-_bind("floor", "Floor", _rounding(rounding.DOWN))
-_bind("ceil", "Ceil", _rounding(rounding.UP))
-_bind("trunc", None, _rounding(rounding.TO_ZERO))
+_bind("sign", "Sign", SIGN, since=9)
+_bind("floor", "Floor", FLOOR)
+_bind("ceil", "Ceil", CEIL)
+_bind("trunc", None, TRUNCATE)
 _bind("rint", "Round", ROUND, since=11)
 _bind("square square_sr", None, SQUARE)
 _bind("relu", "Relu", RELU)
@@ -123,3 +127,46 @@ def paddle_sqrt(ctx: Context, x: Tensor) -> Tensor:
 @paddle("reciprocal", "(Tensor x)")
 def paddle_reciprocal(ctx: Context, x: Tensor) -> Tensor:
     return applied(ctx, RECIPROCAL, cast(ctx, x, DType.FLOAT32) if x.dtype.is_integer else x)
+
+
+def _bind_aten(names: str, operation: Operation, *, to_float: bool = False) -> None:
+    @aten(and_in_place(names), "(Tensor self)", traits=Trait.PURE)
+    def rule(ctx: Context, self: Tensor) -> Tensor:
+        ctx.derivation = Flow.ELEMENTWISE
+        return applied(ctx, operation, *aten_promoted(ctx, self, to_float=to_float))
+
+
+_bind_aten("neg negative", NEGATIVE)
+_bind_aten("sign sgn", SIGN)
+_bind_aten("floor", FLOOR)
+_bind_aten("ceil", CEIL)
+_bind_aten("trunc fix", TRUNCATE)
+_bind_aten("round", ROUND)
+_bind_aten("sqrt", ROOT, to_float=True)
+_bind_aten("reciprocal", RECIPROCAL, to_float=True)
+
+
+@aten(and_in_place("abs absolute"), "(Tensor self)", traits=Trait.PURE)
+def aten_abs(ctx: Context, self: Tensor) -> Tensor:
+    return paddle_abs(ctx, self)
+
+
+@aten("square square_", "(Tensor self)", traits=Trait.PURE)
+def aten_square(ctx: Context, self: Tensor) -> Tensor:
+    ctx.derivation = Flow.ELEMENTWISE
+    return applied(ctx, SQUARE, cast(ctx, self, DType.INT64) if self.dtype is DType.BOOL else self)
+
+
+@aten(and_in_place("round.decimals"), "(Tensor self, int decimals)", traits=Trait.PURE)
+@aten("special_round", "(Tensor self, int decimals = 0)", traits=Trait.PURE)
+def aten_round(ctx: Context, self: Tensor, decimals: int) -> Tensor:
+    return paddle_round(ctx, self, decimals)
+
+
+@aten(
+    "nan_to_num nan_to_num_",
+    "(Tensor self, float nan = none, float posinf = none, float neginf = none)",
+    traits=Trait.PURE,
+)
+def aten_nan_to_num(ctx: Context, self: Tensor) -> Tensor:
+    return self.like() if self.dtype.is_float else self

@@ -12,6 +12,7 @@ from infer_rules import (
     Shape,
     Tensor,
     Trait,
+    aten,
     broadcast_shapes,
     onnx,
     paddle,
@@ -21,7 +22,8 @@ from infer_rules.core.fitting import stretches
 from infer_rules.core.tallies import Flow
 from infer_rules.elementwise import reals
 from infer_rules.elementwise.cast import cast
-from infer_rules.elementwise.promotion import promoted
+from infer_rules.elementwise.overloads import and_in_place
+from infer_rules.elementwise.promotion import as_type, aten_promoted, promoted
 from infer_rules.elementwise.thresholds import Threshold, selected_extremes
 from infer_rules.indexing.progression import Extremes
 from infer_rules.layout.elements import extremes_of, uniform_item
@@ -88,3 +90,26 @@ def paddle_masked_fill(ctx: Context, x: Tensor, mask: Tensor, value: Tensor) -> 
         ctx.require(fits | eq(value.numel, 1) | eq(prod(shape), 0), "the value fits the result")
         return Tensor(shape, x.dtype)
     return where(ctx, shape, mask, cast(ctx, value.reshaped(()), x.dtype), x)
+
+
+@aten("where.self", "(Tensor condition, Tensor self, Tensor other)", traits=Trait.PURE)
+@aten("where.ScalarSelf", "(Tensor condition, Number self, Tensor other)", traits=Trait.PURE)
+@aten("where.ScalarOther", "(Tensor condition, Tensor self, Number other)", traits=Trait.PURE)
+@aten("where.Scalar", "(Tensor condition, Number self, Number other)", traits=Trait.PURE)
+def aten_where(ctx: Context, condition: Tensor, self: Tensor, other: Tensor) -> Tensor:
+    return onnx_where(ctx, condition, *aten_promoted(ctx, self, other))
+
+
+@aten(
+    and_in_place("masked_fill.Scalar"),
+    "(Tensor self, Tensor mask, Number value)",
+    traits=Trait.PURE,
+)
+@aten(
+    and_in_place("masked_fill.Tensor"),
+    "(Tensor self, Tensor mask, Tensor value)",
+    traits=Trait.PURE,
+)
+def aten_masked_fill(ctx: Context, self: Tensor, mask: Tensor, value: Tensor) -> Tensor:
+    value.ranked(0)
+    return onnx_where(ctx, mask, as_type(ctx, value, self.dtype), self)

@@ -2,8 +2,20 @@
 
 from math import prod
 
-from constraints import Cond, Dim, negate
-from infer_rules import Context, DType, Shape, Tensor, Trait, axis_of, known, onnx, paddle, replaced
+from constraints import Cond, Dim, eq, negate
+from infer_rules import (
+    Context,
+    DType,
+    Shape,
+    Tensor,
+    Trait,
+    aten,
+    axis_of,
+    known,
+    onnx,
+    paddle,
+    replaced,
+)
 from infer_rules.core.contents import is_small, stretched
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.tallies import LastLayer
@@ -107,3 +119,33 @@ def paddle_index_select_strided(ctx: Context, x: Tensor, index: int, axis: int) 
         return gathered(x, Tensor((), DType.INT64, [index]), axis)
     # Paddle neither checks this index nor counts it from the end, so it may read anything.
     return Tensor(replaced(x.shape, axis), x.dtype)
+
+
+@aten(
+    "select.int select_copy.int",
+    "(Tensor self, int dim, Scalar(int) index)",
+    traits=Trait.PURE | Trait.VIEW,
+)
+def aten_select(ctx: Context, self: Tensor, dim: int, index: Dim) -> Tensor:
+    return onnx_gather(ctx, self, Tensor((), DType.INT64, [index]), dim)
+
+
+@aten("index_select", "(Tensor self, int dim, Tensor index)", traits=Trait.CHECKS_CONTENTS)
+def aten_index_select(ctx: Context, self: Tensor, dim: int, index: Tensor) -> Tensor:
+    axis = axis_of(dim, max(self.rank, 1))
+    index = index.reshaped([prod(index.ranked(0, 1))])
+    if not self.shape:
+        ctx.require_equal(index.numel, 1, "a scalar is selected once")
+        require_indices(ctx, index, 1, least=0)
+        return self
+    size = self.shape[axis]
+    ctx.require((size >= 1) | eq(index.numel, 0), "the indices lie within the axis")
+    require_indices(ctx, index, size, least=0, unless=is_empty(replaced(self.shape, axis)))
+    ctx.derivation = _last_layer(self, index, axis)
+    return gathered(self, index, axis)
+
+
+@aten("take", "(Tensor self, Tensor index)", traits=Trait.CHECKS_CONTENTS)
+def aten_take(ctx: Context, self: Tensor, index: Tensor) -> Tensor:
+    require_indices(ctx, index, self.numel)
+    return gathered(self.reshaped([self.numel]), index, 0)

@@ -1,8 +1,18 @@
 """One-hot: each index becomes a vector with one element set."""
 
-from constraints import Dim
-from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle
-from infer_rules.indexing.positions import require_indices
+from constraints import Dim, eq, ne, negate
+from infer_rules import (
+    Context,
+    DType,
+    Tensor,
+    Trait,
+    aten,
+    axis_of,
+    onnx,
+    paddle,
+)
+from infer_rules.core.fitting import is_empty
+from infer_rules.indexing.positions import greatest, require_indices, require_not_negative
 
 
 @onnx("OneHot", "(Tensor indices, Scalar(int) depth, Tensor values, int axis = -1)", since=9)
@@ -18,3 +28,19 @@ def paddle_one_hot(ctx: Context, x: Tensor, num_classes: Dim) -> Tensor:
     ctx.require(num_classes >= 0, "the number of classes is not negative")
     require_indices(ctx, x, num_classes, "each index names a class", least=0)
     return Tensor((*x.shape, num_classes), DType.FLOAT32)
+
+
+@aten("one_hot", "(Tensor self, Scalar(int) num_classes = -1)", traits=Trait.CHECKS_CONTENTS)
+def aten_one_hot(ctx: Context, self: Tensor, num_classes: Dim) -> Tensor:
+    """With -1, the greatest index gives the number of classes."""
+    classes = num_classes
+    if num_classes == -1:
+        ctx.require(negate(is_empty(self.shape)), "an index shows how many classes there are")
+        require_not_negative(ctx, self, "each index names a class")
+        last = greatest(self)
+        classes = ctx.fresh("classes", "the number of classes", 1) if last is None else last + 1
+    else:
+        ctx.assume(ne(classes, -1), "a computed number of classes is not -1")
+        ctx.require((classes >= 1) | eq(classes, -1), "there is at least one class")
+        require_indices(ctx, self, classes, "each index names a class", least=0)
+    return Tensor((*self.shape, classes), DType.INT64)

@@ -1,7 +1,20 @@
 """Scatter: write or add whole slices at the positions that an index names."""
 
+from math import prod
+
 from constraints import Cond, eq
-from infer_rules import Context, Item, Tensor, axis_of, onnx, paddle, replaced, same_shape
+from infer_rules import (
+    Context,
+    Item,
+    Tensor,
+    Trait,
+    aten,
+    axis_of,
+    onnx,
+    paddle,
+    replaced,
+    same_shape,
+)
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty, require_same
 from infer_rules.indexing.gather_nd import index_depth, require_rows
@@ -83,3 +96,51 @@ def paddle_index_add(
     ctx.require(skipped | (add_value.shape[axis] >= count), "each index has a slice to add")
     require_indices(ctx, index, x.shape[axis], unless=skipped)
     return x.like()
+
+
+_AT = "Tensor self, int dim, Tensor index"
+_CHECKS = Trait.CHECKS_CONTENTS
+
+
+def _require_slices(
+    ctx: Context, x: Tensor, dim: int, index: Tensor, source: Tensor | None, least: int | None
+) -> None:
+    """A scalar counts as a vector of one element."""
+    shape = x.shape or (1,)
+    axis, count = axis_of(dim, len(shape)), prod(index.ranked(0, 1))
+    if source is not None:
+        same_shape(ctx, source.shape or (1,), replaced(shape, axis, count), _SLICES)
+    require_indices(ctx, index, shape[axis], least=least, unless=is_empty(replaced(shape, axis)))
+
+
+@aten("index_copy index_copy_", f"({_AT}, Tensor source)", traits=_CHECKS)
+@aten("index_add index_add_", f"({_AT}, Tensor source, Number alpha = 1)", traits=_CHECKS)
+@aten(
+    "index_reduce index_reduce_",
+    f"({_AT}, Tensor source, str reduce, bool include_self = true)",
+    traits=_CHECKS,
+)
+def aten_write_slices(
+    ctx: Context, self: Tensor, dim: int, index: Tensor, source: Tensor
+) -> Tensor:
+    _require_slices(ctx, self, dim, index, source, 0)
+    return self.like()
+
+
+@aten("index_fill.int_Scalar index_fill_.int_Scalar", f"({_AT}, Number value)", traits=_CHECKS)
+@aten("index_fill.int_Tensor index_fill_.int_Tensor", f"({_AT}, Tensor value)", traits=_CHECKS)
+def aten_index_fill(ctx: Context, self: Tensor, dim: int, index: Tensor, value: Tensor) -> Tensor:
+    value.ranked(0)
+    _require_slices(ctx, self, dim, index, None, None)
+    return self.like()
+
+
+@aten(
+    "put put_",
+    "(Tensor self, Tensor index, Tensor source, bool accumulate = false)",
+    traits=_CHECKS,
+)
+def aten_put(ctx: Context, self: Tensor, index: Tensor, source: Tensor) -> Tensor:
+    ctx.require_equal(index.numel, source.numel, "each index has one update")
+    require_indices(ctx, index, self.numel)
+    return self.like()

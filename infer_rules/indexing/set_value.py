@@ -4,13 +4,30 @@ from collections.abc import Mapping, Sequence
 from math import prod
 
 from constraints import Cond, Dim, eq
-from infer_rules import Context, Item, Shape, Tensor, paddle
+from infer_rules import (
+    Context,
+    Item,
+    Shape,
+    Tensor,
+    Trait,
+    aten,
+    axis_of,
+    paddle,
+    replaced,
+    same_shape,
+)
 from infer_rules.core.contents import indices, is_small, stretched
 from infer_rules.core.fitting import is_empty
-from infer_rules.elementwise.cast import scalar_as
-from infer_rules.indexing.positions import offset_of
-from infer_rules.indexing.slice import assume_from_front, paddle_spans, span_shape
-from infer_rules.indexing.spans import Span
+from infer_rules.elementwise.cast import cast, scalar_as
+from infer_rules.indexing.positions import offset_of, require_positions
+from infer_rules.indexing.slice import (
+    BOUNDS,
+    assume_from_front,
+    aten_spans,
+    paddle_spans,
+    span_shape,
+)
+from infer_rules.indexing.spans import Span, from_front
 
 _BOUNDS = (
     "IntArray starts, IntArray ends, IntArray steps,"
@@ -95,3 +112,34 @@ def paddle_set_value(
         given = Tensor(shape, x.dtype, [scalar_as(ctx, value, x.dtype) for value in values])
     bounds = (starts, ends, steps, axes, decrease_axes, none_axes)
     return paddle_set_value_with_tensor(ctx, x, given, *bounds)
+
+
+_FITS = "the source has the shape of the part that it replaces"
+
+
+def _with_part(ctx: Context, x: Tensor, spans: Mapping[int, Span], src: Tensor) -> Tensor:
+    if not ((x.data or src.data) and is_small(src.shape)):
+        return x.like()
+    return _written(ctx, x, spans, stretched(cast(ctx, src, x.dtype), src.shape))
+
+
+@aten("slice_scatter", f"(Tensor self, Tensor src, {BOUNDS})", traits=Trait.PURE)
+def aten_slice_scatter(
+    ctx: Context, self: Tensor, src: Tensor, dim: int, start: Dim | None, end: Dim | None, step: Dim
+) -> Tensor:
+    spans = aten_spans(ctx, self, dim, start, end, step)
+    part = span_shape(ctx, self, spans)
+    same_shape(ctx, src.shape, part, _FITS)
+    if src.shape == self.shape:  # every element is replaced
+        return cast(ctx, src, self.dtype)
+    return _with_part(ctx, self, spans, src)
+
+
+@aten("select_scatter", "(Tensor self, Tensor src, int dim, Scalar(int) index)", traits=Trait.PURE)
+def aten_select_scatter(ctx: Context, self: Tensor, src: Tensor, dim: int, index: Dim) -> Tensor:
+    axis = axis_of(dim, self.rank)
+    size = self.shape[axis]
+    require_positions(ctx, [index], size)
+    same_shape(ctx, src.shape, replaced(self.shape, axis), _FITS)
+    at = from_front(size, index)
+    return _with_part(ctx, self, {axis: Span(size, at, at + 1)}, src)

@@ -9,9 +9,12 @@ from infer_rules import (
     ShapeError,
     Tensor,
     Trait,
+    aten,
     axes_of,
+    axis_of,
     onnx,
     paddle,
+    replaced,
 )
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty
@@ -19,8 +22,8 @@ from infer_rules.core.tallies import LastLayer
 from infer_rules.elementwise.float_indices import FloatIndices
 from infer_rules.indexing.positions import element, require_positions
 from infer_rules.indexing.progression import as_progression, progression, shuffled
-from infer_rules.indexing.spans import INT32_MAX, Span
-from infer_rules.layout.elements import drawn_from
+from infer_rules.indexing.spans import ENDLESS, INT32_MAX, Span, from_front
+from infer_rules.layout.elements import drawn_from, uniform_item
 
 INT64_MAX = 2**63 - 1
 
@@ -200,3 +203,51 @@ def _along_any_axes(
             if (here := eq(axis, i) | eq(axis, i - rank)) is not False:
                 shape[i] = select(here, _onnx_span(ctx, size, *bound).length(ctx), shape[i])
     return tuple(shape)
+
+
+BOUNDS = "int dim = 0, Scalar(int) start = none, Scalar(int) end = none, Scalar(int) step = 1"
+
+
+def aten_spans(
+    ctx: Context, x: Tensor, dim: int, start: Dim | None, end: Dim | None, step: Dim
+) -> dict[int, Span]:
+    axis = axis_of(dim, x.rank)
+    ctx.require(step >= 1, "the step is positive")
+    bounds = 0 if start is None else start, ENDLESS if end is None else end
+    return {axis: Span(x.shape[axis], *bounds, step)}
+
+
+@aten("slice.Tensor slice_copy.Tensor", f"(Tensor self, {BOUNDS})", traits=Trait.PURE | Trait.VIEW)
+def aten_slice(
+    ctx: Context, self: Tensor, dim: int, start: Dim | None, end: Dim | None, step: Dim
+) -> Tensor:
+    spans = aten_spans(ctx, self, dim, start, end, step)
+    ctx.derivation = _last_layer(spans)
+    return sliced(ctx, self, spans, span_shape(ctx, self, spans))
+
+
+@aten(
+    "narrow narrow_copy",
+    "(Tensor self, int dim, Scalar(int) start, Scalar(int) length)",
+    traits=Trait.PURE | Trait.VIEW,
+)
+def aten_narrow(ctx: Context, self: Tensor, dim: int, start: Dim, length: Dim) -> Tensor:
+    axis = axis_of(dim, self.rank)
+    size = self.shape[axis]
+    first = from_front(size, start)
+    ctx.require(length >= 0, "the length is not negative")
+    ctx.require((first >= 0) & (first + length <= size), "the part lies within the axis")
+    spans = {axis: Span(size, first, first + length)}
+    return sliced(ctx, self, spans, replaced(self.shape, axis, length))
+
+
+@aten(
+    "narrow.Tensor",
+    "(Tensor self, int dim, Tensor start, Scalar(int) length)",
+    traits=Trait.CHECKS_CONTENTS | Trait.VIEW,
+)
+def aten_narrow_at(ctx: Context, self: Tensor, dim: int, start: Tensor, length: Dim) -> Tensor:
+    start.ranked(0)
+    if isinstance(first := uniform_item(start), Dim):
+        return aten_narrow(ctx, self, dim, first, length)
+    return drawn_from(self, aten_narrow(ctx, self, dim, 0, length).shape)

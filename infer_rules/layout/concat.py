@@ -27,6 +27,7 @@ from infer_rules.elementwise.promotion import aten_promoted
 from infer_rules.indexing.coordinates import Coordinates
 from infer_rules.layout.axes import marked
 from infer_rules.layout.elements import extremes_of, joined_extremes, uniform_item
+from infer_rules.layout.squeeze import at_least
 
 _AGREE = "the joined tensors have the same size on every other axis"
 _MAX_COMPARED = 4
@@ -202,3 +203,36 @@ def aten_cat(ctx: Context, tensors: Sequence[Tensor], dim: int) -> Tensor:
     if parts == list(tensors):
         ctx.derivation = _padding(parts, axis)
     return concatenated(ctx, parts, axis)
+
+
+@aten("stack _stack", "(Tensor[] tensors, int dim = 0)", traits=Trait.PURE)
+def aten_stack(ctx: Context, tensors: Sequence[Tensor], dim: int) -> Tensor:
+    common_rank(tensors)
+    return stacked(ctx, aten_promoted(ctx, *tensors), dim)
+
+
+def _cat_reshaped(ctx: Context, parts: Sequence[Tensor], axis: int) -> Tensor:
+    joined = aten_cat(ctx, parts, axis)
+    ctx.derivation = None  # it would speak of the parts, which are not the operands
+    return joined
+
+
+@aten("hstack", "(Tensor[] tensors)", traits=Trait.PURE)
+def aten_hstack(ctx: Context, tensors: Sequence[Tensor]) -> Tensor:
+    axis = int(any(x.rank > 1 for x in tensors[:1]))
+    return _cat_reshaped(ctx, [at_least(1, x) for x in tensors], axis)
+
+
+@aten("vstack row_stack", "(Tensor[] tensors)", traits=Trait.PURE)
+def aten_vstack(ctx: Context, tensors: Sequence[Tensor]) -> Tensor:
+    return _cat_reshaped(ctx, [at_least(2, x) for x in tensors], 0)
+
+
+@aten("dstack", "(Tensor[] tensors)", traits=Trait.PURE)
+def aten_dstack(ctx: Context, tensors: Sequence[Tensor]) -> Tensor:
+    return _cat_reshaped(ctx, [at_least(3, x) for x in tensors], 2)
+
+
+@aten("column_stack", "(Tensor[] tensors)", traits=Trait.PURE)
+def aten_column_stack(ctx: Context, tensors: Sequence[Tensor]) -> Tensor:
+    return _cat_reshaped(ctx, [x if x.rank > 1 else x.reshaped((x.numel, 1)) for x in tensors], 1)

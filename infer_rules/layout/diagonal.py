@@ -3,7 +3,18 @@
 from math import prod
 
 from constraints import Dim, maximum, minimum
-from infer_rules import Context, Shape, Tensor, axes_of, paddle, reduced
+from infer_rules import (
+    Context,
+    DType,
+    Shape,
+    Tensor,
+    Trait,
+    aten,
+    axes_of,
+    paddle,
+    reduced,
+    same_shape,
+)
 from infer_rules.core.contents import Index
 from infer_rules.layout.elements import some_moved
 
@@ -75,3 +86,55 @@ def paddle_fill_diagonal_tensor(
     ctx.require_equal(given, length, "y is as long as the diagonal")
     ctx.require_equal(prod(rows), prod(batch), "y has a row for each diagonal")
     return x.like()
+
+
+_PLANE = "int offset = 0, int dim1 = 0, int dim2 = 1"
+_LAST_PLANE = "int offset = 0, int dim1 = -2, int dim2 = -1"
+
+
+@aten("diagonal diagonal_copy", f"(Tensor self, {_PLANE})", traits=Trait.PURE | Trait.VIEW)
+def aten_diagonal(ctx: Context, self: Tensor, offset: int, dim1: int, dim2: int) -> Tensor:
+    return _diagonal(self, offset, dim1, dim2)
+
+
+@aten("linalg_diagonal", f"(Tensor A, {_LAST_PLANE})", traits=Trait.PURE | Trait.VIEW)
+def aten_linalg_diagonal(ctx: Context, A: Tensor, offset: int, dim1: int, dim2: int) -> Tensor:
+    return _diagonal(A, offset, dim1, dim2)
+
+
+@aten("diagonal_scatter", f"(Tensor self, Tensor src, {_PLANE})", traits=Trait.PURE)
+def aten_diagonal_scatter(
+    ctx: Context, self: Tensor, src: Tensor, offset: int, dim1: int, dim2: int
+) -> Tensor:
+    part = _diagonal(self.like(), offset, dim1, dim2)
+    same_shape(ctx, src.shape, part.shape, "the source has the shape of the diagonal")
+    return self.like()
+
+
+@aten("diag_embed", f"(Tensor self, {_LAST_PLANE})", traits=Trait.PURE)
+def aten_diag_embed(ctx: Context, self: Tensor, offset: int, dim1: int, dim2: int) -> Tensor:
+    return paddle_diag_embed(ctx, self, offset, dim1, dim2)
+
+
+@aten("diag", "(Tensor self, int diagonal = 0)", traits=Trait.PURE)
+def aten_diag(ctx: Context, self: Tensor, diagonal: int) -> Tensor:
+    self.ranked(1, 2)
+    return paddle_diag(ctx, self, diagonal)
+
+
+@aten("diagflat", "(Tensor self, int offset = 0)", traits=Trait.PURE)
+def aten_diagflat(ctx: Context, self: Tensor, offset: int) -> Tensor:
+    return Tensor(_embedded((self.numel,), offset, 0, 1), self.dtype)
+
+
+@aten("trace", "(Tensor self)", traits=Trait.PURE)
+def aten_trace(ctx: Context, self: Tensor) -> Tensor:
+    self.ranked(2)
+    return Tensor((), DType.INT64 if self.dtype.is_integer else self.dtype)
+
+
+@aten("fill_diagonal_", "(Tensor self, Number fill_value, bool wrap = false)")
+def aten_fill_diagonal(ctx: Context, self: Tensor) -> Tensor:
+    if len(self.ranked_at_least(2)) > 2:
+        same_shape(ctx, self.shape[1:], self.shape[:-1], "all axes have one size")
+    return self.like()

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from constraints import eq, negate, select
-from infer_rules import Context, Shape, Tensor, Trait, Unknown, broadcast_shapes, onnx, paddle
+from infer_rules import Context, Shape, Tensor, Trait, Unknown, aten, broadcast_shapes, onnx, paddle
 from infer_rules.core.fitting import is_empty, require_stretches, stretches
 from infer_rules.core.tallies import Flow
 from infer_rules.elementwise.float_indices import FloatIndices
+from infer_rules.elementwise.promotion import as_type
 from infer_rules.indexing.progression import Progression
 from infer_rules.layout.elements import all_moved
 from infer_rules.layout.reshape import Zero, from_target, may_be_marker
@@ -71,3 +72,45 @@ def onnx_expand(ctx: Context, input: Tensor, shape: Shape) -> Tensor:
     for entry in shape:
         ctx.require(entry >= 0, "no entry of the new shape is negative")
     return expanded(input, broadcast_shapes(ctx, input.shape, shape))
+
+
+@aten(
+    "expand expand_copy",
+    "(Tensor self, IntArray size, bool implicit = false)",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.VIEW,
+)
+@aten(
+    "broadcast_to",
+    "(Tensor self, IntArray size)",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.VIEW,
+)
+def aten_expand(ctx: Context, self: Tensor | Unknown, size: Shape) -> Tensor | Unknown:
+    for entry in size:
+        if isinstance(entry, int) or may_be_marker(entry):
+            ctx.require(entry >= -1, "no entry of the new shape is below -1")
+    return paddle_expand(ctx, self, size)
+
+
+@aten("expand_as", "(Tensor self, Tensor other)", traits=Trait.PURE | Trait.VIEW)
+def aten_expand_as(ctx: Context, self: Tensor, other: Tensor) -> Tensor:
+    ctx.derivation = Flow.MOVED
+    ctx.preserves_contents()
+    require_stretches(ctx, self.shape, other.shape, _STRETCHES)
+    return expanded(self, other.shape)
+
+
+@aten(
+    "broadcast_tensors",
+    "(Tensor[] tensors) -> Tensor[]",
+    traits=Trait.PURE | Trait.VIEW | Trait.MAY_RETURN_OPERAND,
+)
+def aten_broadcast_tensors(ctx: Context, tensors: Sequence[Tensor]) -> list[Tensor]:
+    return paddle_broadcast_tensors(ctx, tensors)
+
+
+@aten("copy copy_", "(Tensor self, Tensor src)", traits=Trait.PURE)
+def aten_copy(ctx: Context, self: Tensor, src: Tensor) -> Tensor:
+    require_stretches(ctx, src.shape, self.shape, "the source fits the tensor that it replaces")
+    return expanded(as_type(ctx, src, self.dtype), self.shape)

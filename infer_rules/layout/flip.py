@@ -2,11 +2,13 @@
 
 from collections.abc import Container
 
-from infer_rules import Context, ModelError, Shape, Tensor, axes_of, onnx, paddle
+from infer_rules import Context, ModelError, Shape, Tensor, Trait, aten, axes_of, onnx, paddle
 from infer_rules.core.contents import Index
+from infer_rules.core.fitting import is_empty
 from infer_rules.core.tallies import Flow
 from infer_rules.layout.axes import are_constant, marked
 from infer_rules.layout.elements import all_moved, any_order, extremes_of
+from infer_rules.layout.transpose import aten_transpose
 
 
 def _constant_sizes(x: Tensor) -> list[int]:
@@ -74,3 +76,36 @@ def onnx_reverse_sequence(
         fits = (extremes[0] >= 0) & (extremes[1] <= shape[time_axis])
         ctx.require(fits | (count <= 0), "each length fits the time axis")
     return any_order(input, shape)
+
+
+@aten("flip", "(Tensor self, int[] dims)", traits=Trait.PURE)
+def aten_flip(ctx: Context, self: Tensor, dims: Shape) -> Tensor:
+    ctx.derivation = Flow.MOVED
+    return flipped(self, axes_of(dims, max(self.rank, 1)))
+
+
+@aten("flipud", "(Tensor self)", traits=Trait.PURE)
+def aten_flipud(ctx: Context, self: Tensor) -> Tensor:
+    return paddle_flip(ctx, self, (0,))
+
+
+@aten("fliplr", "(Tensor self)", traits=Trait.PURE)
+def aten_fliplr(ctx: Context, self: Tensor) -> Tensor:
+    return paddle_flip(ctx, self, (1,))
+
+
+@aten("roll", "(Tensor self, IntArray shifts, int[] dims = {})", traits=Trait.PURE)
+def aten_roll(ctx: Context, self: Tensor, shifts: Shape, dims: tuple[int, ...]) -> Tensor:
+    if len(dims) == len(shifts) and not all(-self.rank <= dim < self.rank for dim in dims):
+        ctx.require(is_empty(self.shape), "the axes are in range")
+        return self
+    return paddle_roll(ctx, self, shifts, dims)
+
+
+@aten("rot90", "(Tensor self, int k = 1, int[] dims = {0, 1})", traits=Trait.PURE)
+def aten_rot90(ctx: Context, self: Tensor, k: int, dims: Shape) -> Tensor:
+    ctx.require_equal(len(dims), 2, "it turns in a plane of two axes")
+    a, b = axes_of(dims, self.rank)
+    ctx.derivation = Flow.MOVED
+    turned = flipped(self, ([], [b], [a, b], [a])[k % 4])
+    return aten_transpose(ctx, turned, a, b) if k % 2 else turned

@@ -320,8 +320,12 @@ def viewed(ctx: Context, x: Tensor | Unknown, target: Shape) -> Tensor | Unknown
 
 
 # A view also needs strides that fit, which shapes do not show.
-@aten("view _unsafe_view", "(Tensor self, IntArray size)", takes_unknown=True, traits=Trait.VIEW)
-@aten("view_copy", "(Tensor self, IntArray size)", takes_unknown=True)
+@aten(
+    "view view_copy _unsafe_view _reshape_copy",
+    "(Tensor self, IntArray size)",
+    takes_unknown=True,
+    traits=Trait.VIEW,
+)
 def aten_view(ctx: Context, self: Tensor | Unknown, size: Shape) -> Tensor | Unknown:
     ctx.derivation = Flow.RESHAPED
     return viewed(ctx, self, size)
@@ -335,3 +339,9 @@ def aten_view(ctx: Context, self: Tensor | Unknown, size: Shape) -> Tensor | Unk
 )
 def aten_reshape(ctx: Context, self: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
     return aten_view(ctx, self, shape)
+
+
+@aten("view_as", "(Tensor self, Tensor other)", traits=Trait.VIEW)
+@aten("reshape_as", "(Tensor self, Tensor other)", traits=Trait.PURE | Trait.MAY_VIEW)
+def aten_view_as(ctx: Context, self: Tensor, other: Tensor) -> Tensor | Unknown:
+    return aten_view(ctx, self, other.shape)

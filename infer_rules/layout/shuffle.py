@@ -1,7 +1,18 @@
 """Shuffles of an image: between channels and pixels, among channels, or along time."""
 
+from collections.abc import Callable
+
 from constraints import Dim, eq
-from infer_rules import Context, ModelError, Shape, Tensor, onnx, paddle
+from infer_rules import (
+    Context,
+    ModelError,
+    Shape,
+    Tensor,
+    Trait,
+    aten,
+    onnx,
+    paddle,
+)
 from infer_rules.layout.elements import any_order
 
 
@@ -75,3 +86,24 @@ def paddle_shuffle_channel(ctx: Context, x: Tensor) -> Tensor:
 def paddle_temporal_shift(ctx: Context, x: Tensor, seg_num: int, data_format: str) -> Tensor:
     _parts(ctx, _as_nchw(x, data_format)[0], seg_num, "the number of frames")
     return x.like()
+
+
+@aten("pixel_shuffle", "(Tensor self, int upscale_factor)", traits=Trait.PURE)
+def aten_pixel_shuffle(ctx: Context, self: Tensor, upscale_factor: int) -> Tensor:
+    return _with_any_batch(self, lambda image: depth_to_space(ctx, image, upscale_factor))
+
+
+@aten("pixel_unshuffle", "(Tensor self, int downscale_factor)", traits=Trait.PURE)
+def aten_pixel_unshuffle(ctx: Context, self: Tensor, downscale_factor: int) -> Tensor:
+    return _with_any_batch(self, lambda image: space_to_depth(ctx, image, downscale_factor))
+
+
+def _with_any_batch(x: Tensor, shuffle: Callable[[Tensor], Tensor]) -> Tensor:
+    image = shuffle(Tensor((1, *x.ranked_at_least(3)[-3:]), x.dtype))
+    return any_order(x, x.shape[:-3] + image.shape[1:])
+
+
+@aten("channel_shuffle native_channel_shuffle", "(Tensor self, int groups)", traits=Trait.PURE)
+def aten_channel_shuffle(ctx: Context, self: Tensor, groups: int) -> Tensor:
+    _parts(ctx, self.ranked_at_least(3)[1], groups, "the number of channels")
+    return any_order(self, self.shape)

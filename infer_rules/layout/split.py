@@ -1,24 +1,40 @@
 """Split and unbind: cut a tensor into pieces along one axis."""
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from constraints import Cond, Dim, UndecidedError, all_of, ceildiv, eq, implies, select, total
+from constraints import (
+    Cond,
+    Dim,
+    UndecidedError,
+    all_of,
+    ceildiv,
+    eq,
+    implies,
+    maximum,
+    minimum,
+    select,
+    total,
+)
 from infer_rules import (
     Context,
     ModelError,
     Shape,
     Tensor,
+    TensorArray,
     Trait,
+    aten,
     axis_of,
     known,
     onnx,
     paddle,
     replaced,
 )
+from infer_rules.core.values import POSITION, element_with
 from infer_rules.indexing.progression import Progression, progression
+from infer_rules.indexing.slice import aten_slice
 from infer_rules.layout.axes import marked, size_at, with_size
-from infer_rules.layout.elements import some_moved
+from infer_rules.layout.elements import drawn_from, some_moved
 from infer_rules.layout.reshape import may_be_marker
 
 MAX_PIECES = 65_536
@@ -146,3 +162,122 @@ def paddle_unstack(ctx: Context, x: Tensor, axis: int, num: int) -> list[Tensor]
     axis = axis_of(axis, x.rank)
     ctx.require_equal(x.shape[axis], num, "the axis has one layer for each result")
     return _layers(x, axis, num)
+
+
+_VIEWS = Trait.PURE | Trait.VIEW
+_MAX_CHUNKS = 16  # up to this many, their number is a plain choice
+
+
+def _runs(x: Tensor, axis: int, count: Dim, length: Dim) -> TensorArray:
+    """Pieces of one length, of which the last may be shorter. Their number may depend on sizes."""
+    size = x.shape[axis]
+    if isinstance(count, int):
+        lengths = [*[length] * (_count(count) - 1), size - (count - 1) * length]
+        return TensorArray(x.dtype, pieces(x, axis, lengths))
+    is_even = count * length == size
+    each = length if is_even else minimum(length, size - POSITION * length)
+    return TensorArray(x.dtype, None, count, element_with(replaced(x.shape, axis, each), x.dtype))
+
+
+@aten(
+    "split.Tensor split_copy.Tensor unsafe_split.Tensor",
+    "(Tensor self, Scalar(int) split_size, int dim = 0) -> Tensor[]",
+    traits=_VIEWS,
+)
+def aten_split(ctx: Context, self: Tensor, split_size: Dim, dim: int) -> TensorArray:
+    axis = axis_of(dim, self.rank)
+    size = self.shape[axis]
+    ctx.require(split_size >= 0, "no piece has a negative size")
+    ctx.require((split_size >= 1) | eq(size, 0), "only an empty axis has empty pieces")
+    return _runs(self, axis, maximum(ceildiv(size, maximum(split_size, 1)), 1), split_size)
+
+
+@aten("chunk unsafe_chunk", "(Tensor self, int chunks, int dim = 0) -> Tensor[]", traits=_VIEWS)
+def aten_chunk(ctx: Context, self: Tensor, chunks: int, dim: int) -> TensorArray:
+    """Rounding up their length may leave fewer pieces than asked for."""
+    axis = axis_of(dim, self.rank)
+    ctx.require(chunks >= 1, "it makes at least one piece")
+    size = self.shape[axis]
+    length = ceildiv(size, chunks)
+    count: Dim = chunks
+    if length * chunks != size and (isinstance(size, int) or chunks > _MAX_CHUNKS):
+        count = select(size >= 1, ceildiv(size, maximum(length, 1)), chunks)
+    elif length * chunks != size:
+        count = 1
+        for before in range(1, chunks):
+            count = select((before * length < size) | eq(size, 0), before + 1, count)
+    return _runs(self, axis, count, length)
+
+
+@aten(
+    "split_with_sizes split_with_sizes_copy unsafe_split_with_sizes",
+    "(Tensor self, IntArray split_sizes, int dim = 0) -> Tensor[]",
+    traits=_VIEWS,
+)
+def aten_split_with_sizes(ctx: Context, self: Tensor, split_sizes: Shape, dim: int) -> list[Tensor]:
+    axis = axis_of(dim, self.rank)
+    for length in split_sizes:
+        ctx.require(length >= 0, "no piece has a negative size")
+    ctx.require_equal(total(split_sizes), self.shape[axis], _ADD_UP)
+    return pieces(self, axis, split_sizes)
+
+
+@aten("split.sizes", "(Tensor self, IntArray split_size, int dim = 0) -> Tensor[]", traits=_VIEWS)
+def aten_split_sizes(ctx: Context, self: Tensor, split_size: Shape, dim: int) -> list[Tensor]:
+    return aten_split_with_sizes(ctx, self, split_size, dim)
+
+
+@aten("unbind.int unbind_copy.int", "(Tensor self, int dim = 0) -> Tensor[]", traits=_VIEWS)
+def aten_unbind(ctx: Context, self: Tensor, dim: int) -> TensorArray:
+    axis = axis_of(dim, self.rank)
+    if isinstance(count := self.shape[axis], int):
+        return TensorArray(self.dtype, _layers(self, axis, count))
+    return TensorArray(self.dtype, None, count, drawn_from(self, replaced(self.shape, axis)))
+
+
+@aten(
+    "tensor_split.sections",
+    "(Tensor self, Scalar(int) sections, int dim = 0) -> Tensor[]",
+    traits=_VIEWS,
+)
+def aten_split_evenly(ctx: Context, self: Tensor, sections: Dim, dim: int) -> TensorArray:
+    """The first pieces are longer by one."""
+    axis = axis_of(dim, self.rank)
+    size = self.shape[axis]
+    ctx.require(sections >= 1, "it makes at least one piece")
+    if isinstance(sections, int):
+        lengths = [ceildiv(size - place, sections) for place in range(_count(sections))]
+        return TensorArray(self.dtype, pieces(self, axis, lengths))
+    shape = replaced(self.shape, axis, ceildiv(size - POSITION, sections))
+    return TensorArray(self.dtype, None, sections, element_with(shape, self.dtype))
+
+
+@aten(
+    "tensor_split.indices",
+    "(Tensor self, IntArray indices, int dim = 0) -> Tensor[]",
+    traits=_VIEWS,
+)
+def aten_split_at(ctx: Context, self: Tensor, indices: Shape, dim: int) -> list[Tensor]:
+    bounds = pairwise([None, *indices, None])
+    parts = [aten_slice(ctx, self, dim, start, end, 1) for start, end in bounds]
+    ctx.copies, ctx.derivation = False, None  # they would speak of single slices
+    return parts
+
+
+def _bind_along(name: str, axis: int) -> None:
+    def along(x: Tensor) -> int:
+        """`hsplit` cuts a vector along its only axis."""
+        rank = len(x.ranked_at_least(1 if name == "hsplit" else max(axis + 1, 2)))
+        return min(axis, rank - 1)
+
+    @aten(f"{name}.int", "(Tensor self, int sections) -> Tensor[]", traits=_VIEWS)
+    def evenly(ctx: Context, self: Tensor, sections: int) -> list[Tensor]:
+        return pieces(self, along(self), _even_lengths(ctx, self.shape[along(self)], sections))
+
+    @aten(f"{name}.array", "(Tensor self, IntArray indices) -> Tensor[]", traits=_VIEWS)
+    def at(ctx: Context, self: Tensor, indices: Shape) -> list[Tensor]:
+        return aten_split_at(ctx, self, indices, along(self))
+
+
+for _axis, _name in enumerate(("vsplit", "hsplit", "dsplit")):
+    _bind_along(_name, _axis)

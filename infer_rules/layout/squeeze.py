@@ -5,7 +5,7 @@ from itertools import product
 from math import prod
 
 from constraints import Cond, Dim, UndecidedError, all_of, eq, negate
-from infer_rules import Context, Shape, ShapeOrData, Tensor, Trait, axes_of, onnx, paddle
+from infer_rules import Context, Shape, ShapeOrData, Tensor, Trait, aten, axes_of, onnx, paddle
 from infer_rules.core.alternatives import MAX_CASES, Case, one_of
 from infer_rules.core.call import check_rank
 from infer_rules.core.tallies import Flow
@@ -103,3 +103,56 @@ def paddle_unsqueeze(ctx: Context, x: Tensor, axis: Shape) -> Tensor:
 def onnx_unsqueeze(ctx: Context, data: Tensor, axes: Shape) -> Tensor:
     ctx.derivation = Flow.RESHAPED
     return data.reshaped(unsqueezed(ctx, data.shape, axes))
+
+
+_SQUEEZES = Trait.PURE | Trait.VARIABLE_RANK | Trait.VIEW
+
+
+@aten("squeeze squeeze_ squeeze_copy", "(Tensor self)", traits=_SQUEEZES)
+@aten("squeeze.dim squeeze_.dim squeeze_copy.dim", "(Tensor self, int dim)", traits=_SQUEEZES)
+@aten("squeeze.dims squeeze_.dims squeeze_copy.dims", "(Tensor self, int[] dim)", traits=_SQUEEZES)
+def aten_squeeze(
+    ctx: Context, self: Tensor, dim: int | tuple[int, ...] | None = None
+) -> ShapeOrData:
+    """PyTorch keeps a named axis whose size is not 1."""
+    ctx.derivation = Flow.RESHAPED
+    ctx.preserves_contents()
+    named = range(self.rank) if dim is None else [dim] if isinstance(dim, int) else dim
+    return _ones_dropped(self, self.shape, axes_of(named, max(self.rank, 1)), "aten.squeeze")
+
+
+@aten(
+    "unsqueeze unsqueeze_ unsqueeze_copy", "(Tensor self, int dim)", traits=Trait.PURE | Trait.VIEW
+)
+def aten_unsqueeze(ctx: Context, self: Tensor, dim: int) -> Tensor:
+    return onnx_unsqueeze(ctx, self, (dim,))
+
+
+def at_least(rank: int, x: Tensor) -> Tensor:
+    """NumPy's ways to reach a rank of up to 3: a row, and then one layer of depth."""
+    if x.rank >= rank:
+        return x
+    return x.reshaped([*(1, 1, *x.shape)[-2:], 1][:rank])
+
+
+def _bind_at_least(rank: int) -> None:
+    @aten(
+        f"atleast_{rank}d",
+        "(Tensor self)",
+        traits=Trait.PURE | Trait.VIEW | Trait.MAY_RETURN_OPERAND,
+    )
+    def single(ctx: Context, self: Tensor) -> Tensor:
+        ctx.derivation = Flow.RESHAPED
+        return at_least(rank, self)
+
+    @aten(
+        f"atleast_{rank}d.Sequence",
+        "(Tensor[] tensors) -> Tensor[]",
+        traits=Trait.PURE | Trait.VIEW | Trait.MAY_RETURN_OPERAND,
+    )
+    def several(ctx: Context, tensors: Sequence[Tensor]) -> list[Tensor]:
+        return [at_least(rank, x) for x in tensors]
+
+
+for _rank in 1, 2, 3:
+    _bind_at_least(_rank)

@@ -1,6 +1,6 @@
 """Tile: repeat a whole tensor along each axis."""
 
-from infer_rules import Context, Shape, Tensor, Trait, onnx, paddle
+from infer_rules import Context, Shape, Tensor, Trait, aten, onnx, paddle
 from infer_rules.core.tallies import Flow
 from infer_rules.layout.elements import all_moved
 
@@ -27,3 +27,14 @@ def onnx_tile(ctx: Context, input: Tensor, repeats: Shape) -> Tensor:
     ctx.derivation = Flow.MOVED
     ctx.require_equal(len(repeats), input.rank, "there is a count of repeats for each axis")
     return tiled(ctx, input, repeats)
+
+
+@aten("tile", "(Tensor self, IntArray dims)", traits=Trait.PURE)
+def aten_tile(ctx: Context, self: Tensor, dims: Shape) -> Tensor:
+    return paddle_tile(ctx, self, dims)
+
+
+@aten("repeat", "(Tensor self, IntArray repeats)", traits=Trait.PURE)
+def aten_repeat(ctx: Context, self: Tensor, repeats: Shape) -> Tensor:
+    ctx.require(len(repeats) >= self.rank, "there is a count of repeats for each axis")
+    return paddle_tile(ctx, self, repeats)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from infer_rules import Context, ShapeError, Tensor, Trait, axes_of, onnx, paddle
+from infer_rules import Context, ShapeError, Tensor, Trait, aten, axes_of, onnx, paddle
 from infer_rules.core.tallies import Flow
 from infer_rules.elementwise.float_indices import FloatIndices
 from infer_rules.indexing.progression import Progression
@@ -53,3 +53,78 @@ def paddle_transpose_in_place(ctx: Context, x: Tensor, perm: tuple[int, ...]) ->
 def onnx_transpose(ctx: Context, data: Tensor, perm: tuple[int, ...] | None) -> Tensor:
     ctx.derivation = Flow.MOVED
     return transposed(ctx, data, range(data.rank)[::-1] if perm is None else perm)
+
+
+_VIEW = Trait.PURE | Trait.VIEW
+
+
+@aten("permute permute_copy", "(Tensor self, int[] dims)", traits=_VIEW)
+def aten_permute(ctx: Context, self: Tensor, dims: Sequence[int]) -> Tensor:
+    ctx.derivation = Flow.MOVED
+    return transposed(ctx, self, axes_of(dims, self.rank))
+
+
+@aten(
+    "transpose.int transpose_ transpose_copy.int swapdims swapdims_",
+    "(Tensor self, int dim0, int dim1)",
+    traits=_VIEW,
+)
+def aten_transpose(ctx: Context, self: Tensor, dim0: int, dim1: int) -> Tensor:
+    a, b = axes_of((dim0, dim1), max(self.rank, 1), repeats=True)
+    return aten_permute(ctx, self, [{a: b, b: a}.get(axis, axis) for axis in range(self.rank)])
+
+
+@aten("swapaxes swapaxes_", "(Tensor self, int axis0, int axis1)", traits=_VIEW)
+def aten_swapaxes(ctx: Context, self: Tensor, axis0: int, axis1: int) -> Tensor:
+    return aten_transpose(ctx, self, axis0, axis1)
+
+
+@aten("numpy_T", "(Tensor self)", traits=_VIEW)
+def aten_reverse_axes(ctx: Context, self: Tensor) -> Tensor:
+    return onnx_transpose(ctx, self, None)
+
+
+@aten("t t_ t_copy", "(Tensor self)", traits=_VIEW)
+def aten_t(ctx: Context, self: Tensor) -> Tensor:
+    self.ranked(0, 1, 2)
+    return aten_reverse_axes(ctx, self)
+
+
+@aten("mT", "(Tensor self)", traits=_VIEW)
+def aten_transpose_matrices(ctx: Context, self: Tensor) -> Tensor:
+    return aten_transpose(ctx, self, -2, -1) if self.shape else self
+
+
+@aten("mH adjoint", "(Tensor self)", traits=_VIEW)
+def aten_adjoint(ctx: Context, self: Tensor) -> Tensor:
+    result = aten_transpose_matrices(ctx, self)
+    if self.dtype.is_complex:  # it conjugates the elements too
+        ctx.derivation = None
+    return result
+
+
+@aten("matrix_H", "(Tensor self)", traits=_VIEW)
+def aten_matrix_adjoint(ctx: Context, self: Tensor) -> Tensor:
+    self.ranked(0, 2)
+    return aten_adjoint(ctx, self)
+
+
+@aten(
+    "movedim.intlist moveaxis.intlist",
+    "(Tensor self, int[] source, int[] destination)",
+    traits=_VIEW,
+)
+def aten_move_axes(
+    ctx: Context, self: Tensor, source: Sequence[int], destination: Sequence[int]
+) -> Tensor:
+    ctx.require_equal(len(source), len(destination), "each moved axis has a destination")
+    moved, places = [axes_of(axes, max(self.rank, 1)) for axes in (source, destination)]
+    order = [axis for axis in range(self.rank) if axis not in moved]
+    for place, axis in sorted(zip(places, moved, strict=True)):
+        order.insert(place, axis)
+    return aten_permute(ctx, self, order[: self.rank])
+
+
+@aten("movedim.int moveaxis.int", "(Tensor self, int source, int destination)", traits=_VIEW)
+def aten_move_axis(ctx: Context, self: Tensor, source: int, destination: int) -> Tensor:
+    return aten_move_axes(ctx, self, [source], [destination])

@@ -1,6 +1,7 @@
 """Tril and triu: set the elements on one side of a diagonal to zero."""
 
-from infer_rules import Context, Item, Tensor, onnx, paddle
+from constraints import Dim
+from infer_rules import Context, DType, Item, Tensor, Trait, aten, onnx, paddle
 from infer_rules.core.contents import indices, is_small
 
 
@@ -33,3 +34,13 @@ def onnx_trilu(ctx: Context, input: Tensor, k: Tensor | None, upper: bool) -> Te
     if k.data and isinstance(k.data[0], int):
         return triangle(input, k.data[0], upper=upper)
     return triangle(input.like(), 0, upper=upper)
+
+
+def _bind_aten(name: str, *, upper: bool) -> None:
+    @aten(f"{name} {name}_", "(Tensor self, Scalar(int) diagonal = 0)", traits=Trait.PURE)
+    def rule(ctx: Context, self: Tensor, diagonal: Dim) -> Tensor:
+        return onnx_trilu(ctx, self, Tensor((), DType.INT64, [diagonal]), upper)
+
+
+_bind_aten("tril", upper=False)
+_bind_aten("triu", upper=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from infer_rules import Context, ShapeOrData, Trait, onnx, paddle
+from infer_rules import Context, ShapeOrData, Trait, aten, onnx, paddle
 
 _PRINT = (
     "int first_n, str message, int summarize, bool print_tensor_name = true,"
@@ -72,3 +72,21 @@ for _table, _rule in (_COPIES, copy), (_EFFECTS, passed_on):
 )
 def sink(ctx: Context) -> tuple[()]:
     return ()
+
+
+@aten("clone _lazy_clone", "(Tensor self)", takes_unknown=True, traits=Trait.PURE)
+@aten(
+    "alias alias_copy detach detach_ detach_copy data",
+    "(Tensor self)",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.VIEW,
+)
+@aten(
+    "contiguous lift lift_fresh lift_fresh_copy positive resolve_conj resolve_neg",
+    "(Tensor self)",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.MAY_RETURN_OPERAND,
+)
+@aten("requires_grad_", "(Tensor self, bool requires_grad = true)", takes_unknown=True)
+def aten_copy(ctx: Context, self: ShapeOrData) -> ShapeOrData:
+    return copy(ctx, self)

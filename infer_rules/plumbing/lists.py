@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from infer_rules import Context, ModelError, ShapeOrData, TensorList, Trait, Unknown, paddle
+from infer_rules import (
+    Context,
+    ModelError,
+    ShapeOrData,
+    TensorArray,
+    TensorList,
+    Trait,
+    Unknown,
+    paddle,
+)
+from infer_rules.array.items import first_items
 from infer_rules.core.tallies import Flow
 from infer_rules.core.values import NULL
 
@@ -32,6 +42,8 @@ def combine(ctx: Context, inputs: tuple[ShapeOrData | None, ...]) -> TensorList:
 def split(ctx: Context, packed: ShapeOrData) -> list[ShapeOrData]:
     if isinstance(packed, Unknown):
         return [packed] * ctx.result_count
+    if isinstance(packed, TensorArray):  # PyTorch's program takes the first pieces of a split
+        return first_items(ctx, packed, ctx.result_count)
     items = _items(packed)
     if len(items) != ctx.result_count:
         raise ModelError(f"it unpacks {len(items)} tensors into {ctx.result_count} results")

@@ -1,9 +1,9 @@
-"""Argmax and argmin: where the greatest or least element stands along an axis."""
+"""The greatest or least element along an axis, and where it stands."""
 
 from constraints import Dim
-from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules import Context, DType, Shape, Tensor, Trait, aten, axis_of, onnx, paddle, replaced
 from infer_rules.core.fitting import is_empty
-from infer_rules.reduction.reduce import reduction
+from infer_rules.reduction.reduce import Fold, greatest, least, reduction, require_filled
 
 _PADDLE = (
     "(Tensor x, Scalar(int) axis, bool keepdims = false, bool flatten = false,"
@@ -43,3 +43,53 @@ def onnx_arg_extreme(ctx: Context, data: Tensor, axis: int, keepdims: bool) -> T
         idle = is_empty(replaced(data.shape, axis))
         ctx.require((data.shape[axis] >= 1) | idle, "the searched axis is not empty")
     return reduction(ctx, data, (axis,), keepdims, DType.INT64)
+
+
+_KEEP = "bool keepdim = false"
+
+
+def picked_along(
+    ctx: Context, x: Tensor, dim: int | Shape | None, keepdim: bool, fold: Fold | None = None
+) -> Tensor:
+    """One element from each lane, which PyTorch requires not to be empty."""
+    axes = (dim,) if isinstance(dim, int) else dim or ()
+    require_filled(ctx, x, axes)
+    return reduction(ctx, x, axes, keepdim, fold=fold)
+
+
+@aten("argmax argmin", f"(Tensor self, int dim = none, {_KEEP})", traits=Trait.PURE)
+def aten_arg_extreme(ctx: Context, self: Tensor, dim: int | None, keepdim: bool) -> Tensor:
+    return picked_along(ctx, self, dim, keepdim).like(DType.INT64)
+
+
+def _bind_aten(name: str, fold: Fold) -> None:
+    @aten(name, "(Tensor self)", traits=Trait.PURE)
+    @aten(f"a{name}", f"(Tensor self, IntArray dim = {{}}, {_KEEP})", traits=Trait.PURE)
+    def extreme(ctx: Context, self: Tensor, dim: Shape = (), keepdim: bool = False) -> Tensor:
+        return picked_along(ctx, self, dim, keepdim, fold)
+
+    @aten(
+        f"{name}.dim",
+        f"(Tensor self, int dim, {_KEEP}) -> Tensor(values), Tensor(indices)",
+        traits=Trait.PURE,
+    )
+    def with_index(ctx: Context, self: Tensor, dim: int, keepdim: bool) -> tuple[Tensor, Tensor]:
+        values = picked_along(ctx, self, dim, keepdim, fold)
+        return values, values.like(DType.INT64)
+
+
+_bind_aten("max", greatest)
+_bind_aten("min", least)
+
+
+@aten(
+    "aminmax",
+    f"(Tensor self, int dim = none, {_KEEP}) -> Tensor(min), Tensor(max)",
+    traits=Trait.PURE,
+)
+def aten_aminmax(
+    ctx: Context, self: Tensor, dim: int | None, keepdim: bool
+) -> tuple[Tensor, Tensor]:
+    return picked_along(ctx, self, dim, keepdim, least), picked_along(
+        ctx, self, dim, keepdim, greatest
+    )

@@ -1,13 +1,15 @@
 """Cumulative ops: each element folds those before it along an axis."""
 
 from constraints import Dim, eq, total
-from infer_rules import Context, DType, Tensor, axis_of, onnx, paddle, replaced
+from infer_rules import Context, DType, Tensor, Trait, aten, axis_of, onnx, paddle, replaced
 from infer_rules.core.contents import indices, is_small, item_at
 from infer_rules.core.tallies import RunningSum
+from infer_rules.elementwise.cast import cast
 from infer_rules.indexing.progression import progression
 from infer_rules.layout.axes import marked
 from infer_rules.layout.elements import uniform_item
-from infer_rules.reduction.reduce import Fold, folded, product
+from infer_rules.reduction.promoting import accumulated_type
+from infer_rules.reduction.reduce import Fold, folded, keeps_numbers, product
 
 _MAX_SCANNED = 32  # each element folds its own prefix, which is quadratic
 
@@ -109,3 +111,31 @@ def onnx_cumprod(ctx: Context, x: Tensor, axis: Dim, exclusive: bool, reverse: b
 def onnx_log_cumsum_exp(ctx: Context, X: Tensor, axis: int) -> Tensor:
     axis_of(axis, X.rank)
     return X.like()
+
+
+_SCAN = "(Tensor self, int dim, DataType dtype = none)"
+
+
+@aten("cumsum cumsum_", _SCAN, traits=Trait.PURE)
+def aten_cumsum(ctx: Context, self: Tensor, dim: int, dtype: DType | None) -> Tensor:
+    dtype = accumulated_type(self, dtype)
+    if keeps_numbers(self.dtype, dtype) and dtype is not DType.BOOL:
+        ctx.derivation = _running_sum(self, dim, False)
+    return scanned(ctx, cast(ctx, self, dtype), dim, total, False, False)
+
+
+@aten("cumprod cumprod_", _SCAN, traits=Trait.PURE)
+def aten_cumprod(ctx: Context, self: Tensor, dim: int, dtype: DType | None) -> Tensor:
+    return scanned(ctx, cast(ctx, self, accumulated_type(self, dtype)), dim, product, False, False)
+
+
+@aten("logcumsumexp", "(Tensor self, int dim)", traits=Trait.PURE)
+def aten_logcumsumexp(ctx: Context, self: Tensor, dim: int) -> Tensor:
+    return scanned(ctx, self, dim, None, False, False)
+
+
+@aten(
+    "cummax cummin", "(Tensor self, int dim) -> Tensor(values), Tensor(indices)", traits=Trait.PURE
+)
+def aten_cumulative_extreme(ctx: Context, self: Tensor, dim: int) -> tuple[Tensor, Tensor]:
+    return paddle_cumulative_extreme(ctx, self, dim, None)

@@ -25,7 +25,6 @@ from infer_rules import (
     Tensor,
     Trait,
     Unknown,
-    aten,
     axes_of,
     onnx,
     paddle,
@@ -34,7 +33,6 @@ from infer_rules import (
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.tallies import Flow
-from infer_rules.elementwise.cast import cast
 from infer_rules.layout.axes import are_constant, marked, require_where, with_size, without_marked
 
 Fold: TypeAlias = Callable[[Sequence[Dim]], Dim | None]
@@ -55,11 +53,11 @@ def greatest(items: Sequence[Dim]) -> Dim | None:
     return maximum(*items) if items else None
 
 
-def _every(items: Sequence[Dim]) -> Dim:
+def every(items: Sequence[Dim]) -> Dim:
     return select(all_of(ne(item, 0) for item in items), 1, 0)
 
 
-def _some(items: Sequence[Dim]) -> Dim:
+def some(items: Sequence[Dim]) -> Dim:
     return select(any_of(ne(item, 0) for item in items), 1, 0)
 
 
@@ -97,9 +95,9 @@ def _from_extremes(
     value: Dim | None = None
     if fold is total and lo == hi:
         value = folded([lo * prod(lane)], total, result.dtype)
-    elif fold is _some:
+    elif fold is some:
         value = select(negate(empty) & (ne(lo, 0) | ne(hi, 0)), 1, 0)
-    elif fold is _every and x.dtype is DType.BOOL:
+    elif fold is every and x.dtype is DType.BOOL:
         value = select(empty, 1, lo)
     elif fold in (least, greatest) and (empty is False if ctx.exact else empty is not True):
         ctx.assume(negate(empty), _FILLED)
@@ -139,7 +137,7 @@ def reduction(
     return result if x.extremes is None else _from_extremes(ctx, x, found, result, fold)
 
 
-def _require_filled(ctx: Context, x: Tensor, axes: Shape) -> None:
+def require_filled(ctx: Context, x: Tensor, axes: Shape) -> None:
     if x.shape:
         marks: list[Cond] = marked(ctx, axes, x.rank, repeats=True) if axes else [True] * x.rank
         require_where(ctx, marks, [size >= 1 for size in x.shape], _FILLED)
@@ -165,7 +163,7 @@ def type_unless_empty(ctx: Context, x: Tensor, usual: DType, if_empty: DType) ->
     return usual
 
 
-def _keeps_numbers(source: DType, target: DType) -> bool:
+def keeps_numbers(source: DType, target: DType) -> bool:
     """Paddle casts the elements before it adds them."""
     return source in (target, DType.BOOL) or (source is DType.INT32 and target is DType.INT64)
 
@@ -186,7 +184,7 @@ def paddle_sum(ctx: Context, x: Tensor, axis: Shape, dtype: DType | None, keepdi
     dtype = dtype or summed_type(x.dtype)
     if dtype is not DType.INT64:
         dtype = type_unless_empty(ctx, x, dtype, x.dtype)
-    ctx.derivation = Flow.SUMMED if fold and _keeps_numbers(x.dtype, dtype) else None
+    ctx.derivation = Flow.SUMMED if fold and keeps_numbers(x.dtype, dtype) else None
     return reduction(ctx, x, axis, keepdim, dtype, fold)
 
 
@@ -204,13 +202,13 @@ def paddle_logsumexp(
 
 @paddle("max", _PLAIN)
 def paddle_max(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
-    _require_filled(ctx, x, axis)
+    require_filled(ctx, x, axis)
     return reduction(ctx, x, axis, keepdim, fold=greatest)
 
 
 @paddle("min", _PLAIN)
 def paddle_min(ctx: Context, x: Tensor, axis: Shape, keepdim: bool) -> Tensor:
-    _require_filled(ctx, x, axis)
+    require_filled(ctx, x, axis)
     return reduction(ctx, x, axis, keepdim, fold=least)
 
 
@@ -224,8 +222,8 @@ def _paddle_rule(fold: Fold | None = None, dtype: DType | None = None) -> Callab
 paddle("mean", _PLAIN)(_paddle_rule())
 paddle("amax", _FIXED)(_paddle_rule(greatest))
 paddle("amin", _FIXED)(_paddle_rule(least))
-paddle("all", _FIXED)(_paddle_rule(_every, DType.BOOL))
-paddle("any", _FIXED)(_paddle_rule(_some, DType.BOOL))
+paddle("all", _FIXED)(_paddle_rule(every, DType.BOOL))
+paddle("any", _FIXED)(_paddle_rule(some, DType.BOOL))
 paddle("variance", _FIXED)(_paddle_rule())
 paddle("var", _SPREAD)(_paddle_rule())
 paddle("std", _SPREAD)(_paddle_rule())
@@ -266,22 +264,3 @@ _ONNX_FOLDS: dict[str, Fold | None] = {
 for _name, _fold in _ONNX_FOLDS.items():
     _traits = Trait.PURE if _fold in (total, product) else Trait.NONE
     onnx(_name, _ONNX, takes_unknown=True, traits=_traits)(_onnx_rule(_fold))
-
-
-@aten("sum", "(Tensor self, DataType dtype = none)", traits=Trait.PURE)
-@aten(
-    "sum.dim_IntList",
-    "(Tensor self, IntArray dim = none, bool keepdim = false, DataType dtype = none)",
-    traits=Trait.PURE,
-)
-def aten_sum(
-    ctx: Context, self: Tensor, dtype: DType | None, dim: Shape | None = None, keepdim: bool = False
-) -> Tensor:
-    is_whole = self.dtype.is_integer or self.dtype is DType.BOOL
-    dtype = dtype or (DType.INT64 if is_whole else self.dtype)
-    fold = _some if dtype is DType.BOOL else total
-    if fold is total and _keeps_numbers(self.dtype, dtype):
-        ctx.derivation = Flow.SUMMED
-    else:
-        self = cast(ctx, self, dtype)
-    return reduction(ctx, self, dim or (), keepdim, dtype, fold)

@@ -11,6 +11,8 @@ from infer_rules import (
     Item,
     Shape,
     Tensor,
+    Trait,
+    aten,
     axis_of,
     broadcast_shapes,
     known,
@@ -21,10 +23,17 @@ from infer_rules import (
 from infer_rules.core.contents import indices, is_small, stretched
 from infer_rules.core.nouns import nouns
 from infer_rules.core.tallies import Measure, Tally
+from infer_rules.elementwise.cast import cast
+from infer_rules.elementwise.float_indices import trial
 from infer_rules.indexing.gather import gathered
 from infer_rules.indexing.positions import MAX_CHOICES
 from infer_rules.indexing.progression import integer_range
 from infer_rules.layout.elements import drawn_from, uniform_item
+from infer_rules.layout.split import pieces
+from infer_rules.reduction.reduce import reduction
+
+_COUNT = Tally(Measure.COUNT)
+_NONZERO = "the number of elements that are not zero"
 
 
 def _is_set(item: Item) -> Cond | None:
@@ -55,11 +64,9 @@ def count_nonzero(ctx: Context, x: Tensor, tally: Tally, hint: str, reason: str)
     return total([select(flag, 1, 0) for flag in flags if flag is not None])
 
 
-def _found(ctx: Context, x: Tensor, *, in_rows: bool) -> Tensor:
+def positions_of(ctx: Context, x: Tensor, *, in_rows: bool, tally: Tally = _COUNT) -> Tensor:
     """The indices of the elements that are not zero, one in each row or in each column."""
-    count = count_nonzero(
-        ctx, x, Tally(Measure.COUNT), "nonzero", "the number of elements that are not zero"
-    )
+    count = count_nonzero(ctx, x, tally, "nonzero", _NONZERO)
     shape = (count, x.rank) if in_rows else (x.rank, count)
     if isinstance(count, int) and (flags := _flags(x.data)) is not None:
         found = list(compress(indices([known(size, "a size") for size in x.shape]), flags))
@@ -77,14 +84,14 @@ def _found(ctx: Context, x: Tensor, *, in_rows: bool) -> Tensor:
 @nouns(nonzero="nonzero_count")
 def onnx_nonzero(ctx: Context, X: Tensor) -> Tensor:
     # onnxruntime takes a scalar as one element of rank 1.
-    return _found(ctx, X if X.shape else X.reshaped([1]), in_rows=False)
+    return positions_of(ctx, X if X.shape else X.reshaped([1]), in_rows=False)
 
 
 @paddle("nonzero", "(Tensor condition)")
 @nouns(nonzero="nonzero_count")
 def paddle_nonzero(ctx: Context, condition: Tensor) -> Tensor:
     condition.ranked_at_least(1)
-    return _found(ctx, condition, in_rows=True)
+    return positions_of(ctx, condition, in_rows=True)
 
 
 def _kept(ctx: Context, x: Tensor, mask: Tensor, axis: int, tally: Tally) -> Tensor:
@@ -134,3 +141,69 @@ def paddle_masked_select(ctx: Context, x: Tensor, mask: Tensor) -> Tensor:
 def paddle_restrict_nonzero(ctx: Context, condition: Tensor, total_true_num: int) -> Tensor:
     """The program states the count, so that a GPU need not wait for it."""
     return Tensor((total_true_num, len(condition.ranked_at_least(1))), DType.INT64)
+
+
+def settled_count(ctx: Context, mask: Tensor) -> Dim | None:
+    """How many elements are not zero, if that takes no new symbol."""
+    tried = trial(ctx)
+    count = count_nonzero(tried, mask, _COUNT, "", "")
+    return None if tried.fresh_symbols else count
+
+
+def columns_of(ctx: Context, x: Tensor, tally: Tally = _COUNT) -> list[Tensor]:
+    """For each axis, the positions of the elements that are not zero."""
+    rows = positions_of(ctx, x, in_rows=False, tally=tally)
+    return [row.reshaped(rows.shape[1:]) for row in pieces(rows, 0, [1] * x.rank)]
+
+
+@aten("nonzero argwhere", "(Tensor self)", traits=Trait.PURE)
+@nouns(nonzero="nonzero_count")
+def aten_nonzero(ctx: Context, self: Tensor) -> Tensor:
+    return positions_of(ctx, self, in_rows=True)
+
+
+@aten("nonzero_numpy", "(Tensor self) -> Tensor[]", traits=Trait.PURE)
+@nouns(nonzero="nonzero_count")
+def aten_nonzero_columns(ctx: Context, self: Tensor) -> list[Tensor]:
+    return columns_of(ctx, self if self.shape else self.reshaped([1]))
+
+
+@aten("where", "(Tensor condition) -> Tensor[]", traits=Trait.PURE)
+@nouns(nonzero="nonzero_count")
+def aten_where(ctx: Context, condition: Tensor) -> list[Tensor]:
+    return aten_nonzero_columns(ctx, condition)
+
+
+@aten("nonzero_static", "(Tensor self, Scalar(int) size, int fill_value = -1)", traits=Trait.PURE)
+def aten_nonzero_static(ctx: Context, self: Tensor, size: Dim) -> Tensor:
+    ctx.require(size >= 0, "the size is not negative")
+    return Tensor((size, self.rank), DType.INT64)
+
+
+@aten("count_nonzero", "(Tensor self, int dim = none)", traits=Trait.PURE)
+@aten("count_nonzero.dim_IntList", "(Tensor self, int[] dim)", traits=Trait.PURE)
+@nouns(nonzero="nonzero_count")
+def aten_count_nonzero(ctx: Context, self: Tensor, dim: int | tuple[int, ...] | None) -> Tensor:
+    axes = (dim,) if isinstance(dim, int) else dim or ()
+    counts = reduction(ctx, cast(ctx, self, DType.BOOL), axes, False, DType.INT64, total)
+    if counts.shape or counts.data:
+        return counts
+    return Tensor((), DType.INT64, [count_nonzero(ctx, self, _COUNT, "nonzero", _NONZERO)])
+
+
+@aten("masked_select", "(Tensor self, Tensor mask)", traits=Trait.PURE)
+@nouns(kept="selected_count")
+def aten_masked_select(ctx: Context, self: Tensor, mask: Tensor) -> Tensor:
+    return paddle_masked_select(ctx, self, mask)
+
+
+@aten(
+    "masked_scatter masked_scatter_",
+    "(Tensor self, Tensor mask, Tensor source)",
+    traits=Trait.CHECKS_CONTENTS,
+)
+def aten_masked_scatter(ctx: Context, self: Tensor, mask: Tensor, source: Tensor) -> Tensor:
+    shape = broadcast_shapes(ctx, self.shape, mask.shape)
+    if (count := settled_count(ctx, _flat(mask, shape))) is not None:
+        ctx.require(count <= source.numel, "the source has an element for each selected one")
+    return Tensor(shape, self.dtype)

@@ -2,9 +2,21 @@
 
 from itertools import groupby
 
-from constraints import Dim, minimum
-from infer_rules import Context, DType, Shape, Tensor, axis_of, onnx, paddle, replaced
+from constraints import Dim, minimum, negate
+from infer_rules import (
+    Context,
+    DType,
+    Shape,
+    Tensor,
+    Trait,
+    aten,
+    axis_of,
+    onnx,
+    paddle,
+    replaced,
+)
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.fitting import is_empty
 from infer_rules.core.nouns import nouns
 from infer_rules.core.tallies import Measure, Tally
 from infer_rules.layout.elements import uniform_item
@@ -93,3 +105,53 @@ def paddle_unique_consecutive(
 ) -> tuple[Tensor | None, ...]:
     values, each, inverse = distinct(ctx, x, axis[0] if axis else None, consecutive=True)
     return values, _asked(return_inverse, inverse, dtype), _asked(return_counts, each, dtype)
+
+
+_ASKED = "bool return_inverse = false, bool return_counts = false"
+_THREE = " -> Tensor(values), Tensor(inverse), Tensor(counts)"
+
+
+def _aten_unique(
+    ctx: Context, x: Tensor, dim: int | None, inverse: bool, counts: bool, *, consecutive: bool
+) -> tuple[Tensor, ...]:
+    """A result that was not asked for is empty. Along an axis, PyTorch's CPU kernel gives all."""
+    values, each, places = distinct(ctx, x, dim, consecutive=consecutive)
+    if dim is None:
+        places, each = x.shape if inverse else (0,), each if counts else (0,)
+    else:
+        axis = axis_of(dim, x.rank)
+        others = replaced(x.shape, axis)
+        ctx.require(negate(is_empty(others)), "the other axes are not empty")
+    return values, Tensor(places, DType.INT64), Tensor(each, DType.INT64)
+
+
+@aten("_unique2", f"(Tensor self, bool sorted = true, {_ASKED})" + _THREE, traits=Trait.PURE)
+@aten(
+    "unique_dim",
+    f"(Tensor self, int dim, bool sorted = true, {_ASKED})" + _THREE,
+    traits=Trait.PURE,
+)
+@aten(
+    "_unique",
+    "(Tensor self, bool sorted = true, bool return_inverse = false)"
+    " -> Tensor(values), Tensor(inverse)",
+    traits=Trait.PURE,
+)
+@nouns(distinct="distinct_count")
+def aten_unique(
+    ctx: Context,
+    self: Tensor,
+    return_inverse: bool,
+    return_counts: bool = False,
+    dim: int | None = None,
+) -> tuple[Tensor, ...]:
+    return _aten_unique(ctx, self, dim, return_inverse, return_counts, consecutive=False)
+
+
+@aten("unique_consecutive", f"(Tensor self, {_ASKED}, int dim = none)" + _THREE, traits=Trait.PURE)
+@aten("unique_dim_consecutive", f"(Tensor self, int dim, {_ASKED})" + _THREE, traits=Trait.PURE)
+@nouns(distinct="distinct_count")
+def aten_unique_consecutive(
+    ctx: Context, self: Tensor, return_inverse: bool, return_counts: bool, dim: int | None
+) -> tuple[Tensor, ...]:
+    return _aten_unique(ctx, self, dim, return_inverse, return_counts, consecutive=True)

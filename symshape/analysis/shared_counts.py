@@ -101,7 +101,7 @@ class SharedCounts:
         return list(found)
 
     def _readings(self, op: Op, symbols: list[Fresh], is_inner: bool) -> Iterator[_Reading]:
-        asked = [(f.symbol, f.tally, op.operands[f.tally.operand]) for f in symbols if f.tally]
+        asked = [(f.symbol, f.tally, self._measured(op, f.tally)) for f in symbols if f.tally]
         own: list[tuple[Dim, Tally, Value | None]] = [*asked]
         if not asked and len(op.results) == 1 and self._step(op.results[0]):
             # The symbols stand for the elements of a short integer result.
@@ -170,7 +170,14 @@ class SharedCounts:
         first = op.operands[0]
         if first is None or isinstance(self._answer(first), Tensor):
             return op.operands[number]
-        packer = first.defining_op
+        return self._item(first, number)
+
+    def _measured(self, op: Op, tally: Tally) -> Value | None:
+        operand = op.operands[tally.operand]
+        return operand if tally.part is None else operand and self._item(operand, tally.part)
+
+    def _item(self, packed: Value, number: int) -> Value | None:
+        packer = packed.defining_op
         outcome = packer and self._outcome(packer)
         is_packed = packer and outcome and outcome.derivation is Flow.PACKED
         return packer.operands[number] if packer and is_packed else None

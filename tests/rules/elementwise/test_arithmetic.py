@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from constraints import evaluate, symbol
 from infer_rules import DType, ShapeError, Tensor
 from infer_rules.core.call import Call
-from symshape.testing import broadcastable_shapes, dtypes, shapes, tensors
-from tests.rules.aten_drawing import aten_dtypes, python_numbers
+from symshape.testing import dtypes, shapes, tensors
 from tests.rules.elementwise.drawing import NUMBERS, RARELY, m, n, numbers, operands, run, scalar
 from tests.rules.harness import checks, checks_with_defaults, ones, refuses
 
@@ -109,11 +108,3 @@ def test_atan2_compares_only_the_first_axis():
     assert run("paddle.atan2", x, Tensor([2, 1], DType.FLOAT32)) == x
     with pytest.raises(ShapeError, match="as many rows"):
         run("paddle.atan2", x, Tensor([1, 3], DType.FLOAT32))
-
-
-@checks("aten.add.Tensor", "aten.add.Scalar", "aten.add_.Tensor", "aten.add_.Scalar")
-def test_aten_add(draw, op):
-    x, y = [draw(tensors(shape, aten_dtypes)) for shape in draw(broadcastable_shapes(rank=(0, 3)))]
-    if op.name.endswith("Scalar") or draw(st.integers(0, 3)) == 3:
-        y = draw(python_numbers)
-    return dict(self=x, other=y, alpha=draw(st.sampled_from([None, None, 2])))
