@@ -99,12 +99,13 @@ def test_the_greatest_element_of_a_range_that_is_always_empty_is_not_claimed():
 
 
 def test_the_joined_length_of_items_of_unknown_sizes_is_a_symbol():
-    model = parsed("""(float[n] x) => (int64[?] y)
+    model = parsed("""(float[n] x) => (float[?] y)
         <int64 zero = {0}, int64 one = {1}, int64 limit = {20}> {
         size = Size(x)
         capped = Min(size, limit)
         count = Max(capped, one)
-        steps = Range(zero, count, one)
+        numbers = Range(zero, count, one)
+        steps = Cast<to = 1>(numbers)
         piece = Sub(count, one)
         pieces = SplitToSequence(steps, piece)
         more = SequenceInsert(pieces, steps)
