@@ -73,3 +73,10 @@ def share(ctx: Context, size: Dim, parts: Dim, reason: str) -> Dim:
     """The size of each of some equal parts."""
     ctx.require(divisible(size, parts), reason)
     return size // parts
+
+
+def wanted(mask: Sequence[bool], *results: Tensor) -> tuple[Tensor | None, ...]:
+    """The results that an op's `output_mask` asks for. The others are left out."""
+    if len(mask) != len(results):
+        raise ModelError(f"output_mask needs {len(results)} items, and has {len(mask)}")
+    return tuple([x if is_wanted else None for is_wanted, x in zip(mask, results, strict=True)])

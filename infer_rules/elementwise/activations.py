@@ -1,6 +1,8 @@
 """Functions of one element whose contents no size depends on. Each keeps its operand's shape."""
 
-from infer_rules import Context, DType, Tensor, Trait, onnx, paddle
+from infer_rules import Context, DType, Tensor, Trait, aten, onnx, paddle
+from infer_rules.elementwise.operation import applied
+from infer_rules.elementwise.unary import RELU
 
 # Each op with its attributes.
 _PADDLE = {
@@ -63,3 +65,36 @@ for _name, _attributes in _PADDLE.items():
     paddle(_name, f"(Tensor x, {_attributes})", traits=Trait.PURE)(paddle_activation)
 for _name, (_since, _attributes) in _ONNX.items():
     onnx(_name, f"(Tensor x, {_attributes})", since=_since, traits=Trait.PURE)(onnx_activation)
+
+
+# Each list of ops with its attributes.
+_ATEN = {
+    "celu celu_": "Scalar alpha = 1.0",
+    "elu elu_": "Scalar alpha = 1, Scalar scale = 1, Scalar input_scale = 1",
+    "gelu gelu_": 'str approximate = "none"',
+    "hardshrink softshrink": "Scalar lambd = 0.5",
+    "hardsigmoid hardsigmoid_ hardswish hardswish_ log_sigmoid mish mish_": "",
+    "hardtanh hardtanh_": "Scalar min_val = -1, Scalar max_val = 1",
+    "leaky_relu leaky_relu_": "Scalar negative_slope = 0.01",
+    "relu6 relu6_ selu selu_ silu silu_": "",
+    "softplus": "Scalar beta = 1, Scalar threshold = 20",
+    "threshold threshold_": "Scalar threshold, Scalar value",
+}
+
+
+def aten_activation(ctx: Context, self: Tensor) -> Tensor:
+    return self.like()
+
+
+for _names, _attributes in _ATEN.items():
+    aten(_names, f"(Tensor self, {_attributes})", traits=Trait.PURE)(aten_activation)
+
+
+@aten("relu relu_", "(Tensor self)", traits=Trait.PURE)
+def aten_relu(ctx: Context, self: Tensor) -> Tensor:
+    return applied(ctx, RELU, self)
+
+
+@aten("log_sigmoid_forward", "(Tensor self) -> Tensor(output), Tensor(buffer)", traits=Trait.PURE)
+def aten_log_sigmoid_forward(ctx: Context, self: Tensor) -> tuple[Tensor, Tensor]:
+    return self.like(), self.like()

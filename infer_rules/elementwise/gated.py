@@ -1,8 +1,20 @@
 """Activations that combine several elements into one: gated units and maxout."""
 
 from constraints import divisible, eq
-from infer_rules import Context, ModelError, Tensor, onnx, paddle, replaced, same_shape
+from infer_rules import (
+    Context,
+    ModelError,
+    Tensor,
+    Trait,
+    aten,
+    axis_of,
+    onnx,
+    paddle,
+    replaced,
+    same_shape,
+)
 from infer_rules.core.fitting import are_same
+from infer_rules.core.operands import share
 
 
 @onnx("SwiGLU", "(Tensor gate, Tensor value, float alpha = 1.0)", since=28)
@@ -33,3 +45,10 @@ def paddle_maxout(ctx: Context, x: Tensor, groups: int, axis: int) -> Tensor:
         raise ModelError("it needs groups of 2 or more, on axis 1, 3 or -1")
     ctx.require(divisible(shape[axis], groups), "the channels divide into groups")
     return Tensor(replaced(shape, axis % 4, shape[axis] // groups), x.dtype)
+
+
+@aten("glu", "(Tensor self, int dim = -1)", traits=Trait.PURE)
+def aten_glu(ctx: Context, self: Tensor, dim: int) -> Tensor:
+    axis = axis_of(dim, self.rank)
+    half = share(ctx, self.shape[axis], 2, "the axis splits into a value and a gate")
+    return Tensor(replaced(self.shape, axis, half), self.dtype)

@@ -2,7 +2,8 @@
 
 from math import prod
 
-from infer_rules import Context, ModelError, Tensor, onnx, paddle
+from constraints import eq
+from infer_rules import Context, ModelError, Tensor, Trait, aten, onnx, paddle
 from infer_rules.elementwise.operation import OPAQUE, applied
 
 
@@ -27,3 +28,17 @@ def paddle_prelu(ctx: Context, x: Tensor, alpha: Tensor, data_format: str, mode:
     else:
         raise ModelError(f"mode must be all, channel or element, not {mode[:40]!r}")
     return x.like()
+
+
+@aten("prelu", "(Tensor self, Tensor weight)", traits=Trait.PURE)
+def aten_prelu(ctx: Context, self: Tensor, weight: Tensor) -> Tensor:
+    weight.ranked(0, 1)
+    channels = self.shape[1] if self.rank > 1 else 1
+    fits = eq(weight.numel, 1) | eq(weight.numel, channels)
+    ctx.require(fits, "there is one slope, or one for each channel")
+    return self.like()
+
+
+@aten("_prelu_kernel", "(Tensor self, Tensor weight)", traits=Trait.PURE)
+def aten_prelu_kernel(ctx: Context, self: Tensor, weight: Tensor) -> Tensor:
+    return applied(ctx, OPAQUE, self, weight)

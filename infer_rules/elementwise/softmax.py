@@ -1,7 +1,7 @@
 """Functions that weigh the elements along one axis, and keep the shape."""
 
 from constraints import Dim, eq
-from infer_rules import Context, Tensor, Trait, axis_of, onnx, paddle
+from infer_rules import Context, DType, Tensor, Trait, aten, axis_of, onnx, paddle
 
 
 @paddle("softmax", "(Tensor x, int axis)", traits=Trait.PURE)
@@ -32,3 +32,16 @@ for _name in "Softmax", "LogSoftmax", "Hardmax":
 @paddle("label_smooth", "(Tensor label, Tensor prior_dist = none, float epsilon = 0.0)")
 def paddle_label_smooth(ctx: Context, label: Tensor) -> Tensor:
     return label.like()
+
+
+@aten(
+    "softmax.int log_softmax.int special_softmax special_log_softmax _safe_softmax",
+    "(Tensor self, int dim, DataType dtype = none)",
+    traits=Trait.PURE,
+)
+@aten("_softmax _log_softmax", "(Tensor self, int dim, bool half_to_float)", traits=Trait.PURE)
+def aten_softmax(
+    ctx: Context, self: Tensor, dim: int, dtype: DType | None = None, half_to_float: bool = False
+) -> Tensor:
+    axis_of(dim, max(self.rank, 1))
+    return self.like(DType.FLOAT32 if half_to_float else dtype)

@@ -1,7 +1,7 @@
 """Embedding: a row of a table for each id."""
 
 from constraints import Dim
-from infer_rules import Context, Shape, Tensor, paddle
+from infer_rules import Context, Shape, Tensor, Trait, aten, paddle
 from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import require_indices
 
@@ -62,3 +62,40 @@ def paddle_lookup_table_dequant(ctx: Context, w: Tensor, ids: Tensor, padding_id
     # A row holds its least and its greatest value, and then four bytes in each float.
     ctx.require(words >= 2, "each row starts with its range")
     return Tensor(_looked_up(ctx, ids, rows, 4 * (words - 2), padding_idx), w.dtype)
+
+
+@aten(
+    "embedding",
+    "(Tensor weight, Tensor indices, Scalar(int) padding_idx = -1,"
+    " bool scale_grad_by_freq = false, bool sparse = false)",
+    traits=Trait.CHECKS_CONTENTS,
+)
+def aten_embedding(ctx: Context, weight: Tensor, indices: Tensor) -> Tensor:
+    rows, width = weight.ranked(2)
+    require_indices(ctx, indices, rows, _IN_TABLE, least=0)
+    return Tensor((*indices.shape, width), weight.dtype)
+
+
+@aten(
+    "embedding_renorm embedding_renorm_",
+    "(Tensor self, Tensor indices, float max_norm, float norm_type)",
+    traits=Trait.CHECKS_CONTENTS,
+)
+def aten_embedding_renorm(ctx: Context, self: Tensor, indices: Tensor) -> Tensor:
+    require_indices(ctx, indices, self.ranked(2)[0], _IN_TABLE)
+    return self.like()
+
+
+@aten(
+    "embedding_dense_backward",
+    "(Tensor grad_output, Tensor indices, Scalar(int) num_weights, Scalar(int) padding_idx,"
+    " bool scale_grad_by_freq)",
+    traits=Trait.PURE,
+)
+def aten_embedding_backward(
+    ctx: Context, grad_output: Tensor, indices: Tensor, num_weights: Dim
+) -> Tensor:
+    width = grad_output.ranked_at_least(1)[-1]
+    ctx.require_equal(grad_output.numel, indices.numel * width, "each id has a row of gradients")
+    ctx.require(num_weights >= 0, "the number of rows is not negative")
+    return Tensor((num_weights, width), grad_output.dtype)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import TypeAlias
 
-from constraints import Dim, eq, implies, minimum, negate, select, total
-from infer_rules import Context, Item, ModelError, Shape, Tensor, Trait, axes_of, onnx, paddle
+from constraints import Dim, any_of, eq, implies, minimum, negate, select, total
+from infer_rules import Context, Item, ModelError, Shape, Tensor, Trait, aten, axes_of, onnx, paddle
 from infer_rules.core.contents import Index, indices, is_small, item_at
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.operands import among
 from infer_rules.core.tallies import Padded
 from infer_rules.elementwise.cast import scalar_as
 from infer_rules.indexing.progression import Extremes
@@ -16,7 +17,8 @@ from infer_rules.layout.elements import extremes_of, joined_extremes
 Amounts: TypeAlias = Sequence[tuple[Dim, Dim]]  # before and after, for each axis
 
 _REFLECTS = "a reflecting pad is shorter than its axis"
-_PADDLE_MODES = {
+# By Paddle's and PyTorch's names, those of ONNX.
+_MODES = {
     "constant": "constant",
     "reflect": "reflect",
     "replicate": "edge",
@@ -108,7 +110,7 @@ def paddle_pad(ctx: Context, x: Tensor, paddings: tuple[int, ...], pad_value: It
 def paddle_pad3d(
     ctx: Context, x: Tensor, paddings: Shape, mode: str, pad_value: float, data_format: str
 ) -> Tensor:
-    if mode not in _PADDLE_MODES:
+    if mode not in _MODES:
         raise ModelError(f"there is no pad mode {mode[:40]!r}")
     shape = x.ranked(5)
     ctx.require_equal(len(paddings), 6, "there are two amounts for each spatial axis")
@@ -120,7 +122,7 @@ def paddle_pad3d(
         for size, pair in zip(shape, amounts, strict=True):
             for amount in pair:
                 ctx.require(amount == 0 or (amount < size) | empty, _REFLECTS)
-    return padded(ctx, x, amounts, _PADDLE_MODES[mode], _as_element(ctx, pad_value, x))
+    return padded(ctx, x, amounts, _MODES[mode], _as_element(ctx, pad_value, x))
 
 
 def _onnx_amounts(ctx: Context, pads: Shape, axes: Shape | None, rank: int) -> Amounts:
@@ -197,10 +199,77 @@ def onnx_pad(
 def _onnx_padded(
     ctx: Context, x: Tensor, pads: Shape, axes: Shape | None, mode: str, value: Item
 ) -> Tensor:
-    if mode not in _PADDLE_MODES.values():
+    if mode not in _MODES.values():
         raise ModelError(f"there is no pad mode {mode[:40]!r}")
     amounts = _onnx_amounts(ctx, pads, axes, len(x.ranked_at_least(1)))
     if mode != "constant":
         _require_sources(ctx, x.shape, amounts, mode)
     ctx.derivation = _padding(x, amounts, mode, value)
     return padded(ctx, x, amounts, mode, value)
+
+
+def _aten_amounts(ctx: Context, x: Tensor, pad: Shape) -> Amounts:
+    """PyTorch lists the pairs from the last axis backwards."""
+    ctx.require(len(pad) % 2 == 0, "the amounts come in pairs")
+    ctx.require(len(pad) <= 2 * x.rank, "there is at most one pair of amounts for each axis")
+    pairs = list(zip(pad[::2], pad[1::2], strict=True))
+    return [(0, 0)] * (x.rank - len(pairs)) + pairs[::-1]
+
+
+@aten("constant_pad_nd", "(Tensor self, IntArray pad, Scalar value = 0)", traits=Trait.PURE)
+def aten_constant_pad(ctx: Context, self: Tensor, pad: Shape, value: Item) -> Tensor:
+    amounts = _aten_amounts(ctx, self, pad)
+    for size, (before, after) in zip(self.shape, amounts, strict=True):
+        if (cut := minimum(before, 0) + minimum(after, 0)) != 0:
+            ctx.require(size + cut >= 0, "a negative pad removes no more than the axis has")
+    value = _as_element(ctx, value, self)
+    ctx.derivation = _padding(self, amounts, "constant", value)
+    return padded(ctx, self, amounts, "constant", value)
+
+
+def _aten_copied(ctx: Context, x: Tensor, pad: Shape, mode: str) -> Tensor:
+    """Padding with an image's own elements. Only its batch may be empty."""
+    count = among(len(pad), (2, 4, 6), "the number of amounts") // 2
+    x.ranked(count + 1, count + 2)
+    amounts = _aten_amounts(ctx, x, pad)
+    axes = list(zip(x.shape, amounts, strict=True))[-count:]
+    for size, (before, after) in axes:
+        if mode == "reflect":
+            ctx.require((before < size) & (after < size), _REFLECTS)
+        elif mode == "wrap":
+            ctx.require((before <= size) & (after <= size), "a circular pad wraps at most once")
+            if (cut := minimum(before, 0) + minimum(after, 0)) != 0:
+                left = size + cut
+                ctx.assume((before <= left) & (after <= left), "a pad copies nothing that is cut")
+    if mode != "wrap":
+        for size in x.shape[-count - 1 :]:
+            ctx.require(size >= 1, "the image is not empty")
+        filled = any_of(size + before + after >= 1 for size, (before, after) in axes)
+        ctx.require(filled, "something is left of the image")
+    return padded(ctx, x, amounts, mode, None)
+
+
+@aten(
+    "pad",
+    '(Tensor self, IntArray pad, str mode = "constant", Number value = none)',
+    traits=Trait.PURE,
+)
+def aten_pad(ctx: Context, self: Tensor, pad: Shape, mode: str, value: Tensor | None) -> Tensor:
+    if mode not in _MODES:
+        raise ModelError(f"there is no pad mode {mode[:40]!r}")
+    if mode == "constant":
+        (item,) = (0,) if value is None else value.data or (None,)
+        return aten_constant_pad(ctx, self, pad, item)
+    return _aten_copied(ctx, self, pad, _MODES[mode])
+
+
+def _bind_copying(name: str, count: int, mode: str) -> None:
+    @aten(name, "(Tensor self, IntArray padding)", traits=Trait.PURE)
+    def aten_copying_pad(ctx: Context, self: Tensor, padding: Shape) -> Tensor:
+        ctx.require_equal(len(padding), 2 * count, "there are two amounts for each spatial axis")
+        return _aten_copied(ctx, self, padding, mode)
+
+
+for _count in 1, 2, 3:
+    _bind_copying(f"reflection_pad{_count}d", _count, "reflect")
+    _bind_copying(f"replication_pad{_count}d", _count, "edge")

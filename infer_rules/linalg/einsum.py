@@ -5,8 +5,21 @@ from collections import Counter
 from collections.abc import Sequence
 from math import prod
 
-from constraints import Dim, broadcast, broadcastable
-from infer_rules import Context, ModelError, Null, Shape, ShapeError, Tensor, onnx, paddle
+from constraints import Dim, UndecidedError, broadcast, broadcastable
+from infer_rules import (
+    Context,
+    DType,
+    ModelError,
+    Null,
+    Shape,
+    ShapeError,
+    Tensor,
+    Trait,
+    aten,
+    onnx,
+    paddle,
+)
+from infer_rules.elementwise.promotion import result_type
 
 _TERM = re.compile(r"([A-Za-z]*)(\.\.\.)?([A-Za-z]*)")
 
@@ -32,18 +45,22 @@ def _operand_labels(term: str, rank: int) -> list[Label]:
 def _result_labels(term: str | None, operands: list[list[Label]]) -> list[Label]:
     """Without a term: the ellipsis, and then the letters that stand once, in ASCII order."""
     counts = Counter(label for labels in operands for label in labels)
-    spans = {sum(isinstance(label, int) for label in labels) for labels in operands} - {0}
-    if len(spans) > 1:
-        raise ShapeError("it requires that each ellipsis stands for the same number of axes")
-    ellipsis = range(-max(spans, default=0), 0)
+    ellipsis = sorted(label for label in counts if isinstance(label, int))
     if term is None:
         return [*ellipsis, *sorted(k for k, n in counts.items() if isinstance(k, str) and n == 1)]
     before, has_ellipsis, after = _parts(term)
-    if ellipsis and not has_ellipsis:
-        raise ShapeError("it requires that the result keeps the axes of the ellipsis")
     if missing := [letter for letter in before + after if letter not in counts]:
         raise ModelError(f"the result's label {missing[0]} stands in no operand")
-    return [*before, *ellipsis, *after]
+    return [*before, *(ellipsis if has_ellipsis else ()), *after]
+
+
+def _require_plain_ellipsis(labels: list[list[Label]], result: list[Label]) -> None:
+    """Only PyTorch lines up ellipses of different lengths, and sums over their axes."""
+    spans = {sum(isinstance(label, int) for label in named) for named in labels} - {0}
+    if len(spans) > 1:
+        raise ShapeError("it requires that each ellipsis stands for the same number of axes")
+    if spans and -1 not in result:
+        raise ShapeError("it requires that the result keeps the axes of the ellipsis")
 
 
 def _labels(equation: str, operands: Sequence[Tensor]) -> tuple[list[list[Label]], list[Label]]:
@@ -69,6 +86,20 @@ def _result_shape(
             listed = " and ".join(map(str, found))
             ctx.require(broadcastable(*found), f"the sizes {listed} of {name} broadcast")
     return tuple([broadcast(*sizes[label]) for label in result])
+
+
+def _with_square_diagonals(
+    ctx: Context, inputs: Sequence[Tensor], labels: list[list[Label]], result: list[Label]
+) -> Tensor:
+    if len(set(result)) < len(result):
+        raise ModelError("a label stands twice in the equation's result")
+    squared = []
+    for x, named in zip(inputs, labels, strict=True):
+        sides: dict[Label, Dim] = {}
+        for label, size in zip(named, x.shape, strict=True):
+            sides[label] = ctx.require_equal(sides.get(label, size), size, "a diagonal is square")
+        squared.append(Tensor([sides[label] for label in named], x.dtype))
+    return Tensor(_result_shape(ctx, squared, labels, result), inputs[0].dtype)
 
 
 def einsum_macs(operands: Sequence[Tensor], equation: str) -> Dim:
@@ -103,15 +134,8 @@ def _transposes(inputs: tuple[Tensor, ...], result: Tensor) -> Dim:
 )
 def onnx_einsum(ctx: Context, inputs: tuple[Tensor, ...], equation: str) -> Tensor:
     labels, result = _labels(equation, inputs)
-    if len(set(result)) < len(result):
-        raise ModelError("a label stands twice in the equation's result")
-    squared = []
-    for x, named in zip(inputs, labels, strict=True):
-        sides: dict[Label, Dim] = {}
-        for label, size in zip(named, x.shape, strict=True):
-            sides[label] = ctx.require_equal(sides.get(label, size), size, "a diagonal is square")
-        squared.append(Tensor([sides[label] for label in named], x.dtype))
-    return Tensor(_result_shape(ctx, squared, labels, result), inputs[0].dtype)
+    _require_plain_ellipsis(labels, result)
+    return _with_square_diagonals(ctx, inputs, labels, result)
 
 
 @paddle(
@@ -122,6 +146,27 @@ def onnx_einsum(ctx: Context, inputs: tuple[Tensor, ...], equation: str) -> Tens
 def paddle_einsum(
     ctx: Context, x: tuple[Tensor, ...], equation: str
 ) -> tuple[Tensor, list[Null], list[Tensor]]:
-    shape = _result_shape(ctx, x, *_labels(equation, x))
+    labels, result = _labels(equation, x)
+    _require_plain_ellipsis(labels, result)
+    shape = _result_shape(ctx, x, labels, result)
     scratch = [Null()] * len(x)  # private to the op and its gradient
     return Tensor(shape, x[0].dtype), scratch, [operand.like() for operand in x]
+
+
+@aten(
+    "einsum",
+    "(str equation, Tensor[] tensors, int[] path = none)",
+    traits=Trait.PURE,
+    macs=lambda tensors, equation: einsum_macs(tensors, equation),
+)
+def aten_einsum(ctx: Context, equation: str, tensors: tuple[Tensor, ...]) -> Tensor:
+    labels, result = _labels(equation, tensors)
+    product = _with_square_diagonals(ctx, tensors, labels, result)
+    dtypes = {x.dtype for x in tensors}
+    if len(dtypes) == 1 and (product.dtype.is_float or product.dtype.is_complex):
+        return product
+    if all(label in result for named in labels for label in named):
+        return product.like(result_type(*[Tensor(product.shape, dtype) for dtype in dtypes]))
+    if dtypes != {DType.INT64}:
+        raise UndecidedError("the type of its sums depends on which of them are matrix products")
+    return product

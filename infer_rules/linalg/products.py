@@ -1,17 +1,21 @@
 """Paddle's products of a fixed rank, and its chain of them."""
 
 from constraints import Dim, any_of, eq, minimum
-from infer_rules import Context, ShapeError, Tensor, axis_of, paddle, replaced, same_shape
+from infer_rules import Context, Shape, ShapeError, Tensor, axis_of, paddle, replaced, same_shape
 from infer_rules.core.fitting import require_stretches
 from infer_rules.linalg.matmul import matmul_shape, paddle_product_macs
 
 FIRST_AXIS_OF_THREE = 9  # the axis of `cross` that stands for "the first of size 3"
 
 
+def batched_shape(ctx: Context, x: Tensor, y: Tensor) -> Shape:
+    batch = ctx.require_equal(x.ranked(3)[0], y.ranked(3)[0], "the factors have the same batch")
+    return (batch, *matmul_shape(ctx, x.shape[1:], y.shape[1:]))
+
+
 @paddle("bmm", "(Tensor x, Tensor y)", macs=paddle_product_macs)
 def paddle_bmm(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    batch = ctx.require_equal(x.ranked(3)[0], y.ranked(3)[0], "the factors have the same batch")
-    return Tensor((batch, *matmul_shape(ctx, x.shape[1:], y.shape[1:])), x.dtype)
+    return Tensor(batched_shape(ctx, x, y), x.dtype)
 
 
 @paddle("mv", "(Tensor x, Tensor vec)", macs=paddle_product_macs)
@@ -53,26 +57,34 @@ def paddle_baddbmm(ctx: Context, input: Tensor, x: Tensor, y: Tensor) -> Tensor:
     return Tensor(shape, input.dtype)
 
 
-def _chain_macs(x: tuple[Tensor, ...], result: Tensor) -> Dim | None:
+def chain_macs(x: tuple[Tensor, ...], result: Tensor) -> Dim | None:
     """With more than two factors, the kernel chooses the order of the products."""
     return paddle_product_macs(x[0], result) if len(x) == 2 else None
 
 
-@paddle("multi_dot", "(Tensor[] x)", macs=_chain_macs)
-def paddle_multi_dot(ctx: Context, x: tuple[Tensor, ...]) -> Tensor:
+def chain_shape(ctx: Context, x: tuple[Tensor, ...]) -> Shape:
     if len(x) < 2:
         raise ShapeError("it requires that there are at least two factors")
     shape = x[0].ranked(1, 2)
     for factor in x[1:-1]:
         shape = matmul_shape(ctx, shape, factor.ranked(2))
-    return Tensor(matmul_shape(ctx, shape, x[-1].ranked(1, 2)), x[0].dtype)
+    return matmul_shape(ctx, shape, x[-1].ranked(1, 2))
+
+
+@paddle("multi_dot", "(Tensor[] x)", macs=chain_macs)
+def paddle_multi_dot(ctx: Context, x: tuple[Tensor, ...]) -> Tensor:
+    return Tensor(chain_shape(ctx, x), x[0].dtype)
+
+
+def kronecker_shape(x: Tensor, y: Tensor) -> Shape:
+    gap = x.rank - y.rank
+    pairs = zip((1,) * -gap + x.shape, (1,) * gap + y.shape, strict=True)
+    return tuple([a * b for a, b in pairs])
 
 
 @paddle("kron", "(Tensor x, Tensor y)", macs=0)
 def paddle_kron(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
-    gap = x.rank - y.rank
-    pairs = zip((1,) * -gap + x.shape, (1,) * gap + y.shape, strict=True)
-    return Tensor([a * b for a, b in pairs], x.dtype)
+    return Tensor(kronecker_shape(x, y), x.dtype)
 
 
 @paddle("cross", "(Tensor x, Tensor y, int axis = 9)", macs=0)

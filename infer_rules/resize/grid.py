@@ -1,7 +1,7 @@
 """Sampling an image at a grid of points, and making such a grid from an affine map."""
 
 from constraints import eq
-from infer_rules import Context, Shape, ShapeError, Tensor, onnx, paddle, same_shape
+from infer_rules import Context, Shape, ShapeError, Tensor, Trait, aten, onnx, paddle, same_shape
 from infer_rules.window.images import parts
 
 
@@ -72,4 +72,45 @@ def paddle_affine_grid(ctx: Context, input: Tensor, output_shape: Shape) -> Tens
     grid = Tensor((batch, *sizes, len(sizes)), input.dtype)
     if (whole := rows * columns >= len(sizes) * (len(sizes) + 1)) is not True:
         ctx.require(eq(grid.numel, 0) | whole, "each image has an affine map")
+    return grid
+
+
+_ATEN_SAMPLE = (
+    "(Tensor input, Tensor grid, int interpolation_mode, int padding_mode, bool align_corners)"
+)
+_BICUBIC = 2
+
+
+@aten("grid_sampler", _ATEN_SAMPLE, traits=Trait.PURE)
+def aten_grid_sampler(ctx: Context, input: Tensor, grid: Tensor, interpolation_mode: int) -> Tensor:
+    input.ranked(*((4,) if interpolation_mode == _BICUBIC else (4, 5)))
+    return onnx_grid_sample(ctx, input, grid)
+
+
+@aten("grid_sampler_2d", _ATEN_SAMPLE, traits=Trait.PURE)
+def aten_grid_sampler_2d(ctx: Context, input: Tensor, grid: Tensor) -> Tensor:
+    return planar_grid_sample(ctx, input, grid)
+
+
+@aten("grid_sampler_3d", _ATEN_SAMPLE, traits=Trait.PURE)
+def aten_grid_sampler_3d(
+    ctx: Context, input: Tensor, grid: Tensor, interpolation_mode: int
+) -> Tensor:
+    input.ranked(5)
+    return aten_grid_sampler(ctx, input, grid, interpolation_mode)
+
+
+@aten(
+    "affine_grid_generator", "(Tensor theta, IntArray size, bool align_corners)", traits=Trait.PURE
+)
+def aten_affine_grid(ctx: Context, theta: Tensor, size: Shape) -> Tensor:
+    sizes = _image_sizes(size)
+    for length in sizes:
+        ctx.require(length >= 0, "no size is negative")
+    batch, rows, columns = theta.ranked(3)
+    batch = ctx.require_equal(batch, size[0], "each image has an affine map")
+    ctx.require_equal(columns, len(sizes) + 1, "a map has a column for each axis, and a shift")
+    grid = Tensor((batch, *sizes, len(sizes)), theta.dtype)
+    if rows != len(sizes):
+        ctx.require(eq(rows, len(sizes)) | eq(grid.numel, 0), "a map has a row for each axis")
     return grid

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from constraints import Dim
-from infer_rules import Shape
+from infer_rules import Shape, Tensor
 
 
 def is_channels_last(data_format: str) -> bool:
@@ -17,3 +17,9 @@ def parts(shape: Shape, channels_last: bool = False) -> tuple[Dim, Dim, Shape]:
 
 def image(batch: Dim, channels: Dim, sizes: Iterable[Dim], channels_last: bool = False) -> Shape:
     return (batch, *sizes, channels) if channels_last else (batch, channels, *sizes)
+
+
+def split_image(x: Tensor, count: int) -> tuple[Shape, Shape]:
+    """The channels, with the batch if there is one, and the `count` spatial sizes."""
+    shape = x.ranked(count + 1, count + 2)
+    return shape[:-count], shape[-count:]

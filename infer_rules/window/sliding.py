@@ -123,3 +123,18 @@ def paddle_places(
             return places
         room = (places - 1) * stride if gapless else maximum((places - 1) * stride, room)
     return truncated_places(ctx, room + (stride - 1) if ceil_mode else room, stride)
+
+
+def aten_per_axis(values: Sequence[_T], count: int, name: str) -> Sequence[_T]:
+    """In PyTorch, one number may stand for all axes."""
+    return tuple(values) * count if len(values) == 1 else per_axis(values, count, name)
+
+
+def aten_windows(
+    kernel: Sequence[Dim], stride: Sequence[int], dilation: Sequence[int], padding: Sequence[Dim]
+) -> list[Window]:
+    count = len(kernel)
+    strides = all_positive(aten_per_axis(stride, count, "stride"), count, "stride")
+    dilations = all_positive(aten_per_axis(dilation, count, "dilation"), count, "dilation")
+    pads = aten_per_axis(padding, count, "padding")
+    return list(map(Window, kernel, strides, dilations, pads, pads))

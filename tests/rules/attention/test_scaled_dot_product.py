@@ -1,0 +1,25 @@
+from hypothesis import strategies as st
+
+from tests.rules.aten_layers import (
+    flags,
+    perhaps,
+    sizes_of,
+)
+from tests.rules.harness import checks, ones
+from tests.rules.layout.drawing import rarely
+
+
+@checks("aten.scaled_dot_product_attention")
+def test_attention(draw, op):
+    batch, (rows, keys, size, width) = draw(sizes_of((0, 3), 3)), draw(sizes_of(4, 3))
+    is_grouped = bool(batch) and draw(flags)
+    own = (*batch[:-1], 2 * batch[-1]) if is_grouped else batch
+    shared = [1 if draw(rarely) else count for count in batch]
+    mask = [1 if draw(rarely) else count for count in (*own, rows, keys)]
+    return dict(
+        query=ones(*own, rows, size),
+        key=ones(*shared, keys, size),
+        value=ones(*shared, keys, width if draw(flags) else size),
+        attn_mask=perhaps(draw, ones(*mask[draw(st.integers(0, len(own))) :], dtype="bool")),
+        enable_gqa=is_grouped,
+    )
