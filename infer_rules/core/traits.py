@@ -36,6 +36,8 @@ class Trait(Flag):
     """It computes nothing, and hands its operand to whoever runs the program."""
     EQUAL_RANKS = auto()
     """It fails unless the tensors in its first parameter, a `Tensor[]`, all have one rank."""
+    EXPAND = auto()
+    """It broadcasts its first operand to the shape of its result."""
     VIEW = auto()
     """Each result shares the memory of its first parameter, and so takes none of its own."""
     MAY_VIEW = auto()

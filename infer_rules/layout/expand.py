@@ -25,7 +25,12 @@ def expanded(x: Tensor, shape: Shape) -> Tensor:
     return all_moved(x, shape, lambda index: index)
 
 
-@paddle("expand", "(Tensor x, IntArray shape = {})", takes_unknown=True, traits=Trait.PURE)
+@paddle(
+    "expand",
+    "(Tensor x, IntArray shape = {})",
+    takes_unknown=True,
+    traits=Trait.PURE | Trait.EXPAND,
+)
 def paddle_expand(ctx: Context, x: Tensor | Unknown, shape: Shape) -> Tensor | Unknown:
     ctx.derivation = Flow.MOVED
     ctx.preserves_contents()
@@ -65,7 +70,7 @@ def paddle_broadcast_tensors(ctx: Context, input: Sequence[Tensor]) -> list[Tens
     return [expanded(x, shape) for x in input]
 
 
-@onnx("Expand", "(Tensor input, IntArray shape)", since=8, traits=Trait.PURE)
+@onnx("Expand", "(Tensor input, IntArray shape)", since=8, traits=Trait.PURE | Trait.EXPAND)
 def onnx_expand(ctx: Context, input: Tensor, shape: Shape) -> Tensor:
     ctx.derivation = Flow.MOVED
     ctx.preserves_contents()

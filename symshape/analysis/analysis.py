@@ -83,14 +83,14 @@ class ShapeConstraintIRAnalysis:
         return self._copy_onto(*deepcopy((self.program, self.inference.pinned)), exact=False)
 
     def with_inputs(
-        self, inputs: Mapping[str, ShapeOrData], symbols: InputSymbols, *, exact: bool = False
+        self, inputs: Mapping[str, ShapeOrData], symbols: InputSymbols
     ) -> ShapeConstraintIRAnalysis:
         """An analysis on inputs that are made of other symbols. Nothing is declared in it."""
-        other = self._copy_onto(self.program, {}, exact=exact)
+        other = self._copy_onto(self.program, {}, exact=False)
         other.symbols = symbols.copy()
         other.symbols.trust_declared = self.symbols.trust_declared
         pinned = {self.program.inputs[name]: x for name, x in inputs.items()}
-        other.inference = Inference(self.program, other.symbols, pinned, exact=exact)
+        other.inference = Inference(self.program, other.symbols, pinned)
         other.renamed, other._declarations = {}, []
         return other
 

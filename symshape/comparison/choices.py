@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
 
-from infer_rules import ModelError
+from infer_rules import ModelError, ShapeError
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.inputs.named_sizes import fix_sizes, rename_sizes, symbol_named
+from symshape.inputs.named_sizes import fix_sizes, refusal, rename_sizes, symbol_named
 from symshape.inputs.options import Shapes, analyse
 from symshape.inputs.ties import input_symbols
 from symshape.ir.program import Program
 from symshape.ir.symbols import is_placeholder
 from symshape.support.text import no_such
 
+_T = TypeVar("_T")
 _Analyses = Sequence[ShapeConstraintIRAnalysis]
 
 
@@ -41,15 +43,32 @@ def _check_known(what: str, names: Iterable[str], known: set[str]) -> None:
             raise ModelError(no_such(what, name, sorted(known)))
 
 
-def replace_sizes(analyses: _Analyses, rename: Mapping[str, str], sizes: Mapping[str, int]) -> None:
-    steps: list[tuple[Callable[..., None], Mapping[str, object]]]
-    steps = [(rename_sizes, rename), (fix_sizes, sizes)]
-    for apply, wishes in steps:
-        shares = [{k: v for k, v in wishes.items() if symbol_named(a, k)} for a in analyses]
-        known = {name for analysis in analyses for name in input_symbols(analysis)}
-        _check_known("size", wishes, known.union(*shares))
-        for analysis, share in zip(analyses, shares, strict=True):
-            apply(analysis, share)
+def apply_names(analyses: _Analyses, rename: Mapping[str, str]) -> None:
+    for analysis, share in zip(analyses, _shares(analyses, rename), strict=True):
+        rename_sizes(analysis, share)
+
+
+def fixed(analyses: _Analyses, sizes: Mapping[str, int]) -> _Analyses:
+    copies = [analysis.copy() for analysis in analyses] if sizes else analyses
+    for analysis, share in zip(copies, _shares(analyses, sizes), strict=True):
+        fix_sizes(analysis, share)
+    return copies
+
+
+def explained(error: ShapeError, analyses: _Analyses, sizes: Mapping[str, int]) -> ShapeError:
+    """The nearest valid sizes, if it is the given ones that neither model takes."""
+    with suppress(ShapeError):
+        for analysis, share in zip(analyses, _shares(analyses, sizes), strict=True):
+            if found := refusal(analysis, share):
+                return found
+    return error
+
+
+def _shares(analyses: _Analyses, wishes: Mapping[str, _T]) -> list[dict[str, _T]]:
+    shares = [{k: v for k, v in wishes.items() if symbol_named(a, k)} for a in analyses]
+    known = {name for analysis in analyses for name in input_symbols(analysis)}
+    _check_known("size", wishes, known.union(*shares))
+    return shares
 
 
 def declare(analyses: _Analyses, conditions: Iterable[Any]) -> None:

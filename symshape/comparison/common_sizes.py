@@ -7,9 +7,10 @@ them alike: no runtime checks labels, so a tie that one model lacks must not hid
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from math import inf
 from typing import NamedTuple
 
-from constraints import Cond, Condition, Dim, DimExpr, eq, is_symbol, substitute
+from constraints import Cond, Condition, Dim, DimExpr, eq, interval, is_symbol, substitute
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact, Source
@@ -33,14 +34,24 @@ class IncomparableError(Exception):
 class View:
     """One model's inputs in the common symbols."""
 
-    def __init__(self, chosen: ShapeConstraintIRAnalysis) -> None:
-        self.chosen = chosen
-        self.own = {name: chosen.get_shape_or_data(x) for name, x in chosen.program.inputs.items()}
+    def __init__(self, chosen: ShapeConstraintIRAnalysis, *, freeze_defaults: bool) -> None:
+        self.chosen, program = chosen, chosen.program
+        self._frozen = {x.name: d for x, d in program.defaults.items()} if freeze_defaults else {}
+        self.own = {
+            name: chosen.get_shape_or_data(x)
+            for name, x in program.inputs.items()
+            if name not in self._frozen
+        }
         self.fed: dict[str, ShapeOrData] = {}  # what the model is given
         self.inputs: dict[str, ShapeOrData] = {}  # the same, but with the sizes that it fixes
         self.places: dict[str, str] = {}  # for each input, its name in the first model that has it
         self.declared: list[Declared] = []
         self.stand_ins: dict[str, list[Dim]] = {}  # for each of the model's own symbols
+
+    def analysis(
+        self, inputs: Mapping[str, ShapeOrData], symbols: InputSymbols
+    ) -> ShapeConstraintIRAnalysis:
+        return self.chosen.with_inputs({**self._frozen, **inputs}, symbols)
 
     def translated(self, formula: Dim) -> Dim:
         return substitute(formula, self._first_stand_ins())
@@ -104,10 +115,9 @@ class CommonSizes:
             view.places[name], view.fed[name] = members[0][1], _resized(x, sizes)
             pairs = list(zip(_sizes(x), sizes, strict=True))
             view.inputs[name] = _resized(x, [a if isinstance(a, int) else b for a, b in pairs])
-            if isinstance(x, Tensor) and (contents or _is_frozen(x)):
-                data = x.data if _is_frozen(x) else contents
-                view.fed[name] = view.inputs[name] = Tensor(sizes, x.dtype, data)
-                pairs += zip(x.data or (), contents or (), strict=False)  # type: ignore[arg-type]
+            if isinstance(x, Tensor) and contents:
+                view.fed[name] = view.inputs[name] = Tensor(sizes, x.dtype, contents)
+                pairs += zip(x.data or (), contents, strict=False)  # type: ignore[arg-type]
             for own, size in pairs:
                 if is_symbol(own):
                     view.stand_ins.setdefault(str(own), []).append(size)
@@ -131,13 +141,15 @@ class CommonSizes:
         key = (members[0][0], *own) if is_labelled else (name, place)
         if key not in self._made:
             label = next(filter(is_symbol, own), f"{name}_{place}")
-            self._made[key] = self.symbols.new(str(label))
+            ends = [interval(size) if is_symbol(size) else (0, inf) for size in own]
+            lo, hi = min(lo for lo, _ in ends), max(hi for _, hi in ends)
+            self._made[key] = self.symbols.new(str(label), lo, hi)
         return self._made[key]
 
     def _contents(self, members: _Members, sizes: Sequence[Dim]) -> Sequence[Dim] | None:
         """A small input has symbols for its elements, if it is that small in every model."""
         types = [view.own[name] for view, name in members]
-        tensors = [x for x in types if isinstance(x, Tensor) and not _is_frozen(x)]
+        tensors = [x for x in types if isinstance(x, Tensor)]
         if not tensors or len({x.dtype.is_integer for x in tensors}) > 1:
             return None
         made = self.symbols.with_contents(members[0][1], Tensor(sizes, tensors[0].dtype))
@@ -154,7 +166,9 @@ class CommonSizes:
                 holds = eq(size, view.translated(own))
                 if view.is_chosen(name, place):
                     self.given.append(holds)
-                elif not is_symbol(own) and holds is not True:
+                elif is_symbol(own):
+                    view.declared += _own_range(own, size)
+                elif holds is not True:
                     text = f"axis {place} of {name} is {view.translated(own)}"
                     view.declared.append(Declared(holds, text, checks and isinstance(own, int)))
         for fact in view.chosen.declarations:
@@ -173,8 +187,10 @@ def _anonymous(size: Dim) -> Dim:
     return size if isinstance(size, int) else 1
 
 
-def _is_frozen(x: Tensor) -> bool:
-    return x.data is not None and not x.formulas()
+def _own_range(own: Dim, size: Dim) -> list[Declared]:
+    lo, hi = interval(own)
+    limits = [lo == -inf or size >= int(lo), hi == inf or size <= int(hi)]
+    return [Declared(limit, str(limit)) for limit in limits if limit is not True]
 
 
 def _ties(stand_ins: Mapping[str, Sequence[Dim]], fact: Fact) -> Iterator[Cond]:

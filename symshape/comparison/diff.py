@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from symshape.comparison.choices import analysed, declare, replace_sizes
+from infer_rules import ShapeError
+from symshape.comparison.choices import analysed, apply_names, declare, explained, fixed
 from symshape.comparison.common_sizes import CommonSizes, IncomparableError, View
 from symshape.comparison.findings import Findings
 from symshape.comparison.interface import mismatches, paired_inputs
@@ -43,9 +44,13 @@ def diff(
         freeze_defaults=freeze_defaults,
         trust_declared=trust_declared,
     )
-    replace_sizes(analyses, rename or {}, sizes or {})
-    declare(analyses, [assume] if isinstance(assume, str) else assume)
-    found = _compared(*map(View, analyses))
+    apply_names(analyses, rename or {})
+    try:
+        chosen = fixed(analyses, sizes or {})
+        declare(chosen, [assume] if isinstance(assume, str) else assume)
+        found = _compared(*[View(each, freeze_defaults=freeze_defaults) for each in chosen])
+    except ShapeError as error:
+        raise explained(error, analyses, sizes or {}) from None
     same = False if found["differences"] else None if found["undecided"] else True
     warnings = list(dict.fromkeys(text for analysis in analyses for text in analysis.warnings))
     data = {"format_version": FORMAT_VERSION, "same": same, **found, "warnings": warnings}

@@ -265,6 +265,8 @@ class Findings:
             if not is_fixed and (ours.value(index), limits) not in lookups and is_alone(op):
                 self._leave(f"in the {side.name} model, the indices of {op} are not known")
                 break
+        if side.indices.beyond_ranges() - other.indices.beyond_ranges():
+            self._leave(f"only the {side.name} model limits an index for some inputs")
         if not side.refinement.assumptions_hold and set(ours.ops.values()) != twins:
             self._leave(f"the {side.name} model runs only where one of its assumptions fails")
 

@@ -83,7 +83,7 @@ def is_remote(fact: Fact) -> bool:
 
 
 def _in_common_sizes(view: View, common: CommonSizes) -> ShapeConstraintIRAnalysis:
-    analysis = view.chosen.with_inputs(view.inputs, common.symbols)
+    analysis = view.analysis(view.inputs, common.symbols)
     for condition in common.given:
         analysis.assume(condition)
     return analysis

@@ -51,7 +51,7 @@ def run(view: View, sizes: Mapping[str, int], fill: int) -> Run:
     if checked := next((line for line in broken if line.is_checked), None):
         return Run({}, f"it declares that {checked.text}")
     inputs = inputs_at(view, sizes, fill)
-    analysis = view.chosen.with_inputs(inputs, InputSymbols())
+    analysis = view.analysis(inputs, InputSymbols())
     try:
         refinement = analysis.refinement()
     except ShapeError as error:

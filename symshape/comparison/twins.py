@@ -64,7 +64,8 @@ class Numbering:
             if self._other and (atom := fresh.symbol.atom):
                 self._renamed[name] = symbol(f"{name}'", atom.lo, atom.hi)
         for name, value in side.program.inputs.items():
-            self._values[value] = self._identity(value, "input", side.view.places[name])
+            # The weights of a default that is frozen are not compared, so they have no twin.
+            self._values[value] = self._identity(value, "input", side.view.places.get(name, value))
         for item, depth in _inner_first(side.program.block):
             if isinstance(item, Block):
                 self._number_block(item, depth)
@@ -95,9 +96,11 @@ class Numbering:
 
     def _key(self, op: Op, answers: list[ShapeOrData | None]) -> Hashable:
         operands = tuple(map(self.value, op.operands))
-        x = answers[0] if Trait.RESHAPE in op.traits else None
+        # These do the same however their target is spelled.
+        shaping = op.traits & (Trait.RESHAPE | Trait.EXPAND)
+        x = answers[0] if shaping else None
         if isinstance(x, Tensor) and op not in self._fresh and self._is_comparable(op.block, x):
-            return "reshaped", operands[0], x.like().mapped(self.size)  # however it is spelled
+            return shaping, operands[0], x.like().mapped(self.size)
         attributes = sorted(op.attributes.items())
         is_unread = any(x is None or (type(x) is Tensor and not x.data) for _, x in attributes)
         regions = [

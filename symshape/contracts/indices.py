@@ -95,7 +95,7 @@ class Indices:
         return store
 
     @cached_property
-    def limits(self) -> list[Condition]:
+    def _limits(self) -> list[Condition]:
         """All that the lookups say of the probes."""
         outcomes = self._analysis.inference.outcomes.values()
         stated = {s.condition: None for o in outcomes for s in o.statements if s.is_index}
@@ -119,21 +119,32 @@ class Indices:
             )
         return found
 
+    def beyond_ranges(self) -> set[Condition]:
+        """What the lookups require and no range says, as of a table that only one arm reads."""
+        inside: list[Cond] = []
+        for name, (least, most) in self.ranges.items():
+            for x in [atom.expr for atom in _probes(self._inputs[name])]:
+                inside += [least is None or x >= least, most is None or x <= most]
+        store = ConstraintStore([*self._store.facts, *inside])
+        with suppress(ContradictionError):
+            return {limit for limit in self._limits if not store.decide(limit)}
+        return set(self._limits)
+
     def _range(self, atom: Atom) -> IndexRange:
-        own = [limit for limit in self.limits if atom in limit.symbols]
-        bounds = list(filter(None, map(self.as_bound, own)))
+        own = [limit for limit in self._limits if atom in limit.symbols]
+        bounds = list(filter(None, map(self._as_bound, own)))
         lower = [-(rest // k) for k, rest in bounds if k > 0]
         upper = [rest // -k for k, rest in bounds if k < 0]
         if len(bounds) < len(own):
             with suppress(ContradictionError):
-                lo, hi = ConstraintStore([*self._store.facts, *self.limits]).bounds(atom.expr)
+                lo, hi = ConstraintStore([*self._store.facts, *self._limits]).bounds(atom.expr)
                 lower += [int(lo)] if lo > atom.lo else []
                 upper += [int(hi)] if hi < atom.hi else []
         least, most = maximum(*lower) if lower else None, minimum(*upper) if upper else None
         simplify = self._store.simplify
         return IndexRange(*[None if end is None else simplify(end) for end in (least, most)])
 
-    def as_bound(self, limit: Condition) -> tuple[int, Dim] | None:
+    def _as_bound(self, limit: Condition) -> tuple[int, Dim] | None:
         """The parts of `k*probe + rest >= 0`, if the rest is made of the inputs' sizes."""
         others = limit.symbols - self._sizes
         if limit.kind is not GE or len(others) != 1:

@@ -7,13 +7,22 @@ import onnx
 import pytest
 
 import symshape
-from symshape import Builder, ModelError
+from symshape import Builder, ModelError, ShapeError
 from tests.comparison.mutants import confirm, judged
 
 ONE = "g (float[n] x) => (float[?] y) <int64[1] zero = {0}, int64[1] flat = {-1}> { %s }"
 TWO = "g (float[%s] a, float[%s] b) => (float[?] y) { %s }"
 IMAGE = "g (float[1, 1, n] x) => (float[?, ?, ?] y) <float[1, 1, 3] w = {1, 1, 1}> { %s }"
 WORDS = "g (int64[n] ids) => (float[?] y) <float[%d] t = {%s}> { y = Gather (t, ids) }"
+IN_ARM = """
+g (int64[n] ids, bool flag) => (float[?] y) <float[%d] t = {%s}> {
+    y = If (flag) <
+        then_branch = look () => (float[?] a) { a = Gather (t, ids) },
+        else_branch = skip () => (float[?] b) { b = Cast <to = 1> (ids) }
+    >
+}"""
+EXPANDED = """
+g (float[1, 3] x) => (int64[?, ?] y) <int64[2] to = {%s}> { e = Expand (x, to) y = NonZero (e) }"""
 
 
 def sliced(*steps, end=2**63 - 1):
@@ -93,6 +102,8 @@ CASES = {
         IMAGE % "y = MaxPool <kernel_shape = [3]> (x)",
         NEW_IS_WIDER,
     ),
+    "a table in one arm": (IN_ARM % (3, "1, 2, 3"), IN_ARM % (2, "1, 2"), UNDECIDED),
+    "a target that is spelled otherwise": (EXPANDED % "2, 1", EXPANDED % "2, 3", SAME),
     "another vocabulary": (WORDS % (3, "1, 2, 3"), WORDS % (2, "1, 2"), INTERFACE),
 }
 
@@ -150,6 +161,24 @@ def test_a_name_that_neither_model_has_is_refused(graph):
     for choices in {"sizes": {"q": 1}}, {"assume": "q > 1"}, {"untie": "q"}, {"shapes": {"q": "1"}}:
         with pytest.raises(ModelError, match="q"):
             symshape.diff(graph(RELU), graph(RELU), **choices)
+
+
+def test_a_size_that_neither_model_takes_is_refused_with_the_nearest(unet):
+    with pytest.raises(ShapeError, match="240 and 256"):
+        symshape.diff(unet, unet, sizes={"h": 250})
+
+
+def test_a_frozen_default_is_no_input(compare):
+    text = "g (float[n] x%s) => (float[?] y) <int64[1] k = {2}> { y = Tile (x, k) }"
+    assert compare(text % ", int64[1] k", text % "", freeze_defaults=True) == SAME
+    assert ("interface", None) in compare(text % ", int64[1] k", text % "")[1]
+
+
+def test_sequences_are_compared_by_length_and_items(graph):
+    text = "g (seq(float[n]) s, float[3] x) => (seq(float[?]) y) { y = %s }"
+    same, longer = graph(text % "Identity (s)"), graph(text % "SequenceConstruct (x)")
+    assert symshape.diff(same, graph((text % "Identity (s)").replace("[n]", "[m]")))["same"]
+    assert not symshape.diff(same, longer)["same"]
 
 
 def test_a_stored_declaration_is_a_difference_unless_it_is_assumed(unet):
