@@ -65,10 +65,10 @@ class _Search:
         touched = {s for c in set(after) - set(before) if len(c.symbols) == 1 for s in c.symbols}
         return all(next(self._options(symbol, after), None) is not None for symbol in touched)
 
-    def succeeds(self, conditions: list[Condition]) -> bool:
+    def succeeds(self, conditions: list[Condition], tries: int) -> bool:
         order = list(self._wishes)
         stack = [(self._options(order[0], conditions), conditions)]
-        while stack and self._tries < _MAX_TRIES:
+        while stack and self._tries < tries:
             symbol, (options, before) = order[len(stack) - 1], stack[-1]
             self.chosen.pop(symbol, None)
             if (number := next(options, None)) is None:
@@ -85,7 +85,7 @@ class _Search:
 
 
 def sizes_meeting(
-    conditions: Sequence[Condition], wishes: Mapping[Atom, int]
+    conditions: Sequence[Condition], wishes: Mapping[Atom, int], tries: int = _MAX_TRIES
 ) -> dict[str, int] | None:
     """A number for each symbol, at its wish or little above. None if a bounded search finds none.
 
@@ -96,7 +96,7 @@ def sizes_meeting(
     # Free symbols come last, so that no dead end makes the search go through their numbers.
     bound = {symbol for c in relevant if len(c.symbols) > 1 for symbol in c.symbols}
     search = _Search({s: wishes[s] for s in sorted(wishes, key=lambda s: s not in bound)})
-    if wishes and not search.succeeds(relevant):
+    if wishes and not search.succeeds(relevant, tries):
         return None
     sizes = {symbol.name: search.chosen[symbol] for symbol in wishes}
     return sizes if all(evaluate(condition, sizes) for condition in relevant) else None

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import cycle
 from typing import NamedTuple
 
-from constraints import Atom, Cond, ConstraintStore, ContradictionError, all_of, substitute
-from constraints.queries import closest
+from constraints import (
+    Atom,
+    Cond,
+    substitute,
+)
 from infer_rules import Tensor
 from symshape.comparison.common_sizes import View
+from symshape.comparison.solver import Solver
 from symshape.comparison.trials import Run, inputs_at, is_discrete, run
 from symshape.reporting.entries import Json
 
 _WISHES = ((1,), (2,), (2, 3, 5, 7), (8,))  # for the sizes in turn
 _FILLS = (1, 0)  # a mask of ones is the usual input, but 0 is an index into any table
-_MAX_FAILURES = 3  # searches for sizes that give up
 _MAX_TRIALS = 48  # each infers both models once more
 
 
@@ -42,25 +44,8 @@ class Trial(NamedTuple):
         return "old" if self.new.refusal else "both"
 
 
-def is_impossible(conditions: Sequence[Cond]) -> bool:
-    whole = all_of(conditions)
-    return not whole if isinstance(whole, bool) else bool(ConstraintStore([whole]).conflict())
-
-
-def implies_all(premises: Sequence[Cond]) -> Callable[[Cond], bool]:
-    """A test for what the premises prove. Premises that clash prove everything."""
-    store, stated = ConstraintStore(premises), set(premises)
-
-    def proves(claim: Cond) -> bool:
-        with suppress(ContradictionError):
-            return claim is True or claim in stated or store.decide(claim) is True
-        return True
-
-    return proves
-
-
 class Search:
-    def __init__(self, old: View, new: View, symbols: Sequence[Atom]) -> None:
+    def __init__(self, old: View, new: View, symbols: Sequence[Atom], solver: Solver) -> None:
         self._views, self._symbols = (old, new), symbols
         inputs = [x for view in self._views for x in view.fed.values()]
         tensors = [x for x in inputs if isinstance(x, Tensor)]
@@ -70,7 +55,7 @@ class Search:
         is_filled = any(is_discrete(x) and x.data is None for x in tensors)
         self._fills = _FILLS[: 1 + is_filled]
         self._trials: dict[object, Trial] = {}
-        self._failures = 0
+        self._solver = solver
 
     def find(self, conditions: Sequence[Cond], shows: Callable[[Trial], object]) -> Trial | None:
         """A trial that shows a difference. One that is in doubt serves only if no other does."""
@@ -83,7 +68,7 @@ class Search:
         return doubtful
 
     def sizes_exist(self, conditions: Sequence[Cond]) -> bool:
-        return closest(conditions, dict.fromkeys(self._symbols, 1)) is not None
+        return next(self._points(conditions), None) is not None
 
     def _candidates(self, conditions: Sequence[Cond]) -> Iterator[Trial]:
         for facts in ([*conditions, *self.nonempty], conditions) if self._can_be_written else ():
@@ -98,22 +83,15 @@ class Search:
         for wishes in _WISHES:
             numbers = cycle(wishes)
             wished = {a: next(numbers) if a in self._sizes else wishes[0] for a in self._symbols}
-            if (sizes := self._near(facts, wished)) is None:
+            if (sizes := self._solver.sizes(facts, wished)) is None:
                 return
             if sizes not in seen:
                 seen.append(sizes)
                 yield sizes
 
-    def _near(self, facts: Sequence[Cond], wished: Mapping[Atom, int]) -> dict[str, int] | None:
-        if self._failures >= _MAX_FAILURES or is_impossible(facts):
-            return None
-        sizes = closest(facts, wished)
-        self._failures += sizes is None
-        return sizes
-
     def _trials_at(self, sizes: Mapping[str, int]) -> Iterator[Trial]:
         for fill in self._fills:
-            key = fill, *sizes.items()
+            key = fill, frozenset(sizes.items())
             if key not in self._trials and len(self._trials) < _MAX_TRIALS:
                 old, new = (run(view, sizes, fill) for view in self._views)
                 self._trials[key] = Trial(sizes, fill, old, new)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import islice
 
 from constraints import Cond, DimExpr, eq, negate
 from infer_rules import ShapeOrData, Tensor
 from symshape.analysis.facts import Fact
 from symshape.comparison.common_sizes import CommonSizes, View
-from symshape.comparison.examples import Search, Trial, implies_all, is_impossible
+from symshape.comparison.examples import Search, Trial
 from symshape.comparison.formulas import same_shape_when
-from symshape.comparison.interface import Pair, mismatches, paired
+from symshape.comparison.interface import Pair, mismatches, paired, ranks_differ
 from symshape.comparison.side import Side, is_remote, opaque_ops
+from symshape.comparison.solver import Solver
 from symshape.comparison.twins import Numbering
 from symshape.contracts.indices import IndexRange
 from symshape.ir.graph import Op
@@ -28,7 +30,9 @@ class Findings:
 
     def __init__(self, old: View, new: View, inputs: Sequence[Pair], common: CommonSizes) -> None:
         self._common, self._inputs = common, inputs
-        self._search = Search(old, new, [x.atom for x in common.symbols.by_name.values() if x.atom])
+        self._solver = Solver()
+        symbols = [x.atom for x in common.symbols.by_name.values() if x.atom]
+        self._search = Search(old, new, symbols, self._solver)
         self.old, self.new = Side("old", old, common), Side("new", new, common)
         if self.old.clash and self.new.clash:
             raise self.old.clash
@@ -44,8 +48,8 @@ class Findings:
         for side, other in (self.old, self.new), (self.new, self.old):
             self._compare_contract(side, other)
         if not (self.old.clash or self.new.clash):
-            for pair in self._outputs:
-                self._compare_output(pair)
+            for names in self._alike:
+                self._compare_output(*names)
             for side, other in (self.old, self.new), (self.new, self.old):
                 self._compare_corners(side, other)
                 self._compare_unknowns(side, other)
@@ -68,7 +72,7 @@ class Findings:
 
     @cached_property
     def _holds_in_both(self) -> Callable[[Cond], bool]:
-        return implies_all(self._both_accept)
+        return self._solver.given(self._both_accept)
 
     def _unshared_lines(self) -> Iterator[Cond]:
         """An input that one model lacks is taken to be what the other needs."""
@@ -121,31 +125,34 @@ class Findings:
     def _is_same_end(self, old: object, new: object) -> bool:
         if not (isinstance(old, int | DimExpr) and isinstance(new, int | DimExpr)):
             return old == new
-        return implies_all([*self._both_accept, *self._search.nonempty])(eq(old, new))
+        return self._solver.given([*self._both_accept, *self._search.nonempty])(eq(old, new))
 
     # ---- the contract
 
     def _compare_contract(self, side: Side, other: Side) -> None:
         """Whether one model takes every input that the other does."""
         premises = [*self._given, *self._assumed, *self._accepts(other)]
-        proves = implies_all(premises)
+        proves = self._solver.given(premises)
         for line in side.view.declared:
             if not proves(line.condition):
                 reason = f"only the {side.name} model declares that {line.text}"
                 if not self._refute(other, [*premises, negate(line.condition)], reason):
                     self._open_declaration([*premises, negate(line.condition)], reason)
         premises += [line.condition for line in side.view.declared]
-        proves = implies_all(premises)
+        proves = self._solver.given(premises)
         if side.clash and not proves(False):
             reason = f"the {side.name} model runs on no input: {side.clash}"
             self._refute_or_leave(other, premises, reason)
-        unproved = [fact for fact in side.requirements if not proves(fact.condition)]
-        for fact in unproved[:_MAX_OPEN]:
-            self._refute_or_leave(
-                other, [*premises, negate(fact.condition)], self._needs(side, fact)
-            )
+        unproved = (fact for fact in side.requirements if not proves(fact.condition))
+        for fact in islice(unproved, _MAX_OPEN):
+            conditions = [*premises, negate(fact.condition)]
+            if (
+                not self._refute_or_leave(other, conditions, self._needs(side, fact))
+                and self._shown
+            ):
+                return  # The verdict stands, and the lines that are left tend to be as hard.
         premises += self._conditions(side, [*side.requirements, *side.certainties])
-        proves = implies_all(premises)
+        proves = self._solver.given(premises)
         demands = zip(side.demands, self._conditions(side, side.demands), strict=True)
         for fact, demand in demands:
             if not proves(demand):
@@ -172,38 +179,45 @@ class Findings:
             self._report(trial, conditions, {"kind": "contract", "reason": reason})
         return trial is not None
 
-    def _refute_or_leave(self, taker: Side, conditions: Sequence[Cond], reason: str) -> None:
-        if not self._refute(taker, conditions, reason):
+    def _refute_or_leave(self, taker: Side, conditions: Sequence[Cond], reason: str) -> bool:
+        if not (is_refuted := self._refute(taker, conditions, reason)):
             self._leave(f"{reason}, and the {taker.name} model may not")
+        return is_refuted
 
     # ---- the outputs
 
-    def _compare_output(self, pair: Pair) -> None:
-        if pair.old is None or pair.new is None:
-            return
-        numbers = self._numbers
+    @cached_property
+    def _alike(self) -> list[tuple[str, str]]:
+        """The outputs that both models have, but for those whose ranks differ in any case."""
+        pairs = [(a, b) for a, b in self._outputs if a is not None and b is not None]
+        return [
+            (a, b) for a, b in pairs if not ranks_differ(self.old.outputs[a], self.new.outputs[b])
+        ]
+
+    def _compare_output(self, old_name: str, new_name: str) -> None:
+        numbers, pair = self._numbers, (old_name, new_name)
         twins = {numbers[s].value(s.program.outputs[n]) for s, n in zip(numbers, pair, strict=True)}
-        old, new = self.old.outputs[pair.old], self.new.outputs[pair.new]
+        old, new = self.old.outputs[old_name], self.new.outputs[new_name]
         same = same_shape_when(old, new.mapped(numbers[self.new].size))
         if len(twins) == 1 or (same is not None and self._holds_in_both(same)):
             return
-        if isinstance(old, Tensor) and isinstance(new, Tensor) and old.rank != new.rank:
-            return  # That is a difference of the interface.
         conditions = [*self._both_accept, same is None or negate(same)]
         shows = partial(_outputs_differ, pair)
         trial = next(filter(shows, self._shown), None) or self._search.find(conditions, shows)
-        reason = f"the output {pair} was {self._type(old)}, and is {self._type(new)}"
+        reason = f"the output {old_name} was {self._type(old)}, and is {self._type(new)}"
         if trial:
             self._report_output(trial, conditions, pair, reason)
         elif any(
             self._depends_on_contents(side, name) for side, name in zip(numbers, pair, strict=True)
         ):
-            self._leave(f"the output {pair} depends on contents, which are computed differently")
+            self._leave(
+                f"the output {old_name} depends on contents, which are computed differently"
+            )
         else:
             self._leave(reason)
 
-    def _depends_on_contents(self, side: Side, name: str | None) -> bool:
-        x = side.outputs[str(name)]
+    def _depends_on_contents(self, side: Side, name: str) -> bool:
+        x = side.outputs[name]
         sizes = (x.like() if isinstance(x, Tensor) else x).formulas()
         return any(atom.name in side.refinement.fresh for size in sizes for atom in size.symbols)
 
@@ -211,10 +225,9 @@ class Findings:
         return describe(self.entries.value(x.like() if isinstance(x, Tensor) else x))
 
     def _report_output(
-        self, trial: Trial, conditions: Sequence[Cond], pair: Pair, reason: str
+        self, trial: Trial, conditions: Sequence[Cond], pair: tuple[str, str], reason: str
     ) -> None:
-        assert pair.old is not None and pair.new is not None
-        old, new = trial.old.outputs[pair.old], trial.new.outputs[pair.new]
+        old, new = trial.old.outputs[pair[0]], trial.new.outputs[pair[1]]
         gives = {"old": self.entries.value(old), "new": self.entries.value(new)}
         self._report(trial, conditions, {"kind": "output", "reason": reason, "gives": gives})
 
@@ -224,7 +237,7 @@ class Findings:
         """Where only one model's assumption fails, its formulas say nothing and the other's do."""
         known = [*self._given, *[line.condition for s in self._numbers for line in s.view.declared]]
         shared = [*known, *self._conditions(other, [*other.assumptions, *other.certainties])]
-        proves = implies_all([*shared, *self._conditions(side, side.certainties)])
+        proves = self._solver.given([*shared, *self._conditions(side, side.certainties)])
         assumed = zip(side.assumptions, self._conditions(side, side.assumptions), strict=True)
         own = [(fact, c) for fact, c in assumed if not is_remote(fact) and not proves(c)]
         for fact, condition in own[:_MAX_OPEN]:
@@ -234,8 +247,8 @@ class Findings:
                 self._search_corner([*known, negate(condition)], other, reason)
 
     def _search_corner(self, corner: Sequence[Cond], other: Side, reason: str) -> None:
-        def differing(trial: Trial) -> Pair | None:
-            return next((pair for pair in self._outputs if _outputs_differ(pair, trial)), None)
+        def differing(trial: Trial) -> tuple[str, str] | None:
+            return next((pair for pair in self._alike if _outputs_differ(pair, trial)), None)
 
         def shows(trial: Trial) -> object:
             return trial.accepted_by in ("old", "new") or differing(trial)
@@ -284,14 +297,14 @@ class Findings:
             return
         self._shown.append(trial)
         is_empty = any(0 in shape for shape in example["example"].values())
-        only_empty = is_empty and is_impossible([*conditions, *self._search.nonempty])
+        only_empty = is_empty and self._solver.is_impossible([*conditions, *self._search.nonempty])
         if refusal := trial.old.refusal or trial.new.refusal:
             entry["refusal"] = refusal
         facts = {"accepted_by": trial.accepted_by, "only_empty": only_empty}
         self.differences.append(entry | example | facts)
 
 
-def _outputs_differ(pair: Pair, trial: Trial) -> bool:
-    if trial.accepted_by != "both" or pair.old is None or pair.new is None:
+def _outputs_differ(pair: tuple[str, str], trial: Trial) -> bool:
+    if trial.accepted_by != "both":
         return False
-    return same_shape_when(trial.old.outputs[pair.old], trial.new.outputs[pair.new]) is False
+    return same_shape_when(trial.old.outputs[pair[0]], trial.new.outputs[pair[1]]) is False

@@ -39,6 +39,10 @@ def _sort(x: ShapeOrData) -> object:
     return (x.rank, x.dtype.is_float) if isinstance(x, Tensor) else type(x)
 
 
+def ranks_differ(a: ShapeOrData, b: ShapeOrData) -> bool:
+    return isinstance(a, Tensor) and isinstance(b, Tensor) and a.rank != b.rank
+
+
 def mismatches(
     role: str, pair: Pair, old: Mapping[str, ShapeOrData], new: Mapping[str, ShapeOrData]
 ) -> Iterator[str]:

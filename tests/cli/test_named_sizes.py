@@ -100,3 +100,14 @@ def test_with_every_size_fixed_the_model_is_static(graph):
     x = np.arange(6, dtype="f").reshape(2, 3)
     [y] = onnxruntime.InferenceSession(static.SerializeToString()).run(None, {"x": x})
     np.testing.assert_array_equal(y, -np.hstack([x, x]))
+
+
+def test_a_static_paddle_program_has_only_numbers_in_its_types(sampler):
+    def open_sizes(document):
+        ops = document["program"]["regions"][0]["blocks"][0]["ops"]
+        types = [result["TT"] for op in ops if op["#"] != "p" for result in op["O"]]
+        return sum(-1 in each["D"][1] for each in types if each["#"] == "0.t_dtensor")
+
+    sizes = {"logits_0": 2, "logits_1": 3, "count_0": 4}
+    assert open_sizes(symshape.simplify(sampler))
+    assert not open_sizes(symshape.simplify(sampler, sizes=sizes))

@@ -12,6 +12,7 @@ from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.formats.onnx.declaring import type_of
 from symshape.formats.onnx.messages import GraphProto, ValueInfoProto
 from symshape.formats.onnx.types import innermost_tensor
+from symshape.formats.static import is_made_static
 from symshape.ir.graph import Value
 from symshape.ir.symbols import is_placeholder
 
@@ -61,13 +62,9 @@ def declare_numbers(analysis: ShapeConstraintIRAnalysis) -> None:
 
     A size that depends on contents has no number, and is left open.
     """
-    program = analysis.program
-    inputs = [analysis.get_shape_or_data(value) for value in program.inputs.values()]
-    is_static = all(
-        isinstance(x, Tensor) and all(isinstance(size, int) for size in x.shape) for x in inputs
-    )
-    if not (analysis.replaced and is_static):
+    if not is_made_static(analysis):
         return
+    program = analysis.program
     values = {value.name: value for op in program.ops for value in op.results}
     graph = program.source.graph
     inner = [(info, values[info.name]) for info in graph.value_info if info.name in values]

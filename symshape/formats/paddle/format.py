@@ -88,6 +88,14 @@ class PaddleFormat(Format):
         annotate_paddle(analysis)
         return {}
 
+    def prepare_rewrite(self, analysis: ShapeConstraintIRAnalysis) -> None:
+        from symshape.formats.paddle.annotation import annotate_paddle
+        from symshape.formats.static import is_made_static
+
+        if is_made_static(analysis):
+            _check_writable(analysis.program)
+            annotate_paddle(analysis)
+
     def write(self, program: Program, inputs: Inputs) -> Notes:
         from symshape.formats.paddle.writer import write_paddle
 
