@@ -16,24 +16,24 @@ _WITHOUT_PACKAGES = (_STANDARD_LIBRARY, os.path.join(_STANDARD_LIBRARY, "lib-dyn
 
 def may_have_entry_point(group: str) -> bool:
     """False if no package on the path names this group."""
+    wanted = group.encode()
     for folder in sys.path:
         try:
             names = () if folder in _WITHOUT_PACKAGES else os.listdir(folder or ".")
         except OSError:  # A folder on the path need not exist.
             continue
         for name in [name for name in names if name[-5:] == "-info"]:
-            listed = _head(f"{folder or '.'}/{name}/entry_points.txt")
-            if group.encode() in listed or len(listed) == _MAX_READ:
+            path = f"{folder or '.'}/{name}/entry_points.txt"
+            if os.access(path, os.R_OK) and _may_hold(path, wanted):
                 return True
     return False
 
 
-def _head(path: str) -> bytes:
+def _may_hold(path: str, wanted: bytes) -> bool:
     """A file object would make twice as many calls to the system."""
-    if not os.access(path, os.R_OK):
-        return b""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        return os.read(descriptor, _MAX_READ)
+        head = os.read(descriptor, _MAX_READ)
     finally:
         os.close(descriptor)
+    return wanted in head or len(head) == _MAX_READ

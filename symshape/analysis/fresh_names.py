@@ -7,8 +7,10 @@ symbol, and erased ones too. So a name depends on no query, declaration or later
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Container
+from itertools import compress, count
 from string import ascii_lowercase
 
 from infer_rules.core.call import Call
@@ -20,18 +22,18 @@ _OLDER_NAME = re.compile(r"(\w+)_([1-9][0-9]{0,9})(?:x([0-9]{1,9}))?(r[0-9])?_*"
 
 
 class _Numbering:
-    """For one hint: each op's noun, and how many ops up to it have that noun."""
+    """The ids of the ops that have one noun for one hint, among the first `seen` ops."""
 
     def __init__(self) -> None:
-        self.by_id: list[tuple[str, int]] = []
-        self.counts: Counter[str] = Counter()
-        self.nouns: dict[Call, str] = {}
+        self.ids: list[int] = []
+        self.seen = 0
 
 
 class FreshNames:
     def __init__(self, program: Program, taken: Container[str]) -> None:
         self._program, self._taken = program, taken
-        self._numberings: defaultdict[str, _Numbering] = defaultdict(_Numbering)
+        self._numberings: defaultdict[tuple[str, str], _Numbering] = defaultdict(_Numbering)
+        self._nouns: dict[tuple[Call, str], str] = {}
         self._owners: dict[str, tuple[int, str, int, str]] = {}
 
     def __contains__(self, name: str) -> bool:
@@ -55,14 +57,19 @@ class FreshNames:
         return self.name(int(older[2]), older[4] or "", older[1], int(older[3] or 0))
 
     def _numbered(self, op_id: int, hint: str) -> tuple[str, int]:
-        numbering = self._numberings[hint]
-        by_id, counts, nouns = numbering.by_id, numbering.counts, numbering.nouns
-        for call in self._program.calls_by_id[len(by_id) : op_id]:
-            if call not in nouns:
-                nouns[call] = noun_of(call, hint)
-            counts[noun := nouns[call]] += 1
-            by_id.append((noun, counts[noun]))
-        return by_id[op_id - 1]
+        """The op's noun, and how many ops up to it have that noun."""
+        calls = self._program.calls_by_id
+        noun = self._noun_of(calls[op_id - 1], hint)
+        numbering = self._numberings[hint, noun]
+        if later := calls[numbering.seen : op_id]:
+            alike = {call for call in set(later) if self._noun_of(call, hint) == noun}
+            numbering.ids += compress(count(numbering.seen + 1), map(alike.__contains__, later))
+            numbering.seen = op_id
+        return noun, bisect_right(numbering.ids, op_id)
+
+    def _noun_of(self, call: Call, hint: str) -> str:
+        key = call, hint
+        return self._nouns.get(key) or self._nouns.setdefault(key, noun_of(call, hint))
 
 
 def _letters(slot: int) -> str:

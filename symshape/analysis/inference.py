@@ -93,20 +93,25 @@ class Inference(RuleRunner):
             if value not in answers:
                 answers[value] = self.given(value)
         answer_of: Callable[[Any], ShapeOrData | None] = answers.get
-        for op in block.ops:
-            if op in outcomes:
-                continue
-            if op.regions or self.pinned:
+        recalled, pinned = self._memo.get, self.pinned
+        for op in [op for op in block.ops if op not in outcomes] if outcomes else block.ops:
+            if op.regions or pinned:
                 self._run(op)
                 continue
             # The common case of `_run`, spelled out for speed.
-            operands = [*map(answer_of, op.operands)]
-            key = (op.call, *map(id, operands))
-            outcomes[op] = outcome = self._memo.get(key) or self._apply(op, operands, key, "")
-            if len(op.results) == 1:
-                answers[op.results[0]] = outcome.results[0]
+            read, results = op.operands, op.results
+            if len(read) == 1:
+                key: tuple[object, ...] = op.call, id(answer_of(read[0]))
+            elif len(read) == 2:
+                key = op.call, id(answer_of(read[0])), id(answer_of(read[1]))
             else:
-                answers.update(zip(op.results, outcome.results, strict=True))
+                key = (op.call, *map(id, map(answer_of, read))) if read else (op.call,)
+            outcome = recalled(key) or self._apply(op, [*map(answer_of, read)], key, "")
+            outcomes[op] = outcome
+            if len(results) == 1:
+                answers[results[0]] = outcome.results[0]
+            else:
+                answers.update(zip(results, outcome.results, strict=True))
             self.runs += 1
 
     def pin(self, value: Value, answer: ShapeOrData) -> None:

@@ -169,7 +169,8 @@ class _Reader:
             nodes = [frame.bound(node) for node in nodes]
         for node in sorted_nodes(list(nodes)) if self.sort else nodes:
             try:
-                operands = tuple(map(named, node.input[:]))
+                read = node.input[:]
+                operands = tuple(map(named, read)) if read else ()
             except KeyError as error:
                 lost = f"{node.op_type} {node.name} reads {error.args[0]!r}, which nothing defines"
                 raise _UndefinedError(lost) from None

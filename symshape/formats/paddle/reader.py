@@ -169,6 +169,7 @@ class _Reader:
         self.numbers = [0]  # every id that has been defined, in any block
         self.outputs: list[Value] = []
         self.calls: dict[tuple[object, ...], tuple[Call, str]] = {}
+        self.without_rule: set[Call] = set()
         self.weights: dict[bytes, Tensor] = {}
 
     def read(self, saved: SavedBlock) -> Program:
@@ -222,12 +223,14 @@ class _Reader:
                 kind, operands = upgraded(kind, operands)
             regions = (yield from self._regions(saved.regions, source)) if saved.regions else ()
             call, label = self._call(kind, bytes(saved.attributes), results)
-            names = [f"%{result.number}" for result in results]
-            op = append(block, call, tuple(operands), names, label, source, regions)
-            for result, value in zip(results, op.results, strict=True):
-                visible[result.number] = value
+            names = []
+            for result in results:
+                names.append(f"%{result.number}")
                 numbers.append(result.number)
-            if call.rule is None:
+            op = append(block, call, tuple(operands), names, label, source, regions)
+            for place, value in enumerate(op.results):
+                visible[results[place].number] = value
+            if call in self.without_rule:
                 self._claim(op.results, results)
             if kind in _OUTPUTS and (output := (op.results or operands)[0]):
                 self.program.output_names.append(str(call.attributes[_OUTPUTS[kind]]))
@@ -285,6 +288,8 @@ class _Reader:
             dialect, _, rest = kind.partition(".")
             name = f"{DIALECTS.get(dialect, dialect)}.{rest}"
             known = self.calls[key] = self.program.call(name, attributes, result_count), own_label
+            if known[0].rule is None:
+                self.without_rule.add(known[0])
         return (known[0], label) if is_cut else known
 
     def _input(self, value: Value, name: str, saved_type: msgspec.Raw) -> None:
