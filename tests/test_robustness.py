@@ -202,7 +202,7 @@ def test_nothing_outlives_its_model_but_the_bounded_caches():
         gc.collect()  # a finished analysis has caches of its own
         caches = [item for item in gc.get_objects() if type(item).__name__ == "_lru_cache_wrapper"]
         for cache in caches:
-            if "constraints" in cache.__module__:
+            if cache.__module__.startswith(("constraints", "infer_rules.core.corners")):
                 assert cache.cache_info().maxsize or cache.cache_info().currsize <= 1
                 cache.cache_clear()
         return live_formulas()

@@ -94,8 +94,8 @@ def test_a_paddle_op():
 def test_every_command_takes_the_option(name, command, tmp_path):
     path = tmp_path / "model.onnx"
     path.write_bytes(blob("float[n, 8] t", "y = Add(x, t)").SerializeToString())
-    options = {"eval": ["--shape", "x=3,8"]}.get(name, [])
+    options = {"eval": ["--shape", "x=3,8"], "diff": [str(path)]}.get(name, [])
     if name in ("annotate", "simplify"):
         options = ["-o", str(tmp_path / "out.onnx")]
-    status, out, err = command(name, str(path), "--trust-declared", *options)
+    status, out, err = command(name, str(path), *options, "--trust-declared")
     assert status == 0 and "are unknown" not in out + err

@@ -56,12 +56,20 @@ def assumes_too_much(ctx, x):
         (lambda ctx, x: Tensor(x.shape, symshape.DType("float64")), "element type"),
         (requires_too_much, r"constraint of onnx.Softmax.*it has two elements"),
         (refuses_all, r"contradiction: it runs"),
-        (assumes_too_much, r"it is small.*excludes the usual sizes"),
     ],
 )
 def test_a_wrong_rule(monkeypatch, rule, message):
     plant_rule(monkeypatch, "onnx.Softmax", rule)
     assert_caught("report", message, op="Softmax")
+
+
+def test_an_assumption_that_excludes_the_usual_sizes(monkeypatch):
+    x, out = Value("x", "float32", 1), Value("out", "float32", 1)
+    recipe = Recipe("onnx", {x: ["a"]}, Body([x], [Step("Softmax", [out], [x], {})], [out]))
+    Trial(recipe, 0).run(["report"])
+    plant_rule(monkeypatch, "onnx.Softmax", assumes_too_much)
+    with pytest.raises(Fault, match=r"it is small.*excludes the usual sizes"):
+        Trial(recipe, 0).run(["report"])
 
 
 @pytest.mark.needs("paddle")
@@ -77,7 +85,11 @@ def test_a_contract_that_leaves_out_a_requirement(monkeypatch):
 
 def test_a_contract_that_refuses_too_much(monkeypatch):
     line = {"expr": "a != 1", "causes": [{"reason": "it is planted"}]}
-    plant(monkeypatch, "contract", lambda terms: terms | {"requirements": [line]})
+    plant(
+        monkeypatch,
+        "contract",
+        lambda terms: terms | {"requirements": [line, *terms["requirements"]]},
+    )
     assert_caught("contract", "it is planted")
 
 

@@ -1,5 +1,7 @@
 """Sizes that count one mask share one symbol, and those that count a constant are numbers."""
 
+import re
+
 import numpy as np
 import onnx
 import pytest
@@ -118,7 +120,7 @@ def test_two_counts_of_one_mask_are_one_size(format, name):
 @pytest.mark.parametrize("name", OTHER_COUNTS)
 def test_counts_of_other_things_stay_apart(format, name):
     first, second = two_counts(format, OTHER_COUNTS[name])
-    assert first not in str(second)
+    assert first not in re.findall(r"\w+", str(second))
 
 
 @pytest.mark.parametrize("format", FORMATS)

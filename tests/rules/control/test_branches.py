@@ -89,7 +89,7 @@ def test_a_symbol_of_an_arm_does_not_stand_in_the_result(build):
         return joined(build, kept, kept)
 
     (result,) = shape(build, branch(build, flag, then, lambda: x))
-    assert result.startswith("chosen")
+    assert result == "if_chosen"
 
 
 def test_a_branch_without_its_arms_is_malformed():

@@ -107,7 +107,7 @@ def test_doubling_has_no_closed_form_unless_the_trips_are_counted(build):
     final = repeated(build, size(build, "n"), x, lambda x: joined(build, x, x))
     analysis = symshape.ShapeConstraintIRAnalysis(build.program)
     (widened,) = analysis.refined(final).shape
-    assert str(widened).startswith("final")
+    assert str(widened).startswith("loop_final")
     assert analysis.decide(widened >= analysis.symbol("past"))
 
 
@@ -144,8 +144,8 @@ def test_a_loop_that_may_stop_early_has_one_bounded_symbol(build):
 
     a, b, counted = build.op("onnx.Loop", None, True, x, x, body=body)
     (trips,) = shape(build, counted)
-    assert shape(build, a) == [f"past + {trips}"]
-    assert shape(build, b) == [f"past*({trips} + 1)"]
+    assert shape(build, a) == [f"{trips} + past"]
+    assert shape(build, b) == [f"({trips} + 1)*past"]
     assert symshape.ShapeConstraintIRAnalysis(build.program).decide(f"1 <= {trips} <= n + 1")
 
 
@@ -182,7 +182,7 @@ def test_an_inner_value_is_stated_for_any_trip(build):
     repeated(build, size(build, "n"), x, step)
     report = symshape.infer(build.program).to_dict()
     (trip,) = report["symbols"]
-    assert report["values"][inner[0].name]["shape"] == [f"past + 2*{trip} + 2"]
+    assert report["values"][inner[0].name]["shape"] == [f"2*{trip} + past + 2"]
 
 
 def test_a_list_of_growing_items(build):

@@ -102,4 +102,4 @@ def test_a_requirement_is_not_taken_for_a_bound_that_reads_alike():
 
     register(rule)
     (line,) = symshape.contract(onnx_model(RELU))["on_contents"]
-    assert line["expr"] == "rows_1 % 3 == 0"
+    assert line["expr"] == "relu_rows % 3 == 0"
