@@ -8,9 +8,13 @@ from typing import Any
 
 from infer_rules import ShapeError
 from symshape.comparison.choices import analysed, apply_names, declare, explained, fixed
-from symshape.comparison.common_sizes import CommonSizes, IncomparableError, View
+from symshape.comparison.common_sizes import IncomparableError, View
+from symshape.comparison.contracts import Inclusion, compare_index_ranges
 from symshape.comparison.findings import Findings
+from symshape.comparison.gaps import compare_corners, compare_unknowns
 from symshape.comparison.interface import mismatches, paired_inputs
+from symshape.comparison.models import Models
+from symshape.comparison.outputs import compare_output
 from symshape.comparison.table import diff_sections
 from symshape.formats.loading import load
 from symshape.inputs.options import Shapes
@@ -60,21 +64,36 @@ def diff(
 def _compared(old: View, new: View) -> Json:
     pairs = paired_inputs(old.own, new.own)
     reasons = [text for pair in pairs for text in mismatches("input", pair, old.own, new.own)]
-    found: Json = {
-        "differences": [{"kind": "interface", "reason": reason} for reason in reasons],
-        "undecided": [],
-        "inputs": {},
-        "assumptions": [],
-        "definitions": {},
-    }
+    differences = [{"kind": "interface", "reason": reason} for reason in reasons]
     try:
-        findings = Findings(old, new, pairs, CommonSizes(old, new, pairs))
+        models = Models(old, new, pairs)
     except IncomparableError as error:
-        return found | {"undecided": [{"reason": str(error)}]}
+        nothing: Json = {"inputs": {}, "assumptions": [], "definitions": {}}
+        return {"differences": differences, "undecided": [{"reason": str(error)}], **nothing}
+    findings = _findings(models)
+    assumed = {fact.condition: fact for fact in (*models.old.assumptions, *models.new.assumptions)}
     return {
-        "differences": found["differences"] + findings.differences,
+        "differences": differences + findings.differences,
         "undecided": findings.undecided,
         "inputs": {name: findings.entries.value(x) for name, x in (old.fed | new.fed).items()},
-        "assumptions": findings.assumptions(),
+        "assumptions": list(map(findings.entries.cause, assumed.values())),
         "definitions": findings.entries.printer.definitions,
     }
+
+
+def _findings(models: Models) -> Findings:
+    """Each claim is proved, refuted by an example, or left open."""
+    findings = Findings(models)
+    for pair in models.outputs:
+        for reason in mismatches("output", pair, models.old.outputs, models.new.outputs):
+            findings.in_interface(reason)
+    for side, other in models.each_way():
+        Inclusion(models, findings, side, other).check()
+    if models.both_run:
+        compare_index_ranges(models, findings)
+        for names in models.alike_outputs:
+            compare_output(models, findings, names)
+        for side, other in models.each_way():
+            compare_corners(models, findings, side, other)
+            compare_unknowns(models, findings, side, other)
+    return findings

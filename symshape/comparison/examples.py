@@ -13,6 +13,7 @@ from constraints import (
 )
 from infer_rules import Tensor
 from symshape.comparison.common_sizes import View
+from symshape.comparison.formulas import same_shape_when
 from symshape.comparison.solver import Solver
 from symshape.comparison.trials import Run, inputs_at, is_discrete, run
 from symshape.reporting.entries import Json
@@ -30,12 +31,17 @@ class Trial(NamedTuple):
     old: Run
     new: Run
 
+    def gives_other_shapes(self, old: str, new: str) -> bool:
+        if self.accepted_by != "both":
+            return False
+        return same_shape_when(self.old.outputs[old], self.new.outputs[new]) is False
+
     def meets(self, condition: Cond) -> bool:
         return substitute(condition, self.sizes) is True
 
     @property
-    def is_certain(self) -> bool:
-        return not (self.old.doubt or self.new.doubt)
+    def doubt(self) -> str:
+        return self.old.doubt or self.new.doubt
 
     @property
     def accepted_by(self) -> str | None:
@@ -62,7 +68,7 @@ class Search:
         doubtful = None
         for trial in self._candidates(conditions):
             if shows(trial):
-                if trial.is_certain:
+                if not trial.doubt:
                     return trial
                 doubtful = doubtful or trial
         return doubtful

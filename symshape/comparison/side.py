@@ -14,7 +14,7 @@ from symshape.analysis.facts import Fact, Source
 from symshape.analysis.refinement import Refinement, is_far_limit
 from symshape.comparison.common_sizes import CommonSizes, View
 from symshape.contracts.contract import Contract
-from symshape.contracts.indices import Indices
+from symshape.contracts.indices import Indices, Lookup
 from symshape.contracts.reduction import unproved_assumptions
 from symshape.contracts.summary import is_far
 from symshape.ir.graph import Op
@@ -48,23 +48,24 @@ class Side:
     @cached_property
     def demands(self) -> list[Fact]:
         """What the ops require of sizes that depend on contents."""
-        return [
-            f for f in self._on_contents() if f.kind == "requirement" and f.source is Source.RULE
-        ]
+        required = [f for f in self.facts if f.kind == "requirement" and not is_certain(f)]
+        return list(filter(self.is_on_contents, required))
 
     @cached_property
     def certainties(self) -> list[Fact]:
         """What those sizes meet in any case."""
-        return [f for f in self._on_contents() if is_certain(f)]
+        return [fact for fact in self.facts if is_certain(fact) and self.is_on_contents(fact)]
 
-    def _on_contents(self) -> Iterator[Fact]:
-        for fact in self.facts:
-            if any(atom.name in self.refinement.fresh for atom in fact.condition.symbols):
-                yield fact
+    def is_on_contents(self, fact: Fact) -> bool:
+        return any(atom.name in self.refinement.fresh for atom in fact.condition.symbols)
 
     @cached_property
     def indices(self) -> Indices:
         return Indices(self.analysis)
+
+    @cached_property
+    def lookups(self) -> list[Lookup]:
+        return list(self.indices.blind_lookups())
 
     def accepts(self) -> list[Cond]:
         """What holds of every input that the model takes, in its own fresh symbols."""

@@ -113,7 +113,7 @@ class Numbering:
         ]
         return (
             op.name,
-            op.call.rule or op.call.version,
+            op.call.version,
             repr(attributes),
             _Stored(op.source) if is_unread and not op.regions and self._reads_file(op) else None,
             operands or tuple([getattr(x, "shape", None) for x in answers]),
