@@ -149,17 +149,21 @@ def _parse(text: str, symbols: Mapping[str, Dim] | Callable[[str], Dim]) -> Any:
     return _expression(formula, meaning)
 
 
-def _expression(text: str, meaning: Callable[[str], Dim]) -> Any:
+def syntax_tree(text: str) -> ast.expr:
     if len(text) > MAX_FORMULA_LENGTH:
         raise _refuse(text, f"it is longer than {MAX_FORMULA_LENGTH} characters")
     try:
         with _parsing, warnings.catch_warnings(action="ignore"):
-            root = ast.parse(text.strip(), mode="eval").body
+            return ast.parse(text.strip(), mode="eval").body
     except (SyntaxError, ValueError):
         hint = "; equality is written ==" if re.search(r"(?<![=!<>])=(?!=)", text) else ""
         raise _refuse(text, f"it is not an expression{hint}") from None
     except (RecursionError, MemoryError):
         raise _refuse(text, "it nests too deeply") from None
+
+
+def _expression(text: str, meaning: Callable[[str], Dim]) -> Any:
+    root = syntax_tree(text)
     order = [root]
     for node in order:
         order += _operands(node)

@@ -62,7 +62,7 @@ class Evaluated(ContractEntries):
         program = self.analysis.program
         contract = Contract.of(self.analysis)
         parts = {"inputs": program.inputs, "outputs": program.outputs, "values": program.by_name()}
-        return {
+        data = {
             "format_version": FORMAT_VERSION,
             "violations": [],
             **{key: self.values(self._refinement, values) for key, values in parts.items()},
@@ -73,6 +73,7 @@ class Evaluated(ContractEntries):
             "unknown": unknown_causes(self.analysis),
             "warnings": warnings_of(self.analysis, contract.assumptions_hold),
         }
+        return self.with_guards(data, contract, compare=False)
 
     def sections(self, data: Json, everything: bool) -> list[Section]:
         """The table for the data that `written` gave."""

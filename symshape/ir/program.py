@@ -21,6 +21,8 @@ from symshape.support.text import no_such
 if TYPE_CHECKING:
     import networkx as nx
 
+    from symshape.ir.guards import Guards
+
 
 class Claim(NamedTuple):
     """A type that the file declares for a computed value. It is checked, and never used."""
@@ -42,6 +44,8 @@ class Program:
 
     # A reader sets this if it can count, on demand, the elements of a constant that it left unread.
     histogram: Callable[[Program, Value], Histogram | None] | None = None
+    # And this if the file tells what its exporter assumed. Inference never calls it.
+    read_guards: Callable[[Program], Guards] | None = None
 
     def __init__(self, dialect: str = "", source: Any = None, path: Path | None = None) -> None:
         self.block = Block()

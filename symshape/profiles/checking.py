@@ -8,12 +8,14 @@ from collections.abc import Iterator, Mapping
 from constraints import Condition, ConstraintStore, is_symbol, substitute
 from infer_rules import ModelError
 from symshape.contracts.contract import Contract
+from symshape.contracts.guards import Guarded
 from symshape.evaluation.violations import judge
 from symshape.profiles.inputs import ProfileInputs
 from symshape.profiles.proposals import proposed
 from symshape.profiles.trtexec import Numbers, Options, by_input, read_options, write_options
 from symshape.reporting.contract_entries import ContractEntries
 from symshape.reporting.entries import Json
+from symshape.reporting.guards import outside_warning
 
 
 def profile_entry(
@@ -43,6 +45,7 @@ class _Checker:
     def __init__(self, contract: Contract, entries: ContractEntries) -> None:
         self._contract, self._entries = contract, entries
         self.inputs = ProfileInputs(contract)
+        self._guarded = Guarded.of(contract)
         self.warnings: list[str] = []
 
     def resolved(self, options: Options) -> Options:
@@ -92,7 +95,13 @@ class _Checker:
                 return [_misfit(f"{name}.size == {len(items)}", reason)]
             contents |= {str(i): n for i, n in zip(items, numbers, strict=True) if is_symbol(i)}
         verdict = judge(self._contract, shapes, contents, self._entries)
+        self._warn_outside_guards(verdict.sizes)
         return verdict.violations or self._broken_for_all_contents(verdict.sizes)
+
+    def _warn_outside_guards(self, sizes: Mapping[str, int]) -> None:
+        for condition in self._guarded.refusing(sizes) if self._guarded else ():
+            guard = self._entries.condition(condition)
+            self.warnings.append(outside_warning("some of the profile's shapes break", guard))
 
     def _broken_for_all_contents(self, sizes: Mapping[str, int]) -> list[Json]:
         """The lines that no contents can meet together, such as those of a flag's two arms.

@@ -9,6 +9,7 @@ from typing import Any
 from symshape.contracts.nearest import advice
 from symshape.reporting.conditions import ConditionRows
 from symshape.reporting.entries import Json
+from symshape.reporting.guard_sections import guard_sections
 from symshape.reporting.table import Section, describe, source, span
 
 _MAX_NAMED = 3
@@ -72,6 +73,10 @@ def _missing(data: Json) -> Section:
     return "Unknown, so conditions may be missing", unknown
 
 
+def _guards(data: Json) -> list[Section]:
+    return guard_sections(data["guards"]) if "guards" in data else []
+
+
 def _values(entries: Json) -> list[list[str]]:
     return [[name, describe(_with_ranges(entry))] for name, entry in entries.items()]
 
@@ -104,6 +109,7 @@ def contract_sections(contract: Json, rows: ConditionRows) -> list[Section]:
         ("Requirements", [] if rows.requirements else [["none"]]),
         *_conditions(rows, contract["unchecked"]),
         ("Indices", [[x["input"], span(x["min"], x["max"])] for x in contract["indices"]]),
+        *_guards(contract),
     ]
     return [*_explained(found, rows, contract), _missing(contract)]
 
@@ -148,4 +154,4 @@ def evaluation_sections(
     data: Json, rows: ConditionRows, costs: list[Section], everything: bool
 ) -> list[Section]:
     found = [*_value_sections(data, everything), *costs]
-    return [*_explained(found + _conditions(rows, []), rows, data), _missing(data)]
+    return [*_explained(found + _conditions(rows, []) + _guards(data), rows, data), _missing(data)]

@@ -51,8 +51,12 @@ class Archive:
         self._entries = {name.removeprefix(top): name for name in names if name.startswith(top)}
         self._model = _model_name(list(self._entries))
 
+    @cached_property
+    def model_json(self) -> bytes:
+        return self._json(f"models/{self._model}.json")
+
     def document(self) -> schema.Document:
-        text = self._json(f"models/{self._model}.json")
+        text = self.model_json
         try:
             document = schema.decode_document(text)
         except msgspec.ValidationError:

@@ -32,12 +32,13 @@ def weight_type(name: str, saved: TensorType) -> Tensor | Unknown:
 class InputSizes:
     """Names each size after the first axis that has it, as `s17` says nothing to a reader.
 
-    A formula such as `4*s17` is only a name too. Its arithmetic is an assumption of the export.
+    A formula such as `4*s17` is only a name too. The graph may run at other sizes, so that
+    arithmetic is one of the export's guards.
     """
 
     def __init__(self, symbols: InputSymbols) -> None:
         self._symbols = symbols
-        self.by_formula: dict[str, DimExpr] = {}  # by the archive's text
+        self._by_formula: dict[str, DimExpr] = {}  # by the archive's text
 
     def tensor(self, name: str, saved: TensorType) -> ShapeOrData:
         if saved.dtype not in ELEMENT_TYPES:
@@ -53,7 +54,7 @@ class InputSizes:
         return self._symbols.tensor(name, (), dtype) if dtype else undeclared(name)
 
     def _symbol(self, formula: str, wish: str) -> DimExpr:
-        if formula not in self.by_formula:
-            self.by_formula[formula] = self._symbols.new(wish)
-        self._symbols.axis_counts[str(self.by_formula[formula])] += 1
-        return self.by_formula[formula]
+        if formula not in self._by_formula:
+            self._by_formula[formula] = self._symbols.new(wish)
+        self._symbols.axis_counts[str(self._by_formula[formula])] += 1
+        return self._by_formula[formula]

@@ -8,9 +8,8 @@ The attribute `options` holds its other arguments, such as the type of an autoca
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, BinaryIO
-
-import msgspec
+from functools import partial
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from infer_rules import ModelError, ShapeOrData, Tensor
 from infer_rules.core.named_arguments import NUMBERS, OPERAND_NAMES
@@ -30,12 +29,16 @@ from symshape.formats.torch.schema import (
     Name,
     Node,
     decode_type,
+    decoding,
     op_name,
     unpacked,
 )
 from symshape.formats.torch.scope import Clock, Scope, names_in
 from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.program import Claim, Program
+
+if TYPE_CHECKING:
+    from symshape.ir.guards import Guards
 
 MAX_NESTING = 32
 
@@ -45,18 +48,17 @@ _RUN_ONCE = (_COND, "higher_order.wrap")
 
 
 def read_torch(file: BinaryIO) -> Program:
-    try:
+    with decoding():
         archive = Archive(file)
-        return _Reader(archive).read(archive.document().graph_module)
-    except RecursionError:
-        raise ModelError("its JSON nests too deeply") from None
-    except msgspec.ValidationError as error:
-        raise ModelError(f"the exported program is damaged ({error})") from None
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise ModelError(f"its JSON is damaged or cut short ({error})") from None
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        found = f"{type(error).__name__}: {error!s:.100}"
-        raise ModelError(f"the exported program is damaged ({found})") from None
+        program = _Reader(archive).read(archive.document().graph_module)
+    program.read_guards = partial(guards_in, archive.model_json)
+    return program
+
+
+def guards_in(text: bytes, program: Program) -> Guards:
+    from symshape.formats.torch.guards import read_guards  # inference does not need it
+
+    return read_guards(text, program)
 
 
 class _Reader:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any, TypeAlias
 
-from msgspec import Meta, Raw, Struct, json
+from msgspec import DecodeError, Meta, Raw, Struct, ValidationError, json
 
-from infer_rules import DType
+from infer_rules import DType, ModelError
 from infer_rules.core.call import MAX_RANK
 from symshape.ir.program import hashable
 
@@ -124,6 +126,22 @@ decode_document = json.Decoder(Document).decode
 decode_type = json.Decoder(TensorType).decode
 decode_payloads = json.Decoder(Payloads).decode
 decode_payload = json.Decoder(Payload).decode
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Whatever is wrong with the JSON becomes a ModelError."""
+    try:
+        yield
+    except RecursionError:
+        raise ModelError("its JSON nests too deeply") from None
+    except ValidationError as error:
+        raise ModelError(f"the exported program is damaged ({error})") from None
+    except (DecodeError, UnicodeError) as error:
+        raise ModelError(f"its JSON is damaged or cut short ({error})") from None
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
+        found = f"{type(error).__name__}: {error!s:.100}"
+        raise ModelError(f"the exported program is damaged ({found})") from None
 
 
 def subgraph(argument: Any) -> Graph:
