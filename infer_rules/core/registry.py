@@ -234,6 +234,14 @@ def find_rule(name: str, version: int | None = None) -> Rule | None:
     return None
 
 
+def overloads_of(name: str) -> list[Rule]:
+    """The rules of an op such as `aten.add`, and of `aten.add.Tensor` and its other overloads."""
+    with _loading:
+        known = {*_index(), *[each for table in _tables() for each in table]}
+    names = sorted(each for each in known if name in (each, each.rpartition(".")[0]))
+    return list(filter(None, map(find_rule, names)))
+
+
 def traits_of(rule: Rule) -> Trait:
     """A rule that replaces a built-in one still has the traits that hold a pass back."""
     traits = rule.traits

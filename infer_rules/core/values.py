@@ -190,6 +190,20 @@ class UnknownKind(Enum):
     RAGGED = auto()
 
 
+class Text(Tensor):
+    """A string that is known, as a scalar."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        super().__init__((), DType.STRING)
+        self.text = text
+        self._identify(text)
+
+    def mapped(self, change: DimMap) -> Text:
+        return self
+
+
 class Unknown(ShapeOrData):
     """A value of which not even the rank is known, with the cause."""
 

@@ -38,7 +38,7 @@ Sizes = dict[str, int]
 
 _MAX_SEARCHED = 40  # lines of either kind for which an example is sought
 _SMALL = (2,)  # wishes for the sizes in turn
-_SAMPLED = (_SMALL, (3, 5, 7, 11), (4, 37, 59, 43), (5, 130, 203, 97))
+_SAMPLED = (_SMALL, (3, 5, 7, 11), (37, 59, 43, 20), (130, 203, 97, 64))
 
 
 class Line(NamedTuple):
@@ -126,7 +126,9 @@ class Guarded:
         order = {name: i for i, name in enumerate(self._contract.analysis.program.symbols.by_name)}
         if not any(condition is False for condition in conditions):
             with suppress(InconsistentError):
-                found = reduce_facts(facts(conditions), facts(given), lambda name: (0, order.get(name, 0)))
+                found = reduce_facts(
+                    facts(conditions), facts(given), lambda name: (0, order.get(name, 0))
+                )
                 return [fact.condition for fact in found]
         return list(dict.fromkeys(conditions))
 

@@ -14,6 +14,7 @@ from infer_rules.core.call import Call
 from infer_rules.core.registry import find_rule, has_added_rule
 from infer_rules.dialects import onnx_name
 from symshape.formats.nesting import Reading, read_nested
+from symshape.formats.onnx.fallback import in_one_spelling
 from symshape.formats.onnx.functions import CALL, Frame, Functions, is_plain_call
 from symshape.formats.onnx.messages import (
     AttributeProto,
@@ -266,7 +267,7 @@ class _Reader:
         version = self.frame.versions.get(onnx_name(node.domain, "")[:-1])
         if version is not None and version < OLDEST_OPSET and "broadcast" in attributes:
             version = 0  # the old kind of broadcasting has no rule
-        return self.program.call(name, attributes, len(node.output), version)
+        return self.program.call(*in_one_spelling(name, attributes), len(node.output), version)
 
     def _subgraph_types(self, node: NodeProto, subgraph: AttributeProto) -> dict[str, object]:
         """A rule whose signature names a subgraph gets the declared types of its outputs."""

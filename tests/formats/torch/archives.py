@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import struct
 import zipfile
 
@@ -22,7 +23,9 @@ def sizes(*items):
 
 def tensor_type(shape, dtype=FLOAT, strides=(), offset=0):
     def size(x):
-        return {"as_int": x} if type(x) is int else {"as_expr": {"expr_str": f"Symbol('{x}')"}}
+        """A name in a formula becomes a symbol, as `srepr` writes it."""
+        text = re.sub(r"\b[su][0-9]+", r"Symbol('\g<0>', integer=True)", str(x))
+        return {"as_int": x} if type(x) is int else {"as_expr": {"expr_str": text}}
 
     layout = dict(strides=[*map(size, strides)], storage_offset=size(offset))
     return dict(dtype=dtype, sizes=[*map(size, shape)], **layout)
@@ -48,7 +51,12 @@ def graph(inputs, nodes, outputs, types=None):
     return dict(**ends, nodes=nodes, tensor_values=types or {})
 
 
-def entries(inputs, nodes, output, buffers=None, claims=None):
+def branch(kind, *children, context="null"):
+    """A container among the arguments, or with no kind an input."""
+    return dict(type=kind, context=context, children_spec=[*children])
+
+
+def entries(inputs, nodes, output, buffers=None, claims=None, guards=(), ranges=None):
     """`buffers` holds lists of integers. Each is stored as a view of every other element."""
     buffers = buffers or {}
     stored = {name: tensor_type([len(x)], INT64, [2], 1) for name, x in buffers.items()}
@@ -58,10 +66,20 @@ def entries(inputs, nodes, output, buffers=None, claims=None):
         graph=graph([*buffers, *inputs], nodes, [output], stored | inputs | (claims or {})),
         signature=dict(input_specs=specs, output_specs=[{"user_output": {"arg": tensor(output)}}]),
     )
+    leaves = [branch(None) for _ in inputs]
+    tree = branch("builtins.tuple", branch("builtins.tuple", *leaves), branch("builtins.dict"))
+    call = dict(in_spec=json.dumps([1, tree]), forward_arg_names=[*inputs])
+    module["module_call_graph"] = [dict(fqn="", signature=call)]
+    document = dict(
+        graph_module=module,
+        guards_code=[*guards],
+        range_constraints={k: dict(min_val=a, max_val=b) for k, (a, b) in (ranges or {}).items()},
+        schema_version=dict(major=8, minor=20),
+    )
     config = {n: dict(path_name=n, use_pickle=False, tensor_meta=stored[n]) for n in buffers}
     return {
         "archive_format": b"pt2",
-        "models/model.json": dict(graph_module=module, schema_version=dict(major=8, minor=20)),
+        "models/model.json": document,
         "data/weights/model_weights_config.json": {"config": config},
         **{
             f"data/weights/{name}": b"".join(struct.pack("<qq", 99, item) for item in items)
@@ -92,7 +110,10 @@ def halves():
         node("aten.cat.default", "y", tensors={"as_tensors": [{"name": "pairs"}] * 2}),
     ]
     inputs = dict(x=tensor_type(["s7", "s3"]), mask=tensor_type(["s7", 4]))
-    return entries(inputs, nodes, "y", dict(table=[3, 5]))
+    guards = ["(L['x'].size()[1] % 4) == 0", "L['mask'].size()[0] == L['x'].size()[0]"]
+    ranges = dict(s7=(2, 8), s3=(2, None))
+    claims = dict(pairs=tensor_type(["s7", "FloorDiv(s3, Integer(2))", 2]))
+    return entries(inputs, nodes, "y", dict(table=[3, 5]), claims, guards, ranges)
 
 
 def tensors(*names):
