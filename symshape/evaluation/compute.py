@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from constraints import (
     Dim,
+    DimExpr,
     Rewriter,
     SymbolicBounds,
     maximum,
@@ -76,7 +77,7 @@ class Compute:
 
     def _bounded(self, size: Dim) -> Count:
         lo, hi = self._bounds(self._marked(size))
-        return Count(0 if lo is None else lo, hi)
+        return Count(0 if lo is None else lo if lo == hi else maximum(lo, 0), hi)
 
     def _in_all(self, op: Op, count: Count) -> Count:
         while (outer := op.block.parent) is not None:
@@ -99,17 +100,20 @@ class Compute:
 
     def _repeated(self, op: Op, once: Count) -> Count:
         trips, index, _ = self._runs.rounds[op]
-        own = symbol(f"{_INDEX_MARK}{index}")
+        own, (fewest, most) = symbol(f"{_INDEX_MARK}{index}"), self._bounded(trips)
+        lo = _summed(once.lo, own, fewest, upper=False)
+        if once.hi == 0 or once.hi is None or most is None:
+            return Count(0 if lo is None else lo, 0 if once.hi == 0 else None)
+        # Past the trips that are really made, the body's formula may turn negative.
+        term = once.hi if fewest == most else maximum(once.hi, 0)
+        return Count(0 if lo is None else lo, _summed(term, own, most, upper=True))
 
-        def ends(term: Dim | None) -> Count:
-            if term is None:
-                return Count(0, None)
-            if isinstance(term, int) or own.atom not in term.symbols:
-                return self._bounded(term * trips)
-            if (summed := summation(term, own, self._marked(trips))) is not None:
-                return self._bounded(summed)
-            lo, hi = SymbolicBounds({str(own): (0, maximum(trips - 1, 0))})(term)
-            most = None if hi is None else self._bounded(hi * trips).hi
-            return Count(0 if lo is None else self._bounded(lo * trips).lo, most)
 
-        return Count(ends(once.lo).lo, ends(once.hi).hi)
+def _summed(term: Dim, index: DimExpr, trips: Dim, *, upper: bool) -> Dim | None:
+    """The sum over the trips, or else that end of it which takes every trip as the extreme one."""
+    if isinstance(term, int) or index.atom not in term.symbols:
+        return term * trips
+    if (summed := summation(term, index, trips)) is not None:
+        return summed
+    end = SymbolicBounds({str(index): (0, maximum(trips - 1, 0))})(term)[upper]
+    return None if end is None else end * trips
