@@ -199,10 +199,9 @@ def postorder(root: Node, done: Container[Node]) -> Iterator[Node]:
     """Children before parents, leaving out what is in `done`. The caller adds each node to it."""
     stack = [root]
     while stack:
-        node = stack.pop()
-        if node in done:
+        if (node := stack[-1]) in done:
+            del stack[-1]
             continue
-        stack.append(node)
         for child in node.children:
             if child not in done:
                 stack.append(child)

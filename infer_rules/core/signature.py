@@ -93,7 +93,10 @@ def _list_of(item: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda value: tuple(map(item, _sequence(value)))
 
 
-_integers = _list_of(_integer)
+def _integers(value: Any) -> tuple[int, ...]:
+    if type(value) is tuple and {int}.issuperset(map(type, value)):
+        return value
+    return tuple(map(_integer, _sequence(value)))
 
 
 _LITERALS: dict[str, Callable[[Any], Any]] = {

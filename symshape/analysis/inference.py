@@ -7,13 +7,12 @@ marks an op stale. It runs again when a query needs it, and so do its readers if
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from heapq import heapify, heappop, heappush
 from math import inf
 from typing import Any
 
 from infer_rules import ModelError, ShapeOrData, SymshapeError
-from infer_rules.core.call import Operands, Outcome
+from infer_rules.core.call import Outcome
 from infer_rules.core.registry import state as registry
 from symshape.analysis.rule_runner import RuleRunner
 from symshape.ir.graph import Op, Value, run_order
@@ -135,13 +134,6 @@ class Inference(RuleRunner):
         return {name: number for number, name in enumerate(names)}
 
     # ---- running ops
-
-    def _apply(self, op: Op, operands: Operands, key: tuple[object, ...], suffix: str) -> Outcome:
-        if not self.symbols.trust_declared or op.call.rule is not None:
-            return super()._apply(op, operands, key, suffix)
-        from symshape.analysis.trusted_types import declared_outcome  # Most runs never need it.
-
-        return declared_outcome(op, self.program, self.pinned, partial(self.fresh_name, op, suffix))
 
     def _owner(self, value: Value) -> Op | None:
         """The top-level op whose run gives the value its answer."""

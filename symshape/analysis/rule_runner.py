@@ -61,10 +61,13 @@ class RuleRunner:
         return self._memo.get(key) or self._apply(op, operands, key, suffix)
 
     def _apply(self, op: Op, operands: Operands, key: tuple[object, ...], suffix: str) -> Outcome:
+        name = partial(self.fresh_name, op, suffix)
+        if self.symbols.trust_declared and op.call.rule is None:
+            from symshape.analysis.trusted_types import declared_outcome  # Most runs never need it.
+
+            return declared_outcome(op, self.program, self.pinned, name)
         try:
-            outcome = applied(
-                op.call, operands, partial(self.fresh_name, op, suffix), exact=self.exact
-            )
+            outcome = applied(op.call, operands, name, self.exact)
         except SymshapeError as error:
             raise blamed(error, op, operands) from None
         if not outcome.fresh:  # two ops must not come to share a fresh symbol

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from copy import copy
 from math import inf, prod
 
 from constraints import Dim, DimExpr, FormulaError, identifier, is_symbol, parse_dim, symbol
@@ -37,13 +36,15 @@ class InputSymbols:
         self.labels: dict[str, str] = {}  # the original spelling, where the name differs
         # Of a file's labels such as `past + 1`, what each says. The axis has a symbol of its own.
         self.claimed: dict[str, Dim] = {}
-        self.axis_counts: Counter[str] = Counter()  # on how many axes the file has each symbol
+        # On how many axes the file has each symbol.
+        self.axis_counts: dict[str, int] = defaultdict(int)
         self.trusted: set[str] = set()  # the file's labels that symshape wrote
         self._by_label: dict[str, Dim] = {}
 
     def copy(self) -> InputSymbols:
         twin = InputSymbols()
-        vars(twin).update({name: copy(table) for name, table in vars(self).items()})
+        for name, field in vars(self).items():
+            setattr(twin, name, field.copy() if isinstance(field, dict | set) else field)
         return twin
 
     def forget(self, name: str) -> None:

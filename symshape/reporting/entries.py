@@ -53,7 +53,7 @@ class Entries:
             entry: Json = {"dtype": answer.dtype._value_, "shape": sizes}
             data = answer.data
             if data is not None and len(data) <= 2 * MAX_RANK and not answer.dtype.is_float:
-                entry["data"] = list(map(self._item, data))
+                entry["data"] = [item if type(item) is int else self._item(item) for item in data]
             return entry
         if isinstance(answer, Ragged):
             shape = [None if varies(size) else self.size(size) for size in answer.sizes]
