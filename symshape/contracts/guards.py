@@ -20,7 +20,6 @@ from constraints import (
     ContradictionError,
     Dim,
     DimExpr,
-    InconsistentError,
     eq,
     is_symbol,
     negate,
@@ -30,7 +29,7 @@ from constraints.queries import closest
 from infer_rules import ShapeOrData, Tensor
 from symshape.analysis.facts import Fact
 from symshape.contracts.contract import Contract
-from symshape.contracts.reduction import reduce_facts
+from symshape.contracts.guard_lines import few_lines
 from symshape.ir.graph import Value
 from symshape.ir.guards import Guards
 
@@ -83,8 +82,9 @@ class Guarded:
         declared = [value.declared for value in contract.analysis.program.inputs.values()]
         self._match_inputs()
         nonempty = [atom.expr >= 1 for atom in _axes_of(declared)]
-        checked = self._reduced(guards.checked, nonempty)
-        unchecked = self._reduced(guards.unchecked, [*nonempty, *checked])
+        names = list(contract.analysis.program.symbols.by_name)
+        checked = few_lines(guards.checked, nonempty, names)
+        unchecked = few_lines(guards.unchecked, [*nonempty, *checked], names)
         for conditions, is_checked in (checked, True), (unchecked, False):
             for condition in conditions:
                 self._add(_at(condition, self._current), str(condition), is_checked)
@@ -118,19 +118,6 @@ class Guarded:
             for item, given in zip(old.data or (), new.data or (), strict=False):
                 if isinstance(item, DimExpr) and isinstance(given, int | DimExpr):
                     self._current.setdefault(str(item), given)
-
-    def _reduced(self, conditions: Sequence[Cond], given: Sequence[Cond]) -> Sequence[Cond]:
-        def facts(some: Sequence[Cond]) -> list[Fact]:
-            return [Fact.declared(each) for each in some if isinstance(each, Condition)]
-
-        order = {name: i for i, name in enumerate(self._contract.analysis.program.symbols.by_name)}
-        if not any(condition is False for condition in conditions):
-            with suppress(InconsistentError):
-                found = reduce_facts(
-                    facts(conditions), facts(given), lambda name: (0, order.get(name, 0))
-                )
-                return [fact.condition for fact in found]
-        return list(dict.fromkeys(conditions))
 
     def refusing(self, sizes: Mapping[str, int]) -> list[Condition]:
         return [c for c, is_checked in self.lines if is_checked and _at(c, sizes) is False]

@@ -8,6 +8,7 @@ from pathlib import Path
 from textwrap import fill
 
 from infer_rules.core.registry import all_rules
+from symshape.formats.onnx.fallback import FALLBACK
 from symshape.formats.onnx.runtime import oracle as onnx_oracle
 from symshape.testing import REFERENCE, RUNTIME
 from tests.rules.harness import CHECKED, RUNTIME_CALLERS, import_all_tests
@@ -43,7 +44,7 @@ def kind_of_check(rule):
     oracle = CHECKED.get(rule.name)
     if oracle not in (RUNTIME, REFERENCE, *RUNTIME_CALLERS):
         return STATICALLY if rule.name in STATIC else BY_DOCUMENTATION
-    if rule.format != "onnx" or rule.name == CALL or oracle in RUNTIME_CALLERS:
+    if rule.format != "onnx" or rule.name in (CALL, FALLBACK) or oracle in RUNTIME_CALLERS:
         return RUN
     return RUN if oracle is RUNTIME and onnx_oracle.runs_natively(rule) else BY_REFERENCE
 

@@ -8,7 +8,7 @@ from infer_rules.core.registry import has_added_rule
 from infer_rules.core.values import Text
 
 _DOMAIN = "org.pytorch.aten."
-_FALLBACK = f"{_DOMAIN}ATen"
+FALLBACK = f"{_DOMAIN}ATen"
 
 
 def in_one_spelling(name: str, attributes: dict[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -16,5 +16,5 @@ def in_one_spelling(name: str, attributes: dict[str, Any]) -> tuple[str, dict[st
     if name == "onnx.Constant" and isinstance(text := attributes.get("value"), str):
         return name, {"value": Text(text)}
     if name.startswith(_DOMAIN) and not (attributes or has_added_rule(name)):
-        return _FALLBACK, {"operator": name.removeprefix(_DOMAIN)}
+        return FALLBACK, {"operator": name.removeprefix(_DOMAIN)}
     return name, attributes

@@ -62,5 +62,5 @@ def test_damage_gives_only_the_packages_own_errors():
             content[random.randrange(len(content))] = random.randrange(256)
         with suppress(symshape.SymshapeError):
             survivors += bool(symshape.infer(bytes(content)).to_dict())
-            symshape.contract(bytes(content))
+            assert trial % 3 or symshape.contract(bytes(content))
     assert 0 < survivors < 400

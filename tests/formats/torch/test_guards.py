@@ -217,3 +217,9 @@ def test_a_stored_shape_is_checked_within_the_guards(stored, guard, is_stale):
     files = guarded(guard, claims=dict(y=tensor_type([stored, 2])))
     warnings = symshape.contract(zipped(files))["warnings"]
     assert any("stores the shape of y" in warning for warning in warnings) == is_stale
+
+
+def test_guards_on_strides_and_remainders_read_plainly():
+    assert lines_of(guarded(f"(1 % {N}) != 0")) == ["x_0 >= 2"]
+    avoided = [f"{N} % 8 != {k}" for k in (0, 3, 5, 6)]
+    assert lines_of(guarded(*avoided)) == ["x_0 % 8 in {1, 2, 4, 7}"]
