@@ -137,8 +137,7 @@ class CommonSizes:
             return numbers.pop() if numbers else own[0]
         if len(members) == 1 and str(own[0]) in members[0][0].stand_ins:
             return members[0][0].translated(own[0])
-        is_labelled = not any(isinstance(size, int) for size in own)
-        key = (members[0][0], *own) if is_labelled else (name, place)
+        key = (members[0][0], *own) if any(map(is_symbol, own)) else (name, place)
         if key not in self._made:
             label = next(filter(is_symbol, own), f"{name}_{place}")
             ends = [interval(size) if is_symbol(size) else (0, inf) for size in own]

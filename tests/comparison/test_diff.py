@@ -14,6 +14,7 @@ ONE = "g (float[n] x) => (float[?] y) <int64[1] zero = {0}, int64[1] flat = {-1}
 TWO = "g (float[%s] a, float[%s] b) => (float[?] y) { %s }"
 IMAGE = "g (float[1, 1, n] x) => (float[?, ?, ?] y) <float[1, 1, 3] w = {1, 1, 1}> { %s }"
 WORDS = "g (int64[n] ids) => (float[?] y) <float[%d] t = {%s}> { y = Gather (t, ids) }"
+SWAPPED = "g (float[n, m] x) => (float[?, ?] y) <int64[2] order = {1, 0}> { %s }"
 IN_ARM = """
 g (int64[n] ids, bool flag) => (float[?] y) <float[%d] t = {%s}> {
     y = If (flag) <
@@ -97,13 +98,23 @@ CASES = {
     "an op without a rule": (RELU, MYSTERY, UNDECIDED),
     "one that no output reads": (RELU, ONE % "z = my.ops.Mystery (x) y = Relu (x)", UNDECIDED),
     "the same one in both": (MYSTERY, MYSTERY, SAME),
-    "an assumption against a requirement": (
+    "a window that may overhang": (
         IMAGE % "y = Conv (x, w)",
         IMAGE % "y = MaxPool <kernel_shape = [3]> (x)",
         NEW_IS_WIDER,
     ),
     "a table in one arm": (IN_ARM % (3, "1, 2, 3"), IN_ARM % (2, "1, 2"), UNDECIDED),
     "a target that is spelled otherwise": (EXPANDED % "2, 1", EXPANDED % "2, 3", SAME),
+    "a 0 that copies a size": (
+        SWAPPED % "y = Transpose (x)",
+        SWAPPED % "s = Shape (x) to = Gather (s, order) y = Reshape (x, to)",
+        OLD_IS_WIDER,
+    ),
+    "an assumption against a requirement": (
+        IMAGE % "y = Conv <strides = [2]> (x, w)",
+        IMAGE % "y = MaxPool <kernel_shape = [3], strides = [2]> (x)",
+        NEW_IS_WIDER,
+    ),
     "another vocabulary": (WORDS % (3, "1, 2, 3"), WORDS % (2, "1, 2"), INTERFACE),
 }
 
