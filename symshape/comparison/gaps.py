@@ -64,7 +64,7 @@ def compare_unknowns(models: Models, findings: Findings, side: Side, other: Side
     for op, cause in opaque_ops(side.refinement, side.program.walk()):
         if is_alone(op):
             findings.leave_open(f"in {model}, {cause}")
-    lookups = {(theirs.value(x.index), x.limits) for x in other.lookups}
+    lookups = {(theirs.value(x.operand), x.limits) for x in other.lookups}
     for op, index, limits, is_fixed in side.lookups:
         if not is_fixed and (ours.value(index), limits) not in lookups and is_alone(op):
             findings.leave_open(f"in {model}, the indices of {op} are not known")

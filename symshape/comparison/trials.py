@@ -7,7 +7,7 @@ from math import prod
 from typing import NamedTuple
 
 from constraints import ConstraintStore, substitute
-from infer_rules import ShapeError, ShapeOrData, Tensor
+from infer_rules import ShapeError, ShapeOrData, Tensor, Unknown
 from infer_rules.core.contents import is_small
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact
@@ -55,9 +55,10 @@ def run(view: View, sizes: Mapping[str, int], fill: int) -> Run:
     try:
         refinement = analysis.refinement()
     except ShapeError as error:
-        return (
-            Run({}, doubt=str(error)) if error.assumed else Run({}, str(error).split("\n  its")[0])
-        )
+        cause = str(error).split("\n  its operands")[0]
+        if error.assumed:
+            return Run(dict.fromkeys(analysis.program.outputs, Unknown(cause)), doubt=cause)
+        return Run({}, cause)
     outputs = {name: refinement.answer(x) for name, x in analysis.program.outputs.items()}
     if broken:
         return Run(outputs, doubt=f"the model declares that {broken[0].text}")

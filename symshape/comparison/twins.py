@@ -52,7 +52,7 @@ class Numbering:
         return condition if isinstance(condition, bool) else substitute(condition, self._renamed)
 
     def value(self, value: Value | None) -> int | None:
-        return value and self._values.get(value)
+        return self._values.get(value) if value else None
 
     def _number(self, *key: Hashable) -> int:
         return self._table.setdefault(key, len(self._table))

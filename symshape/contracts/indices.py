@@ -45,7 +45,7 @@ class Lookup(NamedTuple):
     """An op's use of an index whose elements are not known, so that it may fail."""
 
     op: Op
-    index: Value
+    operand: Value
     limits: frozenset[Condition]  # on the probes of the index
     is_fixed: bool  # No input bears on it, so it fails in no run of a model that runs at all.
 
@@ -159,7 +159,7 @@ class Indices:
         answer = self._analysis.inference.answers.get
         varying = self._varying()
         for op in self._analysis.program.walk():
-            operands = [value and answer(value) for value in op.operands]
+            operands = [answer(value) if value else None for value in op.operands]
             for place, value in enumerate(() if op.regions else op.operands):
                 if value and (limits := self._limits_on(op, operands, place)):
                     is_fixed = value not in varying and all(
