@@ -15,6 +15,7 @@ from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact, Source
 from symshape.comparison.interface import Pair
+from symshape.contracts.contract import Contract
 from symshape.formats.registry import format_of
 from symshape.ir.symbols import InputSymbols
 
@@ -103,6 +104,7 @@ class CommonSizes:
                 self.unshared |= self.symbols.by_name.keys() - known
         for view in old, new:
             self._add_conditions(view)
+            view.declared += _guards(view)
 
     def _add_input(self, members: _Members) -> None:
         types = [view.own[name] for view, name in members]
@@ -184,6 +186,24 @@ def _layout(x: ShapeOrData) -> object:
 
 def _anonymous(size: Dim) -> Dim:
     return size if isinstance(size, int) else 1
+
+
+def _guards(view: View) -> list[Declared]:
+    """What an export assumed. Outside of that, its graph may run and not be the model."""
+    if view.chosen.program.read_guards is None:
+        return []
+    from symshape.contracts.guards import Guarded  # Most formats have none.
+
+    guarded = Guarded.of(Contract.of(view.chosen))
+    assert guarded is not None
+    lines = [view.translated_condition(c) for c, _ in guarded.lines if view.is_bound(c)]
+    ties = [eq(sizes[0], size) for sizes in view.stand_ins.values() for size in sizes[1:]]
+    inputs = [x for x in view.inputs.values() if isinstance(x, Tensor)]
+    nonempty = [size >= 1 for x in inputs for size in x.shape]  # The lines take that for granted.
+    conditions = dict.fromkeys([*nonempty, *ties, *lines])
+    found: list[tuple[Cond, str]] = [(c, str(c)) for c in conditions if isinstance(c, Condition)]
+    found += [(False, line.text) for line in guarded.broken]
+    return [Declared(condition, f"{text}, as a guard of its export") for condition, text in found]
 
 
 def _own_range(own: Dim, size: Dim) -> list[Declared]:

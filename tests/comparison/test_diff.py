@@ -9,6 +9,8 @@ import pytest
 import symshape
 from symshape import Builder, ModelError, ShapeError
 from tests.comparison.mutants import confirm, judged
+from tests.formats.torch.archives import zipped
+from tests.formats.torch.test_guards import guarded
 
 ONE = "g (float[n] x) => (float[?] y) <int64[1] zero = {0}, int64[1] flat = {-1}> { %s }"
 TWO = "g (float[%s] a, float[%s] b) => (float[?] y) { %s }"
@@ -212,6 +214,13 @@ def test_formats_are_compared_with_each_other(axis, same):
     old.output(old.op("onnx.Concat", [x, x], axis=0), "y")
     new.output(new.op("paddle.concat", [z, z], axis=axis), "y")
     assert symshape.diff(old.program, new.program, assume=["n >= 1", "m >= 1"])["same"] is same
+
+
+def test_the_guards_of_two_exports_are_compared():
+    wide, narrow = (zipped(guarded(ranges={"s0": (2, most)})) for most in (64, 32))
+    [difference] = symshape.diff(wide, narrow)["differences"]
+    assert "x_0 <= 32, as a guard" in difference["reason"]
+    assert symshape.diff(wide, narrow, assume="x_0 <= 32")["same"]
 
 
 def test_the_command_prints_a_table_or_the_data(command, graph, tmp_path):
