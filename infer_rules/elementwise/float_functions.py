@@ -8,8 +8,8 @@ from infer_rules.elementwise.promotion import float_type
 
 _USUAL = """
     acos acosh arccos arccosh arcsin arcsinh arctan arctanh asin asinh atan atanh cos cosh deg2rad
-    digamma erf erfc erfinv exp exp2 expm1 frac i0 lgamma log log10 log1p log2 rad2deg rsqrt sin
-    sinc sinh tan
+    digamma erf erfc erfinv exp exp2 expm1 frac i0 lgamma log log10 log1p log2 rad2deg rsqrt
+    sigmoid sin sinc sinh tan tanh
 """
 _SPECIAL = """
     bessel_j0 bessel_j1 bessel_y0 bessel_y1 digamma entr erf erfc erfcx erfinv exp2 expm1 gammaln

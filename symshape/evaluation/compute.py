@@ -17,6 +17,7 @@ from constraints import (
     total,
 )
 from constraints.queries import summation
+from infer_rules.core.call import Rounds
 from infer_rules.core.costs import declared_macs, macs_of
 from symshape.evaluation.runs import Runs
 from symshape.ir.graph import Block, Op
@@ -87,7 +88,10 @@ class Compute:
     def _around(self, op: Op, within: dict[Block, Count]) -> Count:
         """The count of an op, from those of one run of each of its blocks."""
         if op in self._runs.rounds:
-            return self._repeated(op, within.get(op.regions[0].block, _NONE))
+            *tests, body = [within.get(region.block, _NONE) for region in op.regions]
+            made = self._runs.rounds[op]
+            tested = made._replace(trips=made.trips + 1)  # A loop's test also runs at its end.
+            return _sum([self._repeated(made, body), *[self._repeated(tested, t) for t in tests]])
         a, b = (within.get(arm.block, _NONE) for arm in op.arms)
         taken = self._runs.condition(op)
         if isinstance(taken, bool):
@@ -98,8 +102,8 @@ class Compute:
         hi = None if a.hi is None or b.hi is None else self._bounded(select(taken, a.hi, b.hi)).hi
         return Count(self._bounded(select(taken, a.lo, b.lo)).lo, hi)
 
-    def _repeated(self, op: Op, once: Count) -> Count:
-        trips, index, _ = self._runs.rounds[op]
+    def _repeated(self, made: Rounds, once: Count) -> Count:
+        trips, index, _ = made
         own, (fewest, most) = symbol(f"{_INDEX_MARK}{index}"), self._bounded(trips)
         lo = _summed(once.lo, own, fewest, upper=False)
         if once.hi == 0 or once.hi is None or most is None:

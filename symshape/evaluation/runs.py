@@ -52,7 +52,8 @@ class Runs:
         if not self.is_followed(op):
             return [region.block for region in op.regions]
         if op in self.rounds:
-            return [region.block for region in op.regions if self.rounds[op].trips != 0]
+            *tests, body = [region.block for region in op.regions]
+            return tests if self.rounds[op].trips == 0 else [*tests, body]
         taken = self.condition(op)
         guards = (True, True) if taken is None else (taken, negate(taken))
         return [arm.block for arm, guard in zip(op.arms, guards, strict=True) if guard is not False]

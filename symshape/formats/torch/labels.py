@@ -23,5 +23,6 @@ def label_of(node: Node) -> str:
 def _source_line(trace: str) -> str:
     """The innermost frame outside PyTorch, since a line of `nn.Linear` helps nobody."""
     frames = [(path.replace("\\", "/"), line) for path, line in _FRAME.findall(trace)]
+    frames = [frame for frame in frames if not frame[0].startswith("<eval_with_key>")]  # generated
     own = [frame for frame in frames if not re.search(r"-packages/torch/|/torch/nn/", frame[0])]
     return next((f"{path.rpartition('/')[2]}:{line}" for path, line in reversed(own or frames)), "")

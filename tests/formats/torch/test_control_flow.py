@@ -135,8 +135,9 @@ def autocast(enabled):
 
 @pytest.mark.parametrize("enabled", [True, False])
 def test_autocast_casts_the_operands_of_some_ops(enabled):
-    names = [op.name for op in symshape.load(autocast(enabled)).walk()][1:]
-    assert names == ["aten.sum", *["reader.autocast"] * enabled, "aten.mm"]
+    values = symshape.infer(autocast(enabled)).to_dict()["values"]
+    assert values["y"]["dtype"] == ("bfloat16" if enabled else "float32")
+    assert values["total"]["dtype"] == "float32"
 
 
 @pytest.mark.needs("torch")
@@ -145,3 +146,13 @@ def test_pytorch_gives_the_types_of_autocast(command, tmp_path):
     (path := tmp_path / "model.pt2").write_bytes(autocast(True))
     status, output, error = command("check", str(path))
     assert status == 0, output + error
+
+
+def test_the_cost_of_a_loop_counts_its_test_once_more_than_its_body():
+    nodes = while_loop()
+    for argument in nodes[0]["inputs"][:2]:
+        product = node("aten.mm.default", "product", self="b", mat2="b")
+        argument["arg"]["as_graph"]["graph"]["nodes"].append(product)
+    sizes = dict(x_0=4, x_1=2, z_0=2, z_1=2)
+    found = symshape.evaluate_model(zipped(entries(INPUTS, nodes, "y")), sizes=sizes)
+    assert found["compute"]["macs"] == (3 + 4) * 8
