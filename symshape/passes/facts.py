@@ -1,7 +1,7 @@
 """What a pass may rely on. The choice of facts is what sets the targets apart.
 
 The facts are collected before a pass runs. An edit replaces a value only by an equal one, so they
-stay true. Nothing is known about the values that a pass adds.
+stay true. Nothing is known about a value that a pass adds, unless the pass describes it.
 """
 
 from __future__ import annotations
@@ -80,6 +80,23 @@ class Facts:
         if x is None or x.data is None or x.dtype.is_float or None in x.data:
             return None
         return x.data  # type: ignore[return-value]
+
+    def integers(self, value: Value | None) -> tuple[int, ...] | None:
+        """The elements of an integer tensor, if all of them are constants."""
+        items = self.contents(value) or ()
+        numbers = tuple([item for item in items if isinstance(item, int)])
+        return numbers if items and numbers == items else None
+
+    def describe(self, value: Value, x: Tensor | None) -> None:
+        """Record the type of a value that a pass has added."""
+        if x is not None:
+            self._answers.setdefault(value, x)
+
+    def simplified(self, size: Dim, before: Op) -> Dim:
+        return self._store_before(before).simplify(size)
+
+    def upper_bound(self, size: Dim, before: Op) -> float:
+        return self._store_before(before).bounds(size)[1]
 
     def is_same(self, a: Dim, b: Dim, before: Op) -> bool:
         """Whether two sizes simplify to one formula when this op is about to run."""

@@ -8,6 +8,11 @@ from typing import TypeAlias, TypeVar
 
 from symshape import Condition, Program, ShapeConstraintIRAnalysis, format_of
 from symshape.passes.branches import resolve_branches
+from symshape.passes.compilers.compiler import Compiler
+from symshape.passes.compilers.iree import IREE
+from symshape.passes.compilers.shapes import choose_sources, spell_targets
+from symshape.passes.compilers.size_builder import CompilerSizeBuilder
+from symshape.passes.compilers.tvm import TVM
 from symshape.passes.copies import bypass_copies
 from symshape.passes.dead_code import erase_dead, erase_dead_except_sizes
 from symshape.passes.facts import Facts, FactsUnderContract
@@ -15,15 +20,6 @@ from symshape.passes.facts_so_far import FactsSoFar
 from symshape.passes.folding import fold_sizes, fold_sizes_if_shorter
 from symshape.passes.onnxruntime.targets import shortest_target
 from symshape.passes.size_builder import SizeBuilder
-from symshape.passes.tvm.resizing import unroll_resizes
-from symshape.passes.tvm.rewrites import (
-    cast_sizes,
-    choose_sources,
-    pin_shapes,
-    spell_targets,
-    unroll_pads,
-)
-from symshape.passes.tvm.size_builder import TvmSizeBuilder
 
 _Sizes = TypeVar("_Sizes", bound=SizeBuilder)
 # Each pass comes with the words under which its count is reported, if it is.
@@ -39,25 +35,24 @@ RUNTIME_PIPELINE: Pipeline[SizeBuilder] = [
     (erase_dead, None),
 ]
 
-TVM_PIPELINE: Pipeline[TvmSizeBuilder] = [
-    (resolve_branches, "branches resolved"),
-    (bypass_copies, "ops that change nothing removed"),
-    # Reading a size from a tensor keeps it alive, so choose among the tensors that are left.
-    (erase_dead, None),
-    (choose_sources, None),
-    # These replace whole operands by formulas, so they go before folding looks at the parts.
-    (unroll_pads, "pads unrolled"),
-    (unroll_resizes, "resizes unrolled"),
-    (spell_targets, "targets spelled out"),
-    (erase_dead_except_sizes, None),
-    (fold_sizes, "sizes folded"),
-    # Only a value that is still read needs a pin.
-    (erase_dead_except_sizes, None),
-    (pin_shapes, "shapes pinned"),
-    # Every pass above makes lists of sizes, so their readers are known only now.
-    (cast_sizes, None),
-    (erase_dead, None),
-]
+COMPILERS = {"tvm": TVM, "iree": IREE}
+
+
+def compiler_pipeline(compiler: Compiler) -> Pipeline[CompilerSizeBuilder]:
+    return [
+        (resolve_branches, "branches resolved"),
+        (bypass_copies, "ops that change nothing removed"),
+        # Reading a size from a tensor keeps it alive, so choose among the tensors that are left.
+        (erase_dead, None),
+        (choose_sources, None),
+        # These replace whole operands by formulas, so they go before folding looks at the parts.
+        *[(each.avoid, each.remedy.title) for each in compiler.weaknesses if each.remedy],
+        (spell_targets, "targets spelled out"),
+        (erase_dead_except_sizes, None),
+        (fold_sizes, "sizes folded"),
+        *compiler.last_passes,
+        (erase_dead, None),
+    ]
 
 
 def for_runtime(
@@ -69,10 +64,18 @@ def for_runtime(
     return _run(RUNTIME_PIPELINE, program, facts, SizeBuilder(format.size_ops(program)))
 
 
-def for_tvm(analysis: ShapeConstraintIRAnalysis) -> dict[str, int]:
-    """The model keeps its behaviour on every input that meets the contract."""
-    program = analysis.program
-    return _run(TVM_PIPELINE, program, FactsUnderContract(analysis), TvmSizeBuilder(program))
+def for_compiler(
+    analysis: ShapeConstraintIRAnalysis, compiler: Compiler
+) -> tuple[dict[str, int], list[str]]:
+    """The model keeps its behaviour on every input that meets the contract.
+
+    Beside the counts comes a warning for each weakness of the compiler that is still in the model.
+    """
+    program, facts = analysis.program, FactsUnderContract(analysis)
+    ops = program.walk()
+    found = [(each, each.found_in(ops, facts)) for each in compiler.weaknesses]
+    counts = _run(compiler_pipeline(compiler), program, facts, compiler.size_builder(program))
+    return counts, compiler.warnings(found, set(program.walk()))
 
 
 def _run(

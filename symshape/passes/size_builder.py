@@ -17,6 +17,7 @@ from symshape import Dim, DimExpr, DType, Op, SizeOps, Tensor, Value, decompose
 from symshape.passes.facts import Facts
 
 Position = float | Fraction
+Number = int | Value  # one size, known now or at run time
 
 AT_START: Position = -inf  # the position of a size that needs only the inputs
 _MAX_STEPS = 64  # A size that takes more ops is better left as the model computes it.
@@ -61,6 +62,7 @@ class SizeBuilder:
 
     def __init__(self, ops: SizeOps) -> None:
         self.ops = ops
+        self._operations = set(ops.operations)
         self._sources: dict[Dim, _Source] = {}
         self._positions: dict[Dim, Position] = {}
         self._numbers: dict[Dim, Value] = {}
@@ -100,7 +102,7 @@ class SizeBuilder:
             else:
                 operation, arguments = _last_step(part)
                 needed += arguments
-                if operation not in self.ops.operations or len(needed) > _MAX_STEPS:
+                if operation not in self._operations or len(needed) > _MAX_STEPS:
                     return inf
         self._positions[size] = ready
         return ready
@@ -168,9 +170,11 @@ class SizeBuilder:
             if waiting := [a for a in arguments if not isinstance(a, int) and a not in numbers]:
                 stack += [part, *waiting]
             else:
-                operands: list[int | Value] = [
+                operands: list[Number] = [
                     a if isinstance(a, int) else numbers[a] for a in arguments
                 ]
-                combine = partial(self.ops.arithmetic, operation)
-                numbers[part] = self.ops.number(reduce(combine, operands))
+                numbers[part] = self.ops.number(self._applied(operation, operands))
         return numbers[size]
+
+    def _applied(self, operation: str, operands: Sequence[Number]) -> Number:
+        return reduce(partial(self.ops.arithmetic, operation), operands)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from constraints import Condition, DimExpr, eq
+from constraints import Condition, DimExpr, Printer, eq
 from infer_rules import ModelError, ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Source
@@ -23,7 +24,7 @@ from symshape.support.memory import collector_paused
 from symshape.support.text import no_such
 from symshape.writing.annotation import stored_conditions
 
-TARGETS = ("onnxruntime", "tvm")
+TARGETS = ("onnxruntime", "tvm", "iree")
 
 
 class Simplified(NamedTuple):
@@ -32,6 +33,7 @@ class Simplified(NamedTuple):
     ops_before: int
     ops_after: int
     contract: list[str]  # for a person: what holds for every element of an input stands once
+    warnings: list[str]  # what is left that the target is known to fail on
 
 
 @collector_paused
@@ -50,7 +52,8 @@ def simplify(
     """A copy of the model that computes its sizes in the way that suits the target.
 
     An ONNX model gives a ModelProto, and a Paddle program its JSON data. A loaded Program is
-    changed itself, and is written with the edits that it has had.
+    changed itself, and is written with the edits that it has had. Each op that is left and
+    that the target is known to fail on gives a UserWarning.
     """
     program = read(model, writable=True, copy=True)
     analysis = analyse(
@@ -63,37 +66,55 @@ def simplify(
         untie=untie,
         trust_declared=trust_declared,
     )
-    return simplify_source(analysis, target, freeze_defaults=freeze_defaults).model
+    done = simplify_source(analysis, target, freeze_defaults=freeze_defaults)
+    for line in done.warnings:
+        warnings.warn(line, stacklevel=3)  # past the decorator
+    return done.model
 
 
 def simplify_source(
     analysis: ShapeConstraintIRAnalysis, target: str, *, freeze_defaults: bool = False
 ) -> Simplified:
     """Simplify the analysed program, and in place what it was read from."""
-    from symshape.passes.pipelines import for_runtime, for_tvm
-    from symshape.passes.tvm import check_format
+    from symshape.passes.pipelines import COMPILERS, for_compiler, for_runtime
 
     program, format = analysis.program, format_of(analysis.program)
     if target not in TARGETS:
         raise ModelError(no_such("target", target, TARGETS))
     format.check_writable(program, "write")
-    if target == "tvm":
-        check_format(program)
+    if compiler := COMPILERS.get(target):
+        compiler.check_format(program)
+    names_sizes = compiler is not None and not compiler.reads_annotations
     analysis = analysis.with_exact_formulas_if_needed()
     inputs = {value: analysis.get_shape_or_data(value) for value in program.inputs.values()}
     frozen = set(program.defaults) if freeze_defaults else set()
-    conditions = _contract(analysis, inputs.values(), with_assumptions=target == "tvm")
-    if target == "tvm":
+    conditions = _contract(analysis, inputs.values(), with_assumptions=compiler is not None)
+    if names_sizes:
         conditions += _name_formulas(analysis.symbols, inputs)
     contract = stored_conditions(analysis, conditions)
     short = for_every_element(conditions, Contract.of(analysis).inputs).values()
     shown = stored_conditions(analysis, short)
     before = _op_count(program)
     format.prepare_rewrite(analysis)
-    changes = for_tvm(analysis) if target == "tvm" else for_runtime(analysis, _declared(analysis))
-    written = Inputs(inputs, frozen, analysis.symbols.labels, names_every_size=target == "tvm")
-    write_metadata(program, contract, {}, format.write(program, written))
-    return Simplified(program.source, changes, before, _op_count(program), shown)
+    if compiler:
+        changes, left = for_compiler(analysis, compiler)
+    else:
+        changes, left = for_runtime(analysis, _declared(analysis)), []
+    is_annotated = compiler is not None and compiler.reads_annotations
+    definitions = _annotate(analysis, conditions) if is_annotated else {}
+    written = Inputs(inputs, frozen, analysis.symbols.labels, names_every_size=names_sizes)
+    write_metadata(program, contract, definitions, format.write(program, written))
+    return Simplified(program.source, changes, before, _op_count(program), shown, left)
+
+
+def _annotate(analysis: ShapeConstraintIRAnalysis, contract: list[Condition]) -> Mapping[str, str]:
+    """Annotate the rewritten program, and give the definitions of its long formulas."""
+    analysis = analysis.copy()
+    for condition in contract:  # The ops that required it may be gone.
+        analysis.assume(condition)
+    printer = Printer(analysis.symbol_names())
+    format_of(analysis.program).annotate(analysis, printer)
+    return printer.definitions
 
 
 def _op_count(program: Program) -> int:

@@ -12,7 +12,7 @@ MAY_NAME_A_FORMAT = (
     *[f"symshape/formats/{name}/" for name in BUILT_IN],
     "symshape/formats/registry.py",  # the list of built-in formats
     "symshape/passes/onnxruntime/",  # the targets of simplify
-    "symshape/passes/tvm/",
+    "symshape/passes/compilers/",
     "symshape/compat.py",  # the stand-in for onnxruntime's script
     "symshape/testing/programs/",  # random programs, spelled in each format
     "symshape/__init__.py",  # these two export the decorators and the strategies

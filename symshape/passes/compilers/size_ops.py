@@ -1,4 +1,4 @@
-"""Size arithmetic on scalars, which is the only kind that TVM's ONNX importer follows."""
+"""Size arithmetic on scalars, which is the only kind that the compilers' importers follow."""
 
 from __future__ import annotations
 
@@ -8,10 +8,8 @@ from typing import Any
 
 from symshape import DType, Program, SizeOps, Value
 
-_ELEMENT_TYPES = {DType.FLOAT32: 1, DType.INT32: 6, DType.INT64: 7}
 
-
-class TvmSizeOps(SizeOps):
+class ScalarSizeOps(SizeOps):
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self.opset = program.versions.get("onnx", 0)
@@ -21,7 +19,7 @@ class TvmSizeOps(SizeOps):
         return self.op("onnx.Gather", self.op("onnx.Shape", x), self.number(start))
 
     def vector(self, pieces: Sequence[int | Value]) -> Value:
-        pieces = [piece if isinstance(piece, int) else self._unsqueezed(piece) for piece in pieces]
+        pieces = [piece if isinstance(piece, int) else self.unsqueezed(piece) for piece in pieces]
         parts: list[Value] = []
         for is_constant, group in groupby(pieces, lambda piece: isinstance(piece, int)):
             run: list[Any] = list(group)
@@ -29,9 +27,11 @@ class TvmSizeOps(SizeOps):
         return parts[0] if len(parts) == 1 else self.op("onnx.Concat", *parts, axis=0)
 
     def cast(self, x: Value, dtype: DType) -> Value:
-        return self.op("onnx.Cast", x, to=_ELEMENT_TYPES[dtype])
+        return self.op("onnx.Cast", x, to=dtype)
 
-    def _unsqueezed(self, number: Value) -> Value:
+    def unsqueezed(self, x: Value, axes: Sequence[int] = (0,)) -> Value:
+        if not axes:
+            return x
         if self.opset < 13:
-            return self.op("onnx.Unsqueeze", number, axes=(0,))
-        return self.op("onnx.Unsqueeze", number, self.integers(0))
+            return self.op("onnx.Unsqueeze", x, axes=tuple(axes))
+        return self.op("onnx.Unsqueeze", x, self.integers(*axes))

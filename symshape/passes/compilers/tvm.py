@@ -1,0 +1,57 @@
+"""The target for TVM 0.27, whose importer reads no annotation and infers every shape itself."""
+
+from __future__ import annotations
+
+from symshape.passes.compilers import broadcasting, padding, resizing, slicing
+from symshape.passes.compilers.compiler import Compiler
+from symshape.passes.compilers.tvm_sizes import TvmSizeBuilder, cast_sizes, pin_shapes
+from symshape.passes.compilers.weaknesses import Weakness, always, has_computed_operand
+from symshape.passes.dead_code import erase_dead_except_sizes
+
+_MISSING = (
+    "Loop Scan SequenceMap RNN GRU LSTM ReverseSequence DFT STFT Col2Im DeformConv LpNormalization"
+    " Celu Det ConvInteger QLinearConv QLinearMatMul RotaryEmbedding Bernoulli Multinomial"
+    " RandomNormal RandomNormalLike RandomUniform RandomUniformLike"
+)
+
+TVM = Compiler(
+    "TVM",
+    TvmSizeBuilder,
+    [
+        Weakness(
+            f"{broadcasting.BROADCASTING} Concat",
+            broadcasting.has_mismatch,
+            "its operands' sizes are different formulas",
+            broadcasting.ALIGN,
+        ),
+        Weakness("Pad", has_computed_operand, "its amounts are computed", padding.UNROLL_PAD),
+        Weakness(
+            "Conv MaxPool AveragePool LpPool",
+            padding.pads_to_same_size,
+            "auto_pad needs constant sizes",
+            padding.PAD_FIRST,
+        ),
+        Weakness(
+            "Resize",
+            resizing.is_unusual,
+            "only constant sizes and exact scales of an image come out right",
+            resizing.UNROLL_RESIZE,
+        ),
+        Weakness(
+            "Slice",
+            slicing.is_irregular_slice,
+            "bounds that are computed or run backward are not kept within the axis",
+            slicing.BOUND_SLICE,
+        ),
+        Weakness("Split", has_computed_operand, "its sizes are computed", slicing.SLICE_SPLIT),
+        Weakness("TopK", has_computed_operand, "its k is computed", slicing.BOUND_TOP_K),
+        Weakness(_MISSING, always, "the importer does not have this op"),
+    ],
+    last_passes=[
+        # Only a value that is still read needs a pin.
+        (erase_dead_except_sizes, None),
+        (pin_shapes, "shapes pinned"),
+        # Every pass before makes sizes, so their readers are known only now.
+        (cast_sizes, None),
+    ],
+)
