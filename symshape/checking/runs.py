@@ -14,6 +14,7 @@ from infer_rules import DType, ModelError, ShapeOrData, Tensor, Unknown
 from symshape.formats.registry import format_of
 from symshape.ir.program import Program
 from symshape.runtimes.results import Observed, Refusal, is_in_numpy
+from symshape.runtimes.runtime import Runtime
 
 MAX_INPUT_ITEMS = 1 << 27
 
@@ -25,13 +26,16 @@ class Runner:
 
     function = "run"  # what `run` calls in the runtime's module
 
-    def __init__(self, program: Program, seconds: int = 0, memory: int = 0) -> None:
+    def __init__(
+        self, program: Program, seconds: int = 0, memory: int = 0, runtime: Runtime | None = None
+    ) -> None:
         if program.source is None and program.path is None:
             raise ModelError("only a model that was loaded can be run, and this one was built")
-        self._runtime = format_of(program).runtime()
+        self._runtime = runtime or format_of(program).runtime()
         self._runtime.check_installed()
         self.name, self._model = self._runtime.name, self._runtime.packed(program)
         self._limits = {"seconds": seconds, "memory": memory}
+        self.feeds: dict[str, NDArray[Any]] = {}  # those of the latest run
 
     def load(self) -> Refusal | None:
         refusal: Refusal | None = self._call("prepare")
@@ -44,16 +48,18 @@ class Runner:
         has_indices = any(x.dtype.is_integer and x.data is None for x in inputs.values())
         for fill in _INDEX_FILLS[: 1 + has_indices]:
             try:
-                feeds = {name: _feed(x, sizes, fill) for name, x in inputs.items()}
+                self.feeds = {name: _feed(x, sizes, fill) for name, x in inputs.items()}
             except ValueError as error:
                 return Refusal(str(error))
-            reply: dict[str, Observed] | Refusal = self._call(self.function, feeds)
+            reply: dict[str, Observed] | Refusal = self._call(self.function, self.feeds)
             if not isinstance(reply, Refusal):
                 break
         return reply
 
     def _call(self, function: str, *more: object) -> Any:
-        return self._runtime.call(f".models:{function}", *self._model, *more, **self._limits)
+        return self._runtime.call(
+            f"{self._runtime.models}:{function}", *self._model, *more, **self._limits
+        )
 
 
 def feedable(name: str, declared: ShapeOrData) -> Tensor:

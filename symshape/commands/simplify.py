@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from symshape.commands.options import add_model_options, model_and_choices, warn
 from symshape.commands.output import add_output_option, protect_inputs, summarize
+from symshape.formats.registry import format_of
 from symshape.formats.saving import save
 from symshape.inputs.options import analyse
 from symshape.support.text import clipped
@@ -22,10 +23,12 @@ def configure(parser: ArgumentParser) -> None:
         choices=TARGETS,
         default=TARGETS[0],
         help="onnxruntime (the default, also for Paddle) keeps the model's behaviour on every "
-        "input; tvm keeps it on the inputs that meet the contract",
+        "input; tvm and iree keep it on the inputs that meet the contract",
     )
     parser.add_argument(
-        "--check", action="store_true", help="run both models, and write only if they agree"
+        "--check",
+        action="store_true",
+        help="run both models, the new one in its compiler too, and write only if they agree",
     )
 
 
@@ -39,15 +42,23 @@ def run(args: Namespace) -> int:
 
         trial = Trial(analysis)
     done = simplify_source(analysis, args.target, freeze_defaults=args.freeze_defaults)
+    warn(done.warnings)
     lines = [f"{what}: {count}" for what, count in done.changes.items() if count]
     if done.contract:
         lines.append(clipped(f"contract: {'; '.join(done.contract)}", 400))
     if args.check:
+        compiler = format_of(program).runtime().compilers.get(args.target)
         runs, difference = trial.compare()
+        lines.append(f"runs with equal outputs: {runs}")
+        if compiler and not compiler.is_installed():
+            lines.append(f"not run in {compiler.name}, which is not installed")
+        elif compiler and not difference:
+            runs, difference = trial.compare(compiler)
+            lines.append(f"runs with equal outputs in {compiler.name}: {runs}")
+            difference = difference and f"in {compiler.name}, {difference}"
         if difference:
             summarize(args, f"{args.output} is not written: {difference}")
             return 1
-        lines.append(f"runs with equal outputs: {runs}")
     warn(save(program, args.output))
     summarize(args, f"{args.output}: {done.ops_after} ops, from {done.ops_before}")
     summarize(args, *[f"  {line}" for line in lines])

@@ -33,8 +33,11 @@ class Child:
         self._module, self._package, self._distribution = module, package, distribution
         self._count = 0
 
+    def is_installed(self) -> bool:
+        return find_spec(self._package) is not None
+
     def check_installed(self) -> None:
-        if find_spec(self._package) is None:
+        if not self.is_installed():
             name = self._distribution
             raise SymshapeError(f"{name} is not installed. Run: pip install {name}")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 
 from symshape.ir.program import Program
 from symshape.runtimes.child import Child
@@ -17,6 +18,9 @@ class Runtime(Child, ABC):
     """
 
     name: str  # as a person knows it
+    models = ".models"
+    # The compilers that take the same models, by their targets. Each offers only `outputs`.
+    compilers: Mapping[str, Runtime] = {}
 
     @abstractmethod
     def packed(self, program: Program) -> tuple[object, ...]:

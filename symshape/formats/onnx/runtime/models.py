@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any
 
 import onnx
-from onnx import helper, numpy_helper
-from onnx.external_data_helper import ExternalDataInfo, uses_external_data
+from onnx import helper
 
-from symshape.formats.onnx.parts import graphs_and_nodes, tensors
+from symshape.formats.onnx.parts import graphs_and_nodes
 from symshape.formats.onnx.runtime.ops import run_session, session_for
+from symshape.formats.onnx.runtime.weights import with_stand_ins
 from symshape.runtimes.results import Observed
-from symshape.runtimes.weights import random_weight
 
 _STANDARD = ("", "ai.onnx")  # the names of the standard ops' domain
 
@@ -42,11 +41,7 @@ def _seed_random_ops(model: onnx.ModelProto) -> bool:
 
 @lru_cache(1)
 def _session(saved: bytes, folder: Path | None) -> Any:
-    model = onnx.load_model_from_string(saved)
-    for tensor in filter(uses_external_data, tensors(model)):
-        if folder is None or not (folder / ExternalDataInfo(tensor).location).is_file():
-            array = random_weight(tensor.dims, helper.tensor_dtype_to_np_dtype(tensor.data_type))
-            tensor.CopyFrom(numpy_helper.from_array(array, tensor.name))
+    model = with_stand_ins(saved, folder)
     for graph in graphs_and_nodes(model)[0]:
         del graph.value_info[:]  # onnxruntime would believe these claims
     top = model.graph
