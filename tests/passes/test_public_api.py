@@ -2,6 +2,8 @@
 
 import ast
 import re
+from collections import namedtuple
+from fractions import Fraction
 from pathlib import Path
 
 import symshape
@@ -9,7 +11,8 @@ import symshape
 ROOT = Path(__file__).parents[2]
 PASSES = ROOT / "symshape/passes"
 PACKAGES = ("symshape", "infer_rules", "constraints")
-PYTHON_MEMBERS = {name for kind in (object, str, list, dict, set) for name in dir(kind)}
+PYTHON_TYPES = object, str, list, dict, set, Fraction, namedtuple("Record", ())
+PYTHON_MEMBERS = {name for kind in PYTHON_TYPES for name in dir(kind)}
 
 
 def nodes(folder, *kinds):
@@ -31,9 +34,11 @@ def test_the_passes_use_only_members_that_the_manual_shows():
     """Members are matched by name. One that the passes define themselves needs no entry."""
     attributes = nodes(PASSES, ast.Attribute)
     own = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
-    for owner in nodes(PASSES, ast.ClassDef):
+    for owner in nodes(PASSES, ast.ClassDef, ast.Module):
         own |= {node.name for node in owner.body if isinstance(node, ast.FunctionDef)}
         own |= {node.target.id for node in owner.body if isinstance(node, ast.AnnAssign)}
+        assigned = [x for node in owner.body if isinstance(node, ast.Assign) for x in node.targets]
+        own |= {x.id for x in assigned if isinstance(x, ast.Name)}
     manual = "".join(path.read_text() for path in ROOT.glob("docs/*.md") if path.stem != "ops")
     prose = re.sub(r"```.*?```", "", manual, flags=re.DOTALL)
     shown = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", prose))))

@@ -45,5 +45,19 @@ def _moved_blocks(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Valu
     return [sizes.reshaped(moved, [lengths[axis] for axis in new], y.shape)]
 
 
+def has_lone_vector(op: Op, facts: Facts) -> bool:
+    """Whether a MatMul takes a vector and a stack of matrices."""
+    ranks = [x.rank for x in map(facts.tensor, op.operands) if x]
+    return len(ranks) == 2 and min(ranks) == 1 and max(ranks) > 2
+
+
+def _matrix_product(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value] | None:
+    a, b = filter(None, op.operands)
+    is_row = getattr(facts.tensor(a), "rank", None) == 1
+    matrices = (sizes.ops.unsqueezed(a), b) if is_row else (a, sizes.ops.unsqueezed(b, [1]))
+    return [sizes.op("Squeeze", sizes.op("MatMul", *matrices), axes=(-2 if is_row else -1,))]
+
+
+VECTOR_AS_MATRIX = Remedy(_matrix_product, "vectors made matrices")
 SPELL_INSTANCE_NORM = Remedy(_instance_norm, "norms written out")
 SPELL_BLOCK_MOVE = Remedy(_moved_blocks, "block moves written out")

@@ -80,6 +80,14 @@ IREE = Compiler(
             "it mixes up channels, or does not compile",
             decompositions.SPELL_BLOCK_MOVE,
         ),
+        Weakness(
+            "MatMul",
+            decompositions.has_lone_vector,
+            "it multiplies a stack by a vector",
+            decompositions.VECTOR_AS_MATRIX,
+        ),
+        Weakness("ConvTranspose", padding.pads_to_same_size, "auto_pad needs constant sizes"),
+        Weakness("GRU", has_varying_shape, "it needs constant sizes"),
     ],
     reads_annotations=True,
 )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from symshape import Dim, DType, Op, Tensor, Value, maximum
+from symshape import Dim, DType, Op, Tensor, Value
 from symshape.passes.compilers.size_builder import CompilerSizeBuilder
 from symshape.passes.compilers.weaknesses import Remedy, is_computed
 from symshape.passes.facts import Facts
@@ -57,36 +58,30 @@ def is_unusual(op: Op, facts: Facts) -> bool:
     return any(old * ratio.numerator != new * ratio.denominator for old, new, ratio in scaled)
 
 
-def _unrolled(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value] | None:
-    data, roi, scales = (*op.operands, None, None)[:3]
-    x, y, settings = facts.tensor(data), facts.tensor(op.results[0]), _settings(op)
+def _can_unroll(settings: dict[str, Any], x: Tensor, roi: Value | None) -> bool:
     coordinates = settings["coordinate_transformation_mode"]
-    if not (data and x and y and sizes.can_compute(x.shape + y.shape, op)):
+    return (
+        settings["mode"] in (_RADII if x.dtype.is_float else ["nearest"])
+        and settings["nearest_mode"] in _ROUNDINGS
+        and coordinates in _COORDINATES
+        and (coordinates != _CROP or roi is not None)
+        # With a kept aspect ratio, onnxruntime skips a negative axis and ONNX does not.
+        and (settings["keep_aspect_ratio_policy"] == "stretch" or min([0, *settings["axes"]]) == 0)
+    )
+
+
+def _unrolled(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value] | None:
+    data, roi = (*op.operands, None)[:2]
+    x, y, settings = facts.tensor(data), facts.tensor(op.results[0]), _settings(op)
+    if not (data and x and y and _can_unroll(settings, x, roi) and sizes.can_compute(x.shape, op)):
         return None
-    if (
-        settings["mode"] not in (_RADII if x.dtype.is_float else ["nearest"])
-        or settings["nearest_mode"] not in _ROUNDINGS
-        or settings["keep_aspect_ratio_policy"] != "stretch"  # so the scale is new/old
-        or coordinates not in _COORDINATES
-        or (coordinates == _CROP and roi is None)
-    ):
+    if (lines := _changed_axes(op, x, y, facts, sizes)) is None:
         return None
-    factors = facts.tensor(scales)
-    if scales and not factors:
-        return None
-    is_scaled = factors is not None and factors.shape != (0,)
-    axes = [axis % x.rank for axis in settings["axes"]] or range(x.rank)
     outside = []
-    for index, axis in enumerate(axes):
-        old, new = x.shape[axis], y.shape[axis]
-        factor = factors.data[index] if is_scaled and factors and factors.data else None
-        if old == new and (factor == 1 or not is_scaled):
-            continue
-        line = _Axis(settings, sizes, x, axis, new)
-        if scales and is_scaled:
-            line.scale = line.item(scales, index)
-        if roi and coordinates == _CROP:
-            line.region = line.item(roi, index), line.item(roi, index + len(axes))
+    for index, line in lines.items():
+        if roi and settings["coordinate_transformation_mode"] == _CROP:
+            count = len(settings["axes"]) or x.rank
+            line.region = line.item(roi, index), line.item(roi, index + count)
             outside.append(line.is_outside())
         data = line.resized(data)
     for mask in outside:
@@ -95,18 +90,72 @@ def _unrolled(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value] |
     return [data]
 
 
+def _changed_axes(
+    op: Op, x: Tensor, y: Tensor, facts: Facts, sizes: CompilerSizeBuilder
+) -> dict[int, _Axis] | None:
+    """Each axis that may change, with its new size and scale, by its place in the op's lists."""
+    scales, wanted, settings = *(*op.operands, None, None, None)[2:4], _settings(op)
+    factors = facts.tensor(scales)
+    if not (given := scales if factors and factors.shape != (0,) else wanted):
+        return None
+    axes = [axis % x.rank for axis in settings["axes"]] or range(x.rank)
+    lines = {index: _Axis(settings, sizes, x, axis) for index, axis in enumerate(axes)}
+    formulas = [y.shape[axis] if sizes.can_compute([y.shape[axis]], op) else None for axis in axes]
+    policy = settings["keep_aspect_ratio_policy"]
+    if given is wanted and policy == "stretch":
+        lines = {i: line for i, line in lines.items() if formulas[i] != x.shape[axes[i]]}
+        for index, line in lines.items():
+            line.stretch_to(line.item(given, index) if (n := formulas[index]) is None else n)
+        return lines
+    if given is wanted:
+        ratios = [sizes.op("Div", line.item(given, i), line.old) for i, line in lines.items()]
+        scale = sizes.op("Min" if policy == "not_larger" else "Max", *ratios)
+        for index, line in lines.items():
+            line.scale_by(scale, formulas[index], rounds=True)
+    else:
+        known = dict(enumerate(factors.data or ())) if factors else {}
+        lines = {index: line for index, line in lines.items() if known.get(index) != 1}
+        for index, line in lines.items():
+            line.scale_by(line.item(given, index), formulas[index], rounds=False)
+        if any(isinstance(factor, float) and not 1 <= factor < 2 for factor in known.values()):
+            return lines
+    _Axis.copy_if_unchanged(list(lines.values()))
+    return lines
+
+
 class _Axis:
     """Resizes one axis. It follows ONNX's formulas step by step in float32, to round alike."""
 
     def __init__(
-        self, settings: dict[str, Any], sizes: CompilerSizeBuilder, x: Tensor, axis: int, new: Dim
+        self, settings: dict[str, Any], sizes: CompilerSizeBuilder, x: Tensor, axis: int
     ) -> None:
         self._settings, self._sizes, self._x, self._axis = settings, sizes, x, axis
-        self._count = new
-        self._old, self._new = (sizes.tensor(n, DType.FLOAT32) for n in (x.shape[axis], new))
-        self._last = self._op("Sub", self._old, 1.0)
-        self.scale = self._op("Div", self._new, self._old)
+        self.old = sizes.tensor(x.shape[axis], DType.FLOAT32)
+        self._last = self._op("Sub", self.old, 1.0)
         self.region: tuple[Value | float, Value | float] = 0.0, 1.0
+
+    def stretch_to(self, size: Dim | Value) -> None:
+        """The size is a formula, or else a float that is known only at run time."""
+        if isinstance(size, Value):
+            self._new, self._places = size, self._counted(size)
+        else:
+            self._new = self._sizes.tensor(size, DType.FLOAT32)
+            self._places = self._sizes.ops.cast(self._sizes.positions(size), DType.FLOAT32)
+        self._scale = self._op("Div", self._new, self.old)
+
+    def scale_by(self, scale: Value, size: Dim | None, *, rounds: bool) -> None:
+        scaled = self._op("Mul", scale, self.old)
+        scaled = self._op("Add", scaled, 0.5) if rounds else scaled
+        self.stretch_to(self._op("Floor", scaled) if size is None else size)
+        self._scale = scale
+
+    @staticmethod
+    def copy_if_unchanged(lines: Sequence[_Axis]) -> None:
+        """onnxruntime ignores scales that are too near to 1 to change any size."""
+        changes = [line._op("Abs", line._op("Sub", line._new, line.old)) for line in lines]
+        for line in lines:
+            is_copy = line._op("Less", line._op("Sum", *changes), 0.5)
+            line._scale = line._op("Where", is_copy, 1.0, line._scale)
 
     def _op(self, kind: str, *operands: Value | float, **attributes: object) -> Value:
         ops = self._sizes.ops
@@ -119,12 +168,15 @@ class _Axis:
         picked = self._op("Gather", vector, self._sizes.tensor(index))
         return self._sizes.ops.cast(picked, DType.FLOAT32)
 
-    def _counted(self, count: Dim) -> Value:
-        return self._sizes.ops.cast(self._sizes.positions(count), DType.FLOAT32)
+    def _counted(self, count: Value) -> Value:
+        """The floats from 0 up to this one."""
+        ops = self._sizes.ops
+        end = self._op("Squeeze", ops.cast(count, DType.INT64))
+        return ops.cast(self._op("Range", ops.number(0), end, ops.number(1)), DType.FLOAT32)
 
     def _positions(self) -> Value:
         """Where in the operand each element of the result lies."""
-        op, places, scale = self._op, self._counted(self._count), self.scale
+        op, places, scale = self._op, self._places, self._scale
         mode, gaps = self._settings["coordinate_transformation_mode"], op("Sub", self._new, 1.0)
         if mode == "asymmetric":
             return op("Div", places, scale)
@@ -134,17 +186,24 @@ class _Axis:
             # These two move an axis of scale 1 too, but onnxruntime leaves such an axis alone.
             moved = self._cropped(places) if mode == _CROP else self._centres(places)
             return op("Where", op("Equal", scale, 1.0), places, moved)
-        centres = self._centres(places)
         if mode == "half_pixel_symmetric":
-            unused = op("Sub", 1.0, op("Div", self._new, op("Mul", scale, self._old)))
-            centres = op("Add", op("Mul", op("Div", self._old, 2.0), unused), centres)
-        positions = op("Sub", centres, 0.5)
+            return self._symmetric(places)
+        positions = op("Sub", self._centres(places), 0.5)
         if mode == "pytorch_half_pixel":  # A lone element lies at 0.
             return op("Mul", positions, op("Min", gaps, 1.0))
         return positions
 
     def _centres(self, places: Value) -> Value:
-        return self._op("Div", self._op("Add", places, 0.5), self.scale)
+        return self._op("Div", self._op("Add", places, 0.5), self._scale)
+
+    def _symmetric(self, places: Value) -> Value:
+        """onnxruntime takes the last steps of this mode in float64."""
+        op, ops = self._op, self._sizes.ops
+        unused = op("Sub", 1.0, op("Div", self._new, op("Mul", self._scale, self.old)))
+        parts = op("Mul", op("Div", self.old, 2.0), unused), op("Add", places, 0.5), self._scale
+        offset, middles, scale = [ops.cast(part, DType.FLOAT64) for part in parts]
+        centres = op("Add", offset, op("Div", middles, scale))
+        return ops.cast(op("Sub", centres, ops.constant([0.5], [1], DType.FLOAT64)), DType.FLOAT32)
 
     def _cropped(self, places: Value) -> Value:
         op, (start, end), last = self._op, self.region, self._last
@@ -173,16 +232,15 @@ class _Axis:
 
     def resized(self, data: Value) -> Value:
         op, ops, settings = self._op, self._sizes.ops, self._settings
-        radius: Dim = _RADII[settings["mode"]]
-        if radius == 0:
+        if not (radius := _RADII[settings["mode"]]):
             offset, rounding = _ROUNDINGS[settings["nearest_mode"]]
             return self._gathered(data, op(rounding, op("Add", self._positions(), offset)))
         if settings["antialias"]:  # The filter widens as the axis shrinks.
-            radius *= self._x.shape[self._axis] // maximum(self._count, 1) + 1
+            reach = op("Ceil", op("Div", radius, op("Min", self._scale, 1.0)))
+            offsets = op("Sub", self._counted(op("Mul", reach, 2.0)), op("Sub", reach, 1.0))
+        else:
+            offsets = ops.constant(range(1 - radius, radius + 1), [2 * radius], DType.FLOAT32)
         centres = ops.unsqueezed(self._positions(), [1])
-        offsets = op(
-            "Sub", self._counted(2 * radius), self._sizes.tensor(radius - 1, DType.FLOAT32)
-        )
         taps = op("Add", op("Floor", centres), offsets)
         weights = self._weights(taps, centres)
         if self._x.dtype is not DType.FLOAT32:
@@ -194,7 +252,7 @@ class _Axis:
         op, settings = self._op, self._settings
         distances = op("Abs", op("Sub", taps, centres))
         if settings["antialias"]:
-            distances = op("Mul", distances, op("Min", self.scale, 1.0))
+            distances = op("Mul", distances, op("Min", self._scale, 1.0))
         if settings["mode"] == "cubic":
             weights = self._cubic(distances)
         else:

@@ -27,6 +27,7 @@ class CompilerSizeBuilder(SizeBuilder, ABC):
         super().__init__(ScalarSizeOps(program))
         self.has_range = self.ops.opset >= 11
         self._operations |= set(_DERIVED if self.has_range else ())
+        self.copies: set[Value] = set()  # the results of `copy_of`
 
     @abstractmethod
     def excess(self, a: Number, b: Number) -> Value:
@@ -45,6 +46,12 @@ class CompilerSizeBuilder(SizeBuilder, ABC):
     def _wants_source(self, size: Dim) -> bool:
         """Prefer arithmetic on the inputs' sizes. A compiler has its own formulas for the rest."""
         return super()._wants_source(size) and not self.can_compute([size])
+
+    def move_sources(self, old: Value, new: Value) -> None:
+        """Read from `new` the sizes that were to be read from `old`."""
+        for size, source in self._sources.items():
+            if source.tensor is old:
+                self._sources[size] = source._replace(tensor=new)
 
     def _applied(self, operation: str, operands: Sequence[Number]) -> Number:
         if operation == "select":
@@ -92,7 +99,8 @@ class CompilerSizeBuilder(SizeBuilder, ABC):
     def copy_of(self, op: Op, operands: Sequence[Value], dropping: Sequence[str] = ()) -> Value:
         """The same op on other operands. It counts as the model's own, so later passes treat it."""
         attributes = {name: each for name, each in op.attributes.items() if name not in dropping}
-        return self.ops.build.add(op.name, operands, attributes, 1)
+        self.copies.add(result := self.ops.op(op.name, *operands, **attributes))
+        return result
 
     def tensor(self, size: Dim, dtype: DType = DType.INT64) -> Value:
         """The size as data: a tensor of one element."""

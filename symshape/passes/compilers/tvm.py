@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
+from symshape import Op
 from symshape.passes.compilers import broadcasting, padding, resizing, slicing
 from symshape.passes.compilers.compiler import Compiler
+from symshape.passes.compilers.size_builder import varies
 from symshape.passes.compilers.tvm_sizes import TvmSizeBuilder, cast_sizes, pin_shapes
-from symshape.passes.compilers.weaknesses import Weakness, always, has_computed_operand
+from symshape.passes.compilers.weaknesses import Weakness, always, has_computed_operand, is_computed
 from symshape.passes.dead_code import erase_dead_except_sizes
+from symshape.passes.facts import Facts
 
 _MISSING = (
     "Loop Scan SequenceMap RNN GRU LSTM ReverseSequence DFT STFT Col2Im DeformConv LpNormalization"
     " Celu Det ConvInteger QLinearConv QLinearMatMul RotaryEmbedding Bernoulli Multinomial"
     " RandomNormal RandomNormalLike RandomUniform RandomUniformLike"
 )
+
+
+def _has_computed_depth(op: Op, facts: Facts) -> bool:
+    return is_computed(op.operands[1], facts)
+
+
+def _lacks_bias(op: Op, facts: Facts) -> bool:
+    """The importer makes up a bias of zeros, as a constant of the scale's shape."""
+    scale = facts.tensor(op.operands[1])
+    return not any(op.operands[2:]) and scale is not None and varies(scale.shape)
+
 
 TVM = Compiler(
     "TVM",
@@ -45,6 +59,8 @@ TVM = Compiler(
         ),
         Weakness("Split", has_computed_operand, "its sizes are computed", slicing.SLICE_SPLIT),
         Weakness("TopK", has_computed_operand, "its k is computed", slicing.BOUND_TOP_K),
+        Weakness("OneHot", _has_computed_depth, "its depth is computed"),
+        Weakness("LayerNormalization", _lacks_bias, "it has no bias, and its sizes vary"),
         Weakness(_MISSING, always, "the importer does not have this op"),
     ],
     last_passes=[

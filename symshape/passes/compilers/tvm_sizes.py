@@ -121,7 +121,8 @@ def _makes_size(op: Op, value: Value, facts: Facts) -> bool:
 
 def cast_sizes(program: Program, facts: Facts, sizes: TvmSizeBuilder) -> int:
     """Turn sizes into a tensor wherever an op or an output takes them as data."""
-    held, own = [value for value in sizes.ranks if value.defining_op], set(sizes.ops.made)
+    held = [value for value in sizes.ranks if value.defining_op]
+    own = {op for op in sizes.ops.made if op.results[0] not in sizes.copies}
     for value in held:
         if value.yielded_by:  # An Identity gives the output, and is then a reader like any other.
             readers = list(dict.fromkeys(value.users))

@@ -62,6 +62,7 @@ class Weakness:
             if is_read and self.remedy and (results := self.remedy.rewrite(op, facts, sizes)):
                 for old, new in zip(op.results, results, strict=False):
                     facts.describe(new, facts.tensor(old))
+                    sizes.move_sources(old, new)
                     program.replace_all_uses(old, new)
                 avoided += 1
         return avoided

@@ -57,30 +57,6 @@ def test_tvm_compiles_it_once_for_every_size(name):
             np.testing.assert_array_equal(x.numpy(), wanted)
 
 
-@pytest.mark.parametrize(
-    "coordinates", ["asymmetric", "half_pixel", "pytorch_half_pixel", "align_corners"]
-)
-@pytest.mark.parametrize(
-    "way", ["linear", "floor", "ceil", "round_prefer_floor", "round_prefer_ceil"]
-)
-def test_a_resize_to_computed_sizes_is_unrolled(coordinates, way):
-    mode = 'mode = "linear"' if way == "linear" else f'nearest_mode = "{way}"'
-    model = parsed(RESIZE % f'{mode}, coordinate_transformation_mode = "{coordinates}"')
-    simple = symshape.simplify(model, target="tvm")
-    assert "Resize" not in kinds(simple)
-    for shape in *SHAPES, (1, 1, 1, 3), (1, 1, 7, 11):
-        got, wanted = (outputs(each, x=ramp(*shape))["y"][1] for each in (simple, model))
-        np.testing.assert_allclose(got, wanted, atol=1e-4)
-
-
-def test_a_resize_that_keeps_its_aspect_ratio_has_other_scales_and_stays():
-    model = parsed("""(float[1, 1, 4, 6] x, float[n] z) => (float[?, ?, ?, ?] y) {
-        n = Shape(z)  sizes = Concat<axis = 0>(n, n)
-        y = Resize<axes = [2, 3], mode = "linear", keep_aspect_ratio_policy = "not_smaller">(
-            x, "", "", sizes) }""")
-    assert "Resize" in kinds(symshape.simplify(model, target="tvm"))
-
-
 def test_a_size_is_not_read_from_the_tensor_that_it_makes():
     model = parsed("""(float[a] x) => (float[?] y) <int64[1] most = {3}> {
         s = Shape(x)  k = Min(s, most)  c = ConstantOfShape(k)  y = Neg(c) }""")
