@@ -62,6 +62,7 @@ def test_onnx_programs():
     counts = counts_of("onnx", range(300 * SCALE))
     assert_enough(counts, 300 * SCALE)
     assert counts["runs of the simplified for TVM file"] >= 150
+    assert counts["runs of the simplified for IREE file"] >= 60
     assert counts["values of generated C"] >= 100 or not shutil.which("cc")
 
 

@@ -1,5 +1,6 @@
 """One random program, with all that symshape makes of it compared against real runs."""
 
+import warnings
 from collections import Counter
 from copy import deepcopy
 from pathlib import Path
@@ -15,7 +16,7 @@ from tests.differential.runs import Array, Refused
 from tests.generation.languages import RefusedError, in_c, in_python
 
 # Each part, and how many seeds there are for each one that it is tried on.
-PARTS = dict(report=1, simplify=1, contract=2, python=2, annotate=2, tvm=5, eval=7, c=50)
+PARTS = dict(report=1, simplify=1, contract=2, python=2, annotate=2, tvm=5, iree=11, eval=7, c=50)
 # These parts reduce the contract. That takes seconds for the few programs whose conditions have
 # more characters than this, so of those programs only one in ten is given to them.
 REDUCING, LONG_CONDITIONS = ("contract", "python", "eval", "c"), 200
@@ -209,9 +210,16 @@ class Trial:
         self._compare_file("simplified", simple, self._runs)
 
     def _check_tvm(self):
+        self._check_compiler("TVM")
+
+    def _check_iree(self):
+        self._check_compiler("IREE")
+
+    def _check_compiler(self, name):
         if self.recipe.format == "onnx":
-            model = symshape.simplify(self.model, target="tvm")
-            self._compare_file("simplified for TVM", model, self._promised)
+            with warnings.catch_warnings(action="ignore"):  # Loops are named, and still compared.
+                model = symshape.simplify(self.model, target=name.lower())
+            self._compare_file(f"simplified for {name}", model, self._promised)
 
     def _compare_file(self, kind, model, originals):
         """Good runs give the same outputs, and refused ones still fail."""

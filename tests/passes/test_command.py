@@ -1,6 +1,7 @@
 """`symshape simplify`, on files."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import onnx
 import pytest
 
 from symshape.cli import main
+from symshape.formats.onnx.runtime import ONNXRUNTIME
 from symshape.formats.paddle.runtime import PADDLE
 from symshape.passes import pipelines
 from tests.passes.models import outputs, parsed, ramp
@@ -59,6 +61,29 @@ def test_paddle_runs_the_result_with_its_weights(tmp_path, capsys):
     assert len(wanted) == 6 and got == wanted
 
 
-def test_tvm_takes_no_paddle_program(tmp_path, capsys):
-    assert main(["simplify", str(SAMPLER), "-o", str(tmp_path / "a.json"), "--target", "tvm"]) == 2
-    assert "ONNX" in capsys.readouterr().err
+@pytest.mark.parametrize("target", ["tvm", "iree"])
+def test_a_compiler_takes_no_paddle_program(target, tmp_path, capsys):
+    assert main(["simplify", str(SAMPLER), "-o", str(tmp_path / "a.json"), "--target", target]) == 2
+    assert f"the target {target} takes an ONNX model" in capsys.readouterr().err
+
+
+def test_the_check_says_when_the_compiler_is_not_installed(saved, capsys, monkeypatch):
+    monkeypatch.setattr(ONNXRUNTIME.compilers["iree"], "_package", "no_such_package")
+    out = saved.with_name("simple.onnx")
+    assert main(["simplify", str(saved), "-o", str(out), "--target", "iree", "--check"]) == 0
+    assert "not run in IREE, which is not installed" in capsys.readouterr().out and out.exists()
+
+
+@pytest.mark.needs("tvm")
+def test_nothing_is_written_if_the_compiler_fails(tmp_path, capsys):
+    onnx.save(parsed("(float[n] x) => (float[n] y) { y = Celu(x) }"), path := tmp_path / "m.onnx")
+    out = tmp_path / "simple.onnx"
+    assert main(["simplify", str(path), "-o", str(out), "--target", "tvm", "--check"]) == 1
+    assert re.search("not written: in TVM, .*Celu", capsys.readouterr().out) and not out.exists()
+
+
+@pytest.mark.needs("tvm")
+def test_the_compiler_gets_the_external_weights(saved, capsys):
+    out = saved.with_name("simple.onnx")
+    assert main(["simplify", str(saved), "-o", str(out), "--target", "tvm", "--check"]) == 0
+    assert "runs with equal outputs in TVM: 4" in capsys.readouterr().out

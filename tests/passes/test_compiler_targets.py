@@ -1,4 +1,4 @@
-"""The target tvm states shapes in the form that TVM follows."""
+"""The targets for compilers state shapes in the forms that these follow."""
 
 import numpy as np
 import pytest
@@ -33,10 +33,11 @@ MODELS = {
 SHAPES = (1, 1, 2, 4), (2, 1, 4, 6), (3, 1, 8, 2)
 
 
+@pytest.mark.parametrize("target", ["tvm", "iree"])
 @pytest.mark.parametrize("name", MODELS)
-def test_the_rewritten_model_means_the_same(name):
+def test_the_rewritten_model_means_the_same(name, target):
     model = parsed(MODELS[name])
-    simple = symshape.simplify(model, target="tvm")
+    simple = symshape.simplify(model, target=target)
     for shape in SHAPES:
         assert outputs(simple, x=ramp(*shape)) == outputs(model, x=ramp(*shape)) is not None
 
@@ -67,12 +68,13 @@ def test_a_pad_by_a_computed_amount_is_unrolled():
     assert "Pad" not in kinds(symshape.simplify(parsed(WINDOWS), target="tvm"))
 
 
-def test_the_contract_outlives_the_ops_that_enforced_it():
+@pytest.mark.parametrize("target", ["tvm", "iree"])
+def test_the_contract_outlives_the_ops_that_enforced_it(target):
     model = parsed(
         """(float[a] x) => (float[a] y) <int64[1] t = {2}> {
         r = Reshape(x, t)  d = Abs(r)  y = Neg(x) }"""
     )
-    simple = symshape.simplify(model, target="tvm")
+    simple = symshape.simplify(model, target=target)
     assert "Abs" not in kinds(simple)
     stated = symshape.infer(simple).to_dict()["constraints"]
     assert [line["expr"] for line in stated if line["kind"] == "declaration"] == ["a == 2"]
@@ -86,7 +88,7 @@ def test_an_inputs_formula_becomes_a_name_and_a_condition():
     assert store.is_equal("z_0", "a + b")
 
 
-@pytest.mark.parametrize("target", ["onnxruntime", "tvm"])
+@pytest.mark.parametrize("target", ["onnxruntime", "tvm", "iree"])
 @pytest.mark.parametrize("text", [SKIP, WINDOWS])
 def test_an_op_without_results_does_no_harm(text, target):
     model = parsed(text)
