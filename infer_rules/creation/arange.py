@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from math import isfinite
 
 from constraints import Cond, Dim, DimExpr, ceildiv, eq, maximum, ne, truncdiv
@@ -15,6 +16,8 @@ from infer_rules.elementwise.floats import PRECISION
 from infer_rules.elementwise.operation import applied
 from infer_rules.elementwise.promotion import as_type
 from infer_rules.indexing.progression import integer_range
+from infer_rules.layout.elements import uniform_item
+from infer_rules.scalars.operators import compared
 
 _RANGE = "(Scalar start, Scalar end, Scalar step, DataType dtype = float64, Place place = none)"
 _FINEST_STEP = 256  # with a finer step, a float has too few bits left for the whole part
@@ -175,31 +178,28 @@ _ZERO, _ONE = Number.of(0), Number.of(1)
 def aten_arange(
     ctx: Context, end: Tensor, dtype: DType | None, start: Tensor = _ZERO, step: Tensor = _ONE
 ) -> Tensor:
-    """PyTorch counts in 64 bits, whatever the type of the result."""
+    """PyTorch counts in 64 bits. For a result of int64, it first cuts floats to integers."""
     is_whole = not any(x.dtype.is_float for x in (start, end, step))
     dtype = dtype or (DType.INT64 if is_whole else DType.FLOAT32)
-    working = DType.INT64 if is_whole else DType.FLOAT64
-    first, stop, stride = [(as_type(ctx, x, working).data or [None])[0] for x in (start, end, step)]
-    _require_direction(ctx, first, stop, stride)
+    working = DType.INT64 if is_whole or dtype is DType.INT64 else DType.FLOAT64
+    _require_direction(ctx, start, end, step)
+    first, stop, stride = [uniform_item(as_type(ctx, x, working)) for x in (start, end, step)]
     if isinstance(first, Dim) and isinstance(stop, Dim) and isinstance(stride, Dim):
         _require_step(ctx, stride)
-        numbers = integer_range(first, stride, ceildiv(stop - first, stride), working)
-    else:
-        numbers = stepped(ctx, first, stop, stride, working, DType.FLOAT64)
-    return cast(ctx, numbers, dtype) if is_whole or dtype.is_float else numbers.like(dtype)
+        return cast(
+            ctx, integer_range(first, stride, ceildiv(stop - first, stride), working), dtype
+        )
+    numbers = stepped(ctx, first, stop, stride, working, DType.FLOAT64)
+    return cast(ctx, numbers, dtype) if dtype.is_float else numbers.like(dtype)
 
 
-def _require_direction(ctx: Context, start: Item, end: Item, step: Item) -> None:
-    def ordered(a: Item, b: Item) -> Cond:
-        if isinstance(a, reals.Real) and isinstance(b, reals.Real):
-            a, b = reals.comparable(ctx, DType.FLOAT64, a, b) or (None, None)
-        return a <= b if isinstance(a, Dim) and isinstance(b, Dim) else True
+def _require_direction(ctx: Context, start: Tensor, end: Tensor, step: Tensor) -> None:
+    def ordered(a: Tensor, b: Tensor) -> Cond:
+        holds = compared(ctx, operator.le, a, b)
+        return True if holds is None else holds
 
-    zero = 0 if isinstance(step, Dim) else 0.0
-    forward, backward = (
-        ordered(zero, step) & ordered(start, end),
-        ordered(step, zero) & ordered(end, start),
-    )
+    forward = ordered(_ZERO, step) & ordered(start, end)
+    backward = ordered(step, _ZERO) & ordered(end, start)
     ctx.require(forward | backward, "the step leads from the start to the end")
 
 

@@ -239,6 +239,8 @@ def aten_empty_strided(
     ctx: Context, size: Shape, stride: Shape, dtype: DType | None, self: Tensor | None = None
 ) -> Tensor:
     ctx.require_equal(len(size), len(stride), "each axis has a stride")
+    for length, step in zip(size, stride, strict=True):
+        ctx.require((step >= 0) | (length <= 1) | is_empty(size), "no stride is negative")
     return requested(ctx, size, dtype or (self and self.dtype))
 
 

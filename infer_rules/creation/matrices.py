@@ -138,5 +138,4 @@ def aten_block_diag(ctx: Context, tensors: tuple[Tensor, ...]) -> Tensor:
     if not tensors:
         return Tensor((1, 0), DType.FLOAT32)
     blocks = [(1, 1, *x.ranked(0, 1, 2))[-2:] for x in tensors]
-    dtype = result_type(*[Tensor((1,), x.dtype) for x in tensors])  # a scalar counts like a matrix
-    return Tensor(map(total, zip(*blocks, strict=True)), dtype)
+    return Tensor(map(total, zip(*blocks, strict=True)), result_type(*tensors))

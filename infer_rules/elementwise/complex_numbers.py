@@ -36,6 +36,7 @@ def paddle_as_real(ctx: Context, x: Tensor) -> Tensor:
     return Tensor((*x.shape, 2), real_of(x.dtype))
 
 
+_IS_COMPLEX = "the elements are complex"
 _VIEW = Trait.PURE | Trait.VIEW
 
 
@@ -45,9 +46,15 @@ def _complex_type(dtype: DType) -> DType:
     return complex_of(dtype)
 
 
-@aten("real imag", "(Tensor self)", traits=_VIEW | Trait.MAY_RETURN_OPERAND)
-def aten_part(ctx: Context, self: Tensor) -> Tensor:
+@aten("real", "(Tensor self)", traits=_VIEW | Trait.MAY_RETURN_OPERAND)
+def aten_real(ctx: Context, self: Tensor) -> Tensor:
     return self.like(real_of(self.dtype)) if self.dtype.is_complex else self
+
+
+@aten("imag", "(Tensor self)", traits=_VIEW)
+def aten_imag(ctx: Context, self: Tensor) -> Tensor:
+    ctx.require(self.dtype.is_complex, _IS_COMPLEX)
+    return self.like(real_of(self.dtype))
 
 
 @aten("angle", "(Tensor self)", traits=Trait.PURE)
@@ -82,4 +89,5 @@ def aten_view_as_complex(ctx: Context, self: Tensor) -> Tensor:
 
 @aten("view_as_real view_as_real_copy", "(Tensor self)", traits=_VIEW)
 def aten_view_as_real(ctx: Context, self: Tensor) -> Tensor:
+    ctx.require(self.dtype.is_complex, _IS_COMPLEX)
     return paddle_as_real(ctx, self)

@@ -2,7 +2,7 @@
 
 from math import prod
 
-from constraints import Cond, Dim, eq, negate
+from constraints import Cond, Dim, negate
 from infer_rules import (
     Context,
     DType,
@@ -138,9 +138,7 @@ def aten_index_select(ctx: Context, self: Tensor, dim: int, index: Tensor) -> Te
         ctx.require_equal(index.numel, 1, "a scalar is selected once")
         require_indices(ctx, index, 1, least=0)
         return self
-    size = self.shape[axis]
-    ctx.require((size >= 1) | eq(index.numel, 0), "the indices lie within the axis")
-    require_indices(ctx, index, size, least=0, unless=is_empty(replaced(self.shape, axis)))
+    require_indices(ctx, index, self.shape[axis], least=0)
     ctx.derivation = _last_layer(self, index, axis)
     return gathered(self, index, axis)
 

@@ -2,7 +2,7 @@
 
 from math import prod
 
-from constraints import Cond, eq
+from constraints import Cond, Dim, eq
 from infer_rules import (
     Context,
     Item,
@@ -102,28 +102,44 @@ _AT = "Tensor self, int dim, Tensor index"
 _CHECKS = Trait.CHECKS_CONTENTS
 
 
-def _require_slices(
-    ctx: Context, x: Tensor, dim: int, index: Tensor, source: Tensor | None, least: int | None
-) -> None:
-    """A scalar counts as a vector of one element."""
+def _indexed_size(ctx: Context, x: Tensor, dim: int, index: Tensor, source: Tensor | None) -> Dim:
+    """The size of the axis, once the source fits. A scalar counts as a vector of one element."""
     shape = x.shape or (1,)
     axis, count = axis_of(dim, len(shape)), prod(index.ranked(0, 1))
     if source is not None:
         same_shape(ctx, source.shape or (1,), replaced(shape, axis, count), _SLICES)
-    require_indices(ctx, index, shape[axis], least=least, unless=is_empty(replaced(shape, axis)))
+    return shape[axis]
+
+
+def _has_empty_slices(x: Tensor, dim: int) -> Cond:
+    return x.rank > 1 and is_empty(replaced(x.shape, axis_of(dim, x.rank)))
 
 
 @aten("index_copy index_copy_", f"({_AT}, Tensor source)", traits=_CHECKS)
+def aten_index_copy(ctx: Context, self: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
+    size = _indexed_size(ctx, self, dim, index, source)
+    require_indices(ctx, index, size, least=0, unless=_has_empty_slices(self, dim))
+    return self.like()
+
+
 @aten("index_add index_add_", f"({_AT}, Tensor source, Number alpha = 1)", traits=_CHECKS)
+def aten_index_add(ctx: Context, self: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
+    source.ranked(self.rank)
+    size = _indexed_size(ctx, self, dim, index, source)
+    require_indices(ctx, index, size, least=0, unless=self.rank > 1 and is_empty(self.shape))
+    return self.like()
+
+
 @aten(
     "index_reduce index_reduce_",
     f"({_AT}, Tensor source, str reduce, bool include_self = true)",
     traits=_CHECKS,
 )
-def aten_write_slices(
+def aten_index_reduce(
     ctx: Context, self: Tensor, dim: int, index: Tensor, source: Tensor
 ) -> Tensor:
-    _require_slices(ctx, self, dim, index, source, 0)
+    source.ranked(self.rank)
+    require_indices(ctx, index, _indexed_size(ctx, self, dim, index, source), least=0)
     return self.like()
 
 
@@ -131,7 +147,8 @@ def aten_write_slices(
 @aten("index_fill.int_Tensor index_fill_.int_Tensor", f"({_AT}, Tensor value)", traits=_CHECKS)
 def aten_index_fill(ctx: Context, self: Tensor, dim: int, index: Tensor, value: Tensor) -> Tensor:
     value.ranked(0)
-    _require_slices(ctx, self, dim, index, None, None)
+    size = _indexed_size(ctx, self, dim, index, None)
+    require_indices(ctx, index, size, unless=_has_empty_slices(self, dim))
     return self.like()
 
 

@@ -61,7 +61,7 @@ def _positions(
             axis += 1
     if max(axis, len(subscripts)) > x.rank:
         raise ShapeError(f"it has more indices than a tensor of rank {x.rank} has axes")
-    ctx.require(bool(found), "it has an index")
+    ctx.require(bool(found) or is_empty(x.shape), "it has an index")
     return found
 
 
@@ -91,7 +91,7 @@ def _part(ctx: Context, x: Tensor, positions: _Positions) -> _Part:
     axes = list(positions)
     block = broadcast_shapes(ctx, *[index.shape for index in positions.values()])
     rest = [size for axis, size in enumerate(x.shape) if axis not in positions]
-    start = axes[0] if axes[-1] - axes[0] < len(axes) else 0
+    start = axes[0] if axes and axes[-1] - axes[0] < len(axes) else 0
     return _Part(positions, (*rest[:start], *block, *rest[start:]), start, start + len(block))
 
 
@@ -142,6 +142,10 @@ def aten_index_put(
         return [Tensor([1], DType.INT64)] * mask.rank
 
     part = _part(ctx, self, _positions(ctx, self, indices, columns))
+    given = [index for index in indices if index]
+    if values.rank > len(part.shape) and len(given) == 1 and _is_mask(given[0]) and not accumulate:
+        ctx.require(eq(values.numel, 1), _FIT)  # one number fills under a mask, whatever its rank
+        values = values.reshaped(())
     if open_masks:
         _require_fit_of_any_count(ctx, values.shape, part, open_masks)
         return self.like()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from constraints import Dim, eq
+from constraints import Dim, eq, negate
 from infer_rules import (
     Context,
     ModelError,
@@ -13,6 +13,7 @@ from infer_rules import (
     onnx,
     paddle,
 )
+from infer_rules.core.fitting import is_empty
 from infer_rules.layout.elements import any_order
 
 
@@ -95,7 +96,11 @@ def aten_pixel_shuffle(ctx: Context, self: Tensor, upscale_factor: int) -> Tenso
 
 @aten("pixel_unshuffle", "(Tensor self, int downscale_factor)", traits=Trait.PURE)
 def aten_pixel_unshuffle(ctx: Context, self: Tensor, downscale_factor: int) -> Tensor:
-    return _with_any_batch(self, lambda image: space_to_depth(ctx, image, downscale_factor))
+    result = _with_any_batch(self, lambda image: space_to_depth(ctx, image, downscale_factor))
+    if result.shape == self.shape or (empty := is_empty(self.shape)) is True:
+        return any_order(self, self.shape)  # The CPU kernel leaves an empty tensor as it is.
+    ctx.assume(negate(empty), "the image is not empty")
+    return result
 
 
 def _with_any_batch(x: Tensor, shuffle: Callable[[Tensor], Tensor]) -> Tensor:
@@ -103,7 +108,11 @@ def _with_any_batch(x: Tensor, shuffle: Callable[[Tensor], Tensor]) -> Tensor:
     return any_order(x, x.shape[:-3] + image.shape[1:])
 
 
-@aten("channel_shuffle native_channel_shuffle", "(Tensor self, int groups)", traits=Trait.PURE)
+@aten(
+    "channel_shuffle native_channel_shuffle",
+    "(Tensor self, int groups)",
+    traits=Trait.PURE | Trait.MAY_VIEW,
+)
 def aten_channel_shuffle(ctx: Context, self: Tensor, groups: int) -> Tensor:
     _parts(ctx, self.ranked_at_least(3)[1], groups, "the number of channels")
     return any_order(self, self.shape)

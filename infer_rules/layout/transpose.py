@@ -90,12 +90,12 @@ def aten_t(ctx: Context, self: Tensor) -> Tensor:
     return aten_reverse_axes(ctx, self)
 
 
-@aten("mT", "(Tensor self)", traits=_VIEW)
+@aten("mT", "(Tensor self)", traits=_VIEW | Trait.MAY_RETURN_OPERAND)
 def aten_transpose_matrices(ctx: Context, self: Tensor) -> Tensor:
     return aten_transpose(ctx, self, -2, -1) if self.shape else self
 
 
-@aten("mH adjoint", "(Tensor self)", traits=_VIEW)
+@aten("mH adjoint", "(Tensor self)", traits=_VIEW | Trait.MAY_RETURN_OPERAND)
 def aten_adjoint(ctx: Context, self: Tensor) -> Tensor:
     result = aten_transpose_matrices(ctx, self)
     if self.dtype.is_complex:  # it conjugates the elements too
@@ -103,7 +103,7 @@ def aten_adjoint(ctx: Context, self: Tensor) -> Tensor:
     return result
 
 
-@aten("matrix_H", "(Tensor self)", traits=_VIEW)
+@aten("matrix_H", "(Tensor self)", traits=_VIEW | Trait.MAY_RETURN_OPERAND)
 def aten_matrix_adjoint(ctx: Context, self: Tensor) -> Tensor:
     self.ranked(0, 2)
     return aten_adjoint(ctx, self)

@@ -16,14 +16,17 @@ _MAX_FOLLOWED = 4  # the contents of a higher difference are no size
 @aten(
     "diff",
     "(Tensor self, int n = 1, int dim = -1, Tensor prepend = none, Tensor append = none)",
-    traits=Trait.PURE,
+    traits=Trait.PURE | Trait.MAY_RETURN_OPERAND,
 )
 def aten_diff(
     ctx: Context, self: Tensor, n: int, dim: int, prepend: Tensor | None, append: Tensor | None
 ) -> Tensor:
     parts = [part for part in (prepend, self, append) if part]
-    axis = axis_of(dim, common_rank(parts))
     ctx.require(n >= 0, "the order is not negative")
+    self.ranked_at_least(1)
+    if n == 0 and len(parts) == 1:  # PyTorch does not look at the axis then
+        return self
+    axis = axis_of(dim, common_rank(parts))
     x = concatenated(ctx, aten_promoted(ctx, *parts), axis)
     if n == 0:  # PyTorch checks the ends, and then leaves them out
         return self

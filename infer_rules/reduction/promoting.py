@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from constraints import negate, total
 from infer_rules import Context, DType, Shape, Tensor, Trait, aten
-from infer_rules.core.fitting import are_same, require_stretches
+from infer_rules.core.fitting import are_same, is_empty, require_stretches
 from infer_rules.core.tallies import Flow
 from infer_rules.elementwise.cast import cast
 from infer_rules.elementwise.promotion import float_type
@@ -39,9 +39,9 @@ def aten_sum(
 def aten_sum_to_size(ctx: Context, self: Tensor, size: Shape) -> Tensor:
     """With nothing to sum, it gives its operand and so does not widen the type."""
     require_stretches(ctx, size, self.shape, "the size broadcasts to the tensor")
-    if size == self.shape:
+    if size and size == self.shape:
         return self
-    if (dtype := accumulated_type(self, None)) is not self.dtype:
+    if (dtype := accumulated_type(self, None)) is not self.dtype and size:
         ctx.assume(negate(are_same(size, self.shape)), "the size differs from the tensor's shape")
     return Tensor(size, dtype)
 
@@ -65,6 +65,7 @@ def aten_mean(
 
 @aten("logsumexp special_logsumexp", f"(Tensor self, IntArray dim, {_KEEP})", traits=Trait.PURE)
 def aten_logsumexp(ctx: Context, self: Tensor, dim: Shape, keepdim: bool) -> Tensor:
+    ctx.require(bool(dim or keepdim or not self.shape) or is_empty(self.shape), "it names an axis")
     return reduction(ctx, self, dim, keepdim, float_type(self.dtype))
 
 

@@ -148,10 +148,19 @@ def aten_unique(
     return _aten_unique(ctx, self, dim, return_inverse, return_counts, consecutive=False)
 
 
-@aten("unique_consecutive", f"(Tensor self, {_ASKED}, int dim = none)" + _THREE, traits=Trait.PURE)
 @aten("unique_dim_consecutive", f"(Tensor self, int dim, {_ASKED})" + _THREE, traits=Trait.PURE)
+@nouns(distinct="distinct_count")
+def aten_unique_runs(
+    ctx: Context, self: Tensor, return_inverse: bool, return_counts: bool, dim: int | None
+) -> tuple[Tensor, ...]:
+    return _aten_unique(ctx, self, dim, return_inverse, return_counts, consecutive=True)
+
+
+@aten("unique_consecutive", f"(Tensor self, {_ASKED}, int dim = none)" + _THREE, traits=Trait.PURE)
 @nouns(distinct="distinct_count")
 def aten_unique_consecutive(
     ctx: Context, self: Tensor, return_inverse: bool, return_counts: bool, dim: int | None
 ) -> tuple[Tensor, ...]:
-    return _aten_unique(ctx, self, dim, return_inverse, return_counts, consecutive=True)
+    """Axis 0 of a vector counts as no axis."""
+    along = None if dim == 0 and self.rank == 1 else dim
+    return aten_unique_runs(ctx, self, return_inverse, return_counts, along)

@@ -69,6 +69,7 @@ class Demands(NamedTuple):
     unchecked: Collection[str] = ()
     refusals: bool = False
     excused: Excuse | None = None
+    share: float = 1  # of the number of examples that hypothesis's settings give
 
 
 def fuzzed(
@@ -83,6 +84,7 @@ def fuzzed(
     @settings(
         backend=backend or settings().backend,
         deadline=None,
+        max_examples=round(demands.share * settings().max_examples),
         suppress_health_check=list(HealthCheck),
         report_multiple_bugs=False,
         phases=[phase for phase in settings().phases if phase is not Phase.explain],

@@ -99,7 +99,7 @@ def _show(rule, summary):
         print(f"  {line}")
 
 
-def checks(*names, oracle=RUNTIME, exact=True, unchecked=(), excused=None):
+def checks(*names, oracle=RUNTIME, exact=True, unchecked=(), excused=None, share=1):
     """Turn `draw_arguments(draw, op)` into a test of each rule of these ops."""
 
     def decorate(draw_arguments):
@@ -107,7 +107,7 @@ def checks(*names, oracle=RUNTIME, exact=True, unchecked=(), excused=None):
         def arguments_for(draw, op):
             return draw_arguments(draw, op)
 
-        return _test(names, arguments_for, oracle, Demands(exact, unchecked, True, excused))
+        return _test(names, arguments_for, oracle, Demands(exact, unchecked, True, excused, share))
 
     return decorate
 

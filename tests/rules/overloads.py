@@ -8,6 +8,9 @@ from infer_rules.core.registry import all_rules, find_rule
 from symshape.testing import axes, dtypes, tensors
 from tests.rules.harness import checks
 
+# The overloads of one test mostly share a rule, so they share its examples too.
+_FULLY_DRAWN, _LEAST_SHARE = 2, 0.3
+
 flags = st.booleans()
 seldom = st.sampled_from([False] * 6 + [True])
 usual_dtypes = dtypes("int64", "float32", "int32", "bool")
@@ -45,7 +48,9 @@ def checks_overloads(stems, **options):
             wanted = params(op)
             return {key: x for key, x in draw_arguments(draw, op).items() if key in wanted}
 
-        return checks(*overloads_of(stems), **options)(own_arguments)
+        names = overloads_of(stems)
+        share = min(1, max(_LEAST_SHARE, _FULLY_DRAWN / len(names)))
+        return checks(*names, share=share, **options)(own_arguments)
 
     return decorate
 

@@ -10,7 +10,9 @@ from tests.rules.overloads import (
     usual_dtypes,
 )
 
-types = st.none() | aten_dtypes
+# PyTorch refuses a number that a type cannot hold, and has no range of booleans.
+signed = dtypes("int64", "float32", "int32", "int8", "float64", "float16", "bfloat16")
+types = st.none() | signed | dtypes("bool")
 counts = st.integers(0, 4)
 
 
@@ -24,14 +26,14 @@ def sizes(draw):
 )
 def test_filled(draw, op):
     value = draw(python_numbers)
-    x = draw(arrays(None, aten_dtypes))
+    x = draw(arrays(None, signed))
     return dict(self=x, size=sizes(draw), fill_value=value, s=value, dtype=draw(types))
 
 
 @checks_overloads("fill")
 def test_fill(draw, op):
     value = draw(arrays((), aten_dtypes) if op.name.endswith("Tensor") else python_numbers)
-    return dict(self=draw(arrays(None, aten_dtypes)), value=value)
+    return dict(self=draw(arrays(None, signed)), value=value)
 
 
 @checks_overloads("empty_strided new_empty_strided empty_permuted")
@@ -52,7 +54,7 @@ def test_arange(draw, op):
     start, step = draw(numbers), draw(numbers)
     direction = -1 if step < 0 and op.name.endswith("step") else 1
     end = start + direction * abs(draw(numbers)) * draw(st.sampled_from([1, 1, 1, 40, -1]))
-    return dict(start=start, end=end, step=step, dtype=draw(types))
+    return dict(start=start, end=end, step=step, dtype=draw(st.none() | signed))
 
 
 @checks_overloads("linspace logspace")

@@ -161,7 +161,7 @@ def test_masked_fill(draw, op):
 
 @checks_overloads("real imag conj _conj conj_physical _conj_physical view_as_real")
 def test_parts_of_complex_numbers(draw, op):
-    return operands(draw, op, COMPLEX | usual_dtypes)
+    return operands(draw, op, COMPLEX if op.name.startswith("aten._") else COMPLEX | usual_dtypes)
 
 
 @checks_overloads("view_as_complex")

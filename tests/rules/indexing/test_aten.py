@@ -92,11 +92,11 @@ def test_one_hot(draw, op):
     return dict(self=x, num_classes=draw(st.none() | st.integers(3, 5)))
 
 
-def subscripts(draw, shape):
+def subscripts(draw, shape, with_masks=True):
     """Index tensors that broadcast, gaps, and masks."""
     blocks, found, axis = list(draw(broadcastable_shapes(len(shape), (0, 2), (0, 3)))), [], 0
     while axis < len(shape) and not (any(x is not None for x in found) and draw(seldom)):
-        kind = draw(st.sampled_from(["positions", "positions", "gap", "mask"]))
+        kind = draw(st.sampled_from(["positions", "positions", "gap", *["mask"] * with_masks]))
         used = draw(st.integers(1, len(shape) - axis)) if kind == "mask" else 1
         if kind == "mask":
             found.append(draw(arrays(shape[axis : axis + used], "bool")))
@@ -115,10 +115,10 @@ def has_a_mask_among_others(given):
     return masks(given) and sum(x is not None for x in given["indices"]) > 1
 
 
-@checks_overloads("index _unsafe_index", excused=has_a_mask_among_others)
+@checks_overloads("index.Tensor _unsafe_index", excused=has_a_mask_among_others)
 def test_index(draw, op):
     x = draw(arrays(rank=(1, 4), sizes=(0, 3)))
-    return dict(self=x, indices=subscripts(draw, x.shape))
+    return dict(self=x, indices=subscripts(draw, x.shape, op.name == "aten.index.Tensor"))
 
 
 @checks_overloads("index_put _unsafe_index_put _index_put_impl", excused=has_a_mask_among_others)

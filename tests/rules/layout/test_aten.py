@@ -54,7 +54,8 @@ def test_unflatten(draw, op):
     return dict(self=draw(arrays(shape)), dim=dim, sizes=sizes)
 
 
-@checks_overloads("squeeze")
+# The rank depends on which sizes are 1.
+@checks_overloads("squeeze", exact=False)
 def test_squeeze(draw, op):
     x = draw(arrays(sizes=(0, 2)))
     return dict(self=x, dim=any_dim(draw, op, x))
@@ -159,9 +160,10 @@ def test_shuffles(draw, op):
 
 
 def leaves_the_memory(given):
-    """Shapes do not show how much memory a tensor has."""
+    """Shapes do not show how much memory a tensor has, nor that a write would overlap."""
     spans = [(n - 1) * step for n, step in zip(given["size"], given["stride"], strict=False)]
-    return given.get("storage_offset", 0) + sum(spans) >= given["self"].size
+    end = given.get("storage_offset", 0) + sum(spans)
+    return end >= given["self"].size or ("src" in given and 0 in given["stride"])
 
 
 @checks_overloads("as_strided as_strided_scatter", excused=leaves_the_memory)

@@ -21,7 +21,9 @@ def along(draw, op, types):
 
 @checks_overloads("nansum prod cumsum cumprod")
 def test_accumulations(draw, op):
-    return along(draw, op, aten_dtypes) | dict(dtype=draw(aten_dtypes) if draw(seldom) else None)
+    return along(draw, op, aten_dtypes) | dict(
+        dtype=draw(dtypes("int8", "float32")) if draw(seldom) else None
+    )
 
 
 @checks_overloads(

@@ -51,7 +51,8 @@ def function_named(name: str) -> Callable[..., Any]:
 def as_tensor(array: Any) -> Any:
     """A copy, as an op may write to it."""
     if is_in_numpy(array.dtype.name):
-        return torch.from_numpy(array.copy())
+        # NumPy's memory could not be resized, and it has other strides where it is empty.
+        return torch.from_numpy(array.copy()).clone(memory_format=torch.contiguous_format)
     return torch.from_numpy(array.astype("float32")).to(getattr(torch, array.dtype.name))
 
 
