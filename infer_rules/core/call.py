@@ -44,10 +44,10 @@ _STAND_INS = ((2, 1), (4, 1), (3, 1), (1, 0), (0, 2), (5, 0))  # a rank, and a s
 
 
 class Rounds(NamedTuple):
-    """How often an op runs its body. `index` is the symbol that numbers the runs inside it."""
+    """How often an op runs its body. `counter` is the symbol that numbers the runs inside it."""
 
     trips: Dim
-    index: DimExpr | None = None
+    counter: DimExpr | None = None
     is_call: bool = False  # a runtime puts the body in the place of the op
 
 

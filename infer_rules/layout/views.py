@@ -20,14 +20,16 @@ from infer_rules.layout.elements import drawn_from, some_moved
 from infer_rules.layout.reshape import Zero, reshaped
 
 
-@paddle("view_shape", "(Tensor input, int64_t[] dims = {})", traits=Trait.WRITES_OPERAND)
+@paddle(
+    "view_shape", "(Tensor input, int64_t[] dims = {})", traits=Trait.WRITES_OPERAND | Trait.VIEW
+)
 def paddle_view_shape(ctx: Context, input: Tensor, dims: Shape) -> Tensor:
     ctx.require(0 not in dims, "no entry of the new shape is 0")
     ctx.preserves_contents()
     return input.reshaped(reshaped(ctx, input.shape, dims, Zero.IS_ZERO))
 
 
-@paddle("view_dtype", "(Tensor input, DataType dtype)")
+@paddle("view_dtype", "(Tensor input, DataType dtype)", traits=Trait.VIEW)
 def paddle_view_dtype(ctx: Context, input: Tensor, dtype: DType | None) -> Tensor:
     if dtype is None:
         raise ModelError("it needs an element type")
@@ -39,7 +41,7 @@ def paddle_view_dtype(ctx: Context, input: Tensor, dtype: DType | None) -> Tenso
     return Tensor((*rows, bits // dtype.bits), dtype)
 
 
-@paddle("view_slice", "(Tensor input, int64_t begin_idx, int64_t end_idx)")
+@paddle("view_slice", "(Tensor input, int64_t begin_idx, int64_t end_idx)", traits=Trait.VIEW)
 def paddle_view_slice(ctx: Context, input: Tensor, begin_idx: int, end_idx: int) -> Tensor:
     rows, *rest = input.ranked_at_least(1)
     ctx.require(0 <= begin_idx < end_idx, "the range of rows is not empty")
@@ -48,7 +50,9 @@ def paddle_view_slice(ctx: Context, input: Tensor, begin_idx: int, end_idx: int)
 
 
 @paddle(
-    "as_strided", "(Tensor input, int64_t[] dims = {}, int64_t[] stride = {}, int64_t offset = 0)"
+    "as_strided",
+    "(Tensor input, int64_t[] dims = {}, int64_t[] stride = {}, int64_t offset = 0)",
+    traits=Trait.VIEW,
 )
 def paddle_as_strided(ctx: Context, input: Tensor, dims: Shape, offset: int) -> Tensor:
     """Paddle does not check that the view stays within the tensor's memory."""

@@ -45,7 +45,7 @@ class Compute:
 
     def __init__(self, top: Block, runs: Runs, bounds: SymbolicBounds) -> None:
         self._runs, self._bounds = runs, bounds
-        names = [str(made.index) for made in runs.rounds.values() if made.index is not None]
+        names = [str(made.counter) for made in runs.rounds.values() if made.counter is not None]
         self._marked = Rewriter({name: symbol(_INDEX_MARK + name) for name in names})
         self.unknown: dict[Op, str] = {}  # with the reason
         self.ops: dict[Op, Count] = {}

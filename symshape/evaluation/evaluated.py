@@ -132,7 +132,7 @@ class Evaluated(ContractEntries):
     def _count(self, count: Count) -> Any:
         for end in count:
             if isinstance(end, DimExpr):
-                self._counts[super().size(end)] = end
+                self._counts[str(super().size(end))] = end
         return self._range(*count)
 
     def _compute(self) -> Json:

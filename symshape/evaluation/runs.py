@@ -25,12 +25,12 @@ class Runs:
         ranges: dict[str, Range] = {}
         bounds = SymbolicBounds(ranges)
         for op in top.walk() if self.rounds else ():
-            if (made := self.rounds.get(op)) and made.index is not None:
-                ranges[str(made.index)] = 0, bounds(maximum(made.trips - 1, 0))[1]
+            if (made := self.rounds.get(op)) and made.counter is not None:
+                ranges[str(made.counter)] = 0, bounds(maximum(made.trips - 1, 0))[1]
         return bounds
 
     def operands(self, op: Op) -> list[ShapeOrData | None]:
-        return [value and self._refinement.answer(value) for value in op.operands]
+        return [None if x is None else self._refinement.answer(x) for x in op.operands]
 
     def results(self, op: Op) -> list[ShapeOrData]:
         return list(map(self._refinement.answer, op.results))

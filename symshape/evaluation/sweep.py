@@ -59,9 +59,9 @@ class Sweep:
 
     def need(self, number: int) -> int | None:
         """The weights and the peak's upper end, as `eval` gives them at this number."""
-        found = self.at(number)
-        peak = found and found.memory.most(_upper_end)
-        return None if found is None or peak is None else peak + found.memory.weights
+        if (found := self.at(number)) is None or (peak := found.memory.most(_upper_end)) is None:
+            return None
+        return peak + found.memory.weights
 
     def least_need(self, lo: int, hi: int) -> int | None:
         """What the formulas need at least at each number from `lo` to `hi`. It is exact for one."""
