@@ -56,8 +56,8 @@ def test_links_lead_somewhere(page):
 
 def scripts():
     for path in sorted(ROOT.glob("examples/*.py")):
-        marks = [pytest.mark.needs("tvm")] if "import tvm" in path.read_text() else []
-        yield pytest.param(path.name, marks=marks)
+        needed = re.findall(r"^import (tvm|torch)\b", path.read_text(), re.MULTILINE)
+        yield pytest.param(path.name, marks=[pytest.mark.needs(name) for name in needed])
 
 
 @pytest.mark.filterwarnings("ignore")

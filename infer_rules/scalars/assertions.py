@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from constraints import GE, Cond, Condition
 from infer_rules import Context, DType, Shape, ShapeError, Tensor, aten, same_shape
 from infer_rules.scalars.item import only_element
 from infer_rules.scalars.operators import integer_in, truth
@@ -9,10 +10,18 @@ from infer_rules.scalars.operators import integer_in, truth
 _RANGE = "(Number size, int min = none, int max = none) -> ()"
 
 
+def _only_fits_int64(condition: Cond) -> bool:
+    """Export asserts such a bound on counts, and no tensor is large enough to break it."""
+    if not isinstance(condition, Condition) or condition.kind is not GE:
+        return False
+    room = condition.args[0]
+    return bool(room.const >= 2**62 and all(factor == -1 for _, factor in room.terms))
+
+
 @aten("_assert_scalar", "(Number self, str assert_msg) -> ()")
 def assert_scalar(ctx: Context, self: Tensor) -> None:
     """The message is left out of the reason, as it speaks of PyTorch's own symbols."""
-    if (holds := truth(ctx, self)) is not None:
+    if (holds := truth(ctx, self)) is not None and not _only_fits_int64(holds):
         ctx.require(holds, "the program's assertion holds")
 
 

@@ -84,7 +84,7 @@ class Guarded:
         nonempty = [atom.expr >= 1 for atom in _axes_of(declared)]
         names = list(contract.analysis.program.symbols.by_name)
         checked = few_lines(guards.checked, nonempty, names)
-        unchecked = few_lines(guards.unchecked, [*nonempty, *checked], names)
+        unchecked = few_lines(guards.unchecked, checked, names)
         for conditions, is_checked in (checked, True), (unchecked, False):
             for condition in conditions:
                 self._add(_at(condition, self._current), str(condition), is_checked)

@@ -47,7 +47,8 @@ def define_results(
 
 def _has_outs(op: Op, node: Node) -> bool:
     """An overload such as `max.dim_max` takes tensors for its results, and those go by name."""
-    return op.call.rule is None and any(
+    is_unknown = op.call.rule is None and op.name.startswith("aten.")
+    return is_unknown and any(
         argument.kind == _KEYWORD and "as_tensor" in argument.arg for argument in node.inputs
     )
 

@@ -139,6 +139,8 @@ def decoding() -> Iterator[None]:
         raise ModelError(f"the exported program is damaged ({error})") from None
     except (DecodeError, UnicodeError) as error:
         raise ModelError(f"its JSON is damaged or cut short ({error})") from None
+    except KeyError as error:
+        raise ModelError(f"the exported program is damaged: it lacks {error!s:.100}") from None
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         found = f"{type(error).__name__}: {error!s:.100}"
         raise ModelError(f"the exported program is damaged ({found})") from None

@@ -59,7 +59,7 @@ def test_a_needless_guard_is_only_advice():
     found = symshape.contract(zipped(guarded(f"{N} % 2 == 0", f"{N} <= 10")))
     assert [line["expr"] for line in found["requirements"]] == ["x_0 % 2 == 0"]
     advice = {x["expr"]: (x["needed"], x.get("example")) for x in found["guards"]["assumed"]}
-    assert advice == {"x_0 <= 10": (False, {"x": [12]}), "x_0 % 2 == 0": (True, None)}
+    assert (advice["x_0 <= 10"], advice["x_0 % 2 == 0"]) == ((False, {"x": [12]}), (True, None))
 
 
 def test_no_guard_is_called_needless_beside_an_op_without_a_rule():
@@ -183,6 +183,7 @@ def test_the_guards_follow_the_users_names_and_survive_a_pickle():
     ("x", "mask", "broken", "warns"),
     [
         ("2,4", "2,4", [], False),
+        ("2,0", "2,4", ["x_1 >= 2"], False),
         ("1,4", "1,4", ["x_0 >= 2"], False),
         ("2,6", "2,4", ["x_1 % 4 == 0"], True),
         ("2,4", "3,4", ["mask.shape[0] == x.shape[0]"], True),

@@ -150,3 +150,15 @@ def test_a_type_that_depends_on_an_unknown_rank_is_unknown(other, expected):
     ]
     inputs = dict(x=tensor_type([3], 8), z=tensor_type([3], other))
     assert answers(entries(inputs, nodes, "y"))["y"] == expected
+
+
+@pytest.mark.parametrize(("most", "lines"), [(9, ["x_0 <= 9"]), (2**63 - 2, [])])
+def test_an_assertion_is_a_requirement_unless_every_size_meets_it(most, lines):
+    fits = {"as_sym_bool": {"as_name": "fits"}}
+    nodes = [
+        node("aten.sym_size.int", sym_int("n"), self="x", dim=0),
+        node("_operator.le", fits, a=sym_int("n"), b=most),
+        node("aten._assert_scalar.default", None, self=fits, assert_msg={"as_string": ""}),
+    ]
+    found = symshape.infer(zipped(entries(dict(x=tensor_type(["s0"])), nodes, "x"))).to_dict()
+    assert [line["expr"] for line in found["constraints"]] == lines
