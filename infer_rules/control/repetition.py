@@ -84,6 +84,7 @@ class Repetition:
                 break
         recurrence = Recurrence(self.trip, carried.starts, carried.steps, self._inner)
         self._forms = recurrence.closed_forms()
+        premises = run.assumptions if self._forms else []
         again = truth(only_item(run.results[0]))
         trips = count_trips(ctx, self._entered, self._limit, again, recurrence, self._forms)
         final = self._request(trips.most, trial=False)
@@ -98,7 +99,10 @@ class Repetition:
         ctx.rounds = Rounds(self.trips, self.trip)
         self.emitted = [self._solved(value) for value in completed(run)[count + 1 :]]
         self.finals = self._finals(recurrence, completed(run)[1 : count + 1])
-        for statement in run.statements.values():
+        # The closed forms rest on what the trial assumed, even if the last run did without it.
+        repeated = {(statement.origin, statement.reason) for statement in run.assumptions}
+        dropped = [each for each in premises if (each.origin, each.reason) not in repeated]
+        for statement in *run.statements.values(), *dropped:
             self.on_every_trip(statement)
         return None
 

@@ -19,8 +19,8 @@ def paddle_embedding(ctx: Context, x: Tensor, weight: Tensor, padding_idx: int) 
         require_indices(ctx, x, rows, _IN_TABLE, least=NO_PADDING)
         if (filled := rows >= 1) is not True:
             ctx.require(filled | is_empty((*x.shape, width)), _IN_TABLE)
-    else:
-        require_indices(ctx, x, rows, _IN_TABLE, least=0, checked=False)
+    # An id of -1 reads the memory before the table, so it is no part of an input's range.
+    require_indices(ctx, x, rows, _IN_TABLE, least=0, checked=False)
     return Tensor((*x.shape, width), weight.dtype)
 
 

@@ -31,6 +31,7 @@ from infer_rules import (
     reduced,
 )
 from infer_rules.core.contents import indices, is_small
+from infer_rules.core.corners import is_often_zero
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.tallies import Flow
 from infer_rules.layout.axes import are_constant, marked, require_where, with_size, without_marked
@@ -99,7 +100,9 @@ def _from_extremes(
         value = select(negate(empty) & (ne(lo, 0) | ne(hi, 0)), 1, 0)
     elif fold is every and x.dtype is DType.BOOL:
         value = select(empty, 1, lo)
-    elif fold in (least, greatest) and (empty is False if ctx.exact else empty is not True):
+    elif fold in (least, greatest):
+        if empty is not False and (ctx.exact or empty is True or any(map(is_often_zero, lane))):
+            return result
         ctx.assume(negate(empty), _FILLED)
         value = lo if fold is least else hi
     if value is None:

@@ -91,12 +91,12 @@ def test_inputs_of_one_type_keep_their_own_tables():
     assert ranges(build.program) == {"words": (0, 49), "kinds": (0, 1)}
 
 
-@pytest.mark.parametrize(("padding_idx", "least"), [(-1, -1), (0, 0)])
-def test_paddles_embedding_has_a_range_also_where_it_checks_nothing(padding_idx, least):
+@pytest.mark.parametrize("padding_idx", [-1, 0])
+def test_paddles_embedding_has_a_range_also_where_it_checks_nothing(padding_idx):
     build = Builder()
     ids, table = build.input("ids", [2], "int64"), build.input("table", [9, 4], "float32")
     build.op("paddle.embedding", ids, table, padding_idx=padding_idx)
-    assert ranges(build.program) == {"ids": (least, 8)}
+    assert ranges(build.program) == {"ids": (0, 8)}
     assert bool(symshape.contract(build.program)["requirements"]) == (padding_idx == -1)
 
 

@@ -124,3 +124,18 @@ def test_generated_code_checks_an_assumption_that_a_line_on_contents_implies():
     }""")
     with pytest.raises(RefusedError, match="w >= 1"):
         in_python(model, None)({"x": (1, 0)}, {})
+
+
+def test_a_closed_form_keeps_the_assumption_that_it_rests_on():
+    model = parsed("""(float[n] x) => (int64 y) <int64 one = {1}, int64 two = {2}> {
+        trips = Size(x)
+        y = Loop(trips, , two) <body = body (int64 i, bool go, int64 top) => (bool on, int64 next) {
+            on = Identity(go)
+            below = Range(one, top, one)
+            next = ReduceMax<keepdims = 0>(below)
+        }>
+    }""")
+    report = symshape.infer(model).to_dict()
+    assert report["outputs"]["y"]["data"] == ["2 - n"]
+    assert outputs(model, x=ramp(2))["y"][1] != 0
+    assert [line["expr"] for line in report["assumptions"]] == ["n <= 1"]
