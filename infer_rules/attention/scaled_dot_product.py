@@ -12,8 +12,9 @@ from infer_rules import (
     broadcast_shapes,
     replaced,
 )
-from infer_rules.attention.heads import Work
-from infer_rules.core.fitting import require_stretches
+from infer_rules.attention.heads import Heads, Work
+from infer_rules.core.fitting import are_same, require_stretches, stretches
+from infer_rules.normalization.channels import statistics_type
 
 
 def _shared(ctx: Context, x: Tensor, query: Tensor) -> Shape:
@@ -58,3 +59,27 @@ def aten_attention(
         ctx.require_equal(keys[-2], values[-2], "there is one value for each key")
     batch = broadcast_shapes(ctx, scores[:-2], values[:-2])
     return Tensor((*batch, scores[-2], values[-1]), query.dtype)
+
+
+@aten(
+    "_scaled_dot_product_flash_attention_for_cpu",
+    "(Tensor query, Tensor key, Tensor value, float dropout_p = 0.0, bool is_causal = false,"
+    " Tensor attn_mask = none, Scalar(float) scale = none) -> Tensor(output), Tensor(logsumexp)",
+    traits=Trait.PURE,
+    macs=_macs,
+)
+def aten_flash_attention(
+    ctx: Context, query: Tensor, key: Tensor, value: Tensor, attn_mask: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    """The kernel trusts the op above to have chosen it, and checks only the size of a head."""
+    heads, keys = Heads(*query.ranked(4)), Heads(*key.ranked(4))
+    for x in key, value:
+        ctx.require_equal(heads.size, x.ranked(4)[-1], "all heads have the same size")
+    fits = are_same(key.shape, value.shape) & eq(heads.batch, keys.batch)
+    ctx.assume(fits, "keys and values fit each other, and the batch of the queries")
+    ctx.assume((query.numel >= 1) & (key.numel >= 1), "queries and keys are not empty")
+    ctx.assume(divisible(heads.number, keys.number), "query heads share key heads evenly")
+    if attn_mask is not None:
+        scores = heads._replace(size=keys.length)
+        ctx.assume(stretches(attn_mask.ranked(2, 4), scores), "the mask broadcasts to the scores")
+    return query.like(), Tensor(query.shape[:-1], statistics_type(query.dtype))

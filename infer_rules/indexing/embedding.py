@@ -1,8 +1,10 @@
 """Embedding: a row of a table for each id."""
 
-from constraints import Dim
+from constraints import Dim, eq
 from infer_rules import Context, Shape, Tensor, Trait, aten, paddle
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.operands import among, require_shape
+from infer_rules.elementwise.promotion import result_type
 from infer_rules.indexing.positions import require_indices
 
 NO_PADDING = -1
@@ -99,3 +101,52 @@ def aten_embedding_backward(
     ctx.require_equal(grad_output.numel, indices.numel * width, "each id has a row of gradients")
     ctx.require(num_weights >= 0, "the number of rows is not negative")
     return Tensor((num_weights, width), grad_output.dtype)
+
+
+_MAXIMUM = 2  # the mode of a bag, after 0 for a sum and 1 for a mean
+_BAGS = "Tensor weight, Tensor indices, Tensor offsets"
+_BAG_OPTIONS = (
+    "bool scale_grad_by_freq = false, int mode = 0, bool sparse = false,"
+    " Tensor per_sample_weights = none, bool include_last_offset = false"
+)
+_BAGGED = " -> Tensor(out), Tensor(offset2bag), Tensor(bag_size), Tensor(max_indices)"
+
+
+@aten("embedding_bag", f"({_BAGS}, {_BAG_OPTIONS}){_BAGGED}")
+@aten(
+    "embedding_bag.padding_idx",
+    f"({_BAGS}, bool scale_grad_by_freq, int mode, bool sparse, Tensor per_sample_weights = none,"
+    f" bool include_last_offset, int padding_idx = none){_BAGGED}",
+)
+@aten(
+    "_embedding_bag _embedding_bag_forward_only",
+    f"({_BAGS}, {_BAG_OPTIONS}, int padding_idx = -1){_BAGGED}",
+)
+def aten_embedding_bag(
+    ctx: Context,
+    weight: Tensor,
+    indices: Tensor,
+    offsets: Tensor,
+    mode: int,
+    per_sample_weights: Tensor | None,
+    include_last_offset: bool,
+) -> tuple[Tensor, ...]:
+    """The other results are notes for the backward pass, which each kernel keeps in its own way."""
+    (rows, width), (starts,) = weight.ranked(2), offsets.ranked(1)
+    among(mode, (0, 1, _MAXIMUM), "mode")
+    bags = starts - include_last_offset
+    ctx.require(bags >= 0, "there is a last offset")
+    ctx.assume(starts >= 1, "there is an offset")
+    ctx.assume(indices.rank == 1 and width >= 1, "the ids are a vector, and a row is not empty")
+    if per_sample_weights is not None:
+        ctx.require(mode == 0, "only a sum has weights")
+        require_shape(ctx, per_sample_weights, indices.shape, "each id has a weight")
+    require_indices(ctx, indices, rows, _IN_TABLE, least=0, unless=eq(bags, 0))
+    dtype = result_type(indices, offsets)
+
+    def note(hint: str, most: Dim) -> Tensor:
+        return Tensor((ctx.fresh(hint, "a length that the kernel chooses", 0, most),), dtype)
+
+    out = Tensor((bags, width), weight.dtype)
+    maxima = out.like(dtype) if mode == _MAXIMUM else note("maxima", starts)
+    return out, note("owners", indices.numel + 1), note("bags", starts), maxima

@@ -1,6 +1,7 @@
 """PyTorch's products of matrices and vectors, with or without an added term."""
 
 from math import prod
+from typing import Any
 
 from constraints import Cond, Dim, eq, ne
 from infer_rules import (
@@ -17,6 +18,7 @@ from infer_rules import (
     replaced,
     same_shape,
 )
+from infer_rules.core.costs import uncounted
 from infer_rules.core.fitting import are_same, require_stretches
 from infer_rules.core.operands import require_shape
 from infer_rules.elementwise.promotion import result_type
@@ -251,3 +253,25 @@ def aten_cross(ctx: Context, self: Tensor, other: Tensor, dim: int | None) -> Te
         for size in pairs[axis_of(dim, self.rank)]:
             ctx.require_equal(size, 3, reason)
     return Tensor(broadcast_shapes(ctx, self.shape, other.shape), self.dtype)
+
+
+@aten(
+    "_trilinear",
+    "(Tensor i1, Tensor i2, Tensor i3, int[] expand1, int[] expand2, int[] expand3, int[] sumdim,"
+    " int unroll_dim = 1)",
+    traits=_PURE,
+    macs=uncounted,
+)
+def aten_trilinear(ctx: Context, sumdim: tuple[int, ...], **arguments: Any) -> Tensor:
+    """Three factors get new axes of size 1, and their product is summed over some axes."""
+    rank = arguments["i1"].rank + len(arguments["expand1"])
+    axis_of(arguments["unroll_dim"], rank)
+    sizes: dict[int, Dim] = {}
+    for number in "123":
+        x, added = arguments[f"i{number}"], axes_of(arguments[f"expand{number}"], rank)
+        own = [axis for axis in range(rank) if axis not in added]
+        for axis, size in zip(own, x.ranked(len(own)), strict=True):
+            ctx.assume(eq(sizes.setdefault(axis, size), size), "the factors agree on each axis")
+    ctx.assume(len(sizes) == rank, "each axis belongs to a factor")
+    shape = tuple([sizes[axis] for axis in range(rank)])
+    return Tensor(reduced(shape, axes_of(sumdim, rank), keepdim=False), arguments["i1"].dtype)

@@ -156,7 +156,7 @@ def paddle_einsum(
 @aten(
     "einsum",
     "(str equation, Tensor[] tensors, int[] path = none)",
-    traits=Trait.PURE,
+    traits=Trait.PURE | Trait.MAY_RETURN_OPERAND,
     macs=lambda tensors, equation: einsum_macs(tensors, equation),
 )
 def aten_einsum(ctx: Context, equation: str, tensors: tuple[Tensor, ...]) -> Tensor:

@@ -1,8 +1,13 @@
 """GroupedMatMul: each row times the matrices of the groups that were chosen for it."""
 
-from infer_rules import Context, Tensor, onnx, same_shape
+from math import prod
+
+from constraints import Dim
+from infer_rules import Context, Tensor, aten, onnx, same_shape
 from infer_rules.core.fitting import is_empty
+from infer_rules.core.operands import given
 from infer_rules.linalg.matmul import matmul_shape
+from infer_rules.linalg.products import batched_shape
 
 
 @onnx(
@@ -26,3 +31,26 @@ def onnx_grouped_matmul(
     if bias is not None:
         same_shape(ctx, bias.shape, (groups, columns), "each group has a bias for each column")
     return Tensor((rows, choices, columns), input.dtype)
+
+
+def _grouped_macs(self: Tensor, mat2: Tensor) -> Dim:
+    """Each row meets one matrix, unless it is the columns that are grouped."""
+    return (prod(self.shape[-2:]) if mat2.rank == 2 else self.numel) * mat2.shape[-1]
+
+
+@aten(
+    "_grouped_mm",
+    "(Tensor self, Tensor mat2, Tensor offs = none, Tensor bias = none, DataType out_dtype = none)",
+    macs=_grouped_macs,
+)
+def aten_grouped_mm(ctx: Context, self: Tensor, mat2: Tensor, offs: Tensor | None) -> Tensor:
+    """The offsets cut a factor of rank 2 into groups. If both have rank 2, the sums are cut."""
+    a, b = self.ranked(2, 3), mat2.ranked(2, 3)
+    if len(a) == len(b) == 3:
+        ctx.require(offs is None, "batches of matrices need no offsets")
+        return Tensor(batched_shape(ctx, self, mat2), self.dtype)
+    (groups,) = given(offs, "offs").ranked(1)
+    if len(a) == len(b):
+        return Tensor((groups, a[0], b[1]), self.dtype)
+    ctx.require_equal(groups, (*a[:-2], *b[:-2])[0], "each group has a matrix")
+    return Tensor(matmul_shape(ctx, a[-2:], b[-2:]), self.dtype)

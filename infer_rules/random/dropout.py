@@ -59,7 +59,10 @@ def onnx_dropout(
 
 
 @aten(
-    "dropout alpha_dropout", "(Tensor input, float p, bool train)", random=True, traits=Trait.PURE
+    "dropout alpha_dropout",
+    "(Tensor input, float p, bool train)",
+    random=True,
+    traits=Trait.PURE | Trait.MAY_RETURN_OPERAND,
 )
 def aten_dropout(ctx: Context, input: Tensor, p: float, train: bool) -> Tensor:
     if not 0 <= p <= 1:
@@ -79,7 +82,7 @@ def aten_dropout_in_place(ctx: Context, self: Tensor, p: float, train: bool) -> 
     "feature_dropout feature_alpha_dropout",
     "(Tensor input, float p, bool train)",
     random=True,
-    traits=Trait.PURE,
+    traits=Trait.PURE | Trait.MAY_RETURN_OPERAND,
 )
 def aten_feature_dropout(ctx: Context, input: Tensor, p: float, train: bool) -> Tensor:
     if train and 0 < p < 1 and input.rank < 2:

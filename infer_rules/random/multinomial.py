@@ -3,7 +3,7 @@
 from math import prod
 
 from constraints import Dim, eq
-from infer_rules import Context, DType, Shape, Tensor, onnx, paddle
+from infer_rules import Context, DType, Shape, Tensor, aten, onnx, paddle
 
 
 def sampled(ctx: Context, weights: Shape, count: Dim, *, replace: bool) -> Shape:
@@ -33,3 +33,11 @@ def onnx_multinomial(ctx: Context, x: Tensor, sample_size: int, dtype: DType | N
     batch, classes = x.ranked(2)
     ctx.require(batch >= 1, "the batch is not empty")
     return Tensor(sampled(ctx, (batch, classes), sample_size, replace=True), dtype or DType.INT32)
+
+
+@aten(
+    "multinomial", "(Tensor self, Scalar(int) num_samples, bool replacement = false)", random=True
+)
+def aten_multinomial(ctx: Context, self: Tensor, num_samples: Dim, replacement: bool) -> Tensor:
+    ctx.require(replacement or self.ranked(1, 2)[-1] >= num_samples, "there are enough classes")
+    return Tensor(sampled(ctx, self.ranked(1, 2), num_samples, replace=replacement), DType.INT64)

@@ -47,8 +47,10 @@ def _stacked(
     directions, states = 1 + bidirectional, _states(hx)
     cells, plain = positive(num_layers, "num_layers") * directions, 2 + 2 * has_biases
     each = len(params) // cells
-    if len(params) % cells or each not in (plain, plain + len(states) - 1):
-        raise ModelError(f"{len(params)} weights do not fit {cells} layers and directions")
+    if each < plain:
+        raise ModelError(f"{len(params)} weights are too few for {cells} layers and directions")
+    is_whole = len(params) % cells == 0 and each < plain + len(states)
+    ctx.assume(is_whole, "each weight belongs to a layer")
     rows, carried = params[1].ranked(2)
     hidden = rows // gates
     if len(states) == 2 and each == plain:  # oneDNN's kernel would read past the weights

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from constraints import Cond, Dim, divisible, eq
-from infer_rules import Context, ModelError, Shape, Tensor, Trait, aten
+from infer_rules import Context, ModelError, Shape, Tensor, Trait, Unknown, aten
 from infer_rules.core.operands import require_shape, wanted
 from infer_rules.window.conv import conv_macs, require_bias
 from infer_rules.window.images import image, parts
@@ -183,11 +183,18 @@ def aten_convolution_backward(
     bias_sizes: Shape | None,
     output_mask: tuple[bool, ...],
     **geometry: Any,
-) -> tuple[Tensor | None, ...]:
+) -> tuple[Tensor | Unknown | None, ...]:
     ctx.assume(input.numel >= 1, "the input is not empty")
+    for extra in () if geometry["transposed"] else geometry["output_padding"]:
+        ctx.require_equal(extra, 0, "only a transposed convolution has output_padding")
     result = aten_convolution(ctx, input, weight, None, **geometry)
     require_shape(ctx, grad_output, result.shape, "the gradient has the shape of the result")
-    return wanted(output_mask, input.like(), weight.like(), Tensor(result.shape[1:2], weight.dtype))
+    bias = Tensor(result.shape[1:2], weight.dtype)
+    to_input, to_weight, to_bias = wanted(output_mask, input.like(), weight.like(), bias)
+    if (to_weight is None) != (to_bias is None):  # some kernels compute both or neither
+        unasked = Unknown("a gradient that is not asked for may be left out", weight.dtype)
+        return to_input, to_weight or unasked, to_bias or unasked
+    return to_input, to_weight, to_bias
 
 
 @aten(

@@ -150,13 +150,14 @@ for _count in 1, 2, 3:
 
 for _count in 2, 3:
     _window = "IntArray kernel_size, int[] stride, int[] padding"
-    _maxima = f"{_window}, int[] dilation, bool ceil_mode, Tensor indices"
     _means = f"{_window}, bool ceil_mode, bool count_include_pad, int divisor_override = none"
     _random = "int[] kernel_size, IntArray output_size, Tensor random_samples"
     _bind(f"_adaptive_avg_pool{_count}d", "IntArray output_size", _adapted, _count)
     _bind(f"fractional_max_pool{_count}d", _random, _fractions, _count, _WITH_INDICES)
     _bind_backward(f"avg_pool{_count}d_backward", _means, _count)
-    _bind_backward(f"max_pool{_count}d_with_indices_backward", _maxima, _count)
+
+_maxima = f"{_window}, int[] dilation, bool ceil_mode, Tensor indices"
+_bind_backward("max_pool2d_with_indices_backward", _maxima, 2)
 
 
 @aten("_adaptive_avg_pool2d_backward", "(Tensor grad_output, Tensor self)", traits=Trait.PURE)

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from math import prod
 
 from constraints import Dim, divisible, eq, truncdiv
-from infer_rules import Context, Shape, Tensor, axis_of, onnx, paddle, replaced
-from infer_rules.core.operands import positive
+from infer_rules import Context, Shape, Tensor, Trait, aten, axis_of, onnx, paddle, replaced
+from infer_rules.core.operands import positive, share
+from infer_rules.window.images import split_image
 from infer_rules.window.sliding import (
     Ints,
     Window,
     all_positive,
+    aten_windows,
     onnx_windows,
     per_axis,
+    require_padding,
     truncated_places,
 )
 
@@ -118,3 +121,35 @@ def tensor_unfold(ctx: Context, input: Tensor, axis: int, size: int, step: int) 
         windows = _windows_on_axis(ctx, input.reshaped([1]), axis, size, step)
         return Tensor(windows.shape[1:], input.dtype)
     return _windows_on_axis(ctx, input, axis, size, step)
+
+
+_ATEN_WINDOW = "int[] kernel_size, int[] dilation, int[] padding, int[] stride"
+
+
+def _aten_places(
+    ctx: Context, sizes: Shape, kernel_size: Ints, dilation: Ints, padding: Ints, stride: Ints
+) -> list[Dim]:
+    require_padding(padding)
+    windows = aten_windows(all_positive(kernel_size, 2, "kernel_size"), stride, dilation, padding)
+    return [window.places(ctx, size) for size, window in zip(sizes, windows, strict=True)]
+
+
+@aten("im2col", f"(Tensor self, {_ATEN_WINDOW})", traits=Trait.PURE)
+def aten_im2col(ctx: Context, self: Tensor, **window: Ints) -> Tensor:
+    (*batch, channels), sizes = split_image(self, 2)
+    for size in channels, *sizes:
+        ctx.require(size >= 1, "the image is not empty")
+    columns = prod(_aten_places(ctx, sizes, **window))
+    return Tensor((*batch, channels * prod(window["kernel_size"]), columns), self.dtype)
+
+
+@aten("col2im", f"(Tensor self, IntArray output_size, {_ATEN_WINDOW})", traits=Trait.PURE)
+def aten_col2im(ctx: Context, self: Tensor, output_size: Shape, **window: Ints) -> Tensor:
+    *batch, rows, columns = self.ranked(2, 3)
+    for size in per_axis(output_size, 2, "output_size"):
+        ctx.require(size >= 0, "no size is negative")
+    ctx.require(rows >= 1, "there is a channel")
+    places = prod(_aten_places(ctx, output_size, **window))
+    ctx.require_equal(columns, places, "there is a column for each place of the window")
+    channels = share(ctx, rows, prod(window["kernel_size"]), "a column holds whole windows")
+    return Tensor((*batch, channels, *output_size), self.dtype)

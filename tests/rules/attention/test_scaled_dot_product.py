@@ -23,3 +23,14 @@ def test_attention(draw, op):
         attn_mask=perhaps(draw, ones(*mask[draw(st.integers(0, len(own))) :], dtype="bool")),
         enable_gqa=is_grouped,
     )
+
+
+@checks("aten._scaled_dot_product_flash_attention_for_cpu")
+def test_fused_kernel(draw, op):
+    batch, heads, rows, keys, size = draw(sizes_of(5, 3))
+    return dict(
+        query=ones(batch, heads * (1 + draw(flags)), rows, size),
+        key=ones(batch, heads, keys, size),
+        value=ones(batch, heads, keys, size),
+        attn_mask=perhaps(draw, ones(rows, keys)),
+    )

@@ -1,10 +1,12 @@
 from itertools import pairwise
 
+import numpy as np
 from hypothesis import strategies as st
 
 from symshape.testing import axes, broadcastable_shapes, dtypes, shapes, tensors
 from tests.rules.aten_drawing import aten_dtypes
 from tests.rules.aten_layers import (
+    counts,
     flags,
     named,
     numbers,
@@ -136,3 +138,30 @@ def test_einsum(draw, op):
 @needs_torch
 def test_einsum_without_a_sum_promotes():
     assert agrees("aten.einsum", equation="i,j->ij", tensors=[ones(2, dtype="int64"), ones(3)])
+
+
+@checks("aten._trilinear")
+def test_trilinear(draw, op):
+    batch, features, left, right = draw(sizes_of(4))
+    return dict(
+        i1=ones(batch, left),
+        i2=ones(features, left, right),
+        i3=ones(batch, right),
+        expand1=[1, 3],
+        expand2=[0],
+        expand3=[1, 2],
+        sumdim=[2, 3][draw(flags) :],
+    )
+
+
+def _is_misaligned(arguments):
+    """The kernel wants strides of whole 16 bytes, which shapes do not show."""
+    return any(not x.size or x.shape[-1] % 4 for x in (arguments["self"], arguments["mat2"]))
+
+
+@checks("aten._grouped_mm", excused=_is_misaligned)
+def test_grouped(draw, op):
+    groups, (rows, inner, columns) = draw(counts), (4 * n for n in draw(sizes_of(3, 2)))
+    a, b = ([groups] * draw(flags) for _ in range(2))
+    offsets = None if a and b else np.full(groups, 4, "int32")
+    return dict(self=ones(*a, rows, inner), mat2=ones(*b, inner, columns), offs=offsets)

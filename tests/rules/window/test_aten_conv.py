@@ -1,3 +1,4 @@
+import numpy as np
 from hypothesis import strategies as st
 
 from symshape.testing import shapes
@@ -55,7 +56,8 @@ def test_convolution(draw, op):
     return taking(op, **_arguments(draw, draw(counts), draw(flags)), **options)
 
 
-@checks("aten.convolution_backward")
+# Whether a gradient comes along with the other parameter's depends on the kernel.
+@checks("aten.convolution_backward", excused=lambda given: len({*given["output_mask"][1:]}) > 1)
 def test_backward(draw, op):
     transposed = draw(flags)
     given = _arguments(draw, 1, transposed)
@@ -82,4 +84,22 @@ def test_time_first(draw, op):
         weight=ones(kernel, channels, filters),
         bias=ones(filters),
         pad=draw(st.integers(0, 2)),
+    )
+
+
+@checks("aten.im2col", "aten.col2im")
+def test_columns(draw, op):
+    kernel, stride, dilation = (np.array(draw(numbers(2, 1, 2))) for _ in range(3))
+    padding, (*batch, channels) = np.array(draw(numbers(2, 0, 1))), draw(sizes_of((1, 2)))
+    sizes = draw(numbers(2, 2, 5))
+    places = np.maximum((sizes + 2 * padding - dilation * (kernel - 1) - 1) // stride + 1, 0)
+    columns = channels * kernel.prod(), places.prod()
+    return taking(
+        op,
+        self=ones(*batch, *((channels, *sizes) if op.name == "aten.im2col" else columns)),
+        output_size=sizes,
+        kernel_size=kernel.tolist(),
+        dilation=dilation.tolist(),
+        padding=padding.tolist(),
+        stride=stride.tolist(),
     )

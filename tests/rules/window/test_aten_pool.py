@@ -42,7 +42,7 @@ def test_sliding(draw, op):
     return taking(op, **_sliding(draw, _count(op)))
 
 
-@checks(*_each("avg_pool{}d_backward max_pool{}d_with_indices_backward", "23"))
+@checks(*_each("avg_pool{}d_backward", "23"), "aten.max_pool2d_with_indices_backward")
 def test_sliding_backward(draw, op):
     count = _count(op)
     given = _sliding(draw, count) | dict(dilation=[1], ceil_mode=False)

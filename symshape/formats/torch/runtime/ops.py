@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from importlib import import_module
 from itertools import product
 from typing import Any
 
@@ -22,6 +23,12 @@ from symshape.runtimes.results import (
     observed,
 )
 
+# The module that defines the ops of each namespace.
+_LIBRARIES = {
+    "aten": "torch",
+    "quantized_decomposed": "torch.ao.quantization.fx._decomposed",
+    "torchvision": "torchvision",
+}
 _TOUCH_FILES = ("from_file", "save")
 # By the number that an archive has for each.
 _ENUMS = {
@@ -42,9 +49,11 @@ def function_named(name: str) -> Callable[..., Any]:
         home = torch if rest.startswith("sym_") else operator if hasattr(operator, rest) else math
         return lambda **arguments: getattr(home, rest)(*arguments.values())
     stem, _, overload = rest.partition(".")
-    if namespace != "aten" or stem in _TOUCH_FILES:
+    if namespace not in _LIBRARIES or stem in _TOUCH_FILES:
         raise ValueError(f"{name} is no op that symshape runs")
-    op: Callable[..., Any] = getattr(getattr(torch.ops.aten, stem), overload or "default")
+    import_module(_LIBRARIES[namespace])
+    packet = getattr(getattr(torch.ops, namespace), stem)
+    op: Callable[..., Any] = getattr(packet, overload or "default")
     return op
 
 
