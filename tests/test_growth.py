@@ -8,6 +8,8 @@ import pytest
 
 import symshape
 from constraints.queries import minimal_facts
+from infer_rules.core.call import Call
+from symshape.passes import facts_so_far
 
 _tags = count()
 
@@ -19,8 +21,8 @@ def model(inputs, own_inputs, layer, layers):
         for text in (own_inputs, layer)
     )
     text = f"""<ir_version: 9, opset_import: ["": 18]>
-    layers ({inputs} {own}) => (float[?, ?] x{layers})
-    <int64[4] pads = {{0, 1, 0, 0}}> {{{body}}}"""
+    layers ({inputs} {own}) => (float[] x{layers})
+    <int64[4] pads = {{0, 1, 0, 0}}, float[3] scales = {{1, 1, 2}}> {{{body}}}"""
     return onnx.parser.parse_model(text.replace("@", str(next(_tags))))
 
 
@@ -61,3 +63,21 @@ def test_a_line_that_must_stay_costs_no_proof(monkeypatch):
     source = model("float[b@, 4] x0", ", float[b#_@, 4] term#", "x$ = Add (x0, term#) ", 8)
     assert len(symshape.contract(source)["requirements"]) == 8
     assert False not in verdicts
+
+
+def test_simplify_stops_running_rules_for_each_layer(monkeypatch):
+    applied, apply = [], Call.apply
+
+    def noted(call, *arguments, **options):
+        applied.append(call)
+        return apply(call, *arguments, **options)
+
+    monkeypatch.setattr(Call, "apply", noted)
+    monkeypatch.setattr(facts_so_far, "_MAX_MADE", 8)
+    layer = (
+        "half# = MaxPool <kernel_shape = [3], strides = [2], pads = [1, 1]> (x#)"
+        ' back# = Resize (half#, "", scales) x$ = Add (x#, back#) '
+    )
+    source = model("float[1, 1, n@] x0", "", layer, 100)
+    symshape.simplify(source)
+    assert len(applied) < 100

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 Fields = list[tuple["Node", dict[str, Any]]]
+Links = list[tuple[Any, int | None, Any]]  # a node, with a part's number or else its own source
 
 
 class Node:
@@ -49,6 +50,26 @@ def flattened(starts: Iterable[Node]) -> Fields:
                     seen.add(item)
                     found.append((item, _fields(item)))
     return found
+
+
+def unlinked(top: Node, source: Any) -> tuple[list[Any] | None, Links]:
+    """What to pickle before the source, and each node's link into it as that part's number."""
+    parts = parts_of(source)
+    numbers = {id(part): number for number, part in enumerate(parts)}
+    sources = [(node, getattr(node, "source", None)) for node, _ in flattened([top])]
+    links = [
+        (node, numbers.get(id(x)), None if id(x) in numbers else x)
+        for node, x in sources
+        if x is not None
+    ]
+    # JSON goes innermost first, so that pickle has nothing to recurse into.
+    return parts[::-1] if isinstance(source, dict) else None, links
+
+
+def link(links: Links, source: Any) -> None:
+    parts = parts_of(source)
+    for node, number, other in links:
+        node.source = other if number is None else parts[number]
 
 
 def parts_of(source: Any) -> list[Any]:

@@ -14,7 +14,7 @@ from infer_rules.core.signature import Role
 from infer_rules.core.tallies import Histogram
 from symshape.ir.graph import Block, Op, Region, Value
 from symshape.ir.ordering import check_visible, hoist, to_hoist
-from symshape.ir.pickling import flattened, parts_of
+from symshape.ir.pickling import link, unlinked
 from symshape.ir.symbols import InputSymbols
 from symshape.support.text import no_such
 
@@ -71,27 +71,16 @@ class Program:
         self._names: dict[str, Value] | None = None
 
     def __getstate__(self) -> tuple[object, ...]:
-        """Analyses stay behind. A node's link into the source is stored as that part's number."""
-        parts = parts_of(self.source)
-        numbers = {id(part): number for number, part in enumerate(parts)}
-        sources = [(node, getattr(node, "source", None)) for node, _ in flattened([self.block])]
-        links = [
-            (node, numbers.get(id(x)), None if id(x) in numbers else x)
-            for node, x in sources
-            if x is not None
-        ]
+        """Analyses stay behind."""
         claims = {value: claim for value, claim in self.claims.items() if self.holds(value)}
         fields = vars(self) | dict.fromkeys(["observers", "shared_analysis", "_names"])
-        # JSON goes innermost first, so that pickle has nothing to recurse into.
-        inner = parts[::-1] if isinstance(self.source, dict) else None
+        inner, links = unlinked(self.block, self.source)
         return inner, fields | {"claims": claims}, links
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         _, fields, links = state
         vars(self).update(fields, observers=WeakSet())
-        parts = parts_of(self.source)
-        for node, number, other in links:
-            node.source = other if number is None else parts[number]
+        link(links, self.source)
 
     @property
     def ops(self) -> tuple[Op, ...]:
@@ -143,20 +132,9 @@ class Program:
 
     def to_networkx(self) -> nx.MultiDiGraph[Op | Value]:
         """Values and ops as nodes. An edge's key is the number of the operand or the result."""
-        import networkx as nx
+        from symshape.ir.networkx_graph import graph_of  # networkx is slow to import
 
-        graph: nx.MultiDiGraph[Op | Value] = nx.MultiDiGraph()
-        graph.add_nodes_from(self.values(), kind="value")
-        for op in self.walk():
-            graph.add_node(op, kind="op")
-            yielded = [value for region in op.regions for value in region.block.results]
-            for key, value in enumerate((*op.operands, *yielded)):
-                if value is not None:
-                    graph.add_edge(value, op, key)
-            for key, value in enumerate(op.results):
-                if value.name:
-                    graph.add_edge(op, value, key)
-        return graph
+        return graph_of(self.values(), self.walk())
 
     # ---- construction, for readers and the builder
 
@@ -228,7 +206,7 @@ class Program:
 
     def set_operand(self, op: Op, index: int, value: Value | None) -> None:
         """Make `value` an operand. If it is computed after the op, its ancestors move up."""
-        self._check_op(op)
+        self._check(op)
         if not 0 <= index < len(op.operands):
             raise ModelError(f"{op} has no operand {index}")
         if value is not None:
@@ -246,8 +224,8 @@ class Program:
         """
         if old is new:
             return
-        self._check_value(old)
-        self._check_value(new)
+        self._check(old)
+        self._check(new)
         users = [op for op in dict.fromkeys(old.users) if op is not new.defining_op]
         yielding = old.yielded_by
         for block in yielding:
@@ -270,7 +248,7 @@ class Program:
 
     def set_attribute(self, op: Op, name: str, value: object) -> None:
         """Set an attribute. A mutable one may change from an operand to a literal, and back."""
-        self._check_op(op)
+        self._check(op)
         if isinstance(value, Value):
             return self._set_mutable_operand(op, name, value)
         attributes = {**op.attributes, name: hashable(value)}
@@ -307,7 +285,7 @@ class Program:
         readers = {*gone, *[inner for block in blocks for inner in block.ops]}
         yielders = set(blocks)
         for op in gone:
-            self._check_op(op)
+            self._check(op)
             for result in op.results:
                 if not (
                     readers.issuperset(result.users) and yielders.issuperset(result.yielded_by)
@@ -329,7 +307,7 @@ class Program:
 
         The op's readers read the region's results, and the op is erased.
         """
-        self._check_op(op)
+        self._check(op)
         inner, outer = region.block, op.block
         if region not in op.regions or inner.arguments or len(inner.results) != len(op.results):
             raise ModelError(f"that region cannot stand for {op}")
@@ -372,7 +350,7 @@ class Program:
             self._changed(op.block.parent)
 
     def _placement(self, value: Value, op: Op) -> tuple[list[Op], Op]:
-        self._check_value(value)
+        self._check(value)
         check_visible(value, op.block)
         reader = op.ancestor_in(value.block)
         assert reader is not None
@@ -406,13 +384,10 @@ class Program:
             block = op.block
         return False
 
-    def _check_op(self, op: Op) -> None:
-        if not self.holds(op):
-            raise ModelError(f"{op} is not in this program")
-
-    def _check_value(self, value: Value) -> None:
-        if not self.holds(value):
-            raise ModelError(f"{value.name} is not in this program")
+    def _check(self, item: Op | Value) -> None:
+        if not self.holds(item):
+            name = item if isinstance(item, Op) else item.name
+            raise ModelError(f"{name} is not in this program")
 
 
 def hashable(value: object) -> object:

@@ -34,6 +34,7 @@ from symshape.passes.facts import Facts
 
 _MAX_STORED = 48  # The store is solved anew each time that it grows.
 _MAX_PLACEHOLDERS = 6  # in one formula
+_MAX_MADE = 1024  # No two layers share a placeholder, so each one's rules must run anew.
 
 _ASSUMED = "it rests on an assumption"
 
@@ -162,7 +163,7 @@ class FactsSoFar(Facts):
         x = self._analysis.get_shape_or_data(value)
         if not isinstance(x, Tensor) or op.call.rule is None:  # Then only the file has spoken.
             return Unknown(_ASSUMED)
-        if op.regions or Trait.VARIABLE_RANK in op.traits:
+        if op.regions or Trait.VARIABLE_RANK in op.traits or len(self._placeholders) >= _MAX_MADE:
             return Unknown(_ASSUMED, x.dtype)
         read = [self._answers[operand] for operand in op.operands if operand]
         items = [y for a in read for y in (a.items if isinstance(a, TensorList) else [a])]
