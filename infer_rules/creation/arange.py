@@ -6,7 +6,19 @@ import operator
 from math import isfinite
 
 from constraints import Cond, Dim, DimExpr, ceildiv, eq, maximum, ne, truncdiv
-from infer_rules import Context, DType, Item, Number, Ratio, Tensor, Trait, aten, onnx, paddle
+from infer_rules import (
+    Context,
+    DType,
+    Item,
+    Number,
+    Ratio,
+    Tensor,
+    Trait,
+    aten,
+    axis_of,
+    onnx,
+    paddle,
+)
 from infer_rules.core.contents import is_small
 from infer_rules.elementwise import reals, rounding
 from infer_rules.elementwise.arithmetic import MULTIPLY
@@ -224,3 +236,8 @@ _ENDS = (
 )
 _bind_points("linspace", _TYPE)
 _bind_points("logspace", f"float base = 10.0, {_TYPE}")
+
+
+@aten("_dim_arange", "(Tensor like, int dim)", traits=Trait.PURE)
+def aten_dim_arange(ctx: Context, like: Tensor, dim: int) -> Tensor:
+    return integer_range(0, 1, like.shape[axis_of(dim, like.rank)], DType.INT64)

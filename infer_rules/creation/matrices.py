@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from math import prod
+from math import factorial, prod
 
-from constraints import Dim, eq, select, total
+from constraints import Dim, UndecidedError, eq, select, total
 from infer_rules import (
     Context,
     DType,
@@ -139,3 +139,23 @@ def aten_block_diag(ctx: Context, tensors: tuple[Tensor, ...]) -> Tensor:
         return Tensor((1, 0), DType.FLOAT32)
     blocks = [(1, 1, *x.ranked(0, 1, 2))[-2:] for x in tensors]
     return Tensor(map(total, zip(*blocks, strict=True)), result_type(*tensors))
+
+
+@aten("vander", "(Tensor x, int N = none, bool increasing = false)", traits=Trait.PURE)
+def aten_vander(ctx: Context, x: Tensor, N: int | None) -> Tensor:
+    (rows,) = x.ranked(1)
+    dtype = x.dtype if x.dtype.is_float or x.dtype.is_complex else DType.INT64
+    return requested(ctx, (rows, rows if N is None else N), dtype)
+
+
+_MAX_CHOSEN = 8  # the kernel builds a tensor with an axis for each chosen element
+
+
+@aten("combinations", "(Tensor self, int r = 2, bool with_replacement = false)", traits=Trait.PURE)
+def aten_combinations(ctx: Context, self: Tensor, r: int, with_replacement: bool) -> Tensor:
+    (size,) = self.ranked(1)
+    ctx.require(r >= 0, "it chooses no negative number of elements")
+    if r > _MAX_CHOSEN:
+        raise UndecidedError(f"it chooses {r} elements, and the limit is {_MAX_CHOSEN}")
+    ordered = prod([size + i if with_replacement else size - i for i in range(r)])
+    return Tensor((ordered // factorial(r), r) if r else (0,), self.dtype)

@@ -12,8 +12,8 @@ _USUAL = """
     sigmoid sin sinc sinh tan tanh
 """
 _SPECIAL = """
-    bessel_j0 bessel_j1 bessel_y0 bessel_y1 digamma entr erf erfc erfcx erfinv exp2 expm1 gammaln
-    i0 i0e i1 i1e log1p log_ndtr modified_bessel_i0 modified_bessel_i1 modified_bessel_k0
+    bessel_j0 bessel_j1 bessel_y0 bessel_y1 digamma entr erf erfc erfcx erfinv exp2 expit expm1
+    gammaln i0 i0e i1 i1e log1p log_ndtr modified_bessel_i0 modified_bessel_i1 modified_bessel_k0
     modified_bessel_k1 ndtr ndtri psi sinc
 """
 
@@ -22,6 +22,7 @@ _SPECIAL = """
 @aten(
     " ".join([f"special_{name}" for name in _SPECIAL.split()]), "(Tensor self)", traits=Trait.PURE
 )
+@aten("logit logit_ special_logit", "(Tensor self, float eps = none)", traits=Trait.PURE)
 def aten_float_function(ctx: Context, self: Tensor) -> Tensor:
     return self.like(float_type(self.dtype))
 
@@ -42,3 +43,13 @@ def aten_multivariate_gamma(ctx: Context, self: Tensor, p: int) -> Tensor:
 @aten("frexp.Tensor", "(Tensor self) -> Tensor(mantissa), Tensor(exponent)", traits=Trait.PURE)
 def aten_frexp(ctx: Context, self: Tensor) -> tuple[Tensor, Tensor]:
     return self.like(), self.like(DType.INT32)
+
+
+@aten(
+    "special_airy_ai special_scaled_modified_bessel_k0 special_scaled_modified_bessel_k1"
+    " special_spherical_bessel_j0",
+    "(Tensor x)",
+    traits=Trait.PURE,
+)
+def aten_function_of_x(ctx: Context, x: Tensor) -> Tensor:
+    return aten_float_function(ctx, x)

@@ -16,6 +16,8 @@ from infer_rules import (
 )
 from infer_rules.core.contents import indices, is_small
 from infer_rules.core.fitting import is_empty
+from infer_rules.elementwise.arithmetic import REMAINDER
+from infer_rules.elementwise.operation import applied
 from infer_rules.elementwise.promotion import as_type
 from infer_rules.indexing.positions import element, require_indices
 from infer_rules.indexing.writes import overwritten
@@ -155,6 +157,8 @@ def aten_take_along_dim(ctx: Context, self: Tensor, indices: Tensor, dim: int | 
     shape = broadcast_shapes(ctx, replaced(self.shape, axis, 1), indices.shape)
     ctx.require((self.shape[axis] >= 1) | is_empty(shape), "the indices lie within the axis")
     x = expanded(self, replaced(shape, axis, self.shape[axis]))
+    if x.data:  # PyTorch wraps every index around the axis
+        indices = applied(ctx, REMAINDER, indices, Tensor((), indices.dtype, [x.shape[axis]]))
     return taken(x, expanded(indices, shape), axis)
 
 

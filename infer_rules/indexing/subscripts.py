@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
-from constraints import Dim, eq
+from constraints import Dim, eq, negate
 from infer_rules import (
     Context,
     DType,
@@ -165,3 +165,12 @@ def _require_fit_of_any_count(
     require_stretches(ctx, values, replaced(part.shape, axis, wanted), _FIT)
     if len(masks) == 1 and part.shape[axis] == 1:
         ctx.require(eq(wanted, 1) | (wanted <= masks[0].numel), _FIT)
+
+
+@aten("_unsafe_masked_index", "(Tensor self, Tensor mask, OptionalTensor[] indices, Number fill)")
+def aten_masked_index(ctx: Context, self: Tensor, mask: Tensor, indices: Subscripts) -> Tensor:
+    """It holds each index within its axis, and fills the places where the mask is not set."""
+    ctx.assume(negate(is_empty(self.shape)), "the indexed tensor is not empty")
+    positions = {axis: index for axis, index in enumerate(indices) if index}
+    ctx.require(bool(positions) and len(indices) <= self.rank, "each index has an axis")
+    return Tensor(broadcast_shapes(ctx, _part(ctx, self, positions).shape, mask.shape), self.dtype)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import prod
 
-from constraints import Cond, Dim, all_of, eq, negate, select, total
+from constraints import Cond, Dim, all_of, eq, maximum, negate, select, total
 from infer_rules import (
     Context,
     Item,
@@ -21,7 +21,7 @@ from infer_rules import (
 )
 from infer_rules.core.contents import is_small
 from infer_rules.core.corners import is_often_zero, is_usually_zero
-from infer_rules.core.fitting import are_same, is_empty
+from infer_rules.core.fitting import are_same, is_empty, require_stretches
 from infer_rules.core.tallies import Padded
 from infer_rules.elementwise.promotion import aten_promoted
 from infer_rules.indexing.coordinates import Coordinates
@@ -236,3 +236,22 @@ def aten_dstack(ctx: Context, tensors: Sequence[Tensor]) -> Tensor:
 @aten("column_stack", "(Tensor[] tensors)", traits=Trait.PURE)
 def aten_column_stack(ctx: Context, tensors: Sequence[Tensor]) -> Tensor:
     return _cat_reshaped(ctx, [x if x.rank > 1 else x.reshaped((x.numel, 1)) for x in tensors], 1)
+
+
+@aten(
+    "pad_sequence",
+    "(Tensor[] sequences, bool batch_first = false, float padding_value = 0.0,"
+    ' str padding_side = "right")',
+    traits=Trait.PURE,
+)
+def aten_pad_sequence(ctx: Context, sequences: Sequence[Tensor], batch_first: bool) -> Tensor:
+    """Each sequence is copied into a batch that is as long as the longest."""
+    common_rank(sequences[:1])
+    first = sequences[0]
+    longest, step = maximum(*[x.ranked_at_least(1)[0] for x in sequences]), first.shape[1:]
+    for x in sequences[1:]:
+        require_stretches(
+            ctx, x.shape, (x.shape[0], *step), "the sequences have steps of one shape"
+        )
+    count = len(sequences)
+    return Tensor((count, longest, *step) if batch_first else (longest, count, *step), first.dtype)

@@ -131,6 +131,10 @@ def aten_repeat_interleave(
     x, axis = _layers(self, dim)
     layers, given = x.shape[axis], prod(repeats.ranked(0, 1))
     ctx.require(eq(given, layers) | eq(given, 1), "there is a count of repeats for each layer")
+    if layers == 0:  # PyTorch then does not look at output_size
+        output_size = None
+    elif output_size is not None:
+        ctx.assume((layers >= 1) | eq(output_size, 0), _HAS_LAYER)
     if isinstance(given, int) and given != 1:
         layers = given
     counts = (

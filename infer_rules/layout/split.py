@@ -30,6 +30,7 @@ from infer_rules import (
     paddle,
     replaced,
 )
+from infer_rules.core.arguments import CONVERTERS
 from infer_rules.core.values import POSITION, element_with
 from infer_rules.indexing.progression import Progression, progression
 from infer_rules.indexing.slice import aten_slice
@@ -281,3 +282,18 @@ def _bind_along(name: str, axis: int) -> None:
 
 for _axis, _name in enumerate(("vsplit", "hsplit", "dsplit")):
     _bind_along(_name, _axis)
+
+
+@aten(
+    "tensor_split.tensor_indices_or_sections",
+    "(Tensor self, Tensor tensor_indices_or_sections, int dim = 0) -> Tensor[]",
+    traits=Trait.CHECKS_CONTENTS | Trait.VIEW,
+)
+def aten_split_by_tensor(
+    ctx: Context, self: Tensor, tensor_indices_or_sections: Tensor, dim: int
+) -> TensorArray | list[Tensor]:
+    numbers = CONVERTERS["IntArray"](ctx, tensor_indices_or_sections, "place")
+    assert isinstance(numbers, tuple)
+    if tensor_indices_or_sections.ranked(0, 1):
+        return aten_split_at(ctx, self, numbers, dim)
+    return aten_split_evenly(ctx, self, numbers[0], dim)

@@ -128,3 +128,8 @@ def aten_unfold(ctx: Context, self: Tensor, dimension: int, size: Dim, step: Dim
     return some_moved(
         self, shape, lambda at: (*at[:axis], at[axis] * step + at[-1], *at[axis + 1 : -1])
     )
+
+
+@aten("set_.source_Tensor", "(Tensor self, Tensor source)")
+def aten_set(ctx: Context, source: Tensor) -> Tensor:
+    return source

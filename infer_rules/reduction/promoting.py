@@ -70,7 +70,7 @@ def aten_logsumexp(ctx: Context, self: Tensor, dim: Shape, keepdim: bool) -> Ten
 
 
 def _bind_test(name: str, fold: Fold) -> None:
-    @aten(name, "(Tensor self)", traits=Trait.PURE)
+    @aten(f"{name} _is_{name}_true", "(Tensor self)", traits=Trait.PURE)
     @aten(f"{name}.dim", f"(Tensor self, int dim, {_KEEP})", traits=Trait.PURE)
     @aten(f"{name}.dims", f"(Tensor self, int[] dim = none, {_KEEP})", traits=Trait.PURE)
     def rule(

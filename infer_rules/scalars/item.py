@@ -29,3 +29,8 @@ def only_element(ctx: Context, self: Tensor) -> Tensor:
         ctx.require(eq(size, 1), "the tensor holds just one number")
     data = self.data or (self.extremes and self.extremes[:1])
     return first_element(ctx, Tensor((), self.dtype, data))
+
+
+@aten("is_nonzero", "(Tensor self)", traits=Trait.PURE)
+def is_nonzero(ctx: Context, self: Tensor) -> Tensor:
+    return cast(ctx, only_element(ctx, self), DType.BOOL)

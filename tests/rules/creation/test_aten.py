@@ -5,6 +5,7 @@ from tests.rules.aten_drawing import aten_dtypes, floats, integers, python_numbe
 from tests.rules.overloads import (
     arrays,
     checks_overloads,
+    flags,
     params,
     seldom,
     usual_dtypes,
@@ -90,7 +91,15 @@ def test_block_diag(draw, op):
     return dict(tensors=draw(st.lists(blocks, min_size=1, max_size=3)))
 
 
-@checks_overloads("_shape_as_tensor sym_stride sym_storage_offset sym_is_contiguous")
+@checks_overloads("_shape_as_tensor sym_stride sym_storage_offset sym_is_contiguous _dim_arange")
 def test_layout_queries(draw, op):
     x = draw(arrays())
-    return dict(self=x, dim=draw(axes(x.ndim)))
+    return dict(self=x, like=x, dim=draw(axes(x.ndim)))
+
+
+@checks_overloads("vander combinations")
+def test_from_a_vector(draw, op):
+    x = draw(arrays(None, signed, rank=1))
+    return dict(
+        x=x, self=x, N=draw(st.none() | counts), r=draw(counts), with_replacement=draw(flags)
+    )

@@ -100,7 +100,8 @@ def test_integer_functions(draw, op):
 @checks_overloads(
     " ".join([_USUAL, *[f"special_{name}" for name in _SPECIAL.split()]])
     + " sqrt reciprocal atan2 arctan2 copysign xlogy special_xlogy special_xlog1py special_zeta"
-    " ldexp angle"
+    " ldexp angle logit special_logit special_airy_ai special_spherical_bessel_j0"
+    " special_scaled_modified_bessel_k0 special_scaled_modified_bessel_k1"
 )
 def test_functions_that_give_floats(draw, op):
     return operands(draw, op, FLOATS if is_in_place(op) else aten_dtypes)

@@ -121,7 +121,8 @@ def test_index(draw, op):
     return dict(self=x, indices=subscripts(draw, x.shape, op.name == "aten.index.Tensor"))
 
 
-@checks_overloads("index_put _unsafe_index_put _index_put_impl", excused=has_a_mask_among_others)
+# Whether the values fit what a mask selects depends on its contents.
+@checks_overloads("index_put _unsafe_index_put _index_put_impl", excused=masks)
 def test_index_put(draw, op):
     x = draw(arrays(rank=(1, 3), sizes=(0, 3)))
     indices = subscripts(draw, x.shape)
@@ -132,3 +133,10 @@ def test_index_put(draw, op):
     shape = [1 if draw(seldom) else n for n in part[draw(seldom) :]]
     values = draw(arrays(shape, x.dtype))
     return dict(self=x, indices=indices, values=values, accumulate=draw(seldom))
+
+
+@checks_overloads("_unsafe_masked_index")
+def test_masked_index(draw, op):
+    x = draw(arrays(rank=(1, 3), sizes=(1, 3)))
+    mask = draw(arrays(None, "bool", rank=(0, 1), sizes=(1, 2)))
+    return dict(self=x, mask=mask, indices=subscripts(draw, x.shape, with_masks=False), fill=0)

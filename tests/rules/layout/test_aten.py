@@ -163,6 +163,8 @@ def leaves_the_memory(given):
     """Shapes do not show how much memory a tensor has, nor that a write would overlap."""
     spans = [(n - 1) * step for n, step in zip(given["size"], given["stride"], strict=False)]
     end = given.get("storage_offset", 0) + sum(spans)
+    if min(given["size"], default=0) < 0:  # beside a 0, `as_strided_` takes it for a size
+        return True
     return end >= given["self"].size or ("src" in given and 0 in given["stride"])
 
 
@@ -197,7 +199,9 @@ def test_repeat_interleave(draw, op):
     return dict(self=x, repeats=repeats, dim=dim, output_size=size)
 
 
-@checks_overloads("split.Tensor unsafe_split chunk unsafe_chunk unbind tensor_split")
+@checks_overloads(
+    "split.Tensor unsafe_split chunk unsafe_chunk unbind tensor_split.indices tensor_split.sections"
+)
 def test_pieces(draw, op):
     x, n = draw(arrays(rank=(1, 2), sizes=(0, 7))), draw(st.integers(1, 5))
     indices = draw(st.lists(integers, max_size=3))
@@ -217,3 +221,24 @@ def test_pieces_along_a_fixed_axis(draw, op):
     return dict(
         self=x, sections=draw(st.integers(1, 2)), indices=draw(st.lists(integers, max_size=2))
     )
+
+
+# Without its contents, neither the number of pieces nor their sizes are known.
+@checks_overloads("tensor_split.tensor_indices_or_sections", exact=False)
+def test_pieces_by_a_tensor(draw, op):
+    x, cuts = draw(arrays(rank=(1, 2))), draw(arrays(None, "int64", rank=(0, 1), elements=(-1, 4)))
+    return dict(self=x, tensor_indices_or_sections=cuts, dim=draw(axes(x.ndim)))
+
+
+@checks_overloads("pad_sequence")
+def test_pad_sequence(draw, op):
+    step = draw(shapes((0, 2), (0, 3)))
+    parts = [
+        draw(arrays((draw(counts), *draw(nearly(step))))) for _ in range(draw(st.integers(1, 3)))
+    ]
+    return dict(sequences=parts, batch_first=draw(flags))
+
+
+@checks_overloads("set_.source_Tensor")
+def test_set(draw, op):
+    return dict(self=draw(arrays(None, "int64")), source=draw(arrays(None, "int64")))
