@@ -196,7 +196,8 @@ def aten_full_like(
     ctx: Context, self: Tensor, fill_value: Tensor | None, dtype: DType | None
 ) -> Tensor:
     dtype = dtype or self.dtype
-    return uniform(self.shape, dtype, fill_value and uniform_item(as_type(ctx, fill_value, dtype)))
+    item = uniform_item(as_type(ctx, fill_value, dtype)) if fill_value else None
+    return uniform(self.shape, dtype, item)
 
 
 @aten(
@@ -241,7 +242,7 @@ def aten_empty_strided(
     ctx.require_equal(len(size), len(stride), "each axis has a stride")
     for length, step in zip(size, stride, strict=True):
         ctx.require((step >= 0) | (length <= 1) | is_empty(size), "no stride is negative")
-    return requested(ctx, size, dtype or (self and self.dtype))
+    return requested(ctx, size, dtype or (self.dtype if self else None))
 
 
 @aten("empty_permuted", f"(IntArray size, int[] physical_layout, {_TYPE})", random=True)
