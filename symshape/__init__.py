@@ -1,4 +1,4 @@
-"""Symbolic shape inference for ONNX and Paddle programs.
+"""Symbolic shape inference for ONNX, Paddle and torch.export programs.
 
 The names in `__all__` are public. Each is imported on first use, so a program pays only for what
 it calls.

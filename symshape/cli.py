@@ -36,7 +36,7 @@ _EXIT_CODES = "exit status: 0 success, 1 shapes contradict each other, 2 unusabl
 def _parser(words: Sequence[str]) -> ArgumentParser:
     parser = ArgumentParser(
         prog="symshape",
-        description="Symbolic shapes for ONNX and Paddle models.",
+        description="Symbolic shapes for ONNX, Paddle and torch.export models.",
         epilog=_EXIT_CODES,
     )
     parser.add_argument("--version", action="version", version=f"symshape {__version__}")

@@ -96,7 +96,10 @@ def concat_from_sequence(
     sizes, first = _first_item(ctx, array, None if new_axis else axis)
     shared = [i for i, size in enumerate(sizes) if varies(size) and (new_axis or i != axis)]
     last = [_at(size, array.length - 1) for size in sizes]
-    if any(not varies(_at(sizes[i], 0)) for i in shared):
+    if ctx.exact:  # The first item may be empty, and then a later one gives these sizes.
+        for i in shared:
+            first = replaced(first, i, ctx.fresh("size", "a size that the filled items share"))
+    elif any(not varies(_at(sizes[i], 0)) for i in shared):
         # onnxruntime takes these sizes from the first item that has elements, and checks no other.
         filled = negate(is_empty([size for size in first if not varies(size)]))
         ctx.assume(filled, "the first of the joined items is not empty")

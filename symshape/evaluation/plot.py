@@ -33,7 +33,7 @@ def picture_kind(path: FileName) -> str:
     if kind is None:
         raise ModelError(f"a plot goes to a file that ends in .svg or .png, not to {path}")
     if find_spec("matplotlib") is None:
-        raise ModelError('a plot needs matplotlib: pip install "symshape[plot]"')
+        raise ModelError("a plot needs matplotlib: pip install matplotlib")
     return kind
 
 

@@ -1,4 +1,4 @@
-"""Property tests for shape rules, against the real runtimes. Install `symshape[testing]`."""
+"""Property tests for shape rules, against the real runtimes. They need the extra `testing`."""
 
 from symshape.runtimes.comparing import RuleError
 from symshape.testing.checks import check_rule

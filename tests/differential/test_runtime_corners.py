@@ -139,3 +139,35 @@ def test_a_closed_form_keeps_the_assumption_that_it_rests_on():
     assert report["outputs"]["y"]["data"] == ["2 - n"]
     assert outputs(model, x=ramp(2))["y"][1] != 0
     assert [line["expr"] for line in report["assumptions"]] == ["n <= 1"]
+
+
+def test_a_reshape_to_zero_beside_minus_one_still_loads_when_simplified():
+    model = parsed("""(float[n, 1] x) => (float[?, ?] y) <int64[1] rest = {-1}> {
+        rows = Shape<end = 1>(x)
+        none = Sub(rows, rows)
+        target = Concat<axis = 0>(rest, none)
+        y = Reshape<allowzero = 1>(x, target)
+    }""")
+    wanted = outputs(model, x=ramp(0, 1))
+    assert wanted and outputs(symshape.simplify(model), x=ramp(0, 1)) == wanted
+
+
+def test_the_first_joined_items_may_have_to_be_empty():
+    model = parsed("""(float[n] x) => (float[?, ?] y)
+        <int64[2] column = {0, -1}, int64[1] nine = {9}, int64[1] three = {3}> {
+        count = Shape(x)
+        trips = Size(x)
+        rows = Reshape(x, column)
+        rest = Slice(rows, nine, count)
+        wide = Concat<axis = 0>(count, three)
+        start = SequenceConstruct(rest, rest)
+        items = Loop(trips, , start) <body = body (int64 i, bool go, seq(float) old)
+            => (bool on, seq(float) new) {
+            on = Identity(go)
+            item = ConstantOfShape(wide)
+            new = SequenceInsert(old, item)
+        }>
+        y = ConcatFromSequence<axis = 0>(items)
+    }""")
+    assert outputs(model, x=ramp(2))["y"][0] == (4, 3)
+    assert_promised(model, (4, 3), n=2)

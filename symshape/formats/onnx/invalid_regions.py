@@ -17,7 +17,7 @@ from symshape.ir.graph import Op, Value
 def hiding_shapes(analysis: ShapeConstraintIRAnalysis) -> set[Op]:
     """The ops that such a region depends on, unless it is in an arm that will be dropped."""
     unchecked = dead_regions(analysis).unchecked
-    hidden = clashing_operands(analysis)
+    hidden = [*clashing_operands(analysis), *_ambiguous_targets(analysis)]
     for op in _lasting_nests(analysis):
         for inner in op, *[each for block in op.blocks() for each in block.ops]:
             if inner in unchecked:
@@ -25,6 +25,15 @@ def hiding_shapes(analysis: ShapeConstraintIRAnalysis) -> set[Op]:
             if inner.name == "onnx.Loop":
                 hidden += _stacked_with_open_sizes(analysis, inner)
     return {value.defining_op for value in ancestors(hidden) if value.defining_op}
+
+
+def _ambiguous_targets(analysis: ShapeConstraintIRAnalysis) -> Iterator[Value]:
+    """A Reshape to a true 0 beside a -1 runs on an empty tensor, but fails the check at loading."""
+    for op in analysis.program.walk():
+        if op.name == "onnx.Reshape" and op.attributes.get("allowzero") and op.operands[1]:
+            target = analysis.refined(op.operands[1])
+            if isinstance(target, Tensor) and {0, -1} <= set(target.data or ()):
+                yield op.operands[1]
 
 
 def _lasting_nests(analysis: ShapeConstraintIRAnalysis) -> Iterator[Op]:
