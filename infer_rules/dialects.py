@@ -7,7 +7,7 @@ from functools import partial
 
 from infer_rules.core.dialect import Dialect, RuleFunction
 from infer_rules.core.errors import ModelError
-from infer_rules.core.registry import Cost, registering
+from infer_rules.core.registry import Cost, defer, registering
 from infer_rules.core.signature import OpInfo
 from infer_rules.core.traits import Trait
 from infer_rules.in_place import RESHAPING, works_in_place, written_back
@@ -105,31 +105,36 @@ def aten(
     result is stored in the first operand, which keeps its shape and type. A name that ends in
     `_copy` shares the rule of its view, and is none itself.
     """
-    info = OpInfo(signature)
-    writing = traits & ~(Trait.PURE | Trait.CHECKS_CONTENTS) | Trait.WRITES_OPERAND
+
+    def bind(function: Callable[..., object], name: str) -> None:
+        info, own, reads = OpInfo(signature), traits, None
+        namespace, stem = name.split(".")[:2]
+        if namespace == "aten" and works_in_place(stem):
+            own = traits & ~(Trait.PURE | Trait.CHECKS_CONTENTS) | Trait.WRITES_OPERAND
+            if stem not in RESHAPING:
+                function, reads = written_back(function, info.params[0].name)
+        registering(
+            name,
+            info,
+            format="torch",
+            random=random,
+            takes_unknown=takes_unknown,
+            traits=own & ~_SHARES if stem.endswith("_copy") else own,
+            reads=reads,
+            macs=macs,
+            scratch=scratch,
+        )(function)
 
     def register(function: RuleFunction) -> RuleFunction:
+        # The built-in bindings share their modules with other formats, whose start they would slow.
+        is_builtin = getattr(function, "__module__", "").startswith("infer_rules.")
         for spelled in names.split():
-            namespace, _, name = spelled.removeprefix("aten::").rpartition("::")
-            name = name.removesuffix(".default")
-            stem = name.partition(".")[0]
-            writes = not namespace and works_in_place(stem)
-            rule: Callable[..., object] = function
-            reads = None
-            if writes and stem not in RESHAPING:
-                rule, reads = written_back(function, info.params[0].name)
-            own = writing if writes else traits
-            registering(
-                f"{namespace or 'aten'}.{name}",
-                info,
-                format="torch",
-                random=random,
-                takes_unknown=takes_unknown,
-                traits=own & ~_SHARES if stem.endswith("_copy") else own,
-                reads=reads,
-                macs=macs,
-                scratch=scratch,
-            )(rule)
+            namespace, _, overload = spelled.rpartition("::")
+            name = f"{namespace or 'aten'}.{overload.removesuffix('.default')}"
+            if is_builtin:
+                defer(name, partial(bind, function, name))
+            else:
+                bind(function, name)
         return function
 
     return register

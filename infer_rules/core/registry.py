@@ -141,8 +141,11 @@ def registering(name: str, info: OpInfo, **options: Any) -> Callable[[_F], _F]:
 def defer(name: str, register: Callable[[], object]) -> None:
     """Put off registering a built-in rule until its op is met.
 
-    This is for a rule that is derived from another op's, whose module should not load before then.
+    This is for a rule that is derived from another op's, whose module should not load before then,
+    and for the many overloads of PyTorch's ops.
     """
+    if earlier := _deferred.get(name):  # so that the later one is found among the duplicates
+        earlier()
     _deferred[name] = register
 
 
