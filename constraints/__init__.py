@@ -18,7 +18,7 @@ from constraints.algebra.extrema import maximum, minimum
 from constraints.algebra.logic import all_of, any_of, conjuncts, implies, negate
 from constraints.algebra.rewriting import Rewriter, evaluate, substitute
 from constraints.algebra.roots import exact_root, isqrt
-from constraints.parsing import FormulaError, identifier, parse_condition, parse_dim
+from constraints.parsing import FormulaError, identifier, parse_condition, parse_dim, syntax_tree
 from constraints.solving.groups import fewest
 from constraints.solving.range_substitution import FAR
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution
@@ -152,6 +152,7 @@ __all__ = [
     "substitute",
     "symbol",
     "symbol_names",
+    "syntax_tree",
     "to_sympy",
     "total",
     "truncdiv",

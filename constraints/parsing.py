@@ -150,6 +150,7 @@ def _parse(text: str, symbols: Mapping[str, Dim] | Callable[[str], Dim]) -> Any:
 
 
 def syntax_tree(text: str) -> ast.expr:
+    """Any Python expression within the limits, for a reader with a notation of its own."""
     if len(text) > MAX_FORMULA_LENGTH:
         raise _refuse(text, f"it is longer than {MAX_FORMULA_LENGTH} characters")
     try:

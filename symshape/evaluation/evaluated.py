@@ -19,6 +19,7 @@ from symshape.evaluation.sections import PeakEstimate, compute_sections, memory_
 from symshape.reporting.conditions import condition_rows
 from symshape.reporting.contract_entries import ContractEntries
 from symshape.reporting.entries import FORMAT_VERSION, Json, place
+from symshape.reporting.guards import with_guards
 from symshape.reporting.notes import unknown_causes, warnings_of
 from symshape.reporting.sections import evaluation_sections
 from symshape.reporting.table import Section
@@ -73,7 +74,7 @@ class Evaluated(ContractEntries):
             "unknown": unknown_causes(self.analysis),
             "warnings": warnings_of(self.analysis, contract.assumptions_hold),
         }
-        return self.with_guards(data, contract, compare=False)
+        return with_guards(data, contract, self, compare=False)
 
     def sections(self, data: Json, everything: bool) -> list[Section]:
         """The table for the data that `written` gave."""

@@ -12,6 +12,7 @@ from symshape.inputs.options import Shapes, analyse
 from symshape.profiles.checking import profile_entry
 from symshape.reporting.conditions import condition_rows
 from symshape.reporting.contract_entries import ContractEntries
+from symshape.reporting.guards import with_guards
 from symshape.reporting.notebook import Displayed
 from symshape.reporting.sections import contract_sections, violation_rows
 from symshape.reporting.table import Section
@@ -66,7 +67,7 @@ def contract_data(
 ) -> dict[str, Any]:
     found = Contract.of(analysis)
     if profile is None:
-        return entries.contract(found)
+        return with_guards(entries.contract(found), found, entries, compare=True)
     entry, warnings = profile_entry(found, profile, entries)
-    data = entries.contract(found)
+    data = with_guards(entries.contract(found), found, entries, compare=True)
     return data | {"warnings": [*data["warnings"], *warnings], "profile": entry}

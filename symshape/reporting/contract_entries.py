@@ -85,7 +85,7 @@ class ContractEntries(Entries):
         ]
 
     def contract(self, contract: Contract) -> Json:
-        data = {
+        return {
             "format_version": FORMAT_VERSION,
             "inputs": {name: self.value(x) for name, x in contract.inputs.items()},
             **self.conditions(contract),
@@ -97,14 +97,6 @@ class ContractEntries(Entries):
             "unknown": unknown_causes(contract.analysis),
             "warnings": warnings_of(contract.analysis, contract.assumptions_hold),
         }
-        return self.with_guards(data, contract, compare=True)
-
-    def with_guards(self, data: Json, contract: Contract, *, compare: bool) -> Json:
-        if contract.analysis.program.read_guards is None:
-            return data
-        from symshape.reporting.guards import with_guards  # Most formats have none.
-
-        return with_guards(data, contract, self, compare=compare)
 
     def _symbols(self, contract: Contract) -> Json:
         """The symbols that were renamed from the file, and the fresh ones that a line mentions."""

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from constraints import Condition, substitute
 from infer_rules import Tensor
 from symshape.contracts.contract import Contract
 from symshape.contracts.guards import Guarded
+from symshape.reporting.contract_entries import ContractEntries
 from symshape.reporting.entries import Json
 from symshape.reporting.guard_sections import at_numbers
 from symshape.support.text import clipped
-
-if TYPE_CHECKING:
-    from symshape.reporting.contract_entries import ContractEntries
 
 
 def with_guards(data: Json, contract: Contract, entries: ContractEntries, *, compare: bool) -> Json:

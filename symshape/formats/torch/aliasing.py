@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from infer_rules import Trait
-from infer_rules.core.call import Call
+from infer_rules.core.registry import Rule, traits_of
 from infer_rules.in_place import RESHAPING, works_in_place
 from symshape.ir.graph import Value
 
@@ -27,24 +28,25 @@ class Effect(Enum):
     ANY = auto()  # it may write to every argument, and give any back
 
 
-def effect_of(call: Call) -> Effect:
+@lru_cache(4096)
+def effect_of(name: str, rule: Rule | None) -> Effect:
     """A built-in rule's traits are tested against PyTorch. Of any other op the worst is assumed."""
-    namespace, _, rest = call.name.partition(".")
-    stem, rule, traits = rest.partition(".")[0], call.rule, call.traits
+    namespace, _, rest = name.partition(".")
+    stem, traits = rest.partition(".")[0], traits_of(rule) if rule else Trait.NONE
     if namespace == "python":
         return Effect.NONE
     if namespace == "aten" and works_in_place(stem):
         return Effect.RESHAPE if stem in RESHAPING else Effect.WRITE
     if Trait.WRITES_OPERAND in traits or (rule is None and namespace != "aten"):
         return Effect.ANY
-    if not is_described(call) or Trait.MAY_RETURN_OPERAND in traits:
+    if not is_described(rule) or Trait.MAY_RETURN_OPERAND in traits:
         return Effect.SAME
     return Effect.VIEW if traits & (Trait.VIEW | Trait.MAY_VIEW) else Effect.NONE
 
 
-def is_described(call: Call) -> bool:
+def is_described(rule: Rule | None) -> bool:
     """If not, the op's effect may concern any of its arguments, and not just the first."""
-    return call.rule is not None and call.rule.is_builtin
+    return rule is not None and rule.is_builtin
 
 
 class Shared:

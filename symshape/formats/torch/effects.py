@@ -17,10 +17,11 @@ def define_results(
     scope: Scope, op: Op, node: Node, given: dict[str, Any], values: list[Value]
 ) -> None:
     """Name an op's results. `given` has the arguments that are values of the graph."""
-    effect, clock = effect_of(op.call), scope.clock
+    rule, clock = op.call.rule, scope.clock
+    effect = effect_of(op.name, rule)
     if not UPDATED.isdisjoint(given) and _may_train(op):
         clock.change(x.sharing.memory for x in scope.variables(map(given.get, UPDATED)))
-    if "out" in given or "out" in op.name.rpartition(".")[2].split("_") or _has_outs(op, node):
+    if "out" in given or (not is_described(rule) and _has_outs(op, node)):
         outs = scope.variables(given.get(a.name) for a in node.inputs if a.kind == _KEYWORD)
         clock.change(x.sharing.memory | x.sharing.shape for x in outs)
         effect = effect if effect is Effect.ANY else Effect.SAME
@@ -29,7 +30,7 @@ def define_results(
         for value in values:
             scope.define(value.name, value)
         return
-    elif is_described(op.call) and effect not in (Effect.ANY, Effect.RESHAPE):
+    elif is_described(rule) and effect not in (Effect.ANY, Effect.RESHAPE):
         sources = scope.variables([*given.values()][:1])
     else:
         sources = scope.variables(given.values())
@@ -47,8 +48,7 @@ def define_results(
 
 def _has_outs(op: Op, node: Node) -> bool:
     """An overload such as `max.dim_max` takes tensors for its results, and those go by name."""
-    is_unknown = op.call.rule is None and op.name.startswith("aten.")
-    return is_unknown and any(
+    return op.name.startswith("aten.") and any(
         argument.kind == _KEYWORD and "as_tensor" in argument.arg for argument in node.inputs
     )
 

@@ -11,8 +11,7 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 from typing import NamedTuple
 
-from constraints import Cond, Dim, FormulaError, all_of, any_of, ne
-from constraints.parsing import syntax_tree
+from constraints import Cond, Dim, FormulaError, all_of, any_of, ne, syntax_tree
 from infer_rules import DType, SymshapeError, Tensor
 from infer_rules.core.call import Call
 from infer_rules.core.named_arguments import OPERAND_NAMES

@@ -91,7 +91,8 @@ class _Reader:
                         yield _Size(size, self._theirs(saved.as_expr.expr_str), is_axis=True)
             elif name in self._graph.sym_int_values and x.data and type(x.data[0]) is DimExpr:
                 formula = decode_number(self._graph.sym_int_values[name]).as_expr
-                yield _Size(x.data[0], formula and self._theirs(formula.expr_str), is_axis=False)
+                theirs = self._theirs(formula.expr_str) if formula else None
+                yield _Size(x.data[0], theirs, is_axis=False)
 
     def _solve(self, sizes: Sequence[_Size]) -> None:
         """`s30` may stand on no axis, and is then found from one that has `4*s30`."""
@@ -129,8 +130,8 @@ class _Reader:
         """What `L['x'].size()[0]` means, or `L['n']` for an integer."""
         axis = None
         match node:
-            case ast.Subscript(ast.Call(ast.Attribute(path, "size"), []), ast.Constant(int(axis))):
-                node = path
+            case ast.Subscript(ast.Call(ast.Attribute(path, "size"), []), ast.Constant(int(index))):
+                node, axis = path, index
         number = self._paths.number_of(node)
         if number is None or number >= len(self._inputs):
             return None

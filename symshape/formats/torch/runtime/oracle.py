@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from infer_rules import ModelError
-from infer_rules.core.call import Call
 from symshape.formats.torch.aliasing import Effect, effect_of, is_described
 from symshape.formats.torch.runtime import TORCH
 from symshape.formats.torch.runtime.parameters import faults
 from symshape.runtimes.oracle import Example, OpOracle
 from symshape.runtimes.results import Answer, Refusal
 
+_Reply = Refusal | tuple[Answer, dict[str, bool]]
+
 
 def ask(example: Example) -> Answer | Refusal:
     arguments = {param.name: value for param, value in example.given()}
     types = [param.name for param, _ in example.given() if param.type == "DataType"]
-    reply: Refusal | tuple[Answer, dict[str, bool]]
-    if isinstance(reply := TORCH.call(".ops:run", example.name, arguments, types), Refusal):
+    reply: _Reply = TORCH.call(".ops:run", example.name, arguments, types)
+    if isinstance(reply, Refusal):
         return reply
     answer, aliases = reply
     _check_aliases(example, aliases)
@@ -24,9 +25,8 @@ def ask(example: Example) -> Answer | Refusal:
 
 def _check_aliases(example: Example, aliases: dict[str, bool]) -> None:
     """A view that the reader does not know of would keep stale contents after a write."""
-    call = Call(example.name, {}, rule=example.rule)
-    effect = effect_of(call)
-    if not aliases or not is_described(call) or effect in (Effect.ANY, Effect.RESHAPE):
+    effect = effect_of(example.name, example.rule)
+    if not aliases or not is_described(example.rule) or effect in (Effect.ANY, Effect.RESHAPE):
         return
     first = next(param.name for param in example.rule.info.params if "Tensor" in param.type)
     for name, is_same in aliases.items():
