@@ -79,6 +79,29 @@ CASES = {
         )
         for mode in ("DCR", "CRD")
     },
+    **{
+        f"transposed {settings}": (
+            f"y = ConvTranspose<{settings}>(x, kernel{bias})",
+            "ConvTranspose",
+            "iree",
+        )
+        for settings, bias in [
+            ("group = 2, strides = [2, 3], pads = [3, 0, 1, 1], output_padding = [1, 2]", ""),
+            ("group = 4, dilations = [2, 1]", ""),
+            ('auto_pad = "SAME_UPPER", strides = [2, 1]', ", channels"),
+            ('auto_pad = "SAME_LOWER", strides = [2, 3]', ""),
+        ]
+    },
+    **{
+        f"piece {index} by {by}": (
+            f"""a = Div(W, $[3])  b = Sub(W, a)  both = Concat<axis = 0>(a, b)  each = Squeeze(b)
+            q = SplitToSequence<axis = -1, keepdims = {int(bool(by))}>(x{by})
+            y = SequenceAt(q, ${index})""",
+            "SplitToSequence",
+            "tvm iree" if by else "iree",
+        )
+        for by, index in [("", -2), (", both", -1), (", each", 1)]
+    },
     "to depth": (
         "e = Tile(x, $[1, 1, 2, 2])  y = SpaceToDepth<blocksize = 2>(e)",
         "SpaceToDepth",
@@ -122,6 +145,24 @@ def test_the_op_is_rewritten(name, target):
 def test_auto_pad_becomes_padding_of_the_operand(op, more, way):
     simple = assert_rewritten(model_of(same(op, way, more)), "tvm", SHAPES)
     assert "auto_pad" not in attributes_of(simple, op)
+
+
+@pytest.mark.parametrize("pads", ["0, 0, 0, 0", "1, 1, 1, 1", "0, 1, 2, 1"])
+def test_an_average_gets_the_padding_that_it_counts_as_data(pads):
+    settings = f"kernel_shape = [3, 2], strides = [2, 2], ceil_mode = 1, pads = [{pads}]"
+    model = model_of(f"y = AveragePool<{settings}, count_include_pad = 1>(x)")
+    simple = assert_rewritten(model, "iree", SHAPES)
+    assert "count_include_pad" not in attributes_of(simple, "AveragePool")
+
+
+@pytest.mark.parametrize("corners", [0, 1])
+@pytest.mark.parametrize("padding", ["zeros", "border", "reflection"])
+@pytest.mark.parametrize("mode", ["bilinear", "nearest"])
+def test_a_grid_sample_is_gathered(mode, padding, corners):
+    settings = f'mode = "{mode}", padding_mode = "{padding}", align_corners = {corners}'
+    body = f"""t = Transpose<perm = [0, 3, 2, 1]>(x)  s = Slice(t, $[1], $[3], $[3])
+        g = Div(s, $3.)  y = GridSample<{settings}>(x, g)"""
+    assert_rewritten(model_of(body), "iree", [*SHAPES, (2, 4, 1, 3)], without="GridSample")
 
 
 def test_computed_bounds_of_a_slice_lie_within_the_axis():
@@ -224,7 +265,7 @@ def test_iree_gets_every_shape_as_an_annotation_and_no_pin():
     [
         ("tvm", "a = Celu(x)  y = Celu(a)", r"onnx.Celu \(giving a\) and 1 more: the importer"),
         ("tvm", "y, i = TopK(x, W)", "onnx.TopK .*: its k is computed"),
-        ("iree", 'y = ConvTranspose<auto_pad = "SAME_UPPER">(x, kernel)', "onnx.ConvT.*: auto_pad"),
+        ("iree", "y, i = MaxPool<kernel_shape = [1, 2]>(x)", "onnx.MaxPool .*: its indices"),
     ],
 )
 def test_what_is_left_is_named(target, body, message, tmp_path, capsys):

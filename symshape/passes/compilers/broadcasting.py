@@ -33,7 +33,7 @@ def _mismatches(op: Op, facts: Facts) -> Iterator[tuple[int, int, Dim, Dim]]:
             continue
         for axis, (size, wanted) in enumerate(zip(x.shape, y.shape[-x.rank :], strict=False)):
             if is_joined:
-                is_free = axis == op.attributes.get("axis", 1) % y.rank  # type: ignore[operator]
+                is_free = axis == op.attributes.get("axis", 1) % y.rank
             else:
                 is_free = size == 1 or (is_product and axis >= x.rank - 2)
             if size != wanted and not is_free:

@@ -5,12 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from symshape import Dim, Op, Value
-from symshape.passes.compilers import broadcasting, decompositions, padding, resizing
+from symshape.passes.compilers import (
+    broadcasting,
+    decompositions,
+    padding,
+    resizing,
+    sampling,
+    slicing,
+    windows,
+)
 from symshape.passes.compilers.compiler import Compiler
 from symshape.passes.compilers.size_builder import CompilerSizeBuilder
 from symshape.passes.compilers.weaknesses import (
     Weakness,
     always,
+    gives_indices,
     has_computed_operand,
     has_varying_shape,
 )
@@ -45,6 +54,10 @@ def _is_hard_pad(op: Op, facts: Facts) -> bool:
     return (mode != "constant" and repeats_badly) or padding.may_crop(op, facts)
 
 
+def _is_hard_transposed(op: Op, facts: Facts) -> bool:
+    return op.attributes.get("group", 1) != 1 or windows.pads_to_same_size(op, facts)
+
+
 IREE = Compiler(
     "IREE",
     IreeSizeBuilder,
@@ -58,9 +71,9 @@ IREE = Compiler(
         Weakness("Pad", _is_hard_pad, "it crops, or repeats elements", padding.UNROLL_PAD),
         Weakness(
             "MaxPool AveragePool LpPool",
-            padding.pads_to_same_size,
+            windows.pads_to_same_size,
             "auto_pad gives wrong numbers unless the sizes are constant",
-            padding.PAD_FIRST,
+            windows.PAD_FIRST,
         ),
         Weakness(
             "Resize",
@@ -86,8 +99,28 @@ IREE = Compiler(
             "it multiplies a stack by a vector",
             decompositions.VECTOR_AS_MATRIX,
         ),
-        Weakness("ConvTranspose", padding.pads_to_same_size, "auto_pad needs constant sizes"),
+        Weakness(
+            "AveragePool",
+            windows.counts_overhang,
+            "the last window's divisor is wrong",
+            windows.PAD_AVERAGE,
+        ),
+        Weakness(
+            "ConvTranspose",
+            _is_hard_transposed,
+            "it has groups, or auto_pad on sizes that vary",
+            windows.AS_CONVOLUTION,
+        ),
+        Weakness("GridSample", always, "it may give wrong numbers", sampling.GATHER_SAMPLES),
+        Weakness(
+            "SequenceAt",
+            lambda op, facts: bool(slicing.split_behind(op)),
+            "the split before it does not compile",
+            slicing.SLICE_PIECE,
+        ),
+        Weakness("MaxPool", gives_indices, "its indices are wrong"),
         Weakness("GRU", has_varying_shape, "it needs constant sizes"),
+        Weakness("Attention RMSNormalization", always, "the importer does not have this op"),
     ],
     reads_annotations=True,
 )

@@ -1,12 +1,11 @@
-"""Padding by computed amounts, from Concat, Slice and Gather: Pad itself, and `auto_pad`."""
+"""Padding by computed amounts, from Concat, Slice and Gather."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from symshape import Dim, DType, Op, Tensor, Value, maximum
-from symshape.passes.compilers.size_builder import CompilerSizeBuilder, varies, with_size
+from symshape.passes.compilers.size_builder import CompilerSizeBuilder, with_size
 from symshape.passes.compilers.weaknesses import Remedy
 from symshape.passes.facts import Facts
 
@@ -39,7 +38,7 @@ def _sources(size: Dim, amounts: Amounts, mode: str, sizes: CompilerSizeBuilder)
     return turned if mode == "wrap" else op("Sub", last, op("Abs", op("Sub", last, turned)))
 
 
-class _Padder:
+class Padder:
     """Pads one axis after another. A negative amount crops."""
 
     def __init__(
@@ -99,60 +98,8 @@ def _unrolled_pad(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Valu
     pairs = zip(amounts, amounts[len(axes) :], strict=False)
     by_axis = {axis % x.rank: pair for axis, pair in zip(axes, pairs, strict=True)}
     mode = str(op.attributes.get("mode", "constant"))
-    padded = _Padder(op, data, x, facts, sizes).padded(by_axis, mode, fill)
+    padded = Padder(op, data, x, facts, sizes).padded(by_axis, mode, fill)
     return [padded] if padded else None
 
 
-def pads_to_same_size(op: Op, facts: Facts) -> bool:
-    """Whether `auto_pad` has to work out its amounts from sizes that vary."""
-    x = facts.tensor(op.operands[0])
-    is_same = str(op.attributes.get("auto_pad")).startswith("SAME")
-    return is_same and (x is None or varies(x.shape[2:]))
-
-
-def _same_amounts(op: Op, x: Tensor, y: Tensor, kernel: Sequence[Dim]) -> dict[int, Amounts] | None:
-    """None if a stride skips more than one element, as runtimes then differ on where to start."""
-    ones, settings = [1] * len(kernel), dict[str, Any](op.attributes)
-    windows = zip(
-        kernel, settings.get("strides", ones), settings.get("dilations", ones), strict=True
-    )
-    amounts = {}
-    for axis, (length, stride, dilation) in enumerate(windows, 2):
-        extent = (length - 1) * dilation + 1
-        if (stride <= extent + 1) is not True:
-            return None
-        total = 0 if extent == 1 else (y.shape[axis] - 1) * stride + extent - x.shape[axis]
-        total = maximum(total, 0) if stride > extent else total
-        smaller, larger = total // 2, total - total // 2
-        is_upper = settings["auto_pad"] == "SAME_UPPER"
-        amounts[axis] = (smaller, larger) if is_upper else (larger, smaller)
-    return amounts
-
-
-def _padded_first(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value] | None:
-    data, *others = filter(None, op.operands)
-    x, y = facts.tensor(data), facts.tensor(op.results[0])
-    weights = facts.tensor(others[0]) if others else None
-    kernel: Any = weights.shape[2:] if weights else op.attributes.get("kernel_shape")
-    if not (x and y and kernel and len(op.results) == 1):
-        return None
-    if not (amounts := _same_amounts(op, x, y, kernel)):
-        return None
-
-    def slid(value: Value, like: Tensor) -> Value | None:
-        mode = "edge" if op.name == "onnx.MaxPool" else "constant"  # A repeat changes no maximum.
-        padded = _Padder(op, value, like, facts, sizes).padded(amounts, mode, None)
-        operands = padded and [padded, *others]
-        return operands and sizes.copy_of(op, operands, dropping=("auto_pad", "pads", "ceil_mode"))
-
-    result = slid(data, x)
-    if result and op.name == "onnx.AveragePool" and not op.attributes.get("count_include_pad"):
-        plane = Tensor([1, 1, *x.shape[2:]], x.dtype)
-        ones = sizes.op("Expand", sizes.ops.constant([1], [], x.dtype), sizes.vector(plane.shape))
-        share = slid(ones, plane)
-        result = share and sizes.op("Div", result, share)
-    return [result] if result else None
-
-
 UNROLL_PAD = Remedy(_unrolled_pad, "pads unrolled")
-PAD_FIRST = Remedy(_padded_first, "windows padded")

@@ -130,6 +130,7 @@ class _Axis:
         self, settings: dict[str, Any], sizes: CompilerSizeBuilder, x: Tensor, axis: int
     ) -> None:
         self._settings, self._sizes, self._x, self._axis = settings, sizes, x, axis
+        self._op = sizes.float_op
         self.old = sizes.tensor(x.shape[axis], DType.FLOAT32)
         self._last = self._op("Sub", self.old, 1.0)
         self.region: tuple[Value | float, Value | float] = 0.0, 1.0
@@ -156,13 +157,6 @@ class _Axis:
         for line in lines:
             is_copy = line._op("Less", line._op("Sum", *changes), 0.5)
             line._scale = line._op("Where", is_copy, 1.0, line._scale)
-
-    def _op(self, kind: str, *operands: Value | float, **attributes: object) -> Value:
-        ops = self._sizes.ops
-        values = [
-            x if isinstance(x, Value) else ops.constant([x], [1], DType.FLOAT32) for x in operands
-        ]
-        return self._sizes.op(kind, *values, **attributes)
 
     def item(self, vector: Value, index: int) -> Value:
         picked = self._op("Gather", vector, self._sizes.tensor(index))

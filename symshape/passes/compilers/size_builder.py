@@ -96,6 +96,12 @@ class CompilerSizeBuilder(SizeBuilder, ABC):
     def op(self, kind: str, *operands: Value, **attributes: Any) -> Value:
         return self.ops.op(f"onnx.{kind}", *operands, **attributes)
 
+    def float_op(self, kind: str, *operands: Value | float, **attributes: Any) -> Value:
+        """The same, where a number stands for a float32 tensor of one element."""
+        constant = partial(self.ops.constant, shape=[1], dtype=DType.FLOAT32)
+        values = [x if isinstance(x, Value) else constant([x]) for x in operands]
+        return self.op(kind, *values, **attributes)
+
     def copy_of(self, op: Op, operands: Sequence[Value], dropping: Sequence[str] = ()) -> Value:
         """The same op on other operands. It counts as the model's own, so later passes treat it."""
         attributes = {name: each for name, each in op.attributes.items() if name not in dropping}

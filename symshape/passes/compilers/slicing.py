@@ -52,12 +52,40 @@ def _split_by_slices(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[V
     data, parts = op.operands[0], [facts.tensor(value) for value in op.results]
     if not (data and (x := facts.tensor(data)) and all(parts)):
         return None
-    axis: int = op.attributes.get("axis", 0) % x.rank  # type: ignore[operator]
+    axis: int = op.attributes.get("axis", 0) % x.rank
     counts = [part.shape[axis] for part in parts if part]
     starts = [sum(counts[:index]) for index in range(len(counts) + 1)]
     if not sizes.can_compute([*x.shape, *counts, *starts], op):
         return None
     return [sizes.sliced(data, x.shape, axis, *run) for run in zip(starts, counts, strict=False)]
+
+
+def split_behind(op: Op) -> Op | None:
+    """The SplitToSequence from which this SequenceAt reads, if it reads from one."""
+    source = op.operands[0].defining_op if op.operands[0] else None
+    return source if source and source.name == "onnx.SplitToSequence" else None
+
+
+def _piece_by_slice(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value] | None:
+    if (split := split_behind(op)) is None:
+        return None
+    data, lengths = (*split.operands, None)[:2]
+    x, y, position = facts.tensor(data), facts.tensor(op.results[0]), facts.integers(op.operands[1])
+    chunks = facts.contents(lengths) if lengths else (1,)
+    if not (data and x and y and position and chunks):
+        return None
+    axis, is_listed = (
+        split.attributes.get("axis", 0) % x.rank,
+        getattr(facts.tensor(lengths), "rank", 0),
+    )
+    if y.rank < x.rank:
+        return [sizes.op("Gather", data, sizes.scalar(position[0]), axis=axis)]
+    start = sum(chunks[: position[0]]) if is_listed else chunks[0] * position[0]
+    if (position[0] < 0 and not is_listed) or not sizes.can_compute(
+        [*x.shape, *y.shape, start], op
+    ):
+        return None
+    return [sizes.sliced(data, x.shape, axis, start, y.shape[axis])]
 
 
 def _top_of_most(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value] | None:
@@ -66,7 +94,7 @@ def _top_of_most(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value
     x = facts.tensor(data)
     if not (data and x and y and x.dtype.is_float and sizes.can_compute(x.shape + y.shape, op)):
         return None
-    axis: int = op.attributes.get("axis", -1) % x.rank  # type: ignore[operator]
+    axis: int = op.attributes.get("axis", -1) % x.rank
     if not isinstance(most := facts.upper_bound(y.shape[axis], op), int) or not most:
         return None
     if varies([x.shape[axis]]):
@@ -79,4 +107,5 @@ def _top_of_most(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value
 
 BOUND_SLICE = Remedy(_bounded, "slices bounded")
 SLICE_SPLIT = Remedy(_split_by_slices, "splits made slices")
+SLICE_PIECE = Remedy(_piece_by_slice, "sequence items made slices")
 BOUND_TOP_K = Remedy(_top_of_most, "top-k bounded")

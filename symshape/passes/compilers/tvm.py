@@ -3,23 +3,34 @@
 from __future__ import annotations
 
 from symshape import Op
-from symshape.passes.compilers import broadcasting, padding, resizing, slicing
+from symshape.passes.compilers import broadcasting, padding, resizing, slicing, windows
 from symshape.passes.compilers.compiler import Compiler
 from symshape.passes.compilers.size_builder import varies
 from symshape.passes.compilers.tvm_sizes import TvmSizeBuilder, cast_sizes, pin_shapes
-from symshape.passes.compilers.weaknesses import Weakness, always, has_computed_operand, is_computed
+from symshape.passes.compilers.weaknesses import (
+    Weakness,
+    always,
+    gives_indices,
+    has_computed_operand,
+    is_computed,
+)
 from symshape.passes.dead_code import erase_dead_except_sizes
 from symshape.passes.facts import Facts
 
 _MISSING = (
     "Loop Scan SequenceMap RNN GRU LSTM ReverseSequence DFT STFT Col2Im DeformConv LpNormalization"
-    " Celu Det ConvInteger QLinearConv QLinearMatMul RotaryEmbedding Bernoulli Multinomial"
-    " RandomNormal RandomNormalLike RandomUniform RandomUniformLike"
+    " Attention Celu Det ConvInteger QLinearConv QLinearMatMul RotaryEmbedding Bernoulli"
+    " Multinomial RandomNormal RandomNormalLike RandomUniform RandomUniformLike"
 )
 
 
 def _has_computed_depth(op: Op, facts: Facts) -> bool:
     return is_computed(op.operands[1], facts)
+
+
+def _reads_computed_split(op: Op, facts: Facts) -> bool:
+    split = slicing.split_behind(op)
+    return split is not None and has_computed_operand(split, facts)
 
 
 def _lacks_bias(op: Op, facts: Facts) -> bool:
@@ -41,9 +52,9 @@ TVM = Compiler(
         Weakness("Pad", has_computed_operand, "its amounts are computed", padding.UNROLL_PAD),
         Weakness(
             "Conv MaxPool AveragePool LpPool",
-            padding.pads_to_same_size,
+            windows.pads_to_same_size,
             "auto_pad needs constant sizes",
-            padding.PAD_FIRST,
+            windows.PAD_FIRST,
         ),
         Weakness(
             "Resize",
@@ -59,6 +70,13 @@ TVM = Compiler(
         ),
         Weakness("Split", has_computed_operand, "its sizes are computed", slicing.SLICE_SPLIT),
         Weakness("TopK", has_computed_operand, "its k is computed", slicing.BOUND_TOP_K),
+        Weakness(
+            "SequenceAt",
+            _reads_computed_split,
+            "it needs a split by constants",
+            slicing.SLICE_PIECE,
+        ),
+        Weakness("MaxPool", gives_indices, "the importer gives no indices"),
         Weakness("OneHot", _has_computed_depth, "its depth is computed"),
         Weakness("LayerNormalization", _lacks_bias, "it has no bias, and its sizes vary"),
         Weakness(_MISSING, always, "the importer does not have this op"),

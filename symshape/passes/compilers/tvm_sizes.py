@@ -51,7 +51,7 @@ class TvmSizeBuilder(CompilerSizeBuilder):
     def pinned(self, value: Value, shape: Sequence[Dim]) -> Value:
         """TVM cannot reshape from its own `n//5 - 1`, so a Gather first gives it our formula."""
         for axis, size in enumerate(shape):
-            if _is_shifted(size) and len(shape) > 1:
+            if _is_shifted(size) and len(shape) > 1 and self.has_range:
                 value = self.op("Gather", value, self.positions(size), axis=axis)
         return self.reshaped(value, shape, shape)
 

@@ -29,6 +29,10 @@ def has_varying_shape(op: Op, facts: Facts) -> bool:
     return x is None or varies(x.shape)
 
 
+def gives_indices(op: Op, facts: Facts) -> bool:
+    return len(op.results) > 1
+
+
 def is_computed(value: Value | None, facts: Facts) -> bool:
     """Whether this operand is given, and its contents are known only at run time."""
     data = getattr(facts.tensor(value), "data", None)
