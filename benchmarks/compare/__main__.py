@@ -24,7 +24,7 @@ from .tools import TOOLS
 EXPORTERS = {
     "script": ("torch", ".onnx", "bert gpt2 resnet segformer detector"),
     "dynamo": ("torch", ".onnx", "llama t5 segformer wav2vec2 detector"),
-    "paddle": ("paddle", ".json", "resnet shufflenet decoder crnn unet detector"),
+    "paddle": ("paddle", ".json", "resnet mobilenet decoder crnn unet detector"),
     "pt2": ("torch", ".pt2", "bert llama convnext detector"),
 }
 FORMATS = {".onnx": "ONNX", ".json": "Paddle", ".pt2": "torch.export"}

@@ -55,8 +55,8 @@ class UNet(nn.Layer):
         for down in self.down[1:]:
             skips.append(x)
             x = down(nn.functional.max_pool2d(nn.functional.relu(x), 2))
-        for grow, up, skip in zip(self.grow, self.up, skips[::-1], strict=True):
-            x = nn.functional.relu(up(paddle.concat([grow(x), skip], 1)))
+        for level, grow in enumerate(self.grow):
+            x = self.up[level](paddle.concat([grow(x), skips[-1 - level]], 1))
         return x
 
 
@@ -77,7 +77,7 @@ class Detector(nn.Layer):
 
 MODELS = {
     "resnet": Model(models.resnet18, [IMAGE]),
-    "shufflenet": Model(models.shufflenet_v2_x0_25, [IMAGE]),
+    "mobilenet": Model(models.mobilenet_v3_small, [IMAGE]),
     "decoder": Model(Decoder, [("int64", "batch", "seq"), *[CACHE] * 4]),
     "crnn": Model(TextReader, [("float32", "batch", 3, 32, "w")]),
     "unet": Model(UNet, [IMAGE]),
