@@ -3,30 +3,19 @@
 The first run builds the models and records their true shapes. Later runs reuse them.
 """
 
-import gc
 import json
-import multiprocessing
-import os
 import sys
 from argparse import ArgumentParser
 from concurrent.futures import ProcessPoolExecutor
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean, mean
-from time import process_time
 from typing import Any, NamedTuple
 
-from .scoring import Answer, Score, score
-from .tools import TOOLS
+from .building import cached_models
+from .scoring import Score, score
+from .tools import TOOLS, attempt
 
-# Each way of saving: the framework that it needs, the file's suffix, and the models saved so.
-EXPORTERS = {
-    "script": ("torch", ".onnx", "bert gpt2 resnet segformer detector"),
-    "dynamo": ("torch", ".onnx", "llama t5 segformer wav2vec2 detector"),
-    "paddle": ("paddle", ".json", "resnet mobilenet decoder crnn unet detector"),
-    "pt2": ("torch", ".pt2", "bert llama convnext detector"),
-}
 FORMATS = {".onnx": "ONNX", ".json": "Paddle", ".pt2": "torch.export"}
 COLUMNS = (
     "Format | Tool | Perfect models | Values solved | Models with a wrong shape"
@@ -38,37 +27,6 @@ class Result(NamedTuple):
     score: Score
     seconds: float | None  # None if the tool gave up
     truth: dict[str, Any]
-
-
-def build(framework: str, name: str, exporter: str, path: Path) -> None:
-    os.dup2(2, 1)  # Exporters print their progress, and the standard output is for the table.
-    import_module(f".{framework}_models", __package__).build(name, exporter, path)
-
-
-def cached_models(cache: Path) -> list[Path]:
-    paths = []
-    for exporter, (framework, suffix, names) in EXPORTERS.items():
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            for name in names.split():
-                paths.append(path := cache / f"{exporter}-{name}" / f"model{suffix}")
-                if not path.with_name("truth.json").exists():
-                    print(f"building {path}", file=sys.stderr)
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    process.submit(build, framework, name, exporter, path).result()
-    return paths
-
-
-def attempt(tool: str, path: Path) -> tuple[Answer, float | None]:
-    """The time includes the collection of the tool's garbage."""
-    steps = TOOLS[tool].steps(path)
-    next(steps)
-    gc.collect()
-    gc.freeze()
-    start = process_time()
-    finished = next(steps)
-    gc.collect()
-    seconds = process_time() - start
-    return next(steps), seconds if finished else None
 
 
 def measure(tool: str, path: Path, repeat: int) -> Result:

@@ -6,6 +6,7 @@ finished; then yields its answer. Only the middle step is timed.
 
 import ast
 import ctypes
+import gc
 import json
 import os
 import pkgutil
@@ -14,8 +15,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
 from io import BytesIO
+from itertools import permutations
 from pathlib import Path
 from tempfile import TemporaryFile
+from time import process_time
 from typing import Any, NamedTuple
 
 from .scoring import Answer
@@ -116,13 +119,19 @@ def printed_by_paddle(cpp_class: str, owner: object, offset: int = 0) -> str:
         return file.read()
 
 
-def paddle_conditions(analysis: object) -> Iterator[str]:
+def paddle_answer(shapes: dict[str, Any], inputs: list[str], analysis: object) -> Answer:
+    """A new symbol that Paddle's constraints equate with a formula counts as that formula."""
     text = printed_by_paddle("ConstraintsManager", analysis, offset=88)  # so in Paddle 3.3.1
-    equal, broadcastable, above_one = re.split(r"(?m)^.*:\s*$", text)[1:]
-    for members in re.findall(r"\{(.*?)\}", equal, re.DOTALL):
-        yield " == ".join(members.strip().splitlines())
-    yield from (f"Broadcast({pair}) >= 0" for pair in re.findall(r"\[(.*)\]", broadcastable))
-    yield from (f"{size} > 1" for size in above_one.splitlines() if size.strip())
+    equal, broadcastable, above_one, _ = re.split(r"(?m)^.* Constraints.*:$", text)[1:]
+    classes = [re.findall(r"\S.*", members) for members in re.findall(r"\{([^}]*)\}", equal)]
+    pairs = [pair for members in classes for pair in permutations(members, 2)]
+    conditions = [f"{one} == {other}" for one, other in pairs]
+    conditions += [f"Broadcast({pair}) >= 0" for pair in re.findall(r"\[(.*)\]", broadcastable)]
+    conditions += [f"{size} > 1" for size in re.findall(r"\S.*", above_one)]
+    given = {size for name in inputs for size in shapes[name]}
+    return Answer(
+        shapes, conditions, [x for x in pairs if x[0].isidentifier() and x[0] not in given]
+    )
 
 
 def with_paddle(path: Path) -> Steps:
@@ -138,12 +147,13 @@ def with_paddle(path: Path) -> Steps:
         passes.run(program)
         finished = True
     yield finished
-    analysis, shapes = pir.get_shape_constraint_ir_analysis(program), {}
+    analysis, shapes, inputs = pir.get_shape_constraint_ir_analysis(program), {}, []
     saved_ops = json.loads(path.read_bytes())["program"]["regions"][0]["blocks"][0]["ops"]
     for op, saved in zip(program.global_block().ops, saved_ops, strict=True):
         names = [f"%{result['%']}" for result in saved["O"]] if saved["#"] != "p" else []
         if op.name() == "pd_op.data":
             names = [op.attrs()["name"]]
+            inputs += names
         for name, value in zip(names, op.results(), strict=False):
             with suppress(Exception):  # It infers on demand what the pass did not reach.
                 text = printed_by_paddle(
@@ -151,7 +161,7 @@ def with_paddle(path: Path) -> Steps:
                 )
                 dims = ast.parse(re.match(r"shape(\[.*?\])", text)[1], mode="eval").body.elts
                 shapes[name] = list(map(ast.unparse, dims))
-    yield Answer(shapes, list(paddle_conditions(analysis)))
+    yield paddle_answer(shapes, inputs, analysis)
 
 
 def with_torch(path: Path) -> Steps:
@@ -197,3 +207,16 @@ TOOLS = {
     "Paddle's pass (C++)": Tool("paddle", (".json",), with_paddle),
     "PyTorch's stored shapes": Tool("torch", (".pt2",), with_torch),
 }
+
+
+def attempt(tool: str, path: Path) -> tuple[Answer, float | None]:
+    """The time includes the collection of the tool's garbage."""
+    steps = TOOLS[tool].steps(path)
+    next(steps)
+    gc.collect()
+    gc.freeze()
+    start = process_time()
+    finished = next(steps)
+    gc.collect()
+    seconds = process_time() - start
+    return next(steps), seconds if finished else None
