@@ -60,7 +60,7 @@ def cells(results: list[Result], ours: list[Result]) -> list[str]:
 def main() -> None:
     parser = ArgumentParser(prog="python -m benchmarks.compare", description=__doc__)
     parser.add_argument("--cache", type=Path, default=Path(".benchmark_cache"), metavar="FOLDER")
-    parser.add_argument("--repeat", type=int, default=3, help="a time is the least of so many")
+    parser.add_argument("--repeat", type=int, default=1, help="a time is the least of so many")
     options = parser.parse_args()
     paths, rows = cached_models(options.cache), [[COLUMNS], ["---"] * len(COLUMNS.split("|"))]
     for suffix, title in FORMATS.items():

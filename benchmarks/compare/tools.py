@@ -58,10 +58,17 @@ def stored_in(model: Any) -> Answer:
     )
 
 
+def prepare_onnx_peer() -> None:
+    """ONNX registers its schemas, and sympy imports these modules, at their first use."""
+    import_module("onnx.defs").get_schema("Add")
+    for module in "assumptions.wrapper", "physics.units", "tensor.tensor":
+        import_module(f"sympy.{module}")
+
+
 def with_onnx(path: Path) -> Steps:
     import onnx
 
-    onnx.defs.get_schema("Add")  # The schemas are registered at their first use.
+    prepare_onnx_peer()
     yield
     model = onnx.shape_inference.infer_shapes(onnx.load(path), data_prop=True)
     yield True
@@ -72,7 +79,7 @@ def with_onnxruntime(path: Path) -> Steps:
     import onnx
     from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
-    onnx.defs.get_schema("Add")
+    prepare_onnx_peer()
     yield
     # Its `infer_shapes` does the same, but drops what it has found if it cannot finish.
     script = SymbolicShapeInference(2**31 - 1, auto_merge=True, guess_output_rank=False, verbose=0)
@@ -91,7 +98,7 @@ def with_onnx_shape_inference(path: Path) -> Steps:
     import onnx_ir
     import onnx_shape_inference
 
-    onnx.defs.get_schema("Add")
+    prepare_onnx_peer()
     onnx_shape_inference.registry.collect()
     yield
     model, finished = onnx_ir.load(path), False
