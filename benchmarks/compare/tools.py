@@ -11,6 +11,7 @@ import json
 import os
 import pkgutil
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
@@ -58,9 +59,8 @@ def stored_in(model: Any) -> Answer:
     )
 
 
-def prepare_onnx_peer() -> None:
-    """ONNX registers its schemas, and sympy imports these modules, at their first use."""
-    import_module("onnx.defs").get_schema("Add")
+def import_sympy() -> None:
+    """With the modules that it would otherwise import while it is timed."""
     for module in "assumptions.wrapper", "physics.units", "tensor.tensor":
         import_module(f"sympy.{module}")
 
@@ -68,7 +68,7 @@ def prepare_onnx_peer() -> None:
 def with_onnx(path: Path) -> Steps:
     import onnx
 
-    prepare_onnx_peer()
+    onnx.defs.get_schema("Add")  # The schemas are registered at their first use.
     yield
     model = onnx.shape_inference.infer_shapes(onnx.load(path), data_prop=True)
     yield True
@@ -79,7 +79,8 @@ def with_onnxruntime(path: Path) -> Steps:
     import onnx
     from onnxruntime.tools.symbolic_shape_infer import SymbolicShapeInference
 
-    prepare_onnx_peer()
+    onnx.defs.get_schema("Add")
+    import_sympy()
     yield
     # Its `infer_shapes` does the same, but drops what it has found if it cannot finish.
     script = SymbolicShapeInference(2**31 - 1, auto_merge=True, guess_output_rank=False, verbose=0)
@@ -98,7 +99,8 @@ def with_onnx_shape_inference(path: Path) -> Steps:
     import onnx_ir
     import onnx_shape_inference
 
-    prepare_onnx_peer()
+    onnx.defs.get_schema("Add")
+    import_sympy()
     onnx_shape_inference.registry.collect()
     yield
     model, finished = onnx_ir.load(path), False
@@ -142,6 +144,8 @@ def paddle_answer(shapes: dict[str, Any], inputs: list[str], analysis: object) -
 
 
 def with_paddle(path: Path) -> Steps:
+    os.environ["GLOG_minloglevel"] = "2"  # noqa: SIM112  (The pass would spend time on warnings.)
+    warnings.simplefilter("ignore")
     import paddle
     from paddle.base.libpaddle import pir
 
