@@ -81,7 +81,7 @@ class Simplifier(Rewriter):
         solution = self._solution
         if solution.bindings and not solution.bindings.keys().isdisjoint(_names_in(formula)):
             formula = solution.bind(formula)
-        if not isinstance(formula, Node) or self._is_unaffected(formula):
+        if self._is_unaffected(formula):
             return formula
         if isinstance(formula, Condition) and (decided := self._limit(formula)) is not None:
             return decided
@@ -89,8 +89,10 @@ class Simplifier(Rewriter):
         may_change = isinstance(simpler, Node) and (simpler.branching or self._replaces_atoms)
         return self(simpler) if may_change else simpler
 
-    def _is_unaffected(self, formula: Node) -> bool:
+    def _is_unaffected(self, formula: Node | int) -> bool:
         """A symbolic division may get simpler under no fact at all."""
+        if isinstance(formula, int):
+            return True
         return not formula.partial and self._names.isdisjoint(_names_in(formula))
 
     def _limit(self, condition: Condition) -> Cond | None:
