@@ -45,6 +45,15 @@ def aten_attention(
     attn_mask: Tensor | None,
     enable_gqa: bool,
 ) -> Tensor:
+    *batch, rows, size = query.ranked_at_least(2)
+    *_, length, width = value.ranked_at_least(2)
+    is_plain = key.shape == (*batch, length, size) and value.shape == (*batch, length, width)
+    if (
+        is_plain
+        and not enable_gqa
+        and (attn_mask is None or stretches(attn_mask.shape, (*batch, rows, length)) is True)
+    ):
+        return Tensor((*batch, rows, width), query.dtype)
     for x in query, key, value:  # PyTorch checks nothing of empty ones, and picks another shape
         for size in x.ranked_at_least(2):
             ctx.assume(size >= 1, "queries, keys and values are not empty")
@@ -57,8 +66,7 @@ def aten_attention(
         ctx.assume(eq(keys[-2], values[-2]), "there is one value for each key")
     else:
         ctx.require_equal(keys[-2], values[-2], "there is one value for each key")
-    batch = broadcast_shapes(ctx, scores[:-2], values[:-2])
-    return Tensor((*batch, scores[-2], values[-1]), query.dtype)
+    return Tensor((*broadcast_shapes(ctx, scores[:-2], values[:-2]), rows, width), query.dtype)
 
 
 @aten(

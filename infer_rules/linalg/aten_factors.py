@@ -5,9 +5,10 @@ Most have several spellings, each of which gives some of the same results under 
 
 import re
 from collections.abc import Callable
+from math import prod
 from typing import Any
 
-from constraints import eq
+from constraints import Dim, eq
 from infer_rules import (
     Context,
     DType,
@@ -232,3 +233,33 @@ def aten_lu_solve(ctx: Context, LU: Tensor, pivots: Tensor, B: Tensor, left: boo
 @aten("_linalg_check_errors", "(Tensor info, str api_name, bool is_matrix) -> ()", macs=0)
 def aten_check_errors(ctx: Context) -> tuple[()]:
     return ()
+
+
+@aten(
+    "lu_unpack",
+    "(Tensor LU_data, Tensor LU_pivots, bool unpack_data = true, bool unpack_pivots = true)"
+    " -> Tensor(P), Tensor(L), Tensor(U)",
+)
+def aten_lu_unpack(
+    ctx: Context, LU_data: Tensor, LU_pivots: Tensor, unpack_data: bool, unpack_pivots: bool
+) -> tuple[Tensor, ...]:
+    found, nothing = _triangles(ctx, LU_data, unpack_pivots), Tensor((0,), LU_data.dtype)
+    if unpack_pivots:
+        ctx.assume(are_same(LU_pivots.shape, found["pivots"].shape), "each matrix has its pivots")
+    return found["P"], *[found[name] if unpack_data else nothing for name in "LU"]
+
+
+@aten("linalg_vander", "(Tensor x, Scalar(int) N = none)", traits=Trait.PURE, macs=0)
+def aten_vander(ctx: Context, x: Tensor, N: Dim | None) -> Tensor:
+    shape = x.shape or (1,)
+    powers = shape[-1] if N is None else N
+    ctx.require(powers >= 2, "there are at least two powers")
+    return Tensor((*shape, powers), DType.INT64 if x.dtype.is_integer else x.dtype)
+
+
+@aten("linalg_tensorinv", "(Tensor self, int ind = 2)")
+def aten_tensor_inverse(ctx: Context, self: Tensor, ind: int) -> Tensor:
+    ctx.require(0 < ind <= self.rank, "ind counts some of the axes")
+    rows, columns = self.shape[:ind], self.shape[ind:]
+    ctx.require_equal(prod(rows), prod(columns), "the tensor flattens to a square matrix")
+    return Tensor(columns + rows, self.dtype)

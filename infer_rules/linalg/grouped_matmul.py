@@ -1,12 +1,12 @@
-"""GroupedMatMul: each row times the matrices of the groups that were chosen for it."""
+"""Grouped products: each row times the matrices of the groups that were chosen for it."""
 
 from math import prod
 
-from constraints import Dim
+from constraints import Dim, eq
 from infer_rules import Context, Tensor, aten, onnx, same_shape
 from infer_rules.core.fitting import is_empty
 from infer_rules.core.operands import given
-from infer_rules.linalg.matmul import matmul_shape
+from infer_rules.linalg.matmul import INNER_SIZES_AGREE, matmul_shape
 from infer_rules.linalg.products import batched_shape
 
 
@@ -54,3 +54,16 @@ def aten_grouped_mm(ctx: Context, self: Tensor, mat2: Tensor, offs: Tensor | Non
         return Tensor((groups, a[0], b[1]), self.dtype)
     ctx.require_equal(groups, (*a[:-2], *b[:-2])[0], "each group has a matrix")
     return Tensor(matmul_shape(ctx, a[-2:], b[-2:]), self.dtype)
+
+
+@aten(
+    "transformers::grouped_mm_fallback",
+    "(Tensor input, Tensor weight, Tensor offs)",
+    macs=lambda input, weight: _grouped_macs(input, weight),
+)
+def transformers_grouped_mm(ctx: Context, input: Tensor, weight: Tensor, offs: Tensor) -> Tensor:
+    """The experts of transformers. Only the groups that have rows are multiplied, and checked."""
+    (rows, inner), (_, taken, columns) = input.ranked(2), weight.ranked(3)
+    offs.ranked(1)
+    ctx.assume(eq(inner, taken), INNER_SIZES_AGREE)
+    return Tensor((rows, columns), input.dtype)

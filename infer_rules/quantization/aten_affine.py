@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from constraints import ceildiv, divisible
 from infer_rules import Context, DType, Tensor, Trait, aten, axis_of
 from infer_rules.core.fitting import are_same
 from infer_rules.core.operands import require_shape
+from infer_rules.linalg.matmul import matmul_shape, product_macs
 
 MACS = 0
 
@@ -111,3 +113,59 @@ def choose_parameters(ctx: Context, input: Tensor) -> tuple[Tensor, Tensor]:
     for size in input.shape:
         ctx.require(size >= 1, "the input is not empty")
     return Tensor((1,), DType.FLOAT64), Tensor((1,), DType.INT64)
+
+
+_GROUPS = f"{_LIMITS}, DataType dtype, int group_size"
+
+
+@aten(
+    "quantized_decomposed::quantize_per_channel_group",
+    f"(Tensor input, {_VECTORS}, {_GROUPS})",
+    traits=Trait.PURE,
+)
+@aten(
+    "quantized_decomposed::dequantize_per_channel_group",
+    f"(Tensor input, {_VECTORS} = none, {_GROUPS}, DataType output_dtype)",
+    traits=Trait.PURE,
+)
+def convert_by_groups(
+    ctx: Context,
+    input: Tensor,
+    scales: Tensor,
+    zero_points: Tensor | None,
+    dtype: DType | None,
+    group_size: int,
+    output_dtype: DType | None = None,
+) -> Tensor:
+    """Each row falls into groups. A row that is shorter than a group may be one all the same."""
+    rows, width = input.ranked(2)
+    ctx.require(group_size >= 2, "a group has several elements")
+    groups = ceildiv(width, group_size)
+    ctx.require(divisible(width, group_size) | (width < group_size), "a row holds whole groups")
+    for parameter in filter(None, (scales, zero_points)):
+        ctx.assume(are_same(parameter.shape, (rows, groups)), "each group has its parameters")
+    ctx.assume(input.numel >= 1, "the input is not empty")
+    return input.like(output_dtype or dtype)
+
+
+@aten(
+    "quantized_decomposed::choose_qparams_per_token_asymmetric",
+    f"(Tensor input, DataType dtype){_CHOSEN}",
+    traits=Trait.PURE,
+)
+def choose_by_token(ctx: Context, input: Tensor) -> tuple[Tensor, Tensor]:
+    *tokens, width = input.ranked_at_least(1)
+    ctx.require(width >= 1, "a token is not empty")
+    return Tensor((*tokens, 1), DType.FLOAT64), Tensor((*tokens, 1), DType.INT64)
+
+
+@aten(
+    "_weight_int8pack_mm",
+    "(Tensor self, Tensor mat2, Tensor scales)",
+    traits=Trait.PURE,
+    macs=lambda self, result: product_macs(self, result),
+)
+def aten_weight_only_mm(ctx: Context, self: Tensor, mat2: Tensor, scales: Tensor) -> Tensor:
+    shape = matmul_shape(ctx, self.ranked(2), mat2.ranked(2), transpose_b=True)
+    require_shape(ctx, scales, shape[1:], "each row of the weights has a scale")
+    return Tensor(shape, self.dtype)

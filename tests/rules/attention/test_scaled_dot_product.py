@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import strategies as st
 
 from tests.rules.aten_layers import (
@@ -5,7 +6,7 @@ from tests.rules.aten_layers import (
     perhaps,
     sizes_of,
 )
-from tests.rules.harness import checks, ones
+from tests.rules.harness import agrees, checks, needs_torch, ones
 from tests.rules.layout.drawing import rarely
 
 
@@ -34,3 +35,11 @@ def test_fused_kernel(draw, op):
         value=ones(batch, heads, keys, size),
         attn_mask=perhaps(draw, ones(rows, keys)),
     )
+
+
+@needs_torch
+@pytest.mark.parametrize("axis", range(4))
+def test_matching_operands_may_be_empty(axis):
+    x = ones(*[0 if place == axis else 2 for place in range(4)])
+    arguments = dict(query=x, key=x, value=ones(*x.shape[:-1], 3))
+    assert agrees("aten.scaled_dot_product_attention", **arguments)

@@ -1,10 +1,11 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from symshape.testing import broadcastable_shapes, dtypes, shapes
+from symshape.testing import broadcastable_shapes, dtypes, shapes, tensors
 from tests.rules.aten_layers import (
     flags,
     named,
+    perhaps,
     sizes_of,
     taking,
 )
@@ -107,3 +108,27 @@ def _is_singular(arguments):
 def test_lu_factor(draw, op):
     *batch, rows, columns = draw(sizes_of((2, 3), 3))
     return dict(A=_identities(draw, batch, rows, columns))
+
+
+@checks("aten.lu_unpack")
+def test_lu_unpack(draw, op):
+    *batch, rows, columns = draw(sizes_of((2, 3), 3))
+    return dict(
+        LU_data=ones(*batch, rows, columns),
+        LU_pivots=ones(*batch, min(rows, columns), dtype="int32"),
+        unpack_data=draw(flags),
+        unpack_pivots=draw(flags),
+    )
+
+
+@checks("aten.linalg_vander")
+def test_vander(draw, op):
+    x = draw(tensors(dtype=dtypes("float32", "int32"), rank=(0, 2)))
+    return dict(x=x, N=perhaps(draw, draw(st.integers(1, 4))))
+
+
+@checks("aten.linalg_tensorinv")
+def test_tensor_inverse(draw, op):
+    shape = draw(sizes_of((1, 2), 3))
+    side = np.prod(shape)
+    return dict(self=np.eye(side).reshape(*shape, side), ind=len(shape))

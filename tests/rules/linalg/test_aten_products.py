@@ -14,7 +14,7 @@ from tests.rules.aten_layers import (
     sizes_of,
     taking,
 )
-from tests.rules.harness import agrees, checks, needs_torch, ones
+from tests.rules.harness import agrees, agrees_with, checks, documented, needs_torch, ones, refuses
 from tests.rules.layout.drawing import rarely
 
 _SIDES = numbers(4, 0, 3)
@@ -165,3 +165,10 @@ def test_grouped(draw, op):
     a, b = ([groups] * draw(flags) for _ in range(2))
     offsets = None if a and b else np.full(groups, 4, "int32")
     return dict(self=ones(*a, rows, inner), mat2=ones(*b, inner, columns), offs=offsets)
+
+
+@documented("transformers.grouped_mm_fallback")
+def test_experts():
+    valid = dict(input=ones(5, 3), weight=ones(2, 3, 4), offs=np.array([1, 5]))
+    assert agrees_with(ones(5, 4), "transformers.grouped_mm_fallback", **valid)
+    refuses("transformers.grouped_mm_fallback", valid, weight=ones(3, 4))

@@ -24,7 +24,8 @@ def _affine(draw, *shape):
         """
         batch_norm instance_norm native_batch_norm _native_batch_norm_legit
         _native_batch_norm_legit.no_stats _native_batch_norm_legit_no_training
-        _native_batch_norm_legit_functional _batch_norm_no_update
+        _native_batch_norm_legit_functional _batch_norm_no_update _batch_norm_with_update
+        _batch_norm_with_update_functional
         """
     )
 )

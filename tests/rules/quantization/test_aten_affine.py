@@ -2,6 +2,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from tests.rules.aten_layers import (
+    flags,
     named,
     perhaps,
     sizes_of,
@@ -26,6 +27,7 @@ _CONVERSIONS = [
     ),
     *_CONVERSIONS,
     "quantized_decomposed.choose_qparams.tensor",
+    "quantized_decomposed.choose_qparams_per_token_asymmetric",
     "quantized_decomposed.choose_qparams_symmetric.tensor",
 )
 def test_affine(draw, op):
@@ -44,3 +46,23 @@ def test_affine(draw, op):
         **dict(quant_min=-100, quant_max=100, eps=0.1, dtype="int8", output_dtype="float64"),
         out_dtype=perhaps(draw, "float16"),
     )
+
+
+@checks(*[f"quantized_decomposed.{way}quantize_per_channel_group" for way in ("", "de")])
+def test_groups(draw, op):
+    rows, groups, size = draw(sizes_of(3))
+    return taking(
+        op,
+        input=ones(rows, groups * size, dtype="int8" if ".de" in op.name else "float32"),
+        scales=ones(rows, groups),
+        zero_points=ones(rows, groups, dtype="int8"),
+        **dict(quant_min=-8, quant_max=7, dtype="int8", output_dtype="float64"),
+        group_size=size + (groups == 1 and draw(flags)),
+    )
+
+
+@checks("aten._weight_int8pack_mm")
+def test_weight_only_product(draw, op):
+    rows, inner, columns = draw(sizes_of(3))
+    weights = ones(columns, 16 * inner, dtype="int8")
+    return dict(self=ones(rows, 16 * inner), mat2=weights, scales=ones(columns))

@@ -28,6 +28,7 @@ _LIBRARIES = {
     "aten": "torch",
     "quantized_decomposed": "torch.ao.quantization.fx._decomposed",
     "torchvision": "torchvision",
+    "transformers": "transformers.integrations.moe",
 }
 _TOUCH_FILES = ("from_file", "save")
 # By the number that an archive has for each.
