@@ -15,6 +15,7 @@ from infer_rules import (
     Shape,
     Tensor,
     Trait,
+    Unknown,
     aten,
     broadcast_shapes,
     same_shape,
@@ -263,3 +264,30 @@ def aten_tensor_inverse(ctx: Context, self: Tensor, ind: int) -> Tensor:
     rows, columns = self.shape[:ind], self.shape[ind:]
     ctx.require_equal(prod(rows), prod(columns), "the tensor flattens to a square matrix")
     return Tensor(columns + rows, self.dtype)
+
+
+@aten(
+    "linalg_lstsq",
+    "(Tensor self, Tensor b, float rcond = none, str driver = none)"
+    " -> Tensor(solution), Tensor(residuals), Tensor(rank), Tensor(singular_values)",
+)
+def aten_lstsq(
+    ctx: Context, self: Tensor, b: Tensor, driver: str | None
+) -> tuple[Tensor, Tensor | Unknown, Tensor, Tensor]:
+    """What a driver does not compute is a vector of nothing. On a CPU the default is gelsy."""
+    batch, rows, columns, diagonal = matrices(self)
+    ctx.assume((self.numel >= 1) & (b.numel >= 1), "the least-squares system is not empty")
+    b.ranked(self.rank - 1, self.rank)
+    own, (equations, *count) = b.shape[: len(batch)], b.shape[len(batch) :]
+    ctx.require_equal(rows, equations, "the right-hand side has a row for each equation")
+    ctx.assume(are_same(batch, own), "both sides have the same batch")
+    real, driver = real_of(self.dtype), driver or "gelsy"
+    residuals: Tensor | Unknown = Tensor((0,), real)
+    if driver != "gelsy":
+        residuals = Unknown("there are residuals only for tall matrices of full rank", real)
+    return (
+        Tensor((*batch, columns, *count), self.dtype),
+        residuals,
+        Tensor((0,) if driver == "gels" else batch, DType.INT64),
+        Tensor((*batch, diagonal) if driver in ("gelsd", "gelss") else (0,), real),
+    )

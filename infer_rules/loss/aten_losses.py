@@ -1,9 +1,8 @@
 """PyTorch's losses. Each gives a loss for every element or sample, or their mean or sum."""
 
-from math import prod
 from typing import Any
 
-from constraints import Dim, eq, ne, total
+from constraints import Dim, eq, ne
 from infer_rules import (
     Context,
     DType,
@@ -17,7 +16,6 @@ from infer_rules import (
 )
 from infer_rules.core.fitting import are_same, is_empty, require_stretches
 from infer_rules.core.operands import require_any_shape, require_shape
-from infer_rules.detection.regions import known_total
 from infer_rules.elementwise.promotion import result_type
 from infer_rules.indexing.positions import require_indices
 from infer_rules.linalg.distances import aten_pairwise_distance
@@ -30,7 +28,7 @@ _IGNORED = "Scalar(int) ignore_index"
 _ONE_LABEL = "each sample has a label"
 
 
-def _reduced(ctx: Context, shape: Shape, dtype: DType, reduction: int) -> Tensor:
+def reduced_loss(ctx: Context, shape: Shape, dtype: DType, reduction: int) -> Tensor:
     ctx.assume(0 <= reduction <= 2, "reduction is 0 for none, 1 for the mean or 2 for the sum")
     return Tensor(() if reduction else shape, dtype)
 
@@ -49,7 +47,7 @@ def aten_pointwise_loss(ctx: Context, reduction: int, **arguments: Any) -> Tenso
     operands = [x for x in arguments.values() if isinstance(x, Tensor)]
     shape = broadcast_shapes(ctx, *[x.shape for x in operands])
     ctx.assume(operands[0].dtype is result_type(*operands), "the target's type is not the wider")
-    return _reduced(ctx, shape, real_of(operands[0].dtype), reduction)
+    return reduced_loss(ctx, shape, real_of(operands[0].dtype), reduction)
 
 
 @aten(
@@ -63,13 +61,13 @@ def aten_margin_ranking_loss(
     shape = broadcast_shapes(
         ctx, input1.shape, input2.ranked(input1.rank), target.ranked(input1.rank)
     )
-    return _reduced(ctx, shape, result_type(input1, input2, target), reduction)
+    return reduced_loss(ctx, shape, result_type(input1, input2, target), reduction)
 
 
 @aten("soft_margin_loss", f"({_PAIR}, {_MEAN})", traits=Trait.PURE)
 def aten_soft_margin_loss(ctx: Context, self: Tensor, target: Tensor, reduction: int) -> Tensor:
     require_stretches(ctx, target.shape, self.shape, "the labels broadcast to the input")
-    return _reduced(ctx, self.shape, self.dtype, reduction)
+    return reduced_loss(ctx, self.shape, self.dtype, reduction)
 
 
 @aten("binary_cross_entropy", f"({_PAIR}, {_WEIGHT}, {_MEAN})")
@@ -80,7 +78,7 @@ def aten_binary_cross_entropy(
     ctx.assume(are_same(self.shape, target.shape), "the labels have the input's shape")
     if weight is not None:
         require_stretches(ctx, weight.shape, self.shape, "the weights broadcast to the input")
-    return _reduced(ctx, self.shape, self.dtype, reduction)
+    return reduced_loss(ctx, self.shape, self.dtype, reduction)
 
 
 @aten(
@@ -101,7 +99,7 @@ def aten_binary_cross_entropy_with_logits(
     if pos_weight is not None:
         weighted = broadcast_shapes(ctx, pos_weight.shape, target.shape)
         require_stretches(ctx, weighted, self.shape, "the weighted labels broadcast to the input")
-    return _reduced(ctx, target.shape, target.dtype, reduction)
+    return reduced_loss(ctx, target.shape, target.dtype, reduction)
 
 
 def _classes_and_places(x: Tensor) -> tuple[Dim, Shape]:
@@ -138,7 +136,7 @@ def aten_likelihood(
     if weight is not None:
         ctx.require_equal(weight.numel, classes, "each class has a weight")
     _require_labels(ctx, target, classes, ignore_index)
-    return _reduced(ctx, places, self.dtype, reduction)
+    return reduced_loss(ctx, places, self.dtype, reduction)
 
 
 def _bind_likelihood(name: str, *ranks: int) -> None:
@@ -182,7 +180,7 @@ def aten_cross_entropy(
     require_shape(ctx, target, self.shape, "each score has a probability")
     require_shape(ctx, weight, (classes,), "each class has a weight")
     ctx.require(ignore_index < 0, "no class is ignored among probabilities")
-    return _reduced(ctx, places, result_type(*filter(None, (self, target, weight))), reduction)
+    return reduced_loss(ctx, places, result_type(*filter(None, (self, target, weight))), reduction)
 
 
 def _scores(ctx: Context, x: Tensor) -> tuple[Dim, Dim]:
@@ -206,7 +204,7 @@ def aten_multi_margin_loss(
         weight.ranked(0, 1)
         ctx.require_equal(weight.numel, classes, "each class has a weight")
     require_indices(ctx, target, classes, "each label names a class", least=0)
-    return _reduced(ctx, target.shape, self.dtype, reduction)
+    return reduced_loss(ctx, target.shape, self.dtype, reduction)
 
 
 @aten("multilabel_margin_loss", f"({_PAIR}, {_MEAN})", traits=Trait.CHECKS_CONTENTS)
@@ -215,7 +213,7 @@ def aten_multilabel_loss(ctx: Context, self: Tensor, target: Tensor, reduction: 
     shapes = [self.shape] if self.rank == 2 else [(classes,), *[()] * (classes == 1)]
     require_any_shape(ctx, target, shapes, "there is a place in the labels for each score")
     require_indices(ctx, target, classes, "each label names a class, or is -1", least=-1)
-    return _reduced(ctx, self.shape[:-1], self.dtype, reduction)
+    return reduced_loss(ctx, self.shape[:-1], self.dtype, reduction)
 
 
 @aten(
@@ -241,7 +239,7 @@ def aten_cosine_embedding_loss(
     rank = len(target.ranked(0, 1)) + 1
     pairs = broadcast_shapes(ctx, input1.ranked(rank), input2.ranked(rank))
     shape = broadcast_shapes(ctx, pairs[:-1], target.shape)
-    return _reduced(ctx, shape, result_type(input1, input2), reduction)
+    return reduced_loss(ctx, shape, result_type(input1, input2), reduction)
 
 
 @aten(
@@ -258,71 +256,4 @@ def aten_triplet_margin_loss(
     pairs = [(anchor, positive), (anchor, negative), (positive, negative)][: 2 + swap]
     distances = [aten_pairwise_distance(ctx, *pair) for pair in pairs]
     shape = broadcast_shapes(ctx, *[x.shape for x in distances])
-    return _reduced(ctx, shape, result_type(*distances), reduction)
-
-
-_CTC = f"int blank = 0, {_MEAN}, bool zero_infinity = false"
-
-
-def _aligned(
-    ctx: Context, log_probs: Tensor, targets: Tensor, counts: Shape, blank: int, reduction: int
-) -> Tensor:
-    _, *batch, classes = log_probs.ranked(2, 3)
-    for size in log_probs.shape:
-        ctx.require(size >= 1, "the scores are not empty")
-    ctx.require((blank >= 0) & (classes > blank), "the blank is one of the classes")
-    for count in counts:
-        ctx.require_equal(count, prod(batch), "each sequence has its lengths")
-    if len(targets.ranked(1, 2)) == 2:
-        ctx.require_equal(targets.shape[0], prod(batch), "each sequence has its labels")
-    return _reduced(ctx, tuple(batch), log_probs.dtype, reduction)
-
-
-@aten(
-    "ctc_loss.IntList",
-    f"(Tensor log_probs, Tensor targets, IntArray input_lengths, IntArray target_lengths, {_CTC})",
-)
-def aten_ctc_loss(
-    ctx: Context,
-    log_probs: Tensor,
-    targets: Tensor,
-    input_lengths: Shape,
-    target_lengths: Shape,
-    blank: int,
-    reduction: int,
-) -> Tensor:
-    counts = len(input_lengths), len(target_lengths)
-    loss = _aligned(ctx, log_probs, targets, counts, blank, reduction)
-    for length in input_lengths:
-        ctx.require((length >= 0) & (length <= log_probs.shape[0]), "a sequence fits the scores")
-    for length in target_lengths:
-        ctx.require((length >= 0) & (length <= targets.shape[-1]), "its labels fit the targets")
-    if targets.rank == 1:
-        ctx.require_equal(targets.numel, total(target_lengths), "the lengths add up to the labels")
-    return loss
-
-
-@aten(
-    "ctc_loss.Tensor",
-    f"(Tensor log_probs, Tensor targets, Tensor input_lengths, Tensor target_lengths, {_CTC})",
-)
-def aten_ctc_loss_by_tensors(
-    ctx: Context,
-    log_probs: Tensor,
-    targets: Tensor,
-    input_lengths: Tensor,
-    target_lengths: Tensor,
-    blank: int,
-    reduction: int,
-) -> Tensor:
-    counts = input_lengths.numel, target_lengths.numel
-    loss = _aligned(ctx, log_probs, targets, counts, blank, reduction)
-    require_indices(
-        ctx, input_lengths, log_probs.shape[0] + 1, "a sequence fits the scores", least=0
-    )
-    require_indices(
-        ctx, target_lengths, targets.shape[-1] + 1, "its labels fit the targets", least=0
-    )
-    if targets.rank == 1 and (count := known_total(target_lengths)) is not None:
-        ctx.require_equal(targets.numel, count, "the lengths add up to the labels")
-    return loss
+    return reduced_loss(ctx, shape, result_type(*distances), reduction)

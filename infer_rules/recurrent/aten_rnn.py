@@ -1,4 +1,4 @@
-"""PyTorch's recurrent cells, and its stacks of them over a padded batch."""
+"""PyTorch's recurrent cells, and its stacks of them over a padded or a packed batch."""
 
 from collections.abc import Sequence
 from math import prod
@@ -8,6 +8,8 @@ from constraints import Dim, eq
 from infer_rules import Context, ModelError, Tensor, Trait, aten
 from infer_rules.core.fitting import are_same
 from infer_rules.core.operands import positive, require_shape
+from infer_rules.indexing.positions import element
+from infer_rules.recurrent.packing import assume_packed
 
 _GATES = {"rnn_tanh": 1, "rnn_relu": 1, "gru": 3, "lstm": 4}
 _STACK = (
@@ -100,6 +102,23 @@ def _bind(name: str, gates: int) -> None:
         ctx.require(steps >= 1, "there is a step")
         width, last = _stacked(ctx, gates, width, batch, **arguments)
         return Tensor((*leading, width), input.dtype), *last
+
+    @aten(
+        f"{name}.data",
+        f"(Tensor data, Tensor batch_sizes, {state}, {_STACK}) -> Tensor(out), {states}",
+        random=True,
+        macs=_stack_macs,
+    )
+    def aten_packed(
+        ctx: Context, data: Tensor, batch_sizes: Tensor, **arguments: Any
+    ) -> tuple[Tensor, ...]:
+        (rows, width), batch = data.ranked(2), _states(arguments["hx"])[0].ranked(3)[1]
+        assume_packed(ctx, batch_sizes, rows)
+        ctx.assume((batch >= 1) & (batch <= rows), "each state belongs to a sequence")
+        if isinstance(first := element(batch_sizes, [0]), Dim):
+            ctx.assume(eq(first, batch), "each sequence has a state")
+        width, last = _stacked(ctx, gates, width, batch, **arguments)
+        return Tensor((rows, width), data.dtype), *last
 
     @aten(
         f"{name}_cell",

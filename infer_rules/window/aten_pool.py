@@ -50,13 +50,13 @@ def _pooled(
     ceil_mode: bool,
     dilation: Ints = (1,),
     divisor_override: int | None = None,
-    **others: object,
+    count_include_pad: bool | None = None,
 ) -> Tensor:
     leading, sizes = split_image(self, count)
     _require_filled(ctx, self.shape[-count - 1 :])
     kernel = aten_per_axis(kernel_size, count, "kernel_size")
     ctx.require(divisor_override != 0, "the divisor is not 0")
-    if count == 3 and "count_include_pad" in others:
+    if count == 3 and count_include_pad is not None:  # only the average checks this
         for size, length in zip(sizes, kernel, strict=True):
             ctx.require(size >= length, "the kernel fits the input without its padding")
     strides = stride or [known(length, "the stride") for length in kernel]

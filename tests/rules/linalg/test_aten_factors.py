@@ -132,3 +132,12 @@ def test_tensor_inverse(draw, op):
     shape = draw(sizes_of((1, 2), 3))
     side = np.prod(shape)
     return dict(self=np.eye(side).reshape(*shape, side), ind=len(shape))
+
+
+# The rank of the residuals depends on contents, with every driver but the default.
+@checks("aten.linalg_lstsq", excused=lambda given: given.get("driver"))
+def test_least_squares(draw, op):
+    *batch, rows, columns = draw(sizes_of((2, 3), 3))
+    x = _identities(draw, batch, rows, columns)
+    sides = ones(*batch, rows, *draw(sizes_of((0, 1))), dtype=x.dtype)
+    return dict(self=x, b=sides, driver=draw(st.sampled_from([None, "gels", "gelsd"])))

@@ -78,12 +78,13 @@ def test_cosine_embedding(draw, op):
     return dict(input1=x, input2=x, target=ones(*x.shape[:-1]), reduction=draw(_REDUCTIONS))
 
 
-@checks("aten.ctc_loss.IntList", "aten.ctc_loss.Tensor")
+@checks("aten.ctc_loss.IntList", "aten.ctc_loss.Tensor", "aten._ctc_loss")
 def test_ctc(draw, op):
     batch, (steps, labels, classes) = draw(sizes_of((0, 1), 3)), draw(sizes_of(3))
     count = batch[0] if batch else 1
     spelled = np.array if op.name.endswith("Tensor") else list
-    return dict(
+    return taking(
+        op,
         log_probs=ones(steps, *batch, classes),
         targets=np.zeros((count, labels) if draw(flags) else count * labels, "int64"),
         input_lengths=spelled([steps] * count),
