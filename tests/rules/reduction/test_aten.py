@@ -78,7 +78,10 @@ orders = st.sampled_from([2, 1, -1, -2, inf, -inf, 0.5])
 
 @checks_overloads("linalg_vector_norm norm")
 def test_vector_norms(draw, op):
-    given = along(draw, op, dtypes("float32", "float64", "complex64"))
+    # The old overloads that name a type fail on complex numbers.
+    given = along(
+        draw, op, FLOATS if "dtype" in op.name else FLOATS | dtypes("complex64", "float32")
+    )
     wider = "complex128" if given["self"].dtype.kind == "c" else "float64"
     dtype = wider if "dtype" in op.name or draw(seldom) else None
     return given | dict(ord=draw(orders), p=draw(orders), dtype=dtype)

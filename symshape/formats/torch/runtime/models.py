@@ -97,7 +97,7 @@ def _execute(node: Node, values: dict[str, Any]) -> list[str]:
         made = function_named(name)(**{key: as_argument(key, x) for key, x in given})
     pairs = zip(_flat(outputs), _flat(made), strict=False)
     named = {str(output): result for output, result in pairs if type(output) is Name}
-    if type(made) is list and len(_flat(outputs)) != len(made):
+    if type(made) is list and len(_flat(outputs)) > len(made):  # further ones are just not read
         raise ValueError(f"{name} gives {len(made)} tensors, not {len(_flat(outputs))}")
     values.update(named)
     return list(named)
