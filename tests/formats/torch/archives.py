@@ -101,7 +101,8 @@ def halves():
     origin = dict(
         nn_module_stack="L__self__,,Net;L__self__fold,fold,Fold",
         stack_trace='File "/src/net.py", line 7, in forward\n'
-        '  File "/lib/site-packages/torch/_tensor.py", line 9, in view\n',
+        '  File "/lib/site-packages/torch/_tensor.py", line 9, in view\n'
+        '  File "<eval_with_key>.3", line 5, in forward\n',
     )
     nodes = [
         node("aten.sym_size.int", sym_int("batch"), self="x", dim=0),
