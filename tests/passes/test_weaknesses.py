@@ -222,7 +222,8 @@ def test_sizes_that_are_equal_only_for_some_residues_are_pinned_to_one_formula()
         "k = Max(H, W, $[8])",
         "g = Greater(H, W)  k = Where(g, N, W)",
         "a = Equal(H, W)  b = Less(N, $[3])  c = And(a, b)  k = Where(c, H, N)",
-        "a = Equal(H, $[6])  b = Not(a)  c = Less($[2], N)  d = Or(b, c)  k = Where(d, W, N)",
+        """a = Greater(H, W)  b = Equal(N, $[2])  c = Or(a, b)  d = Greater(W, $[6])
+        e = And(c, d)  k = Where(e, W, N)""",
         "a = Sub(W, H)  k = Mod(a, N)",
         "a = Sub(W, $[4])  b = Div(H, N)  k = Add(a, b)",
         "k = Min(W, $[2147483647])",
