@@ -58,6 +58,10 @@ def test_tvm_compiles_it_once_for_every_size(name):
             np.testing.assert_array_equal(x.numpy(), wanted)
 
 
+def test_tvm_keeps_a_resize_whose_scale_is_exact_under_the_contract():
+    assert "Resize" in kinds(symshape.simplify(parsed(SKIP), target="tvm"))
+
+
 def test_a_size_is_not_read_from_the_tensor_that_it_makes():
     model = parsed("""(float[a] x) => (float[?] y) <int64[1] most = {3}> {
         s = Shape(x)  k = Min(s, most)  c = ConstantOfShape(k)  y = Neg(c) }""")

@@ -55,7 +55,9 @@ def is_unusual(op: Op, facts: Facts) -> bool:
         return True
     ratios = map(Fraction, getattr(facts.tensor(scales), "data", ()))
     scaled = zip(x.shape, y.shape, ratios, strict=False)
-    return any(old * ratio.numerator != new * ratio.denominator for old, new, ratio in scaled)
+    return not all(
+        facts.is_same(old * r.numerator, new * r.denominator, op) for old, new, r in scaled
+    )
 
 
 def _can_unroll(settings: dict[str, Any], x: Tensor, roi: Value | None) -> bool:
