@@ -111,12 +111,14 @@ class _Reader:
                 value.declared = self.sizes.number(name, argument)
             return
         block.constants.append(value)
-        if kind not in STORED:
+        if kind not in STORED and kind != "token":
             value.declared = undeclared(name)
             return
         if (saved := bytes(graph.tensor_values[name])) not in self.weights:
             self.weights[saved] = weight_type(name, decode_type(saved))
         value.declared = x = self.weights[saved]
+        if kind == "token":
+            return
         if type(x) is Tensor and constants.is_worth_reading(x, is_parameter=kind == "parameter"):
             self._fill(variable, about[STORED[kind]], x)
 

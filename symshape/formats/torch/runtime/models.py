@@ -64,6 +64,8 @@ def _loaded(model: bytes | Path) -> tuple[Module, dict[str, Any]]:
                 name = about["arg"]["name"]
                 saved = decode_type(module.graph.tensor_values[name])
                 weights[name] = _weight(archive, about[STORED[kind]], saved)
+            elif kind == "token":
+                weights[about["arg"]["name"]] = torch.empty(0)
     return module, weights
 
 
@@ -93,6 +95,10 @@ def _execute(node: Node, values: dict[str, Any]) -> list[str]:
         import_module(f"torch._higher_order_ops.{_HIGHER_ORDER[kind]}")
         op = getattr(torch.ops.higher_order, kind)
         made = op(*[tuple(x) if type(x) is list else x for _, x in given])
+    elif kind == "with_effects":
+        token, target, *others = [x for key, x in given if not key]
+        function = function_named(op_name(target))
+        made = token, function(*others, **{key: x for key, x in given if key})
     else:
         made = function_named(name)(**{key: as_argument(key, x) for key, x in given})
     pairs = zip(_flat(outputs), _flat(made), strict=False)
