@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from symshape import Dim, Op, Tensor, Value, maximum
+from symshape import Dim, Op, Tensor, Value, maximum, minimum
 from symshape.passes.compilers.padding import Amounts, Padder, filled_out
 from symshape.passes.compilers.size_builder import CompilerSizeBuilder, varies, with_size
 from symshape.passes.compilers.weaknesses import Remedy
@@ -81,18 +81,18 @@ def _padded_first(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Valu
 
 
 def _averaged_with_zeros(op: Op, facts: Facts, sizes: CompilerSizeBuilder) -> list[Value] | None:
-    """The padding becomes data, so it counts. A window that starts in its far end is cut off."""
+    """The padding becomes data, so it counts. It must end before another window could start."""
     data, y = op.operands[0], facts.tensor(op.results[0])
-    x, windows = facts.tensor(data), _windows(op, facts)
-    if not (data and x and y and sizes.can_compute(y.shape, op)):
+    x, amounts = facts.tensor(data), {}
+    if not (data and x and y):
         return None
-    amounts = {window.axis: window.pads for window in windows}
-    if not (padded := Padder(op, data, x, facts, sizes).padded(amounts, "constant", None)):
-        return None
-    pooled = sizes.copy_of(op, [padded], dropping=("pads", "count_include_pad"))
-    for axis in [window.axis for window in windows if window.pads[1] != 0]:
-        pooled = sizes.sliced(pooled, y.shape, axis, 0, y.shape[axis])
-    return [pooled]
+    for axis, extent, stride, (before, after) in _windows(op, facts):
+        if (after + stride <= extent) is not True:
+            reached = (y.shape[axis] - 1) * stride + extent - before - x.shape[axis]
+            after = minimum(after, reached)
+        amounts[axis] = before, after
+    padded = Padder(op, data, x, facts, sizes).padded(amounts, "constant", None)
+    return [sizes.copy_of(op, [padded], dropping=("pads", "count_include_pad"))] if padded else None
 
 
 def _turned(weights: Value, shape: Sequence[Dim], groups: int, sizes: CompilerSizeBuilder) -> Value:
