@@ -21,7 +21,7 @@ from tests.rules.backend import seeded_backend
 from tests.rules.harness import STRATEGIES, Op
 from tests.rules.training.bare_ops import described_input, saved_op, saved_program
 
-_DRAWS_PER_RUN = 10  # many examples of a forward op are invalid, or hold integers
+_DRAWS_PER_RUN = 20  # many examples of a forward op are invalid, or hold integers
 
 
 def drawn_calls(forward, runs):
