@@ -266,6 +266,12 @@ def test_iree_gets_every_shape_as_an_annotation_and_no_pin():
     [
         ("tvm", "a = Celu(x)  y = Celu(a)", r"onnx.Celu \(giving a\) and 1 more: the importer"),
         ("tvm", "y, i = TopK(x, W)", "onnx.TopK .*: its k is computed"),
+        (
+            "iree",
+            """r = Reshape(x, $[0, -1, 4])  m = ConstantOfShape($[1, 4, 4])
+            u = ConstantOfShape($[1, 4, 1])  y = LSTM<hidden_size = 1>(r, m, u)""",
+            "onnx.LSTM .*: it gives wrong numbers",
+        ),
         ("iree", "y, i = MaxPool<kernel_shape = [1, 2]>(x)", "onnx.MaxPool .*: its indices"),
     ],
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from symshape import Dim, Op, Value
+from symshape import Dim, Op, Value, decompose
 from symshape.passes.compilers import (
     broadcasting,
     decompositions,
@@ -56,6 +56,11 @@ def _is_hard_pad(op: Op, facts: Facts) -> bool:
 
 def _is_hard_transposed(op: Op, facts: Facts) -> bool:
     return op.attributes.get("group", 1) != 1 or windows.pads_to_same_size(op, facts)
+
+
+def _has_computed_batch(op: Op, facts: Facts) -> bool:
+    x, axis = facts.tensor(op.operands[0]), 0 if op.attributes.get("layout") else 1
+    return x is not None and decompose(x.shape[axis])[0] not in ("constant", "symbol")
 
 
 IREE = Compiler(
@@ -119,6 +124,7 @@ IREE = Compiler(
             slicing.SLICE_PIECE,
         ),
         Weakness("MaxPool", gives_indices, "its indices are wrong"),
+        Weakness("LSTM", _has_computed_batch, "it gives wrong numbers if its batch is computed"),
         Weakness("GRU", has_varying_shape, "it needs constant sizes"),
         Weakness("Attention RMSNormalization", always, "the importer does not have this op"),
     ],
