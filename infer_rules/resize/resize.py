@@ -23,6 +23,8 @@ from infer_rules.elementwise import estimates, rounding
 from infer_rules.elementwise.floats import rounded
 from infer_rules.resize.scaling import scaled_size
 
+_PROPORTIONAL = ("not_larger", "not_smaller")
+
 
 def _one_for_each(values: Sequence[object], axes: Sequence[object], name: str) -> None:
     if len(values) != len(axes):
@@ -89,7 +91,7 @@ def _to_sizes(ctx: Context, old: Shape, wanted: Shape, policy: str) -> Sequence[
         ctx.require(any_of((goal >= 1) | eq(size, 0) for size, goal in pairs), reason)
     if policy == "stretch":
         return wanted
-    if policy not in ("not_larger", "not_smaller"):
+    if policy not in _PROPORTIONAL:
         raise ModelError(f"keep_aspect_ratio_policy cannot be {policy[:40]!r}")
     return _in_proportion(ctx, old, wanted, policy == "not_smaller")
 
@@ -129,7 +131,11 @@ def resize(
         raise ModelError("it needs either scales or sizes, and not both")
     chosen = axes_of(axes, x.rank) or range(x.rank)
     old = tuple([x.shape[axis] for axis in chosen])
-    if sizes:
+    if sizes and min(axes, default=0) < 0 and keep_aspect_ratio_policy in _PROPORTIONAL:
+        _one_for_each(sizes, old, "sizes")
+        reason = "a size on which runtimes differ, as onnxruntime skips a negative axis here"
+        new: Sequence[Dim] = [ctx.fresh("scaled", reason) for _ in old]
+    elif sizes:
         new = _to_sizes(ctx, old, sizes, keep_aspect_ratio_policy)
     else:
         new = _by_scales(ctx, old, scales)

@@ -171,3 +171,12 @@ def test_the_first_joined_items_may_have_to_be_empty():
     }""")
     assert outputs(model, x=ramp(2))["y"][0] == (4, 3)
     assert_promised(model, (4, 3), n=2)
+
+
+def test_a_resize_in_proportion_on_a_negative_axis_claims_no_size():
+    model = parsed("""(float[h, w] x) => (float[?, ?] y) <int64[2] sizes = {9, 8}> {
+        y = Resize<axes = [-1, 0], keep_aspect_ratio_policy = "not_larger">(x, , , sizes)
+    }""")
+    assert outputs(model, x=ramp(2, 4))["y"][0] == (8, 4)
+    assert_promised(model, (8, 4), h=2, w=4)
+    assert_promised(model, (5, 9), h=2, w=4)  # as the specification has it
