@@ -279,7 +279,10 @@ def aten_lstsq(
     ctx.assume((self.numel >= 1) & (b.numel >= 1), "the least-squares system is not empty")
     b.ranked(self.rank - 1, self.rank)
     own, (equations, *count) = b.shape[: len(batch)], b.shape[len(batch) :]
-    ctx.require_equal(rows, equations, "the right-hand side has a row for each equation")
+    if batch and not count:  # any other sizes would be read as a matrix
+        ctx.assume(eq(rows, equations), "the right-hand side has a vector for each matrix")
+    else:
+        ctx.require_equal(rows, equations, "the right-hand side has a row for each equation")
     ctx.assume(are_same(batch, own), "both sides have the same batch")
     real, driver = real_of(self.dtype), driver or "gelsy"
     residuals: Tensor | Unknown = Tensor((0,), real)

@@ -99,7 +99,7 @@ def aten_feature_dropout_in_place(ctx: Context, self: Tensor, p: float, train: b
     "native_dropout",
     "(Tensor input, float p, bool train = none) -> Tensor(out), Tensor(mask)",
     random=True,
-    traits=Trait.PURE,
+    traits=Trait.PURE | Trait.MAY_RETURN_OPERAND,
 )
 def aten_native_dropout(ctx: Context, input: Tensor) -> tuple[Tensor, Tensor]:
     if input.dtype is not DType.BOOL:  # the mask of an empty input has the input's type

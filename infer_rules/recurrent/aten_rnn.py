@@ -5,7 +5,7 @@ from math import prod
 from typing import Any
 
 from constraints import Dim, eq
-from infer_rules import Context, ModelError, Tensor, Trait, aten
+from infer_rules import Context, ModelError, Shape, Tensor, Trait, aten
 from infer_rules.core.fitting import are_same
 from infer_rules.core.operands import positive, require_shape
 from infer_rules.indexing.positions import element
@@ -61,7 +61,7 @@ def _stacked(
         ctx.require_equal(width, params[0].ranked(2)[1], _INPUT_FITS)
     for cell in range(cells):
         taken = params[0].shape[1] if cell < directions else directions * carried
-        shapes = [(gates * hidden, taken), (gates * hidden, carried)]
+        shapes: list[Shape] = [(gates * hidden, taken), (gates * hidden, carried)]
         shapes += [(gates * hidden,)] * (plain - 2) + [(carried, hidden)]
         for weights, shape in zip(params[cell * each :][:each], shapes, strict=False):
             ctx.assume(are_same(weights.shape, shape), "the weights of all layers fit together")

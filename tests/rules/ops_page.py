@@ -56,10 +56,11 @@ def ops_by_dialect():
     for rule in all_rules():
         if rule.function.__module__.startswith("infer_rules."):
             kinds[rule.name].append(kind_of_check(rule))
+    torch_ops = {rule.name for rule in all_rules() if rule.format == "torch"}
     dialects = defaultdict(lambda: {kind: [] for kind in KINDS})
     for name, found in kinds.items():
-        # The name of an ATen op may end in an overload, and an ONNX domain may have dots.
-        dialect, _, op = name.partition(".") if name.startswith("aten.") else name.rpartition(".")
+        # The name of a PyTorch op may end in an overload, and an ONNX domain may have dots.
+        dialect, _, op = name.partition(".") if name in torch_ops else name.rpartition(".")
         dialects[dialect][min(found, key=KINDS.index)].append(op)
     return dict(sorted(dialects.items(), key=lambda item: -sum(map(len, item[1].values()))))
 
