@@ -5,7 +5,8 @@ from typing import Any
 
 from constraints import Cond, Dim, divisible, eq
 from infer_rules import Context, ModelError, Shape, Tensor, Trait, Unknown, aten
-from infer_rules.core.operands import require_shape, wanted
+from infer_rules.core.fitting import are_same
+from infer_rules.core.operands import wanted
 from infer_rules.window.conv import conv_macs, require_bias
 from infer_rules.window.images import image, parts
 from infer_rules.window.sliding import Ints, Window, aten_per_axis, aten_windows, truncated_places
@@ -188,7 +189,8 @@ def aten_convolution_backward(
     for extra in () if geometry["transposed"] else geometry["output_padding"]:
         ctx.require_equal(extra, 0, "only a transposed convolution has output_padding")
     result = aten_convolution(ctx, input, weight, None, **geometry)
-    require_shape(ctx, grad_output, result.shape, "the gradient has the shape of the result")
+    fits = are_same(grad_output.shape, result.shape)  # not every kernel checks this
+    ctx.assume(fits, "the gradient has the shape of the result")
     bias = Tensor(result.shape[1:2], weight.dtype)
     to_input, to_weight, to_bias = wanted(output_mask, input.like(), weight.like(), bias)
     if (to_weight is None) != (to_bias is None):  # some kernels compute both or neither

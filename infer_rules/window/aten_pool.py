@@ -185,5 +185,6 @@ def aten_max_unpool(
         all_positive(stride, 3, "stride")
     require_shape(ctx, indices, self.shape, "each maximum has an index")
     result = _adapted_maxima(ctx, 2 if stride is None else 3, self, output_size)
-    require_indices(ctx, indices, prod(output_size), "the indices lie within the image", least=0)
+    places, reason = prod(output_size), "the indices lie within the image"
+    require_indices(ctx, indices, places, reason, least=0, unless=eq(places, 0))
     return result
