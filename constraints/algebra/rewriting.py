@@ -30,7 +30,6 @@ from constraints.terms.nodes import (
     SYMBOL,
     Atom,
     Cond,
-    Condition,
     Dim,
     DimExpr,
     Kind,
@@ -86,17 +85,16 @@ class Rewriter:
         """Replace this atom too, in the formulas that have not been met yet."""
         self._done[atom] = self._done[atom.expr] = value
 
-    def _rebuilt(self, node: Node) -> Any:
+    def _rebuilt(self, node: Any) -> Any:
         done = self._done
-        if isinstance(node, DimExpr):
+        if type(node) is DimExpr:
             if node.atom:
                 return done[node.atom]
             for atom in node.children:
                 if done[atom] is not atom.expr:
                     return arithmetic.normalize(self._polynomial(node))
             return node
-        assert isinstance(node, (Atom, Condition))
-        if isinstance(node, Atom) and node.kind is SYMBOL:
+        if node.kind is SYMBOL:
             return self._replaced(node)
         args = tuple(map(done.get, node.args, node.args))  # a constant stands for itself
         if not all(map(is_, args, node.args)):

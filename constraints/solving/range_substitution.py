@@ -15,7 +15,7 @@ from constraints.algebra.arithmetic import normalize
 from constraints.algebra.rewriting import Rewriter
 from constraints.solving.domains import Span
 from constraints.terms.interning import symbol
-from constraints.terms.nodes import Atom, Bound, Cond, Dim, DimExpr, Node
+from constraints.terms.nodes import Atom, Bound, Cond, Dim, DimExpr, Node, depends_on
 from constraints.terms.polynomial import product, scaled, summed
 
 Formula = TypeVar("Formula", Dim, Cond)
@@ -95,8 +95,7 @@ class RangeSubstitution:
             return formula
         if not formula.branching and not (formula.depth and self._tight):
             return formula
-        names = self._spans if formula.branching else self._tight
-        if not any(atom.name in names for atom in formula.symbols):
+        if not depends_on(formula, self._spans if formula.branching else self._tight):
             return formula
         swapped = self.narrow(formula)
         return formula if swapped is formula else self.widen(swapped)

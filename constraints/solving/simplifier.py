@@ -6,8 +6,6 @@ facts against each comparison, one at a time.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any
 
 from constraints.algebra.conditions import ge
@@ -32,15 +30,12 @@ from constraints.terms.nodes import (
     Dim,
     DimExpr,
     Node,
+    depends_on,
 )
 from constraints.terms.polynomial import as_limit, combined, linear_atoms, quotient, scaled, split
 
 _MAX_TRIED = 16  # facts tried against one comparison
 _MAX_ARMS = 4
-
-
-def _names_in(formula: Node) -> Iterator[str]:
-    return map(attrgetter("name"), formula.symbols)
 
 
 class Simplifier(Rewriter):
@@ -79,7 +74,7 @@ class Simplifier(Rewriter):
 
     def _simpler(self, formula: Any) -> Any:
         solution = self._solution
-        if solution.bindings and not solution.bindings.keys().isdisjoint(_names_in(formula)):
+        if solution.bindings and depends_on(formula, solution.bindings):
             formula = solution.bind(formula)
         if self._is_unaffected(formula):
             return formula
@@ -93,7 +88,7 @@ class Simplifier(Rewriter):
         """A symbolic division may get simpler under no fact at all."""
         if isinstance(formula, int):
             return True
-        return not formula.partial and self._names.isdisjoint(_names_in(formula))
+        return not (formula.partial or depends_on(formula, self._names))
 
     def _limit(self, condition: Condition) -> Cond | None:
         """Decide a limit such as `n <= 5` by the symbol's range. None if that does not apply."""

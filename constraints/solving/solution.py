@@ -16,7 +16,17 @@ from constraints.ranges import residue_tables
 from constraints.solving import domains
 from constraints.solving.chains import chained, plain_equality
 from constraints.solving.range_substitution import RangeSubstitution
-from constraints.terms.nodes import EQ, SYMBOL, Atom, Cond, Condition, Dim, DimExpr, key_of
+from constraints.terms.nodes import (
+    EQ,
+    SYMBOL,
+    Atom,
+    Cond,
+    Condition,
+    Dim,
+    DimExpr,
+    depends_on,
+    key_of,
+)
 from constraints.terms.polynomial import combined, linear_atoms, scaled
 
 # A symbol's rank is its tier and its place in the tier. When two symbols are equal, the one of
@@ -98,7 +108,7 @@ class Solution:
             if len(self.rest) > _FEW_FACTS and number % _ROUNDS_PER_CHAIN == 0:
                 sources = dict(self.rest)
                 self.rest += [Line(plain, sources[fact]) for plain, fact in chained(sources)]
-            if not self._round():
+            if not (self.rest and self._round()):
                 break
         self.bind = Rewriter({name: value for name, (_, value, _) in self.bindings.items()})
 
@@ -127,7 +137,7 @@ class Solution:
             return True
         return self._rewrite(self.ranges)
 
-    def _rewrite(self, change: Callable[[Cond], Cond]) -> bool:
+    def _rewrite(self, change: Callable[[Condition], Cond]) -> bool:
         lines: dict[Condition, Condition] = {}
         for condition, source in self.rest:
             changed = change(condition)
@@ -229,7 +239,8 @@ class Solution:
     def _bind(self, bound: dict[Atom, tuple[Dim, Condition]]) -> bool:
         if not bound:
             return False
-        replace = Rewriter({atom.name: value for atom, (value, _) in bound.items()})
+        values = {atom.name: value for atom, (value, _) in bound.items()}
+        replace = Rewriter(values)
         self.bindings = {name: (x, replace(v), s) for name, (x, v, s) in self.bindings.items()}
         for atom, (value, source) in bound.items():
             self.bindings[atom.name] = atom.expr, value, source
@@ -240,7 +251,7 @@ class Solution:
                     raise InconsistentError
                 if isinstance(limit, Condition):
                     self.rest.append(Line(limit, source))
-        self._rewrite(replace)
+        self._rewrite(lambda fact: replace(fact) if depends_on(fact, values) else fact)
         return True
 
 

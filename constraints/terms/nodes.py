@@ -191,6 +191,14 @@ def is_symbol(dim: Dim) -> bool:
     return isinstance(dim, DimExpr) and dim.atom is not None and not dim.depth
 
 
+def depends_on(formula: Node, names: Container[str]) -> bool:
+    """Whether the formula depends on a symbol with one of these names."""
+    for atom in formula.symbols:  # noqa: SIM110  (a generator takes three times as long)
+        if atom.name in names:
+            return True
+    return False
+
+
 def weight_of(dim: Dim) -> int:
     return 1 if isinstance(dim, int) else dim.weight
 

@@ -23,15 +23,17 @@ def may_have_entry_point(group: str) -> bool:
         except OSError:  # A folder on the path need not exist.
             continue
         for name in [name for name in names if name[-5:] == "-info"]:
-            path = f"{folder or '.'}/{name}/entry_points.txt"
-            if os.access(path, os.R_OK) and _may_hold(path, wanted):
+            if _may_hold(f"{folder or '.'}/{name}/entry_points.txt", wanted):
                 return True
     return False
 
 
 def _may_hold(path: str, wanted: bytes) -> bool:
     """A file object would make twice as many calls to the system."""
-    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except OSError:  # Most packages have no entry point.
+        return False
     try:
         head = os.read(descriptor, _MAX_READ)
     finally:

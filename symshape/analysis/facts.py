@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from constraints import Condition, ConstraintStore, ContradictionError, Rank
+from constraints import Condition, ConstraintStore, ContradictionError, Dim, Rank
 from infer_rules import ShapeError, ShapeOrData
 from infer_rules.core.context import Statement
 from symshape.ir.graph import Op
@@ -72,8 +72,11 @@ class Solved:
             self.store.solution()
         except ContradictionError as error:
             raise self.clash(error) from None
-        self._simplify = cache(self.store.simplify)
         self._refined: dict[ShapeOrData, ShapeOrData] = {}
+
+    @cached_property
+    def _simplify(self) -> Callable[[Dim], Dim]:
+        return cache(self.store.simplify)
 
     def refine(self, answer: ShapeOrData) -> ShapeOrData:
         if not self.facts:

@@ -88,9 +88,11 @@ class Inference(RuleRunner):
     def run_all(self) -> None:
         self._refresh(inf)
         block, answers, outcomes = self.program.block, self.answers, self.outcomes
+        given: dict[int, ShapeOrData] = {}  # Weights of one type share what they declare.
         for value in *block.arguments, *block.constants:
             if value not in answers:
-                answers[value] = self.given(value)
+                kind = id(value.declared)
+                answers[value] = given.get(kind) or given.setdefault(kind, self.given(value))
         answer_of: Callable[[Any], ShapeOrData | None] = answers.get
         recalled, pinned = self._memo.get, self.pinned
         for op in [op for op in block.ops if op not in outcomes] if outcomes else block.ops:

@@ -92,9 +92,15 @@ class Refinement:
         self._stated: set[object] = set()
         self._made: dict[str, int] = {}
         self._undecided: list[Op] = []
+        recorded = set()  # Ops that share an outcome state the same.
         for op in inference.program.ops:
             outcome = self.outcomes[op]
-            if outcome.statements or outcome.fresh or outcome.cause:
+            if (
+                outcome.fresh
+                or outcome.cause
+                or (outcome.statements and id(outcome) not in recorded)
+            ):
+                recorded.add(id(outcome))
                 self._record(op, outcome)
         self._share_counts()
         self.solved: Solved = self._solve(earlier.solved if earlier else None)

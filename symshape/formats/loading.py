@@ -110,11 +110,12 @@ def _from_file(file: BinaryIO, path: Path | None, writable: bool) -> Program:
 
 
 def _format_of_file(file: BinaryIO) -> Format:
-    if not (head := file.read(HEAD_BYTES)):
+    if not file.read(1):
         raise ModelError("the file is empty")
     for format in all_formats():
         if format.recognises(_rewound(file)):
             return format
+    head = _rewound(file).read(HEAD_BYTES)
     for mistakes in _MISTAKES, *[format.mistakes for format in all_formats()]:
         for start, cause in mistakes.items():
             if re.match(start, head):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 class Value(Node):
     """An op's result, a block's argument, an input or a constant. It is assigned once."""
 
-    __slots__ = ("block", "declared", "defining_op", "name", "source", "users", "yielded_by")
+    __slots__ = ("_users", "block", "declared", "defining_op", "name", "source", "yielded_by")
 
     def __init__(
         self,
@@ -33,8 +33,19 @@ class Value(Node):
         self.defining_op = defining_op
         self.declared = declared  # what an input or a constant is
         self.source = source  # where it stands in the file, for the writer
-        self.users: list[Op] = []  # an op stands here once for each operand that it is
+        self._users: list[Op] | Op | None = None  # Most values have one, and never need a list.
         self.yielded_by: tuple[Block, ...] = ()  # the blocks that have it among their results
+
+    @property
+    def users(self) -> list[Op]:
+        """The ops that read the value. An op stands here once for each operand that it is."""
+        if not isinstance(self._users, list):
+            self._users = [self._users] if self._users else []
+        return self._users
+
+    @users.setter
+    def users(self, users: list[Op]) -> None:
+        self._users = users
 
     def __repr__(self) -> str:
         return f"Value({self.name!r})"

@@ -97,9 +97,8 @@ class Program:
 
     def values(self) -> list[Value]:
         """Every value that has a name: the top level's in order, then those inside regions."""
-        inner = [block for op in self.ops if op.regions for block in op.blocks()]
         found: list[Value] = []
-        for block in self.block, *inner:
+        for block in self.block.with_inner_blocks():
             found += [value for value in block.arguments if value.name]
             found += block.constants
             found += [value for op in block.ops for value in op.results if value.name]
@@ -146,8 +145,7 @@ class Program:
             version = self.versions.get(name.rpartition(".")[0], NEWEST)
         # The types keep 1, 1.0 and True apart.
         key = (name, result_count, version, *attributes.items(), *map(type, attributes.values()))
-        call = self._calls.get(key)
-        if call is None:
+        if (call := self._calls.get(key)) is None:
             call = Call(name, MappingProxyType(attributes), result_count, version)
             self._calls[key] = call
         return call
@@ -176,7 +174,9 @@ class Program:
         else:
             op.results = tuple([Value(name, block, op) for name in names])
         for operand in operands:
-            if operand is not None:
+            if operand and operand._users is None:
+                operand._users = op
+            elif operand:
                 operand.users.append(op)
         for region in regions:
             region.block.parent = op

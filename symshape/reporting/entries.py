@@ -40,11 +40,12 @@ class Entries:
     def values(self, refinement: Refinement, values: Mapping[str, Value]) -> Json:
         """Most values share their answer with others, so each answer is refined only once."""
         answers = refinement.unrefined(values.values())
-        distinct = dict(zip(map(id, answers), answers, strict=True))
+        keys = list(map(id, answers))
+        distinct = dict(zip(keys, answers, strict=True))
         entries = {
             key: self.value(refinement.solved.refine(answer)) for key, answer in distinct.items()
         }
-        return dict(zip(values, map(entries.__getitem__, map(id, answers)), strict=True))
+        return dict(zip(values, map(entries.__getitem__, keys), strict=True))
 
     def _entry(self, answer: ShapeOrData) -> Json:
         if isinstance(answer, Tensor):

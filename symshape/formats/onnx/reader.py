@@ -189,7 +189,8 @@ class _Reader:
                 calls[key] = self.program.call(CALL, {"callee": function.name}, len(names))
                 regions = (Region("", Block(function)),)
                 yield self._fill_function(regions[0].block, node)
-            for attribute in () if regions else node.attribute[:]:
+            attributes = [] if regions else node.attribute[:]
+            for attribute in attributes:
                 if attribute.type == _GRAPH:
                     regions += (Region(attribute.name, Block(attribute.g)),)
                     yield self._fill(regions[-1].block)
@@ -198,7 +199,7 @@ class _Reader:
                     key += (raw,)
                 else:
                     key += (attribute.name, self._attribute(attribute))
-            call = calls.get(key) or calls.setdefault(key, self._call(node))
+            call = calls.get(key) or calls.setdefault(key, self._call(node, attributes, len(names)))
             source = node if self.writable else None
             for value in append(block, call, operands, names, node.name, source, regions).results:
                 if visible.setdefault(value.name, value) is not value:
@@ -259,15 +260,18 @@ class _Reader:
             self.claims[key] = claim_of(info.type)
         return self.claims[key]
 
-    def _call(self, node: NodeProto) -> Call:
+    def _call(self, node: NodeProto, given: list[AttributeProto], result_count: int) -> Call:
         name = onnx_name(node.domain, node.op_type)
-        attributes = {a.name: self._attribute(a) for a in node.attribute[:] if a.type != _GRAPH}
-        for subgraph in [a for a in node.attribute[:] if a.type == _GRAPH]:
-            attributes |= self._subgraph_types(node, subgraph)
+        attributes: dict[str, Any] = {}
+        for attribute in given:
+            if attribute.type == _GRAPH:
+                attributes |= self._subgraph_types(node, attribute)
+            else:
+                attributes[attribute.name] = self._attribute(attribute)
         version = self.frame.versions.get(onnx_name(node.domain, "")[:-1])
         if version is not None and version < OLDEST_OPSET and "broadcast" in attributes:
             version = 0  # the old kind of broadcasting has no rule
-        return self.program.call(*in_one_spelling(name, attributes), len(node.output), version)
+        return self.program.call(*in_one_spelling(name, attributes), result_count, version)
 
     def _subgraph_types(self, node: NodeProto, subgraph: AttributeProto) -> dict[str, object]:
         """A rule whose signature names a subgraph gets the declared types of its outputs."""

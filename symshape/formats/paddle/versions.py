@@ -211,6 +211,6 @@ def version_writes(program: Program) -> None:
     top.set_results([versions.latest(value, top) for value in top.results])
     reads = [(op, operand) for op in program.walk() for operand in op.operands if operand]
     for value in {*versions.memories, *versions.memories.values(), *[x for _, x in reads]}:
-        value.users.clear()
+        value.users = []
     for op, operand in reads:
         operand.users.append(op)
