@@ -43,6 +43,7 @@ def hoist(ops: list[Op], reader: Op) -> None:
     room = reader.block.room
     start = max([reader.position - room.get(reader, 1), *stay])
     step = Fraction(reader.position - start, len(ops) + 1)
-    for number, op in enumerate(ops, 1):
-        op.position, room[op] = start + step * number, step
+    for op in ops:
+        start += step
+        op.position, room[op] = start, step
     reader.block.reorder()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from itertools import chain
 
 from symshape import Op, Program
 from symshape.passes.facts import Facts
@@ -19,14 +20,14 @@ def erase_dead_except_sizes(program: Program, facts: Facts, sizes: SizeBuilder) 
 
 
 def _erase(program: Program, facts: Facts, keep: Container[Op]) -> int:
-    dead: dict[Op, None] = {}
-    inside: set[object] = set()  # the ops and blocks in the regions of dead ops
+    dead: list[Op] = []
+    gone: set[object] = set()  # the dead ops, and the ops and blocks in their regions
     for op in reversed(program.ops):
-        readers = (reader for v in op.results for reader in (*v.users, *v.yielded_by))
-        is_read = any(each not in dead and each not in inside for each in readers)
-        if not is_read and op not in keep and facts.is_removable(op):
-            dead[op] = None
+        is_unread = all(gone.issuperset(chain(v.users, v.yielded_by)) for v in op.results)
+        if is_unread and op not in keep and facts.is_removable(op):
+            dead.append(op)
+            gone.add(op)
             for block in op.blocks():
-                inside.update((block, *block.ops))
+                gone.update((block, *block.ops))
     program.erase(*dead)
     return len(dead)

@@ -9,6 +9,7 @@ import numpy as np
 from onnx import AttributeProto, GraphProto, TensorProto, defs, helper, numpy_helper
 
 from infer_rules import ModelError, ShapeOrData, Tensor
+from infer_rules.core.call import Call
 from infer_rules.core.signature import Param, Role
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.formats.onnx.declaring import type_of
@@ -29,10 +30,10 @@ def tensor_message(x: ShapeOrData | None, name: str) -> TensorProto:
     return numpy_helper.from_array(np.array(data, dtype).reshape(x.shape), name)  # type: ignore[arg-type]
 
 
-def attribute_message(op: Op, name: str) -> AttributeProto:
+def attribute_message(call: Call, name: str) -> AttributeProto:
     """The value as the rule reads it, so that 1 is a float where the op takes one."""
-    given: Any = op.attributes[name]
-    if param := next((param for param in _params(op) if param.name == name), None):
+    given: Any = call.attributes[name]
+    if param := next((param for param in _params(call) if param.name == name), None):
         given = param.literal(given)
         if param.type == "DataType":
             given = ONNX_NUMBERS.get(given, 0)
@@ -42,8 +43,8 @@ def attribute_message(op: Op, name: str) -> AttributeProto:
     return helper.make_attribute(name, given, attr_type=kind)
 
 
-def _params(op: Op) -> tuple[Param, ...]:
-    return op.call.rule.info.params if op.call.rule else ()
+def _params(call: Call) -> tuple[Param, ...]:
+    return call.rule.info.params if call.rule else ()
 
 
 def complete_edits(program: Program, inputs: Mapping[Value, ShapeOrData]) -> None:
@@ -81,7 +82,7 @@ def _takes_as_input(op: Op, name: str) -> bool:
 
 def _literals_to_inputs(program: Program, op: Op) -> None:
     """Turn a literal such as Reshape's `shape=[2, -1]` into the constant input that ONNX wants."""
-    literals = [p for p in _params(op) if p.role is Role.MUTABLE and p.name in op.attributes]
+    literals = [p for p in _params(op.call) if p.name in op.attributes and p.role is Role.MUTABLE]
     for param in [p for p in literals if _takes_as_input(op, p.name)]:
         if param.type != "IntArray":  # its element type and rank differ from op to op
             raise ModelError(f"{op} cannot be written: give its {param.name} as a value")

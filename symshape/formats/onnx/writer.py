@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 from onnx import GraphProto, NodeProto, TensorProto, ValueInfoProto, helper
@@ -63,6 +64,7 @@ class _Writer:
         self.names: dict[Value, str] = {}
         self._taken: set[str] = set()
         self._uses: Counter[str] = Counter()
+        self._attribute = cache(attribute_message)  # New ops are mostly alike.
 
     def write(self) -> None:
         program = self.program
@@ -148,4 +150,4 @@ class _Writer:
         for name in self.program.retuned[op] if op.source else op.attributes:
             _keep(node.attribute, lambda attribute, name=name: attribute.name != name)  # type: ignore[misc]
             if name in op.attributes:
-                node.attribute.append(attribute_message(op, name))
+                node.attribute.append(self._attribute(op.call, name))

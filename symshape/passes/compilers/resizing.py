@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import Any
 
 from symshape import Dim, DType, Op, Tensor, Value
@@ -53,11 +52,9 @@ def is_unusual(op: Op, facts: Facts) -> bool:
         or is_computed(scales or wanted, facts)
     ):
         return True
-    ratios = map(Fraction, getattr(facts.tensor(scales), "data", ()))
+    ratios = [scale.as_integer_ratio() for scale in getattr(facts.tensor(scales), "data", ())]
     scaled = zip(x.shape, y.shape, ratios, strict=False)
-    return not all(
-        facts.is_same(old * r.numerator, new * r.denominator, op) for old, new, r in scaled
-    )
+    return not all(facts.is_same(old * p, new * q, op) for old, new, (p, q) in scaled)
 
 
 def _can_unroll(settings: dict[str, Any], x: Tensor, roi: Value | None) -> bool:

@@ -8,7 +8,7 @@ from functools import partial, reduce
 from math import prod
 from typing import Any
 
-from symshape import Dim, DType, Op, Program, Value
+from symshape import Dim, DimExpr, DType, Op, Program, Value
 from symshape.passes.compilers.size_ops import ScalarSizeOps
 from symshape.passes.size_builder import AT_START, Number, SizeBuilder
 
@@ -28,6 +28,7 @@ class CompilerSizeBuilder(SizeBuilder, ABC):
         self.has_range = self.ops.opset >= 11
         self._operations |= set(_DERIVED if self.has_range else ())
         self.copies: set[Value] = set()  # the results of `copy_of`
+        self._vectors: dict[tuple[Dim, ...], Value] = {}
 
     @abstractmethod
     def excess(self, a: Number, b: Number) -> Value:
@@ -45,7 +46,13 @@ class CompilerSizeBuilder(SizeBuilder, ABC):
 
     def _wants_source(self, size: Dim) -> bool:
         """Prefer arithmetic on the inputs' sizes. A compiler has its own formulas for the rest."""
-        return super()._wants_source(size) and not self.can_compute([size])
+        is_new = isinstance(size, DimExpr) and size not in self._positions
+        return is_new and not self.can_compute([size])
+
+    def vector(self, items: Sequence[Dim]) -> Value:
+        if (key := tuple(items)) not in self._vectors:
+            self._vectors[key] = super().vector(items)
+        return self._vectors[key]
 
     def move_sources(self, old: Value, new: Value) -> None:
         """Read from `new` the sizes that were to be read from `old`."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from symshape import Dim, DType, Op, Program, Tensor, Value, decompose
 from symshape.passes.compilers.shapes import WITH_TARGET
@@ -23,6 +24,7 @@ _TAKE_SIZES = {
 }
 
 
+@lru_cache
 def _is_shifted(size: Dim) -> bool:
     """Whether the size is a formula plus a constant."""
     kind, operands = decompose(size)
