@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from constraints import identifier
@@ -37,5 +37,6 @@ def noun_of(call: Call, hint: str) -> str:
 
 @cache
 def _in_snake_case(op_name: str) -> str:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", op_name.rpartition(".")[2])
+    letters = pairwise(" " + op_name.rpartition(".")[2])  # A regex takes longer to compile.
+    words = "".join([f"_{b}" if "a" <= a <= "z" and "A" <= b <= "Z" else b for a, b in letters])
     return identifier(words.lower()).rstrip("_")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from enum import Enum, auto
 from functools import cache, cached_property
+from operator import methodcaller
 from typing import Literal, NamedTuple
 
-from constraints import Condition, ConstraintStore, ContradictionError, Dim, Rank
+from constraints import Condition, ConstraintStore, ContradictionError, Rank
 from infer_rules import ShapeError, ShapeOrData
 from infer_rules.core.context import Statement
 from symshape.ir.graph import Op
@@ -72,19 +73,13 @@ class Solved:
             self.store.solution()
         except ContradictionError as error:
             raise self.clash(error) from None
-        self._refined: dict[ShapeOrData, ShapeOrData] = {}
 
     @cached_property
-    def _simplify(self) -> Callable[[Dim], Dim]:
-        return cache(self.store.simplify)
-
-    def refine(self, answer: ShapeOrData) -> ShapeOrData:
+    def refine(self) -> Callable[[ShapeOrData], ShapeOrData]:
+        """Simplifies an answer under the facts. Each answer and each size is worked out once."""
         if not self.facts:
-            return answer
-        found = self._refined.get(answer)
-        if found is None:
-            found = self._refined[answer] = answer.mapped(self._simplify)
-        return found
+            return lambda answer: answer
+        return cache(methodcaller("mapped", cache(self.store.simplify)))
 
     def clash(self, error: ContradictionError) -> ShapeError:
         facts = sorted((self.facts[c] for c in error.facts), key=lambda f: f.op.id if f.op else 0)

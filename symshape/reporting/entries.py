@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping
+from functools import cache
 from typing import Any
 
 from constraints import Dim, DimExpr, Printer
@@ -25,7 +26,8 @@ class Entries:
 
     def __init__(self, taken: Container[str]) -> None:
         self.printer = Printer(taken)
-        self._entries: dict[ShapeOrData, Json] = {}
+        self._written = cache(lambda size: size if type(size) is int else self.printer.show(size))
+        self.value = cache(self._entry)  # Equal answers share one entry.
 
     def size(self, dim: Dim) -> int | str:
         return int(dim) if isinstance(dim, int) else self.printer.show(dim)
@@ -33,24 +35,18 @@ class Entries:
     def _item(self, item: Item) -> int | str | None:
         return self.size(item) if isinstance(item, int | DimExpr) else None
 
-    def value(self, answer: ShapeOrData) -> Json:
-        """Equal answers share one entry."""
-        return self._entries.get(answer) or self._entries.setdefault(answer, self._entry(answer))
-
     def values(self, refinement: Refinement, values: Mapping[str, Value]) -> Json:
         """Most values share their answer with others, so each answer is refined only once."""
         answers = refinement.unrefined(values.values())
         keys = list(map(id, answers))
         distinct = dict(zip(keys, answers, strict=True))
-        entries = {
-            key: self.value(refinement.solved.refine(answer)) for key, answer in distinct.items()
-        }
+        refined = map(refinement.solved.refine, distinct.values())
+        entries = dict(zip(distinct, map(self.value, refined), strict=True))
         return dict(zip(values, map(entries.__getitem__, keys), strict=True))
 
     def _entry(self, answer: ShapeOrData) -> Json:
         if isinstance(answer, Tensor):
-            show = self.printer.show
-            sizes = [size if type(size) is int else show(size) for size in answer.shape]
+            sizes = list(map(self._written, answer.shape))
             entry: Json = {"dtype": answer.dtype._value_, "shape": sizes}
             data = answer.data
             if data is not None and len(data) <= 2 * MAX_RANK and not answer.dtype.is_float:

@@ -135,7 +135,8 @@ class _Reader:
         hidden: dict[str, Value | None] = {}  # outer values whose names this block uses again
         outer_count = len(visible)
         for value in self._leading_values(block):
-            self._define(value, hidden)
+            if visible.setdefault(value.name, value) is not value:
+                self._define(value, hidden)
         yield from self._nodes(block, hidden)
         self._finish(block)
         if block is not self.program.block:
