@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from constraints import eq, substitute
+from collections import defaultdict
+from collections.abc import Mapping
+
+from constraints import Cond, Condition, Dim, DimExpr, eq, evaluate, substitute
 from infer_rules import ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.ir.program import Claim
@@ -12,14 +15,17 @@ from symshape.support.text import clipped
 def contradicted_labels(analysis: ShapeConstraintIRAnalysis) -> list[str]:
     """A warning for each label such as `past + 1` on an axis that the ops need to be otherwise."""
     symbols, warnings = analysis.symbols, []
-    for name, formula in symbols.claimed.items():
-        size, claim = symbols.by_name[name], substitute(formula, analysis.renamed)
-        if name in analysis.renamed:
+    claims = {
+        symbols.by_name[name]: substitute(formula, analysis.renamed)
+        for name, formula in symbols.claimed.items()
+        if name not in analysis.renamed
+    }
+    are_possible = claims and _hold_at_small_sizes(claims, analysis.store.facts)
+    for size, claim in claims.items():
+        name, required, stated = str(size), analysis.store.simplify(size), eq(size, claim)
+        if are_possible and (required == size or analysis.store.simplify_condition(stated) is True):
             continue
-        required, verdict = (
-            analysis.store.simplify(size),
-            analysis.refinement().decide(eq(size, claim)),
-        )
+        verdict = analysis.refinement().decide(stated)
         if verdict is False or (verdict is None and required != size):
             found = "rule that out" if required == size else f"need {clipped(str(required))}"
             warnings.append(
@@ -27,6 +33,16 @@ def contradicted_labels(analysis: ShapeConstraintIRAnalysis) -> list[str]:
                 "the label is taken as a name only"
             )
     return warnings
+
+
+def _hold_at_small_sizes(claims: Mapping[DimExpr, Dim], facts: list[Condition]) -> bool:
+    """One example shows that nothing rules the claims out, far sooner than a search does."""
+    conditions: list[Cond] = [*facts, *map(eq, claims, claims.values())]
+    atoms = {atom for each in conditions if isinstance(each, Condition) for atom in each.symbols}
+    sizes = defaultdict(int, {atom.name: int(min(max(1, atom.lo), atom.hi)) for atom in atoms})
+    sizes |= {str(size): evaluate(claim, sizes) or 0 for size, claim in claims.items()}
+    in_range = all(atom.lo <= sizes[atom.name] <= atom.hi for atom in atoms)
+    return in_range and all(evaluate(condition, sizes) for condition in conditions)
 
 
 def stale_claims(analysis: ShapeConstraintIRAnalysis) -> list[str]:
