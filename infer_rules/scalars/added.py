@@ -13,7 +13,7 @@ def number(ctx: Context, value: Tensor) -> Tensor:
 
 
 # Two readings may differ, so it counts as random.
-@aten("reader::reread", "(Tensor x, bool reshaped = false)", random=True)
+@aten("reader::reread", "(Tensor x, bool reshaped = false)", random=True, traits=Trait.VIEW)
 def reread(ctx: Context, x: Tensor, reshaped: bool) -> Tensor | Unknown:
     """A tensor after a write to memory that it may share, or a change of shape that may be its."""
     if reshaped:

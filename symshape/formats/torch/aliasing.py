@@ -17,6 +17,11 @@ from symshape.ir.graph import Value
 
 # Parameters that ops update without saying so in their names, if they are in training mode.
 UPDATED = frozenset({"running_mean", "running_var", "running_min", "running_max", "noise"})
+# In the results of these ops, several elements may lie at one address.
+OVERLAPPING = frozenset(
+    {"as_strided", "as_strided_", "empty_strided", "new_empty_strided", "set_", "unfold"}
+    | {"broadcast_tensors", "broadcast_to", "expand", "expand_as", "meshgrid"}
+)
 
 
 class Effect(Enum):
@@ -56,6 +61,12 @@ class Shared:
 
     def __init__(self) -> None:
         self.changed_at = 0
+
+
+class Overlap(Shared):
+    """Marks the memory of a tensor whose elements may overlap, and so that of all its views."""
+
+    __slots__ = ()
 
 
 class Sharing(NamedTuple):

@@ -4,8 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from symshape.formats.torch.aliasing import UPDATED, Effect, effect_of, is_described, shared_with
-from symshape.formats.torch.schema import Node
+from infer_rules.in_place import RESHAPING, works_in_place
+from symshape.formats.torch.aliasing import (
+    OVERLAPPING,
+    UPDATED,
+    Effect,
+    Overlap,
+    effect_of,
+    is_described,
+    shared_with,
+)
+from symshape.formats.torch.schema import Name, Node
 from symshape.formats.torch.scope import Scope
 from symshape.ir.graph import Op, Value
 
@@ -13,10 +22,40 @@ _KEYWORD = 2  # the kind of an argument that only goes by name
 _WRITES = (Effect.WRITE, Effect.RESHAPE)
 
 
+def writes_overlap(scope: Scope, name: str, given: dict[str, Any]) -> bool:
+    """Whether an op may write one address twice, or read one that it has written.
+
+    PyTorch refuses only the plainest cases. In the others, the kernel's order decides the contents.
+    """
+    if "out" not in given and (not works_in_place(stem := _stem(name)) or stem in RESHAPING):
+        return False
+    variables = scope.variables([given.get("out"), *given.values()])
+    if not variables:
+        return False
+    target, memory = variables[0], variables[0].sharing.memory
+    return any(type(shared) is Overlap for shared in memory) or any(
+        x is not target and not memory.isdisjoint(x.sharing.memory) for x in variables
+    )
+
+
 def define_results(
     scope: Scope, op: Op, node: Node, given: dict[str, Any], values: list[Value]
 ) -> None:
     """Name an op's results. `given` has the arguments that are values of the graph."""
+    _follow_effect(scope, op, node, given, values)
+    if _stem(op.name) in OVERLAPPING:
+        for x in scope.variables(Name(value.name) for value in values):
+            x.share(x.sharing._replace(memory=x.sharing.memory | {Overlap()}))
+
+
+def _stem(name: str) -> str:
+    """An ATen op's name without its namespace and overload."""
+    return name.split(".")[1] if name.startswith("aten.") else ""
+
+
+def _follow_effect(
+    scope: Scope, op: Op, node: Node, given: dict[str, Any], values: list[Value]
+) -> None:
     rule, clock = op.call.rule, scope.clock
     effect = effect_of(op.name, rule)
     if not UPDATED.isdisjoint(given) and _may_train(op):

@@ -18,7 +18,7 @@ from symshape.formats.torch import constants
 from symshape.formats.torch.aliasing import Sharing, Variable, changed_since, shared_with
 from symshape.formats.torch.archive import Archive
 from symshape.formats.torch.autocast import cast_type, enables_autocast, operand_as
-from symshape.formats.torch.effects import define_results
+from symshape.formats.torch.effects import define_results, writes_overlap
 from symshape.formats.torch.inputs import STORED, InputSizes, undeclared, weight_type
 from symshape.formats.torch.labels import label_of
 from symshape.formats.torch.schema import (
@@ -157,8 +157,13 @@ class _Reader:
             operands = {key: operand_as(scope, graph, x, dtype) for key, x in given.items()}
         names = [str(x) if type(x) is Name else "" for x in outputs]
         label = label_of(node)
-        op = scope.add(name, attributes, tuple(operands.values()), names, label)
+        forgets = len(names) == 1 and bool(names[0]) and writes_overlap(scope, name, given)
+        op = scope.add(
+            name, attributes, tuple(operands.values()), [""] if forgets else names, label
+        )
         values = [value for value in op.results if value.name]
+        if forgets:
+            values += scope.add("reader.reread", {}, tuple(op.results), names, label).results
         for result, output in zip(op.results, outputs, strict=True):
             if type(output) is list:
                 items = [str(item or "") for item in output]
