@@ -12,6 +12,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
+from typing import Any, TextIO
 
 from infer_rules import ShapeError, SymshapeError
 from symshape import __version__
@@ -30,7 +31,10 @@ COMMANDS = (
     "check",
     "ops",
 )
-_EXIT_CODES = "exit status: 0 success, 1 shapes contradict each other, 2 unusable file or command"
+_EXIT_CODES = """exit status:
+  0  success
+  1  shapes contradict each other, or an input, a budget or a comparison fails
+  2  the file or the command is unusable"""
 
 
 def _parser(words: Sequence[str]) -> ArgumentParser:
@@ -38,6 +42,7 @@ def _parser(words: Sequence[str]) -> ArgumentParser:
         prog="symshape",
         description="Symbolic shapes for ONNX, Paddle and torch.export models.",
         epilog=_EXIT_CODES,
+        formatter_class=RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"symshape {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -69,8 +74,6 @@ def guarded(run: Callable[[], int]) -> int:
         return 1 if isinstance(error, ShapeError) else 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        return 0  # the reader has seen enough, as `head` does
     except OSError as error:
         subject = error.filename or "input or output failed"
         _complain(f"{subject}: {(error.strerror or str(error)).lower()}")
@@ -101,12 +104,32 @@ def main(words: Sequence[str] | None = None) -> int:
     return guarded(lambda: int(args.run(args)))
 
 
+class _Output(io.FileIO):
+    """A reader may leave early, as `head` does. The command still ends with its true status."""
+
+    def write(self, data: Any, /) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def _outlasting_its_reader(stream: TextIO) -> TextIO:
+    if stream.isatty():
+        return stream
+    buffer = io.BufferedWriter(_Output(stream.fileno(), "w", closefd=False))
+    return io.TextIOWrapper(
+        buffer, stream.encoding, stream.errors, line_buffering=stream is sys.stderr
+    )
+
+
 def as_process(command: Callable[[], int]) -> int:
     """Run a command that has the process to itself."""
     for number in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
         if signal.getsignal(number) == signal.SIG_DFL:
             # Leaving by an exception removes the files that are half written.
             signal.signal(number, lambda received, _: sys.exit(128 + received))
+    sys.stdout, sys.stderr = map(_outlasting_its_reader, (sys.stdout, sys.stderr))
     # A program's objects live to the end, so collecting would only delay the answer, and the exit.
     gc.disable()
     try:

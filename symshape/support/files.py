@@ -56,6 +56,8 @@ def writing(path: FileName, mode: int = 0o666) -> Iterator[BinaryIO]:
         sys.stdout.flush()
         yield sys.stdout.buffer
         return
+    if not os.path.basename(path):  # Path would drop a final slash, and write a file of that name
+        raise ModelError(f"cannot write {os.fspath(path)!r}: it is not the name of a file")
     try:
         with Path(path).open("wb") if is_stream(path) else _replacing(path, mode) as file:
             yield file

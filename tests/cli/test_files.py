@@ -145,6 +145,30 @@ def test_a_full_standard_output_gets_one_line():
     assert done.stderr == "symshape: input or output failed: no space left on device\n"
 
 
+@pytest.mark.parametrize(
+    ("words", "status"),
+    [
+        (["diff", "m.onnx", str(EXAMPLES / "unet.onnx")], 1),
+        (["annotate", "m.onnx", "--rules", os.devnull, "-o", "new.onnx"], 0),  # it warns first
+    ],
+)
+def test_a_reader_that_leaves_changes_neither_the_status_nor_the_work(words, status):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as pipe:
+        command = [sys.executable, "-m", "symshape", *words]
+        assert subprocess.run(command, stdout=pipe, stderr=pipe, check=False).returncode == status
+    assert Path("new.onnx").exists() == ("-o" in words)
+
+
+@pytest.mark.parametrize("output", ["new/", ""])
+def test_an_output_must_name_a_file(folder, capsys, output):
+    before = contents(folder)
+    assert main(["annotate", "m.onnx", "-o", output]) == 2
+    assert "not the name of a file" in capsys.readouterr().err
+    assert contents(folder) == before
+
+
 def test_sigterm_during_a_write_leaves_nothing():
     script = """
 import shutil, signal
