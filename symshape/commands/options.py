@@ -30,7 +30,9 @@ def add_rules_option(parser: ArgumentParser) -> None:
 
 def add_model_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "model", metavar="MODEL", help="an ONNX file, Paddle's .json program, or - for stdin"
+        "model",
+        metavar="MODEL",
+        help="an ONNX file, Paddle's .json program, a .pt2 archive, or - for stdin",
     )
     add_choices(parser)
 
@@ -88,7 +90,7 @@ def assignment(text: str, names: Container[str], example: str) -> tuple[str, str
     """Split NAME=VALUE or NAME:VALUE, where the name may hold either sign."""
     cuts = [i for i, sign in enumerate(text) if sign in "=:"][::-1]
     if not cuts:
-        raise ModelError(f"{text!r} lacks a name: write it as in {example}")
+        raise ModelError(f"{text!r} lacks a name or a value: write it as in {example}")
     fallback = text.rfind("=") if "=" in text else cuts[0]
     cut = next((i for i in cuts if text[:i].strip() in names), fallback)
     return text[:cut].strip(), text[cut + 1 :].strip()
@@ -100,6 +102,8 @@ def _assignments(
     found: dict[str, str] = {}
     for text in texts:
         name, value = assignment(text, names, example)
+        if name not in names and "=" in name:
+            raise ModelError(f"{option} takes one name at a time: repeat the option for each")
         if found.setdefault(name, value) != value:
             raise ModelError(f"{option} gives {what.format(name)}")
     return found
@@ -123,9 +127,15 @@ def choices_for(args: Namespace, programs: Sequence[Program]) -> dict[str, Any]:
     labels = {label for program in programs for label in program.symbols.labels.values()}
     shapes = _assignments("--shape", args.shape, inputs, "x=batch,3,h,w", "input {} two shapes")
     sizes = _assignments("--size", args.size, labels, "seq=128", "{} two numbers")
+    known = labels.union(*[program.symbols.by_name for program in programs])
+    for name in shapes:
+        if name in known and name not in inputs:
+            raise ModelError(f"{name} is a size, not an input: fix it with --size")
     for name, number in sizes.items():
+        if name in inputs and "," in number:
+            raise ModelError(f"{name} is an input, not a size: give its sizes with --shape")
         if not re.fullmatch(r"-?[0-9]{1,18}", number):
-            raise ModelError(f"--size needs a whole number for {name}, not {number!r}")
+            raise ModelError(f"--size needs a whole number below 10**18 for {name}, not {number!r}")
     return {
         "shapes": shapes,
         "sizes": {name: int(number) for name, number in sizes.items()},

@@ -35,7 +35,10 @@ class Sweep:
         sizes = _open_sizes(evaluated)
         if len(sizes) != 1:
             names = clipped(", ".join(atom.name for atom in sizes))
-            found = f"{names} are open: fix the others with --size" if sizes else "none is open"
+            found = f"{names} are open: fix the others with --size"
+            found = (
+                found if sizes else "none is open: leave one as a name, as in --shape x=1,3,h,512"
+            )
             raise ModelError(f"{purpose} needs exactly one open size, and {found}")
         self.open, self.size, self._fixed = evaluated, sizes[0], fixed
         contract = Contract.of(evaluated.analysis)

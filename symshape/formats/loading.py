@@ -25,9 +25,9 @@ _MISTAKES = {
     rb"version https://git-lfs": "it is a Git LFS pointer, not the model; run `git lfs pull`",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml)": "it is a web page (HTML), not a model",
     rb'(?s).{4}\x00{4}\{"': "it holds only weights (safetensors), and no graph",
-    rb"PK\x03\x04|\x80[\x02-\x05]": "it is an archive or a checkpoint; export it to ONNX or PIR",
+    rb"PK\x03\x04|\x80[\x02-\x05]": "it is an archive or a checkpoint, not an exported model",
     rb"\x1f\x8b": "it is compressed with gzip; unpack it first",
-    rb"(?s).{4}(ORTM|TFL3)|GGUF": "it is in the ORT, TFLite or GGUF format, not ONNX or PIR",
+    rb"(?s).{4}(ORTM|TFL3)|GGUF": "it is in the ORT, TFLite or GGUF format, which is not read",
 }
 
 

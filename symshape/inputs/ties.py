@@ -6,6 +6,7 @@ runtime checks labels, so such a model runs, and its axes must be untied to desc
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -23,11 +24,13 @@ def untie_labels(analysis: ShapeConstraintIRAnalysis, labels: Iterable[str]) -> 
     """Give each axis that has one of these labels a symbol of its own, named `<input>_<axis>`."""
     symbols = analysis.symbols
     names = {symbols.name_for(label): label for label in labels}
+    if not names:
+        return
     for name, label in names.items():
         if name not in symbols.by_name and not is_placeholder(label):
             raise ModelError(no_such("label", label, symbols.by_name))
     # A size that has no label, or only one axis, is untied already.
-    counts = symbols.axis_counts
+    counts = {**Counter(atom.name for atom in _occurrences(analysis)), **symbols.axis_counts}
     tied = [name for name in names if name in symbols.by_name and counts.get(name) != 1]
     for input_name, value in analysis.program.inputs.items() if tied else ():
         new = old = analysis.get_shape_or_data(value)
@@ -65,9 +68,13 @@ def note_replaced(analysis: ShapeConstraintIRAnalysis, names: Collection[str]) -
             analysis.forget(name)
 
 
-def input_symbols(analysis: ShapeConstraintIRAnalysis) -> dict[str, Atom]:
+def _occurrences(analysis: ShapeConstraintIRAnalysis) -> list[Atom]:
     inputs = map(analysis.get_shape_or_data, analysis.program.inputs.values())
-    return {atom.name: atom for x in inputs for f in x.formulas() for atom in f.symbols}
+    return [atom for x in inputs for f in x.formulas() for atom in f.symbols]
+
+
+def input_symbols(analysis: ShapeConstraintIRAnalysis) -> dict[str, Atom]:
+    return {atom.name: atom for atom in _occurrences(analysis)}
 
 
 def without_false_ties(

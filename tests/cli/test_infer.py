@@ -83,6 +83,9 @@ def test_a_contradiction_exits_1_and_names_the_op_its_layer_and_both_sizes(infer
         (["--shape", "x=1,,4"], "empty size"),
         (["--shape", "x=batchx3x4"], "ambiguous"),
         (["--shape", "1,2,4"], "lacks a name"),
+        (["--size", "batch=1,seq=2"], "repeat the option"),
+        (["--size", "x=1,2,4"], "with --shape"),
+        (["--shape", "batch=2"], "with --size"),
         (["--rules", "nowhere.py"], "cannot load the rules"),
     ],
 )

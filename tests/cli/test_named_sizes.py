@@ -58,6 +58,11 @@ def test_a_name_that_is_taken_ties_two_sizes(graph):
     assert inputs["c"]["shape"] == ["rows"]
 
 
+def test_untying_a_size_without_a_label_keeps_its_name(graph):
+    model = graph("g (float[?] x) => (float[?] y) { y = Relu (x) }")
+    assert symshape.infer(model, untie="x_0").to_dict()["inputs"]["x"]["shape"] == ["x_0"]
+
+
 def test_a_fixed_element_is_stored_as_a_declaration(graph):
     written = symshape.simplify(graph(JOINED), sizes={"k_0": 5})
     assert [line["expr"] for line in symshape.contract(written)["declarations"]] == ["k_0 == 5"]

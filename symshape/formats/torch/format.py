@@ -23,7 +23,7 @@ class TorchFormat(Format):
 
     def check_writable(self, program: Program, method: str) -> None:
         raise ModelError(
-            "symshape reads torch.export programs, and does not write them; "
+            "a torch.export program can be read but not written; "
             "to annotate or simplify this model, export it to ONNX"
         )
 

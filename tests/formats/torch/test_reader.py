@@ -113,7 +113,7 @@ def test_a_subgraph_is_a_region_whose_writes_show_outside():
 def test_the_format_is_not_written(verb, command, tmp_path):
     (path := tmp_path / "model.pt2").write_bytes(zipped(halves()))
     status, _, error = command(verb, str(path), "-o", str(tmp_path / "out.pt2"))
-    assert status and "does not write them" in error
+    assert status and "read but not written" in error
 
 
 def test_a_change_of_shape_in_place_reaches_what_may_be_the_same_tensor():
