@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import symshape
-from symshape.cli import main
+from symshape.cli import COMMANDS, main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -48,10 +48,27 @@ def test_a_page_shows_what_happens(page, capsys):
             exec(block, namespace)
 
 
+def anchors(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([^)]+))?\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_option_is_in_the_manual(name, capsys):
+    with pytest.raises(SystemExit):
+        main([name, "--help"])
+    options = re.findall(r"\[(--[\w-]+)", capsys.readouterr().out)
+    manual = "".join(page.read_text() for page in PAGES)
+    assert options and not [x for x in options if not re.search(rf"{x}(?![\w-])", manual)]
 
 
 def scripts():
