@@ -232,7 +232,7 @@ def found(name):
     return repr(registry.find_rule(name))
 
 sys.setswitchinterval(1e-6)
-names = [name for name in registry._index() if name.startswith("onnx.") for _ in range(4)]
+names = [name for name in registry._indexed_names() if name.startswith("onnx.") for _ in range(4)]
 with ThreadPoolExecutor(8) as pool:
     assert list(pool.map(found, names)) == list(map(found, names))
 """

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import keyword
 from collections.abc import Callable, Collection
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from pathlib import Path
 from threading import RLock
@@ -150,10 +150,24 @@ def defer(name: str, register: Callable[[], object]) -> None:
 
 
 @cache
-def _index() -> dict[str, str]:
-    """Op name to module. A test keeps it whole, so an op that it lacks has no built-in rule."""
-    modules: dict[str, list[str]] = json.loads(INDEX_FILE.read_bytes())
-    return {name: module for module, names in modules.items() for name in names}
+def _index() -> bytes:
+    """A line for each module, with its ops. A test keeps it whole."""
+    return INDEX_FILE.read_bytes()
+
+
+@lru_cache(1024)
+def _module_of(name: str) -> str | None:
+    """None if the op has no built-in rule. Finding a few names is quicker than parsing them all."""
+    index = _index()
+    if (place := index.rfind(json.dumps(name).encode())) < 0:
+        return None
+    module, colon, _ = index[index.rfind(b"\n", 0, place) : place].partition(b":")
+    return json.loads(module) if colon else None
+
+
+@cache
+def _indexed_names() -> list[str]:
+    return [name for names in json.loads(_index()).values() for name in names]
 
 
 @cache
@@ -188,7 +202,7 @@ def _load_plugins() -> None:
 
 
 def _load(name: str) -> None:
-    if module := _index().get(name):
+    if module := _module_of(name):
         import_module(module)
     if register := _deferred.pop(name, None):
         register()
@@ -203,7 +217,7 @@ def _register_all() -> None:
 def builtin_rule(name: str) -> Rule | None:
     """The newest built-in rule for an op. It loads no module if the index lacks the op."""
     with _loading:
-        if name not in _index():
+        if not _module_of(name):
             return None
         _load(name)
         versions = _rules.get(name)
@@ -227,7 +241,7 @@ def find_rule(name: str, version: int | None = None) -> Rule | None:
         tables = _tables()
         if name not in _rules:  # one module holds an op's versions and its in-place variant
             plain = plain_name(name)
-            _load(name if name in _index() else plain)
+            _load(name if _module_of(name) else plain)
             if not any(name in table for table in tables):
                 name = plain
     for table in tables:
@@ -240,7 +254,7 @@ def find_rule(name: str, version: int | None = None) -> Rule | None:
 def overloads_of(name: str) -> list[Rule]:
     """The rules of an op such as `aten.add`, and of `aten.add.Tensor` and its other overloads."""
     with _loading:
-        known = {*_index(), *[each for table in _tables() for each in table]}
+        known = {*_indexed_names(), *[each for table in _tables() for each in table]}
     names = sorted(each for each in known if name in (each, each.rpartition(".")[0]))
     return list(filter(None, map(find_rule, names)))
 

@@ -73,7 +73,7 @@ def read_paddle(content: bytes, path: Path | None = None, writable: bool = True)
                 "this JSON is no Paddle PIR program: it lacks `base_code` and `program`"
             )
         source = msgspec.json.decode(text) if writable else {KEY: document.symshape}
-        reader = _Reader(Program("paddle", source, path), writable, has_nulls="NULL" in text)
+        reader = _Reader(Program("paddle", source, path), writable)
         reader.program.warnings += version_warnings(document.base_code)
         return reader.read(document.program.regions[0].blocks[0])
     except RecursionError:
@@ -163,8 +163,8 @@ def _declared(text: msgspec.Raw, name: str) -> tuple[tuple[int, ...], DType] | N
 
 
 class _Reader:
-    def __init__(self, program: Program, writable: bool, *, has_nulls: bool) -> None:
-        self.program, self.writable, self.has_nulls = program, writable, has_nulls
+    def __init__(self, program: Program, writable: bool) -> None:
+        self.program, self.writable = program, writable
         self.visible: dict[int, Value | None] = {0: None}  # id 0 is an operand left out
         self.numbers = [0]  # every id that has been defined, in any block
         self.outputs: list[Value] = []
@@ -278,7 +278,7 @@ class _Reader:
         label = last.removesuffix(_LABEL_END).decode()
         is_cut = bool(others) and '"' not in label and "\\" not in label
         result_count = len(results)
-        nulls = _null_places(results) if self.has_nulls and result_count > 1 else ()
+        nulls = _null_places(results) if result_count > 1 else ()
         key = (kind, others if is_cut else saved, result_count, nulls)
         if (known := self.calls.get(key)) is None:
             attributes = _attributes(saved)

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -70,3 +71,10 @@ from infer_rules.core.registry import find_rule
 assert find_rule("aten.no_such_op") is None and "infer_rules.random.multinomial" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_index_leads_from_each_op_to_its_module():
+    modules = json.loads(registry.INDEX_FILE.read_text())
+    for module, names in modules.items():
+        assert {registry._module_of(name) for name in names} == {module}
+        assert registry._module_of(module) is None
