@@ -55,5 +55,5 @@ def test_an_unknown_peak_still_gives_a_picture(graph, tmp_path):
 
 def test_a_missing_library_is_named(unet, monkeypatch):
     monkeypatch.setattr(plot, "find_spec", lambda name: None)
-    with pytest.raises(symshape.ModelError, match=r"symshape\[plot\]"):
+    with pytest.raises(symshape.ModelError, match="pip install matplotlib"):
         symshape.evaluate_model(unet, plot="costs.svg")
