@@ -7,7 +7,7 @@ by cutting the range where it changes arms.
 
 from __future__ import annotations
 
-from functools import cache
+from functools import lru_cache
 from math import inf, lcm
 from typing import NamedTuple
 
@@ -156,7 +156,7 @@ def _polynomial_at(coefficients: list[int], x: Dim) -> Dim:
     return value
 
 
-@cache
+@lru_cache(16)
 def _power_sum(power: int) -> tuple[list[int], int]:
     """The sum of i**power below n: the coefficients in n, highest first, over a denominator."""
     if power <= 1:  # these are common, and not worth importing sympy

@@ -23,6 +23,10 @@ AT_START: Position = -inf  # the position of a size that needs only the inputs
 _MAX_STEPS = 64  # A size that takes more ops is better left as the model computes it.
 
 
+class NotComputableError(Exception):
+    """No ops give a size. `can_compute` tells this beforehand."""
+
+
 class _Source(NamedTuple):
     tensor: Value
     shape: tuple[Dim, ...]
@@ -167,6 +171,8 @@ class SizeBuilder:
                 numbers[part] = self._read(part, 1)
                 continue
             operation, arguments = _last_step(part)
+            if operation not in self._operations:
+                raise NotComputableError(part)
             if waiting := [a for a in arguments if not isinstance(a, int) and a not in numbers]:
                 stack += [part, *waiting]
             else:

@@ -21,7 +21,7 @@ _OPERATORS = {
     ast.Mult: operator.mul,
     ast.FloorDiv: lambda a, b: a // b if b else None,
     ast.Mod: lambda a, b: a % b if b else None,
-    ast.Pow: operator.pow,
+    ast.Pow: lambda a, b: None if a < 0 and b % 1 else a**b,
     ast.USub: operator.neg,
     ast.Not: operator.not_,
     ast.Eq: operator.eq,

@@ -60,10 +60,12 @@ def concat_of_empty_tensors_whose_other_sizes_clash(s, x):
 
 
 @pytest.mark.parametrize("recipe", PROGRAMS)
-def test_the_program_agrees_with_its_runtime(recipe):
+def test_the_program_agrees_with_its_runtime(recipe, request):
+    # ONNX forbids a Concat whose sizes clash, and the file for IREE does not hide them.
+    clashes = "sizes_clash" in request.node.name
     runs = 0
     for seed in 0, 10, 20:
         trial = Trial(recipe, seed)
-        trial.run(parts_for(0, without=["c"]))
+        trial.run(parts_for(0, without=["c", "iree"] if clashes else ["c"]))
         runs += trial.counts["runs"] + trial.counts["runs outside the assumptions"]
     assert runs

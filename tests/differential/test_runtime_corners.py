@@ -180,3 +180,16 @@ def test_a_resize_in_proportion_on_a_negative_axis_claims_no_size():
     assert outputs(model, x=ramp(2, 4))["y"][0] == (8, 4)
     assert_promised(model, (8, 4), h=2, w=4)
     assert_promised(model, (5, 9), h=2, w=4)  # as the specification has it
+
+
+def test_a_pad_whose_indices_no_ops_can_give_stays_and_is_named():
+    model = parsed("""(float[4] x, int64 n) => (float[?] y)
+        <int64 first = {-2}, int64 step = {2}, int64[2] pads = {1, 1}> {
+        places = Range(first, n, step)
+        picked = Gather(x, places)
+        y = Pad<mode = "reflect">(picked, pads)
+    }""")
+    with pytest.warns(UserWarning, match=r"onnx\.Pad"):
+        simple = symshape.simplify(model, target="iree")
+    feeds = dict(x=ramp(4), n=np.array(3))
+    assert outputs(simple, **feeds) == outputs(model, **feeds) is not None

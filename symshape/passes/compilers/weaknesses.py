@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 from symshape import Op, Program, Value
 from symshape.passes.compilers.size_builder import CompilerSizeBuilder, varies
 from symshape.passes.facts import Facts
+from symshape.passes.size_builder import NotComputableError
 
 # It builds values equal to the op's results, or gives None if the op has to stay.
 Rewrite: TypeAlias = Callable[[Op, Facts, CompilerSizeBuilder], Sequence[Value] | None]
@@ -63,10 +64,19 @@ class Weakness:
         avoided = 0
         for op in self.found_in(program.ops, facts) if sizes.has_range else ():
             is_read = any(value.users or value.yielded_by for value in op.results)
-            if is_read and self.remedy and (results := self.remedy.rewrite(op, facts, sizes)):
+            if is_read and (results := self._rewritten(op, facts, sizes)):
                 for old, new in zip(op.results, results, strict=False):
                     facts.describe(new, facts.tensor(old))
                     sizes.move_sources(old, new)
                     program.replace_all_uses(old, new)
                 avoided += 1
         return avoided
+
+    def _rewritten(
+        self, op: Op, facts: Facts, sizes: CompilerSizeBuilder
+    ) -> Sequence[Value] | None:
+        """A size may have a source while a formula made from it has none. The op then stays."""
+        try:
+            return self.remedy.rewrite(op, facts, sizes) if self.remedy else None
+        except NotComputableError:
+            return None
