@@ -147,3 +147,10 @@ def test_the_gradients_of_a_branch_and_a_loop_agree_with_a_run(sign):
     for value, real in zip(program.block.results, run, strict=True):
         comparison.check(value.name, analysis.refined(value), observed(real))
     assert (comparison.shapes_compared, comparison.skipped) == (2, 0)
+
+
+def test_the_models_own_inputs_come_first_whatever_their_addresses(training):
+    names = list(symshape.load(training.backward_program).inputs)
+    own = [name for name in names if not name.startswith(("middle_", "output_"))]
+    assert "x" in own and names[: len(own)] == sorted(own)
+    assert names[-1] == "output_grad_0"

@@ -23,6 +23,7 @@ Json = dict[str, Any]
 
 _PREFIXES = {"pd_op" if name == "paddle" else name: number for number, name in DIALECTS.items()}
 _ELEMENTS = {dtype.value: name for name, dtype in ELEMENT_TYPES.items()}
+_MADE_BY_PADDLE = ("middle", "output", "output_grad")  # how the other keywords' names start
 _CREATE, _PUSH, _POP = "cf.stack_create", "cf.tuple_push", "cf.tuple_pop"
 
 
@@ -38,13 +39,18 @@ def can_be_saved(model: Any) -> bool:
     return not list(_ops(model, _CREATE)) and not model.global_block().kwargs()
 
 
-def read_live(model: Any) -> Program:
-    """The keyword arguments become inputs, in the order in which they were made.
+def _place(keyword: str) -> tuple[int, int, str]:
+    """Paddle keeps no order. The model's own inputs come first, so formulas are in their sizes."""
+    role, _, number = keyword.rpartition("_")
+    if role in _MADE_BY_PADDLE and number.isdecimal():
+        return _MADE_BY_PADDLE.index(role), int(number), ""
+    return -1, 0, keyword
 
-    That puts the model's own inputs first, so the formulas are in their sizes.
-    """
+
+def read_live(model: Any) -> Program:
+    """The keyword arguments become inputs."""
     top = model.global_block()
-    keywords = dict(sorted(top.kwargs().items(), key=lambda pair: pair[1].id))
+    keywords = dict(sorted(top.kwargs().items(), key=lambda pair: _place(pair[0])))
     describer = _Describer({op.operand_source(0).id for op in _ops(model, "pd_op.if")})
     inputs = [describer.input(name, value) for name, value in keywords.items()]
     described = describer.program(top)
