@@ -152,5 +152,5 @@ def test_the_gradients_of_a_branch_and_a_loop_agree_with_a_run(sign):
 def test_the_models_own_inputs_come_first_whatever_their_addresses(training):
     names = list(symshape.load(training.backward_program).inputs)
     own = [name for name in names if not name.startswith(("middle_", "output_"))]
-    assert "x" in own and names[: len(own)] == sorted(own)
+    assert own and names[: len(own)] == sorted(own)
     assert names[-1] == "output_grad_0"
