@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Container, Mapping
 from copy import copy
 from enum import Enum, auto
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from infer_rules.core.dtypes import NUMBERED_DTYPES, DType
@@ -129,6 +129,8 @@ _SIGNATURE = re.compile(r"\s*\((.*?)\)\s*(?:->(.*?))?(?:inplace\s*:(.*))?", re.D
 _COMMA_FREE = re.compile(r'(?:"[^"]*"|\{[^{}]*\}|[^,])+')
 _PARAM = re.compile(r"(\w+(?:\(\w+\))?(?:\[\])?)\s+(\w+)(?:\s*=\s*(.+))?", re.DOTALL)
 _RESULT = re.compile(r"(\w+(?:\[\])?)(?:\((\w+)\))?")
+_INTEGER = re.compile(r"-?[0-9]{1,20}")
+_FLOAT = re.compile(r"-?(inf|[0-9]+(\.[0-9]*)?(e[-+]?[0-9]+)?)")
 _PAIR = re.compile(r"\(\s*(\w+)\s*->\s*(\w+)\s*\)")
 
 
@@ -210,6 +212,16 @@ def _entries(text: str) -> list[str]:
 
 
 def _param(text: str, element_types: Mapping[int, DType]) -> Param:
+    return _parsed_param(text, element_types) if "DataType" in text else _common_param(text)
+
+
+@lru_cache(1024)
+def _common_param(text: str) -> Param:
+    """Many signatures share a parameter, such as `Tensor x`."""
+    return _parsed_param(text, NUMBERED_DTYPES)
+
+
+def _parsed_param(text: str, element_types: Mapping[int, DType]) -> Param:
     found = _PARAM.fullmatch(text)
     kind = found[1].replace("int64_t", "int").replace("double", "float") if found else ""
     if found is None or not (kind in _LITERALS or kind in _OPERANDS):
@@ -233,9 +245,9 @@ def _default(text: str) -> object:
 def _word(text: str) -> object:
     if text in _WORDS:
         return _WORDS[text]
-    if re.fullmatch(r"-?[0-9]{1,20}", text):
+    if _INTEGER.fullmatch(text):
         return int(text)
-    if re.fullmatch(r"-?(inf|[0-9]+(\.[0-9]*)?(e[-+]?[0-9]+)?)", text):
+    if _FLOAT.fullmatch(text):
         return float(text)
     return text.strip('"')
 

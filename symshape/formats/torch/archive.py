@@ -21,15 +21,21 @@ _HEAD_BYTES = 512
 # The first entry of an archive that PyTorch wrote. It also tells one that is cut short.
 _FIRST_ENTRY = re.compile(rb"/data/(weights|constants)/|/data\.pkl")
 _MARKER = re.compile(r"(.*/)?(archive_format|data\.pkl|serialized_exported_program\.json)")
+_MODEL = re.compile(r"models/(\w.*)\.json")
 _ZIP_ERRORS = BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError
 _EXPORT = "`torch.export.save(torch.export.export(model, inputs), path)`"
+
+
+def _opened(file: BinaryIO) -> ZipFile:
+    """The names that matter are ASCII, so they are read by a codec that needs no import."""
+    return ZipFile(file, metadata_encoding="latin-1")
 
 
 def is_from_torch(file: BinaryIO) -> bool:
     if _FIRST_ENTRY.search(file.read(_HEAD_BYTES)):
         return True
     try:
-        return any(map(_MARKER.fullmatch, ZipFile(file).namelist()))
+        return any(map(_MARKER.fullmatch, _opened(file).namelist()))
     except _ZIP_ERRORS:
         return False
 
@@ -45,7 +51,7 @@ def _unzipping() -> Iterator[None]:
 class Archive:
     def __init__(self, file: BinaryIO) -> None:
         with _unzipping():
-            self._zip = ZipFile(file)
+            self._zip = _opened(file)
         names = self._zip.namelist()
         top = _top_folder(names)
         self._entries = {name.removeprefix(top): name for name in names if name.startswith(top)}
@@ -119,9 +125,7 @@ def _top_folder(names: list[str]) -> str:
 
 
 def _model_name(entries: list[str]) -> str:
-    names = [
-        found[1] for entry in entries if (found := re.fullmatch(r"models/(\w.*)\.json", entry))
-    ]
+    names = [found[1] for found in map(_MODEL.fullmatch, entries) if found]
     if not names:
         raise ModelError(
             f"the archive holds no exported program, perhaps only compiled code; use {_EXPORT}"
