@@ -236,6 +236,8 @@ class Trial:
         Two runs of Paddle's `max` over an empty axis give different floats. So do two runs of
         onnxruntime's Concat and ConcatFromSequence, if an empty operand misfits.
         """
+        if self._may_gather_from_nothing(case):
+            return True
         joins = [claim for claim in self._promise.premises if "of onnx.Concat" in claim.kind]
         if self._may_break(case, joins) or runs.difference(wanted, runs.run(self.model, [case])[0]):
             return True
@@ -244,6 +246,17 @@ class Trial:
         # The operands of an op in a region are not seen, so they may be empty too.
         inner = self.recipe.body.walk()[len(self.recipe.body.steps) :]
         return runs.has_an_empty_tensor(wanted) or any(s.op == "ConcatFromSequence" for s in inner)
+
+    def _may_gather_from_nothing(self, case):
+        """Paddle's `gather` leaves its result unwritten if the tensor is empty.
+
+        A run that fails, or an op in a region, does not show its operands, so they may be empty.
+        """
+        arrays = next(got for other, got in self._runs if other is case)
+        seen = {} if isinstance(arrays, Refused) else arrays
+        gathers = [op for op in symshape.load(self.model).walk() if op.name == "paddle.gather"]
+        sources = [seen.get(op.operands[0].name) for op in gathers]
+        return any(x is None or 0 in x.shape for x in sources)
 
 
 def _admits(size, real):
