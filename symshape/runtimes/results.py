@@ -47,6 +47,14 @@ class Refusal(NamedTuple):
         return " ".join(_BOILERPLATE.sub("", self.message).split())[:_MAX_MESSAGE]
 
 
+class RefusalError(RuntimeError):
+    """How an oracle that is a function passes on a runtime's refusal, so a crash stays a crash."""
+
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal.message)
+        self.refusal = refusal
+
+
 def is_in_numpy(type_name: str) -> bool:
     """Whether NumPy itself has the element type, by our name for it or by onnxruntime's."""
     return not any(word in type_name for word in _NOT_IN_NUMPY)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from symshape.formats.base import Format
 from symshape.formats.registry import format_named
 from symshape.runtimes.oracle import Example, with_named_results
-from symshape.runtimes.results import Answer, Refusal, observed
+from symshape.runtimes.results import Answer, Refusal, RefusalError, observed
 
 
 class Runtime(Enum):
@@ -57,6 +57,8 @@ def restarted(oracle: Oracle, example: Example) -> bool:
 def _ask_function(function: Callable[..., Any], example: Example) -> Answer | Refusal:
     try:
         made = function(**example.arguments)
+    except RefusalError as error:
+        return error.refusal
     except (ArithmeticError, AssertionError, LookupError, RuntimeError, ValueError) as error:
         return Refusal(f"{type(error).__name__}: {error}")
     several = isinstance(made, tuple) or (

@@ -9,7 +9,7 @@ from onnx import TensorProto, helper
 from infer_rules.core.call import Call
 from symshape.formats.onnx.runtime import ONNXRUNTIME
 from symshape.formats.onnx.runtime import oracle as onnx_oracle
-from symshape.runtimes.results import Refusal
+from symshape.runtimes.results import Refusal, RefusalError
 from symshape.testing import NOTHING, check_rule
 from symshape.testing.examples import example_of
 from symshape.testing.symbolic_inputs import SIZES, hidden
@@ -21,7 +21,7 @@ def in_child(function, *arguments):
     """Call a function of `onnx_runner`. A refusal raises, as the kit expects of an oracle."""
     reply = ONNXRUNTIME.call(f"tests.rules.onnx_runner:{function}", *arguments)
     if isinstance(reply, Refusal):
-        raise RuntimeError(reply.message)
+        raise RefusalError(reply)
     return reply
 
 

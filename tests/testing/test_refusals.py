@@ -5,6 +5,7 @@ import pytest
 from hypothesis import strategies as st
 
 from infer_rules import Tensor, onnx
+from symshape.runtimes.results import Refusal, RefusalError
 from symshape.testing import RuleError, fuzz_rule, shapes
 
 pytestmark = pytest.mark.usefixtures("no_rules")
@@ -57,6 +58,22 @@ def test_an_excused_refusal_may_be_missed():
         lambda ctx, a, b: None, excused=lambda x: len(x["b"]) != x["a"].shape[1]
     )
     assert summary.refused == 0
+
+
+def test_a_crash_that_a_function_passes_on_may_be_missed():
+    rule = onnx("First", "(Tensor x)", domain="my.ops")(lambda ctx, x: x.like())
+
+    def check(*, crashed):
+        def first(x):
+            if not x.size:
+                raise RefusalError(Refusal("it is empty", crashed))
+            return x
+
+        return fuzz_rule(rule, first, st.just({"x": np.ones(2)}), refusals=True)
+
+    assert check(crashed=True).compared
+    with pytest.raises(RuleError, match="no requirement catches a refusal"):
+        check(crashed=False)
 
 
 def test_a_refusal_of_contents_may_be_missed():

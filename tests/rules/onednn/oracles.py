@@ -8,7 +8,7 @@ from infer_rules.core.registry import find_rule
 from infer_rules.core.signature import Role
 from symshape.formats.paddle.runtime import PADDLE
 from symshape.formats.paddle.runtime.oracle import _request
-from symshape.runtimes.results import Refusal
+from symshape.runtimes.results import Refusal, RefusalError
 from symshape.testing.examples import example_of
 from tests.rules.harness import calls_the_runtime, checks, needs_paddle
 
@@ -25,7 +25,7 @@ def _array(seen):
 
 def arrays(reply):
     if isinstance(reply, Refusal):
-        raise RuntimeError(reply.brief)
+        raise RefusalError(reply)
     return tuple(map(_array, reply))
 
 

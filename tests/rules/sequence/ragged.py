@@ -4,7 +4,7 @@ import numpy as np
 
 from infer_rules.core.registry import find_rule
 from symshape.formats.paddle.runtime import PADDLE
-from symshape.runtimes.results import Refusal
+from symshape.runtimes.results import Refusal, RefusalError
 from tests.rules.harness import calls_the_runtime
 
 
@@ -35,7 +35,7 @@ def ragged(name, *operands, unless=None):
         request = name.removeprefix("paddle."), fields, lengths
         reply = PADDLE.call("tests.rules.sequence.ragged_runner:run", *request)
         if isinstance(reply, Refusal):
-            raise RuntimeError(reply.message)
+            raise RefusalError(reply)
         return tuple(seen and np.zeros(seen.shape, seen.dtype) for seen in reply)
 
     return calls_the_runtime(paddle)
@@ -52,7 +52,7 @@ def kernel(name, *operands, lengths=None):
         request = name.removeprefix("paddle."), fields, [None] * len(info.results), cuts
         reply = PADDLE.call("tests.rules.fused.legacy_runner:run", *request)
         if isinstance(reply, Refusal):
-            raise RuntimeError(reply.message)
+            raise RefusalError(reply)
         return tuple(seen and np.zeros(seen.shape, seen.dtype) for seen in reply)
 
     return calls_the_runtime(paddle)

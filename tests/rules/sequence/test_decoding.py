@@ -33,8 +33,6 @@ def test_crf_decoding(draw, op):
 @checks(
     "paddle.ctc_align",
     oracle=ragged("paddle.ctc_align", "input", unless="input_length"),
-    # The kernel reads an empty operand unchecked, and crashes.
-    excused=lambda a: not (a["input"].size and a.get("input_length", a["input"]).size),
 )
 def test_ctc_align(draw, op):
     new, options = Operands(draw, least=1, misses=False), dict(dtype="int32", elements=(0, 1))
