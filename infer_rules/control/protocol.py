@@ -23,6 +23,7 @@ from constraints import (
     symbol,
 )
 from infer_rules import Context, ModelError, ShapeError, ShapeOrData
+from infer_rules.control.first_trip import FirstTrip
 from infer_rules.core.call import Rounds
 from infer_rules.core.context import Fresh, Statement
 
@@ -41,6 +42,7 @@ class Infer(NamedTuple):
     condition: Cond = True
     repeats: bool = False  # a loop's body
     trial: bool = False  # another run follows, so loops inside may be rough and quick
+    first_trip: FirstTrip | None = None
 
 
 class Run:

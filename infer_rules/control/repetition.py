@@ -31,6 +31,7 @@ from infer_rules.array.items import element_of, sizes_of
 from infer_rules.control.carried import Carried
 from infer_rules.control.collected import item_size
 from infer_rules.control.escaping import Escape, mentions
+from infer_rules.control.first_trip import FirstTrip
 from infer_rules.control.flags import only_item, truth
 from infer_rules.control.protocol import Infer, RegionContext, Run, Steps, completed
 from infer_rules.control.recurrences import MAX_UNROLLED, Recurrence
@@ -113,7 +114,8 @@ class Repetition:
     def _request(self, most: Dim | None, *, trial: bool) -> Infer:
         values = [self._solved(value) for value in self._carried.values()]
         condition = self._entered & (most is None or self.trip < most)
-        return Infer(0, self._arguments(self.trip, values), condition, repeats=True, trial=trial)
+        arguments, first = self._arguments(self.trip, values), FirstTrip(self.trip, self.on_trip(0))
+        return Infer(0, arguments, condition, repeats=True, trial=trial, first_trip=first)
 
     def _solved(self, value: ShapeOrData) -> ShapeOrData:
         return value.mapped(Rewriter(self._forms)) if self._forms else value

@@ -66,27 +66,44 @@ def _by_cases(
     choices = _choices(varying, alike) or _choices(varying, ())
     if not choices:
         return apply([x and without_cases(x) for x in operands], name)._replace(cause=cause)
-    outcomes: dict[Cond, Outcome] = {}
     failures: list[_Failure] = []
     if sum(x in alike for x in varying) > 1:
         mixed = negate(any_of(when for when, _ in choices))
         failures.append(_Failure(mixed, ShapeError("its operands differ in rank")))
+    cases = {when: [x and _chosen(x, choice) for x in operands] for when, choice in choices}
+    widest = max(4, *[len(x.cases) for x in varying])
+    return in_each_case(apply, cases, name, cause, "rank of its operands", widest, failures)
+
+
+def in_each_case(
+    apply: Apply,
+    cases: Mapping[Cond, Operands],
+    name: Namer,
+    cause: str,
+    varied: str,
+    widest: int = 4,
+    failed: Sequence[_Failure] = (),
+) -> Outcome:
+    """One outcome from the operands of several cases, of which exactly one occurs in a run.
+
+    `varied` is what tells the cases apart, for messages. `cause` explains a rank that differs.
+    """
+    outcomes: dict[Cond, Outcome] = {}
     fresh: dict[str, Fresh] = {}
-    for when, choice in choices:
+    failures = list(failed)
+    for when, chosen in cases.items():
         try:
-            chosen = [x and _chosen(x, choice) for x in operands]
             outcomes[when] = _under(when, _sharing_symbols(apply, chosen, name, fresh))
         except (ShapeError, ModelError) as error:
             failures.append(_Failure(when, error))
         else:
             fresh |= {str(each.symbol): each for each in outcomes[when].fresh}
     if not outcomes:
-        raise _no_case_fits(failures)
-    widest = max(4, *[len(x.cases) for x in varying])
+        raise _no_case_fits(failures, varied)
     columns = zip(*[outcome.results for outcome in outcomes.values()], strict=True)
     return Outcome(
         tuple([one_of(map(Case, outcomes, column), cause, widest) for column in columns]),
-        (*_ruled_out(failures, outcomes), *_statements(outcomes)),
+        (*_ruled_out(failures, outcomes, varied), *_statements(outcomes)),
         tuple([each._replace(tally=None) for each in fresh.values()]),  # It fits one case only.
         all(outcome.copies for outcome in outcomes.values()),
         next((outcome.cause for outcome in outcomes.values() if outcome.cause), ""),
@@ -147,19 +164,21 @@ def _under(when: Cond, outcome: Outcome) -> Outcome:
     return outcome
 
 
-def _no_case_fits(failures: Sequence[_Failure]) -> SymshapeError:
+def _no_case_fits(failures: Sequence[_Failure], varied: str) -> SymshapeError:
     first = failures[0].error
     if all(str(failure.error) == str(first) for failure in failures):
         error = type(first)(str(first))
     else:
         faults = [f"if {when}, {error}" for when, error in failures[:2]]
-        error = ShapeError("; ".join(["no rank of its operands fits", *faults]))
+        error = ShapeError("; ".join([f"no {varied} fits", *faults]))
     if isinstance(error, ShapeError):
         error.assumed = tuple(_assumed_by(failures))
     return error
 
 
-def _ruled_out(failures: Sequence[_Failure], fitting: Iterable[Cond]) -> list[Statement]:
+def _ruled_out(
+    failures: Sequence[_Failure], fitting: Iterable[Cond], varied: str
+) -> list[Statement]:
     """The requirement that no failing case occurs, and what that verdict assumes."""
     if not failures:
         return []
@@ -169,7 +188,7 @@ def _ruled_out(failures: Sequence[_Failure], fitting: Iterable[Cond]) -> list[St
     fits = left[0] if len(left) == 1 else shorter(any_of(left), none_fails)
     if not isinstance(fits, Condition):
         return assumed
-    reason = f"the rank of its operands fits (otherwise {failures[-1].error})"
+    reason = f"the {varied} fits (otherwise {failures[-1].error})"
     return [Statement(fits, reason, is_unconditional=not assumed), *assumed]
 
 

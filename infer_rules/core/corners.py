@@ -12,6 +12,7 @@ from constraints import (
     MIN,
     SELECT,
     Atom,
+    Cond,
     Condition,
     Dim,
     DimExpr,
@@ -59,6 +60,15 @@ def needs_an_empty_axis(condition: Condition) -> bool:
     return substitute(condition, {a.name: symbol(a.name, 1, inf) for a in sizes}) is False
 
 
+def is_usually_false(condition: Cond) -> bool:
+    """Whether it is false when all axes are long, and also when any one of them alone is."""
+    if isinstance(condition, bool):
+        return not condition
+    return _on_long_axes(condition) == 0 and not any(
+        _holds_at(condition, _SHORT_AXIS, long) for long in condition.symbols
+    )
+
+
 def leaves_usual_sizes(limit: Condition) -> bool:
     """Whether a limit on computed numbers allows any one long axis, and all axes fairly long."""
     symbols, squared = limit.symbols, _squared_symbols(limit)
@@ -81,6 +91,8 @@ def is_often_zero(dim: Dim) -> bool:
         return False
     if is_usually_zero(dim):
         return True
+    if dim.depth and _on_long_axes(dim) == 0 and (dim <= _ANY_BOUND) is True:
+        return True  # Unlike `total - past`, it does not grow once the sizes differ.
     kind = dim.atom and dim.atom.kind
     if kind not in (SELECT, MIN, MAX) and all(k > 0 for _, k in dim.terms):
         return False

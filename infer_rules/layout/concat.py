@@ -20,7 +20,7 @@ from infer_rules import (
     same_shape,
 )
 from infer_rules.core.contents import is_small
-from infer_rules.core.corners import is_often_zero, is_usually_zero
+from infer_rules.core.corners import is_often_zero
 from infer_rules.core.fitting import are_same, is_empty, require_stretches
 from infer_rules.core.tallies import Padded
 from infer_rules.elementwise.promotion import aten_promoted
@@ -148,8 +148,7 @@ def onnx_concat(ctx: Context, inputs: Sequence[Tensor], axis: int) -> Tensor:
     # look at those of an empty operand. The specification wants them all equal.
     filled = [part for part in inputs if 0 not in part.shape] or inputs[:1]
     # That an operand has elements is assumed only where usual inputs give it some.
-    vanishes = is_often_zero if ctx.exact else is_usually_zero
-    optional = [part for part in filled if any(map(vanishes, part.shape))]
+    optional = [part for part in filled if any(map(is_often_zero, part.shape))]
     firm = [part for part in filled if not any(part is other for other in optional)]
     has_elements = all_of(negate(is_empty(part.shape)) for part in firm)
     try:

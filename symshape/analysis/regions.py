@@ -14,6 +14,7 @@ from constraints import (
 )
 from infer_rules import DType, ModelError, ShapeError, ShapeOrData, SymshapeError, Tensor, Unknown
 from infer_rules.control.escaping import mentions
+from infer_rules.control.first_trip import FirstTrip, applied_by_trip
 from infer_rules.control.protocol import (
     REGION_RULES,
     Infer,
@@ -62,6 +63,7 @@ class _Scope(NamedTuple):
     guard: Guard
     repeats: bool = False
     trial: bool = False
+    first_trips: tuple[FirstTrip, ...] = ()  # of the loops around it, from the innermost on
 
 
 class Nest:
@@ -155,7 +157,8 @@ class Nest:
         self.abandoned.pop(block, None)
         if guard := outer.guard.within(request.condition):
             self.unreached.discard(block)
-            scope, run = _Scope(guard, *kind), Run(guard.conditions, guard.rank)
+            first_trips = (*filter(None, [request.first_trip]), *outer.first_trips)
+            scope, run = _Scope(guard, *kind, first_trips), Run(guard.conditions, guard.rank)
             try:
                 run.results = yield self._block(block, request, scope, run)
             except ShapeError as error:
@@ -187,7 +190,7 @@ class Nest:
                 if op.regions:
                     outcome = yield self._op(op, operands, scope)
                 else:
-                    outcome = runner.outcome(op, operands, self._suffix)
+                    outcome = self._outcome(op, operands, scope)
                 if outcome.fresh or outcome.statements:
                     self._note(op, outcome, operands, scope, run)
             except SymshapeError as error:
@@ -204,6 +207,18 @@ class Nest:
         results = map(read, block.results)
         # The rank of what a loop's body gives may differ from trip to trip.
         return list(map(without_cases, results) if request.repeats else results)
+
+    def _outcome(self, op: Op, operands: Operands, scope: _Scope) -> Outcome:
+        runner = self._runner
+        outcome = runner.outcome(op, operands, self._suffix)
+        for first in scope.first_trips if outcome.statements else ():
+            if cases := first.cases(operands, outcome.statements, scope.guard.conditions):
+                name = partial(runner.fresh_name, op, self._suffix)
+                try:
+                    return applied_by_trip(op.call, cases, name, exact=runner.exact)
+                except SymshapeError as error:
+                    raise blamed(error, op, operands) from None
+        return outcome
 
     def _assign(self, values: Sequence[Value], answers: Iterable[ShapeOrData]) -> None:
         pinned = self._runner.pinned

@@ -15,8 +15,8 @@ from tests.differential.trial import Trial, parts_for
 PROGRAMS = []
 
 
-def found(format, **shapes):
-    """The keywords are the inputs, and an input without axes is the number n."""
+def found(format, without=(), **shapes):
+    """`without` names parts to skip. Other keywords are the inputs, and one without axes is n."""
 
     def register(steps):
         s = Scope(Random(0), format, 2, {})
@@ -26,7 +26,7 @@ def found(format, **shapes):
         }
         recipe = Recipe(format, inputs, s.body([steps(s, *inputs)]))
         marks = [pytest.mark.needs("paddle")] * (format == "paddle")
-        PROGRAMS.append(pytest.param(recipe, id=steps.__name__, marks=marks))
+        PROGRAMS.append(pytest.param(recipe, without, id=steps.__name__, marks=marks))
 
     return register
 
@@ -52,20 +52,19 @@ def scan_whose_split_loses_its_rank_once_a_size_is_folded(s, x):
     return s.several("Scan", [Type("float32", 2)] * 2, x, columns, **options)[1]
 
 
-@found("onnx", x=[2, "c"])
+# ONNX forbids a Concat whose sizes clash, and the file for IREE does not hide them.
+@found("onnx", without=["iree"], x=[2, "c"])
 def concat_of_empty_tensors_whose_other_sizes_clash(s, x):
     two = s.constant(2)
     empty = s.sliced(x, 0, two, two)
     return s.concat([s.unsqueezed(empty, 0), s.unsqueezed(empty, 1)], 2)
 
 
-@pytest.mark.parametrize("recipe", PROGRAMS)
-def test_the_program_agrees_with_its_runtime(recipe, request):
-    # ONNX forbids a Concat whose sizes clash, and the file for IREE does not hide them.
-    clashes = "sizes_clash" in request.node.name
+@pytest.mark.parametrize(("recipe", "without"), PROGRAMS)
+def test_the_program_agrees_with_its_runtime(recipe, without):
     runs = 0
     for seed in 0, 10, 20:
         trial = Trial(recipe, seed)
-        trial.run(parts_for(0, without=["c", "iree"] if clashes else ["c"]))
+        trial.run(parts_for(0, without=["c", *without]))
         runs += trial.counts["runs"] + trial.counts["runs outside the assumptions"]
     assert runs

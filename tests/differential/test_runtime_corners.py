@@ -71,6 +71,51 @@ def test_concat_skips_an_operand_that_is_empty_at_usual_sizes(order, start):
     assert_promised(model, (3, 3), n=8)
 
 
+def test_concat_skips_an_operand_that_is_empty_unless_another_size_is_far_longer():
+    model = parsed("""(float[a, a] x, float[b] z) => (float[?, ?] y)
+        <int64[1] zero = {0}, int64[1] one = {1}, int64[1] two = {2}, int64[1] back = {-2}> {
+        count = Shape(z)
+        end = Sub(two, count)
+        column = Slice(x, zero, end, one, back)
+        y = Concat<axis = 0>(column, x)
+    }""")
+    assert outputs(model, x=ramp(4, 4), z=ramp(4))["y"][0] == (8, 4)
+    assert_promised(model, (8, 4), a=4, b=4)
+
+
+def looping(start, body):
+    """A loop over the rows of x, whose body makes `after` of `before`, `trip` and `row`."""
+    return parsed(f"""(float[n, c] x) => (float[?, ?] y)
+        <int64 zero = {{0}}, int64[1] axis = {{0}},
+         float[0, 1] thin = {{}}, float[0, 0] flat = {{}}> {{
+        shape = Shape(x)
+        trips = Gather(shape, zero)
+        y = Loop(trips, "", {start})<body = step
+            (int64 trip, bool going, float[?, ?] before) => (bool still, float[?, ?] after) {{
+            still = Identity(going)
+            place = Unsqueeze(trip, axis)
+            row = Gather(x, place)
+            {body}
+        }}>
+    }}""")
+
+
+@pytest.mark.parametrize("start", ["thin", "flat"])
+@pytest.mark.parametrize("order", ["before, row", "row, before"])
+def test_a_loop_may_join_rows_to_an_empty_placeholder_of_another_width(start, order):
+    model = looping(start, f"after = Concat<axis = 0>({order})")
+    assert outputs(model, x=ramp(5, 3))["y"][0] == (5, 3)
+    assert_promised(model, (5, 3), n=5, c=3)
+    assert list(symshape.infer(model).to_dict()["symbols"]) == ["loop_trip"]
+
+
+def test_a_loop_may_divide_a_float_by_its_counter():
+    body = "i = Cast<to = 1>(trip)  q = Div(i, i)  whole = Round(q)  after = Add(before, whole)"
+    model = looping("x", body)
+    assert outputs(model, x=ramp(5, 3))["y"][0] == (5, 3)
+    assert_promised(model, (5, 3), n=5, c=3)
+
+
 def test_a_resize_that_is_not_smaller_may_often_ask_for_an_empty_axis():
     model = parsed("""(float[n, 1] x) => (float[?, ?] y) <int64[1] four = {4}, int64[1] k = {16}> {
         count = Shape<end = 1>(x)

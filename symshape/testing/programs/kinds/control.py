@@ -69,6 +69,18 @@ def loop(s: Scope, x: Value) -> Value:
     return _first(s, made[: len(values)])
 
 
+@kind(TENSOR, 0.5, only="onnx", has_regions=True)
+def built_from_nothing(s: Scope, x: Value) -> Value:
+    """Pieces joined to an empty placeholder, whose other sizes onnxruntime does not check."""
+    axis = s.random.randrange(x.rank)
+    start = s.ones([0 if place == axis else s.pick(1, 0, 2) for place in range(x.rank)])
+    limit, inner = trip_count(s), s.inner()
+    _, going, built = (inner.argument(each) for each in (COUNTER, GOING, x.type))
+    parts = [built, x] if s.chance(0.7) else [x, built]
+    body = inner.body([going, inner.concat(parts, axis)])
+    return s.several("Loop", [x.type], limit, None, start, body=body)[0]
+
+
 @kind(TENSOR, 1, only="onnx", has_regions=True)
 def scan(s: Scope, x: Value) -> Value:
     x, state, inner = s.with_rank(x, max(x.rank, 2)), s.any(TENSOR), s.inner()
