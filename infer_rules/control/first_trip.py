@@ -12,7 +12,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from constraints import Cond, Condition, DimExpr, Rewriter, all_of, eq, implies
+from constraints import Cond, Condition, DimExpr, Rewriter, all_of, eq
 from infer_rules.core.call import Call, Namer, Operands, Outcome
 from infer_rules.core.cases import applied, in_each_case
 from infer_rules.core.context import Statement
@@ -29,16 +29,14 @@ class FirstTrip(NamedTuple):
         """An op's operands on the first trip and on later ones, if it has to tell them apart."""
         assumed = [each.condition for each in stated if each.assumed and not each.is_dispensable]
         with suppress(ZeroDivisionError):  # An earlier op fails then, or a guard skips this one.
-            if any(self._breaks(condition, guards) for condition in assumed):
+            if any(map(self._breaks, assumed)) and self.rewrite(all_of(guards)) is not False:
                 at_first = [x and x.mapped(self.rewrite) for x in operands]
                 return {eq(self.counter, 0): at_first, self.counter >= 1: operands}
         return None
 
-    def _breaks(self, assumed: Condition, guards: Sequence[Condition]) -> bool:
+    def _breaks(self, assumed: Condition) -> bool:
         at_first = self.rewrite(assumed)
-        return at_first is not assumed and is_usually_false(
-            implies(self.rewrite(all_of(guards)), at_first)
-        )
+        return at_first is not assumed and is_usually_false(at_first)
 
 
 def applied_by_trip(
