@@ -15,6 +15,7 @@ from constraints.terms.interning import make_condition
 from constraints.terms.nodes import (
     CACHE_SIZE,
     EQ,
+    FLOOR,
     GE,
     ISQRT,
     MAX,
@@ -24,6 +25,7 @@ from constraints.terms.nodes import (
     Cond,
     Dim,
     DimExpr,
+    Monomial,
     walk,
 )
 from constraints.terms.polynomial import (
@@ -146,12 +148,23 @@ def _by_factor(expr: DimExpr) -> Cond | None:
     return logic.any_of([ge(rest, 0), *[ge(0, atom.expr) for atom in shared]])
 
 
+def _shares_a_constant(monomial: Monomial) -> bool:
+    """Whether it is a positive number divided by a size, as the -1 in a table's reshape is."""
+    if len(monomial) > 1 or monomial[0].kind is not FLOOR:
+        return False
+    c, x = monomial[0].args
+    return isinstance(c, int) and c > 0 and x.lo >= 0 and monomial[0].lo >= 0
+
+
 def _inverted(expr: DimExpr) -> Cond | None:
     """Restate a bound on one term as bounds on what the term is made of."""
     (monomial, k), const = expr.terms[0], expr.const
     if len(monomial) == 1 and is_constant_floor(monomial[0]):  # x//c >= k iff x >= c*k
         x, c = monomial[0].args
         return ge(x, -const * c) if k > 0 else ge(const * c + c - 1, x)
+    if _shares_a_constant(monomial):  # c//x >= k iff 1 <= x <= c//k
+        c, x = monomial[0].args
+        return ge(x, 1) & ge(c // -const, x) if k > 0 else gt(x, c // (const + 1))
     if len(monomial) > 1 and all(atom.lo >= 0 for atom in monomial):
         if (k, const) == (1, -1):  # a*b >= 1 iff both are
             return logic.all_of(ge(atom.expr, 1) for atom in monomial)
@@ -176,6 +189,10 @@ def _zero(expr: Dim) -> Cond:
     if len(expr.terms) == 1:
         if len(monomial) > 1 and expr.const == -1 and all(atom.lo >= 0 for atom in monomial):
             return logic.all_of(eq(atom.expr, 1) for atom in monomial)  # a*b == 1 iff both are
+        if _shares_a_constant(monomial) and expr.const < 0:
+            (c, x), k = monomial[0].args, -expr.const
+            least, most = c // (k + 1) + 1, c // k
+            return eq(x, most) if least == most else least < most and ge(x, least) & ge(most, x)
         if (cases := _by_cases(expr, _zero)) is not None:
             return cases
         # At the edge of its range, an equality is a bound.

@@ -32,7 +32,15 @@ from constraints.terms.nodes import (
     Terms,
     postorder,
 )
-from constraints.terms.polynomial import as_product, combined, lone_atom, product, quotient, split
+from constraints.terms.polynomial import (
+    as_product,
+    combined,
+    is_constant_floor,
+    lone_atom,
+    product,
+    quotient,
+    split,
+)
 
 _FUNCTIONS = {MIN: "min", MAX: "max", BROADCAST: "broadcast"}
 _GROUP = 100  # Python compiles a flat sum recursively, so a long one is bracketed in groups
@@ -136,11 +144,17 @@ class Printer:
     def _summands(self, expr: DimExpr) -> tuple[list[_Summand], int]:
         if (found := as_product(expr)) is not None:
             return [(found[0], self._product(found[1]), False)], found[2]
+        if (lone := lone_atom(expr)) and is_constant_floor(lone[0]):
+            offset, left = divmod(expr.const, lone[1])
+            if lone[1] > 1 and offset < 0 and not left:  # 2*((n - 8)//4), not 2*(n//4) - 4
+                return [(lone[1], self._shifted(lone[0], offset), True)], 0
         remainders: list[_Summand] = []
         rest: Dim = expr
         for atom in dict.fromkeys(expr.children) if expr.depth else ():
-            if atom.kind is FLOOR and isinstance(rest, DimExpr) and len(rest.terms) > 1:
+            if atom.kind is FLOOR and isinstance(rest, DimExpr):
                 x, divisor = atom.args
+                if len(rest.terms) == 1 and not (isinstance(x, int) and abs(rest.const) == abs(x)):
+                    continue
                 k = quotient(split(rest, atom)[0], divisor)
                 if not isinstance(k, int) or not k:
                     continue

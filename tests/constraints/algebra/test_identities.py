@@ -1,3 +1,4 @@
+import operator
 from itertools import product
 
 import pytest
@@ -144,3 +145,20 @@ def test_a_comparison_is_not_split_on_a_min_that_its_cases_would_still_hold():
     """Each rewriting would split it again, and the solver would double it on every round."""
     text = "a*min(b, p) + min(b, p) < b"
     assert str(parse_condition(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("sign", "compare"),
+    [("==", operator.eq), ("!=", operator.ne), (">=", operator.ge), ("<", operator.lt)],
+)
+def test_a_bound_on_a_share_of_a_constant_is_one_on_its_divisor(sign, compare):
+    for total, share in product((1, 12, 49), range(14)):
+        condition = parse_condition(f"{total}//(a*b) {sign} {share}")
+        assert "//" not in str(condition)
+        for x, y in product(range(1, 9), repeat=2):
+            assert evaluate(condition, {"a": x, "b": y}) == compare(total // (x * y), share)
+
+
+@pytest.mark.parametrize("text", ["2*((a - 8)//4)", "2*(a//4) - 1", "2*(a//4) + 2", "96 % (a*b)"])
+def test_a_formula_prints_as_a_person_writes_it(text):
+    assert str(parse_dim(text)) == text
