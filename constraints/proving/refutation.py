@@ -8,12 +8,12 @@ and each of those must be refuted. The work is capped, so the search always ends
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import count
+from itertools import chain, count
 
 from constraints.proving import linear
 from constraints.proving.budget import SEARCH_WORK, Budget
 from constraints.proving.presolve import presolve
-from constraints.proving.witnesses import is_met, likely_points, rounded_points
+from constraints.proving.witnesses import aligned_points, is_met, likely_points, rounded_points
 from constraints.terms.nodes import Cond, Condition, DimExpr, walk
 
 _WORK_PER_PROBLEM = 20
@@ -44,7 +44,7 @@ def _search(first: list[Cond], budget: Budget) -> bool:
         if facts is None or linear.shortened(linear.inequalities(facts)) is None:
             continue
         symbols = sorted({atom for fact in facts for atom in fact.symbols}, key=lambda a: a.key)
-        if is_met(facts, likely_points(symbols)):
+        if is_met(facts, chain(likely_points(symbols), aligned_points(facts, symbols))):
             return False
         # Plain inference seldom gets this far, so it need not pay for these imports.
         from constraints.proving.relaxation import Relaxation

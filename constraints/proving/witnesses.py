@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from math import ceil, floor
+from math import ceil, floor, lcm
 from typing import TYPE_CHECKING
 
 from constraints.algebra.rewriting import evaluate
-from constraints.terms.nodes import CACHE_SIZE, SYMBOL, Atom, Bound, Condition
+from constraints.terms.nodes import CACHE_SIZE, FLOOR, SYMBOL, Atom, Bound, Condition, walk
 
 if TYPE_CHECKING:
     from constraints.proving.relaxation import Relaxation
 
 _SMALL_STEPS, _SMALL_POINTS = (0, 0, 1, -1, 2, -2, 3, -4), 12
 _LARGE_STEPS, _LARGE_POINTS = (0, 1, -5, 7, 18, 63, 64, 223), 12
+_ALIGNED_POINTS = 16
 
 
 def is_met(facts: list[Condition], points: Iterable[Mapping[str, int]]) -> bool:
@@ -32,6 +33,19 @@ def likely_points(symbols: list[Atom]) -> Iterator[dict[str, int]]:
         options = [(atom.name, _stepped(atom.lo, atom.hi, steps)) for atom in symbols]
         for _ in range(count):
             yield {name: choice(sizes) for name, sizes in options}
+
+
+def aligned_sizes(facts: Iterable[Condition]) -> range:
+    """A few sizes that every constant divisor in the facts divides, as 224 suits most windows."""
+    floors = [node for node in walk(facts) if isinstance(node, Atom) and node.kind is FLOOR]
+    step = lcm(*[atom.args[1] for atom in floors if isinstance(atom.args[1], int)])
+    return range(step, step * _ALIGNED_POINTS + 1, step) if step > 1 else range(0)
+
+
+def aligned_points(facts: list[Condition], symbols: list[Atom]) -> Iterator[dict[str, int]]:
+    """Points at which all sizes are one aligned size. Few others meet a chain of reshapes."""
+    for size in aligned_sizes(facts):
+        yield {atom.name: clamped(size, atom) for atom in symbols}
 
 
 @lru_cache(CACHE_SIZE)

@@ -12,9 +12,11 @@ from itertools import islice
 from constraints.algebra.conditions import eq
 from constraints.algebra.logic import all_of, any_of, conjuncts, negate
 from constraints.proving.budget import SEARCH_WORK, Budget
+from constraints.proving.completion import simplifier_for
 from constraints.proving.local_search import LocalSearch
 from constraints.proving.refutation import refutes
 from constraints.queries.broadcast_expansion import expand_broadcasts
+from constraints.queries.product_splitting import joins_products, split_products
 from constraints.solving.chains import plain_equality
 from constraints.solving.simplifier import Simplifier
 from constraints.solving.solution import InconsistentError, Line, Rank, Solution, by_name
@@ -36,10 +38,13 @@ def reduced(
     InconsistentError if it finds that the facts clash.
     """
     lines = _parts((expand_broadcasts(condition), source) for condition, source in facts)
-    search = _Search(list(given), rank)
+    given = list(given)
+    search = _Search(given, rank)
     for _ in range(_MAX_ROUNDS):
         solved = Solution(lines, rank).lines()
         lines = {condition: lines[source] for condition, source in solved}
+        if (split := _with_products_split(lines, given, rank)) != lines:
+            lines = {c: split[source] for c, source in Solution(split, rank).lines()}
         lines, changed = search.shortened(lines)
         if not changed:
             break
@@ -64,6 +69,20 @@ def unproved(steps: Iterable[tuple[list[Condition], list[Condition]]]) -> list[L
         for fact in *premises, *conclusions:
             earlier.add(fact)
     return found
+
+
+def _with_products_split(
+    lines: dict[Condition, Condition], given: list[Condition], rank: Rank
+) -> dict[Condition, Condition]:
+    if not any(map(joins_products, lines)):
+        return lines
+    limits = [line for line in (*lines, *given) if len(line.symbols) == 1]
+    known = Simplifier(Solution(limits, rank))
+
+    def split(line: Condition) -> Cond:
+        return split_products(line, lambda condition: known.simplify(condition) is True)
+
+    return _parts((split(c) if joins_products(c) else c, source) for c, source in lines.items())
 
 
 def _sharpened(lines: dict[Condition, Condition], rank: Rank) -> dict[Condition, Condition]:
@@ -181,10 +200,12 @@ class _Search:
     def _shortest(self, line: Condition, others: list[Condition]) -> Cond:
         if not others or not self._affords(others):
             return line
-        simpler = Simplifier(Solution(others, self._rank)).simplify(line)
+        simpler = simplifier_for(Solution(others, self._rank)).simplify(line)
         if not isinstance(simpler, Condition):
             return simpler
         line = simpler if simpler.weight < line.weight else line
+        if line.kind is OR and self._is_met_otherwise(line, others):
+            return True
         if not _joins_options(line) or len(line.symbols) > _MAX_SYMBOLS:
             return line
         options: list[Cond] = list(line.args)
@@ -198,3 +219,14 @@ class _Search:
                 ]
                 options[place] = all_of(parts)
         return any_of(options)
+
+    def _is_met_otherwise(self, line: Condition, others: list[Condition]) -> bool:
+        """Beside `n >= 1`, the line `n >= 2 or 8 % n == 0` is settled by putting 1 for n."""
+        plain = [option for option in line.args if not option.depth]
+        if len(plain) in (0, len(line.args)):
+            return False
+        denials = [denial for denial in map(negate, plain) if isinstance(denial, Condition)]
+        try:
+            return Simplifier(Solution([*others, *denials], self._rank)).simplify(line) is True
+        except InconsistentError:
+            return True

@@ -7,19 +7,22 @@ and spells a broadcast as a choice. Beside `a >= 4` and `b >= a`, for one, it om
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from constraints import Atom, Condition, ContradictionError, Dim, InconsistentError
+from constraints import GE, Atom, Condition, ContradictionError, Dim, InconsistentError
 from infer_rules import ShapeError, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.analysis.facts import Fact, Solved, Source
+from symshape.analysis.refinement import is_far_limit
 from symshape.contracts.reduction import implied_of_inputs, reduce_facts, unproved_assumptions
 
 Axis = tuple[str, int]  # an input's name, and one of its axes
 Facts = tuple[Fact, ...]
+
+_MAX_LIMITS = 4  # each costs a search
 
 
 class _Required(NamedTuple):
@@ -31,6 +34,10 @@ class _Required(NamedTuple):
 class Assumed(NamedTuple):
     facts: Facts
     hold: bool  # False if the other facts rule them out; they are then listed as they stand
+
+
+def _is_near_limit(condition: Condition) -> bool:
+    return condition.kind is GE and len(condition.symbols) == 1 and not is_far_limit(condition)
 
 
 class Contract:
@@ -134,11 +141,26 @@ class Contract:
         hidden = [each.symbol.atom for each, _ in fresh.values() if each.symbol.atom]
         try:
             plain += implied_of_inputs([*demanded, *certain], hidden)
-            on_inputs = reduce_facts(plain, [], self.rank)
+            on_inputs = reduce_facts([*self._limits_implied_by(plain), *plain], [], self.rank)
             on_contents = reduce_facts(demanded, [*on_inputs, *certain], self.rank)
         except InconsistentError:
             raise self._clash() from None
         return _Required(on_inputs, on_contents, tuple(certain))
+
+    def _limits_implied_by(self, required: Sequence[Fact]) -> list[Fact]:
+        """An assumed limit on one size that the requirements prove is the plain way to say them.
+
+        Where a window does not fit, some later op usually fails, under a long condition.
+        """
+        assumed, hold = self.solved_assumptions
+        limits = [fact for fact in assumed if hold and _is_near_limit(fact.condition)]
+        with suppress(InconsistentError):
+            return [
+                fact._replace(kind="requirement")
+                for fact in limits[:_MAX_LIMITS]
+                if not reduce_facts([fact], required, self.rank)
+            ]
+        return []
 
     @cached_property
     def _assumed(self) -> Assumed:

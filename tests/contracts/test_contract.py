@@ -66,6 +66,28 @@ def test_a_decoder_runs_where_its_contract_says(decoder):
     assert_agrees_with_onnxruntime(decoder, grid)
 
 
+def test_an_assumed_limit_that_the_requirements_prove_takes_their_place(graph):
+    """The exporter computes the pooled length by a division that rounds towards 0."""
+    model = graph("""g (float[b, 8, n] x) => (float[?, ?, ?, ?] y)
+        <int64[1] one = {1}, int64[1] two = {2}, int64[1] rest = {-1}, int64[1] four = {4}> {
+        pooled = MaxPool<kernel_shape = [2], strides = [2]>(x)
+        batch = Shape<end = 1>(x)
+        length = Shape<start = 2>(x)
+        room = Sub(length, two)
+        steps = Div(room, two)
+        count = Add(steps, one)
+        parted = Concat<axis = 0>(batch, count, rest, four)
+        heads = Reshape(pooled, parted)
+        halves = Concat<axis = 0>(rest, count, two, four)
+        rows = Reshape<allowzero = 1>(pooled, halves)
+        y = Add(heads, rows)
+    }""")
+    contract = symshape.contract(model)
+    assert texts(contract) == ["b >= 1", "n >= 2"]
+    assert [cause["op"] for cause in contract["requirements"][1]["causes"]] == ["onnx.MaxPool"]
+    assert_agrees_with_onnxruntime(model, {"b": [1, 2], "n": [1, 2, 3, 4]})
+
+
 def test_an_assumption_that_a_requirement_hides_is_listed(graph):
     model = graph("""g (float[n, a, 2] x, float[n, b, 2] y) => (float[?, ?, ?] z) {
         z = Concat<axis = 2>(x, y) }""")

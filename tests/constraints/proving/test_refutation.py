@@ -76,3 +76,14 @@ def test_a_search_that_cannot_end_spends_its_budget_and_no_more():
     budget = Budget(2)
     assert not refutes([cubes >= z * z * z, cubes <= z * z * z], budget)
     assert 0.9 * Budget(1).left < budget.left <= Budget(1).left
+
+
+def test_sizes_that_suit_every_window_end_a_search_at_once():
+    texts = [
+        f"(h//{k})*(w//{k}) == 49*((h + {6 * k})//{7 * k})*((w + {6 * k})//{7 * k})"
+        for k in (4, 8, 32)
+    ]
+    budget = Budget(1)
+    whole = budget.left
+    assert not refutes(map(parse_condition, [*texts, "h >= 32", "w >= 32"]), budget)
+    assert whole - budget.left < 200

@@ -20,7 +20,15 @@ from constraints import (
     parse_condition,
     symbol,
 )
-from constraints.queries import closest, greatest_values, nearest, projected, reduced, unproved
+from constraints.queries import (
+    closest,
+    greatest_values,
+    minimal_facts,
+    nearest,
+    projected,
+    reduced,
+    unproved,
+)
 
 A, B, C = SYMBOLS = [symbol(name) for name in "abc"]
 POINTS = [dict(zip("abc", point, strict=True)) for point in product(range(7), repeat=3)]
@@ -149,3 +157,37 @@ def test_a_spent_budget_gives_no_numbers(monkeypatch):
     facts = [eq(A * B, 35), A + B <= 12]
     assert closest(facts, {A.atom: 0, B.atom: 0}) is None
     assert nearest(facts, A.atom, 1, 1) is None
+
+
+def test_a_line_goes_if_its_other_options_fix_the_size_that_it_divides_by(monkeypatch):
+    monkeypatch.setattr(minimal_facts, "refutes", lambda *_: False)  # as if the budget were spent
+    heads = "(a*((8*((b - 80)//640))//(a*((b - 80)//640))))"
+    kept = [parse_condition("a >= 1"), parse_condition("b >= 720")]
+    texts = [f"{heads}//2 == 4*a", f"{heads}//2 == 4*({heads}//8)", f"32*({heads}//8) % a == 0"]
+    texts += ["32 % a == 0", f"{heads} % 2 == 0"]
+    implied = [parse_condition(f"a >= 2 or {text}") for text in texts]
+    assert {line.condition for line in reduced(lines(kept + implied))} == set(kept)
+
+
+def test_a_line_goes_if_another_fixes_the_product_that_it_divides_by():
+    areas = {f"((a//{k})*(b//{k}))": (224 // k) ** 2 for k in (4, 8, 16, 32)}
+    kept = [parse_condition(f"{area} == {count}") for area, count in areas.items()]
+    implied = [parse_condition(f"{64 * count} % {area} == 0") for area, count in areas.items()]
+    assert {line.condition for line in reduced(lines(kept + implied))} <= set(kept)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_split"),
+    [
+        ("a*b == 6*(a//2)*(b//3)", True),
+        ("(a//2)*(b//2) == 9*((a + 4)//6)*((b + 4)//6)", True),
+        ("a*b == 4*(a//2)*((b + 1)//2)", False),  # One side may make up for the other.
+        ("a*b == 5*(a//2)*(b//2)", False),
+    ],
+)
+def test_equal_products_are_split_where_no_factor_makes_up_for_another(text, is_split):
+    facts = [parse_condition(text), A >= 3, B >= 3]
+    found = [line.condition for line in reduced(lines(facts))]
+    assert all(len(line.symbols) == 1 for line in found) == is_split
+    for point in ({"a": a, "b": b} for a, b in product(range(26), repeat=2)):
+        assert all(evaluate(c, point) for c in found) == all(evaluate(c, point) for c in facts)
