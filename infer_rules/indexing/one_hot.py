@@ -1,9 +1,10 @@
 """One-hot: each index becomes a vector with one element set."""
 
-from constraints import Dim, eq, ne, negate
+from constraints import Dim, eq, ne, negate, select
 from infer_rules import (
     Context,
     DType,
+    Item,
     Tensor,
     Trait,
     aten,
@@ -11,8 +12,25 @@ from infer_rules import (
     onnx,
     paddle,
 )
+from infer_rules.core.contents import Index, is_small, item_at
+from infer_rules.core.contents import indices as every_index
 from infer_rules.core.fitting import is_empty
 from infer_rules.indexing.positions import greatest, require_indices, require_not_negative
+
+
+def _marked(x: Tensor, depth: Dim, axis: int, dtype: DType, off: Item, on: Item) -> Tensor:
+    """Exporters compute sizes this way, as in the repeats of a `repeat_interleave`."""
+    shape = (*x.shape[:axis], depth, *x.shape[axis:])
+    if not (x.data and x.dtype.is_integer and dtype.is_integer and is_small(shape)):
+        return Tensor(shape, dtype)
+
+    def element(index: Index) -> Item:
+        given, place = item_at(x, index[:axis] + index[axis + 1 :]), index[axis]
+        if isinstance(given, Dim) and isinstance(on, Dim) and isinstance(off, Dim):
+            return select(eq(given, place) | eq(given, place - depth), on, off)
+        return None
+
+    return Tensor(shape, dtype, map(element, every_index(shape)))
 
 
 @onnx("OneHot", "(Tensor indices, Scalar(int) depth, Tensor values, int axis = -1)", since=9)
@@ -20,7 +38,8 @@ def onnx_one_hot(ctx: Context, indices: Tensor, depth: Dim, values: Tensor, axis
     axis = axis_of(axis, len(indices.ranked_at_least(1)) + 1)
     ctx.require(depth >= 1, "there is at least one class")
     ctx.require_equal(values.ranked(1)[0], 2, "the values are an off and an on value")
-    return Tensor((*indices.shape[:axis], depth, *indices.shape[axis:]), values.dtype)
+    off, on = values.data or (None, None)
+    return _marked(indices, depth, axis, values.dtype, off, on)
 
 
 @paddle("one_hot", "(Tensor x, Scalar(int) num_classes)")
@@ -43,4 +62,4 @@ def aten_one_hot(ctx: Context, self: Tensor, num_classes: Dim) -> Tensor:
         ctx.assume(ne(classes, -1), "a computed number of classes is not -1")
         ctx.require((classes >= 1) | eq(classes, -1), "there is at least one class")
         require_indices(ctx, self, classes, "each index names a class", least=0)
-    return Tensor((*self.shape, classes), DType.INT64)
+    return _marked(self, classes, self.rank, DType.INT64, 0, 1)
