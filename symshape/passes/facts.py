@@ -6,6 +6,8 @@ stay true. Nothing is known about a value that a pass adds, unless the pass desc
 
 from __future__ import annotations
 
+from math import inf
+
 from symshape import (
     Condition,
     ConstraintStore,
@@ -96,7 +98,10 @@ class Facts:
         return self._store_before(before).simplify(size)
 
     def upper_bound(self, size: Dim, before: Op) -> float:
-        return self._store_before(before).bounds(size)[1]
+        try:
+            return self._store_before(before).bounds(size)[1]
+        except ContradictionError:
+            return inf
 
     def is_same(self, a: Dim, b: Dim, before: Op) -> bool:
         """Whether two sizes simplify to one formula when this op is about to run."""

@@ -11,11 +11,13 @@ a placeholder: a new symbol about which nothing is known.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import takewhile
 
 from symshape import (
     Condition,
     ConstraintStore,
+    ContradictionError,
     Dim,
     DType,
     Op,
@@ -139,7 +141,9 @@ class FactsSoFar(Facts):
         if conditions and len(self._stored) < _MAX_STORED:
             self._stored += conditions[:_MAX_STORED]
             store = ConstraintStore(self._stored)
-            if not store.conflict():
+            # A clash that only a search would find does no harm: no run gets past this op.
+            with suppress(ContradictionError):
+                store.simplify_condition(True)  # It raises if the facts plainly clash.
                 self._store, self._unproved, self._simplified = store, set(), {}
 
     def _is_pure(self, op: Op) -> bool:
