@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    program, choices = model_and_choices(args, writable=False)
+    program, choices = model_and_choices(args, writable=args.plot is not None)
     found = evaluation(program, fit=args.fit, plot=args.plot, **choices)
     warn(found.data.get("warnings", ()))
     if args.format == "json":

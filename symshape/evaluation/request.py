@@ -18,6 +18,7 @@ from symshape.evaluation.sections import fit_section, misfit_section
 from symshape.evaluation.sweep import Sweep
 from symshape.evaluation.violations import Numbers, judge
 from symshape.formats.loading import load
+from symshape.formats.saving import protect_weights
 from symshape.inputs.named_sizes import numbers_by_symbol
 from symshape.inputs.options import Shapes, analyse, disputed_labels
 from symshape.reporting.contract_entries import ContractEntries
@@ -100,6 +101,8 @@ def evaluation(
     program = load(model)
     if plot is not None and program.path and is_same_file(plot, program.path):
         raise ModelError(f"the plot would replace the model {plot}")
+    if plot is not None and program.source is not None:
+        protect_weights(program, plot)
     names, numbers = names_and_numbers(program, shapes or {})
     untie = [*([untie] if isinstance(untie, str) else untie), *disputed_labels(program, numbers)]
     analysis = analyse(

@@ -8,7 +8,9 @@ from functools import cache
 from constraints import Atom, Dim, DimExpr, Rewriter, interval, symbol
 from constraints.queries import nearest
 from infer_rules import ModelError, ShapeError, Tensor
+from symshape.analysis.facts import Fact, Source
 from symshape.contracts.contract import Contract
+from symshape.contracts.guards import Guarded
 from symshape.evaluation.evaluated import Evaluated
 from symshape.support.text import clipped
 
@@ -24,6 +26,13 @@ def _open_sizes(evaluated: Evaluated) -> list[Atom]:
     sizes += [size for size in evaluated.memory.upper_ends if isinstance(size, DimExpr)]
     atoms = {atom for size in sizes for atom in size.symbols if atom.name not in refinement.fresh}
     return sorted(atoms, key=lambda atom: (refinement.rank(atom.name), atom.name))
+
+
+def _guards_on(size: Atom, contract: Contract) -> list[Fact]:
+    """The runtime refuses a number that breaks one of these, though the graph would run."""
+    lines = guarded.lines if (guarded := Guarded.of(contract)) else []
+    own = [condition for condition, checked in lines if checked and condition.symbols == {size}]
+    return [Fact.declared(condition, Source.MODEL_FILE) for condition in own]
 
 
 class Sweep:
@@ -42,8 +51,9 @@ class Sweep:
             raise ModelError(f"{purpose} needs exactly one open size, and {found}")
         self.open, self.size, self._fixed = evaluated, sizes[0], fixed
         contract = Contract.of(evaluated.analysis)
-        self.lines = [f for f in contract.binding() if self.size in f.condition.symbols]
-        self._facts = [fact.condition for fact in contract.binding()]
+        binding = [*contract.binding(), *_guards_on(self.size, contract)]
+        self.lines = [fact for fact in binding if self.size in fact.condition.symbols]
+        self._facts = [fact.condition for fact in binding]
         assumed = contract.assumptions if contract.assumptions_hold else ()
         self._assumed = [fact.condition for fact in assumed]
         self.at = cache(self._at)

@@ -1,5 +1,7 @@
 from xml.etree import ElementTree
 
+import numpy as np
+import onnx
 import pytest
 
 import symshape
@@ -57,3 +59,11 @@ def test_a_missing_library_is_named(unet, monkeypatch):
     monkeypatch.setattr(plot, "find_spec", lambda name: None)
     with pytest.raises(symshape.ModelError, match="pip install matplotlib"):
         symshape.evaluate_model(unet, plot="costs.svg")
+
+
+def test_a_plot_does_not_replace_the_weights(graph, tmp_path):
+    model = graph("g (float[n, 1] x) => (float[?, ?] y) { y = Add(x, w) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.ones(512, "float32"), "w"))
+    onnx.save(model, tmp_path / "m.onnx", save_as_external_data=True, location="w.png")
+    with pytest.raises(symshape.ModelError, match="holds the model's weights"):
+        symshape.evaluate_model(tmp_path / "m.onnx", plot=tmp_path / "w.png")

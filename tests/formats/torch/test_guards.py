@@ -224,3 +224,11 @@ def test_guards_on_strides_and_remainders_read_plainly():
     assert lines_of(guarded(f"(1 % {N}) != 0")) == ["x_0 >= 2"]
     avoided = [f"{N} % 8 != {k}" for k in (0, 3, 5, 6)]
     assert lines_of(guarded(*avoided)) == ["x_0 % 8 in {1, 2, 4, 7}"]
+
+
+def test_the_size_that_fits_meets_the_guards():
+    def fit(*guards):
+        return symshape.evaluate_model(zipped(guarded(*guards)), fit=1000)["fit"]["x_0"]
+
+    assert fit() % 10 and fit(f"{N} % 5 == 0") == fit() // 10 * 10
+    assert fit(f"{N} <= 11") == 10
