@@ -5,6 +5,7 @@ from pathlib import Path
 import onnx
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 import symshape
 from symshape.cli import main
@@ -14,6 +15,9 @@ COMMON = {"deadline": None, "database": None, "suppress_health_check": list(Heal
 settings.register_profile("quick", max_examples=20, derandomize=True, **COMMON)
 settings.register_profile("thorough", max_examples=500, derandomize=True, **COMMON)
 settings.load_profile(os.environ.get("SYMSHAPE_PROFILE", "quick"))
+# Hypothesis also draws the constants of whichever modules are loaded. A seeded test would then get
+# other examples whenever other tests have run before it.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 def pytest_runtest_setup(item):

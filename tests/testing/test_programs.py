@@ -90,3 +90,8 @@ def test_a_fault_is_found_beside_a_branch_that_would_yield_an_empty_result(monke
     untaken, taken = Step("ones", [FIRST], [[0, 0]], {}), Step("concat", [SECOND], [[X, X]], {})
     with pytest.raises(RuleError, match=r"relu.* differs"):
         check_program(branch_and_relu(0, untaken, taken))
+
+
+def test_a_boolean_input_is_only_0_or_1(graph):
+    model = graph("g (bool flag) => (int64 y) { y = Cast<to = 7>(flag) }")
+    assert all(check_program(model, seed) for seed in range(4))

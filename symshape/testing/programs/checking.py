@@ -30,8 +30,9 @@ def check_program(model: Any, seed: int = 0) -> int:
     """
     program = load(model)
     runner, random = Runner(program, OP_SECONDS, OP_BYTES), Random(seed)
+    symbols = program.symbols.by_name
     any_sizes = [
-        {name: random.choice(_ANY_SIZES) for name in program.symbols.by_name}
+        {name: int(min(random.choice(_ANY_SIZES), x.hi)) for name, x in symbols.items()}
         for _ in range(_ANY_RUNS)
     ]
     try:
