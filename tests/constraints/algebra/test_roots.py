@@ -1,10 +1,19 @@
 """The integer square root."""
 
 import math
+import operator
 
 import pytest
 
-from constraints import ConstraintStore, evaluate, exact_root, isqrt, parse_dim, symbol
+from constraints import (
+    ConstraintStore,
+    evaluate,
+    exact_root,
+    isqrt,
+    parse_condition,
+    parse_dim,
+    symbol,
+)
 
 h, w = symbol("h"), symbol("w")
 
@@ -31,3 +40,13 @@ def test_the_store_knows_what_a_root_is():
     store.add("h == floor(h**0.5)*floor(h**0.5)")
     store.add("10 <= h <= 24")
     assert store.decide("h == 16") is True
+
+
+@pytest.mark.parametrize("sign", ["<=", "==", ">="])
+def test_a_bound_on_the_square_of_a_size_is_one_on_the_size(sign):
+    compare = {"<=": operator.le, "==": operator.eq, ">=": operator.ge}[sign]
+    for edge in range(70):
+        condition = parse_condition(f"3*(h//2)*(h//2) {sign} {edge}")
+        assert "*" not in str(condition)
+        for size in range(20):
+            assert evaluate(condition, {"h": size}) == compare(3 * (size // 2) ** 2, edge)
