@@ -121,6 +121,7 @@ def aten(
             takes_unknown=takes_unknown,
             traits=own & ~_SHARES if stem.endswith("_copy") else own,
             reads=reads,
+            stem=stem,
             macs=macs,
             scratch=scratch,
         )(function)

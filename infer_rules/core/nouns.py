@@ -31,8 +31,8 @@ def nouns(**by_hint: str) -> Callable[[_F], _F]:
 
 def noun_of(call: Call, hint: str) -> str:
     """The noun that the op's binding declares for the hint, or else the op's name and the hint."""
-    declared = _declared.get(rule.function, {}) if (rule := call.rule) else {}
-    return declared.get(hint) or f"{_in_snake_case(call.name)}_{hint}"
+    declared, stem = (_declared.get(r.function, {}), r.stem) if (r := call.rule) else ({}, "")
+    return declared.get(hint) or f"{_in_snake_case(stem or call.name)}_{hint}"
 
 
 @cache

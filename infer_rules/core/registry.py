@@ -30,7 +30,8 @@ Cost: TypeAlias = int | Callable[..., Dim | None] | None  # see `costs`
 class Rule:
     """A shape function, bound to one op from one version on.
 
-    `reads` names the parameters to give to a function that would take any keyword.
+    `reads` names the parameters to give to a function that would take any keyword. `stem` is
+    the op's own word, if its name does not end in that, as `aten.sum.dim_IntList` does not.
     """
 
     __slots__ = (
@@ -46,6 +47,7 @@ class Rule:
         "random",
         "scratch",
         "since",
+        "stem",
         "takes_unknown",
         "traits",
     )
@@ -64,10 +66,11 @@ class Rule:
         macs: Cost = None,
         scratch: Cost = 0,
         reads: Collection[str] | None = None,
+        stem: str = "",
     ) -> None:
         self.name, self.info, self.function, self.since = name, info, function, since
         self.random, self.takes_unknown, self.traits = random, takes_unknown, traits
-        self.macs, self.scratch = macs, scratch
+        self.macs, self.scratch, self.stem = macs, scratch, stem
         self.format = format  # the format of the programs that have this op
         self.is_builtin = function.__module__.startswith("infer_rules.")
         code = function.__code__

@@ -80,3 +80,13 @@ def test_a_squeeze_takes_the_rank_that_a_later_op_needs():
     ]
     found, needs = inferred(dict(x=tensor_type(["s0", 2, 3])), nodes)
     assert (found["y"], needs) == ("float32[3, 2]", ["x_0 == 1"])
+
+
+def test_a_fresh_symbol_is_named_after_the_op_and_not_its_overload():
+    nodes = [
+        node("aten.sum.dim_IntList", "total", self="x", dim={"as_ints": [0]}),
+        node("aten.item.default", sym_int("n"), self="total"),
+        node("aten.arange.default", "y", end=sym_int("n")),
+    ]
+    found, _ = inferred(dict(x=tensor_type(["s0"], INT64)), nodes)
+    assert found["y"].startswith("int64[sum_value]")
