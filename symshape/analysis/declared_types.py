@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cache
 
-from constraints import Cond, Condition, Dim, DimExpr, eq, evaluate, substitute
+from constraints import Cond, Condition, Dim, DimExpr, all_of, eq, evaluate, substitute
 from infer_rules import ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.ir.program import Claim
+from symshape.ir.program import Claim, Value
 from symshape.support.text import clipped
 
 
@@ -48,15 +49,17 @@ def _hold_at_small_sizes(claims: Mapping[DimExpr, Dim], facts: list[Condition]) 
 def stale_claims(analysis: ShapeConstraintIRAnalysis) -> list[str]:
     """One warning, if the file declares a type that is not the inferred one."""
     program, refinement = analysis.program, analysis.refinement()
-    verdicts: dict[tuple[Claim, ShapeOrData], bool] = {}
-    stale = []
+    agreements: dict[tuple[Claim, ShapeOrData], Cond] = {}
+    is_proved = cache(lambda condition: refinement.decide(condition) is True)
+    stale: list[Value] = []
     for value, claim in program.claims.items():
         if not refinement.covers(value):
             continue
         key = claim, refinement.answer(value)
-        if key not in verdicts:
-            verdicts[key] = _differs(*key, analysis)
-        if verdicts[key]:
+        if key not in agreements:
+            agreements[key] = _agreement(*key, analysis)
+        # A proof is dear, so it is sought only while it can still spare the warning.
+        if agreements[key] is not True and (stale or not is_proved(agreements[key])):
             stale.append(value)
     if not stale:
         return []
@@ -72,19 +75,20 @@ def stale_claims(analysis: ShapeConstraintIRAnalysis) -> list[str]:
     ]
 
 
-def _differs(claim: Claim, answer: ShapeOrData, analysis: ShapeConstraintIRAnalysis) -> bool:
+def _agreement(claim: Claim, answer: ShapeOrData, analysis: ShapeConstraintIRAnalysis) -> Cond:
+    """The condition under which a declared type is the inferred one."""
     if not isinstance(answer, Tensor):
-        return False
-    if claim.dtype not in (None, answer.dtype):
         return True
+    if claim.dtype not in (None, answer.dtype):
+        return False
     if claim.sizes is None or len(claim.sizes) != answer.rank:
-        return claim.sizes is not None
-    store, symbols = analysis.store, analysis.symbols.by_name
+        return claim.sizes is None
+    store, symbols, equalities = analysis.store, analysis.symbols.by_name, []
     for label, size in zip(claim.sizes, answer.shape, strict=True):
         if isinstance(label, int) and label >= 0 and label != size:
-            return True
-        if isinstance(label, str) and label in symbols:
+            equalities.append(eq(label, size))
+        elif isinstance(label, str) and label in symbols:
             named = store.simplify(analysis.renamed.get(label, symbols[label]))
-            if named != size and store.simplify_condition(eq(named, size)) is not True:
-                return True
-    return False
+            if named != size:
+                equalities.append(store.simplify_condition(eq(named, size)))
+    return all_of(equalities)

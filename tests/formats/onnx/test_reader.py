@@ -64,6 +64,14 @@ def test_a_stale_claim_gets_a_warning_and_changes_no_answer():
     assert "product as float32[1, 128, 6], which is stale" in found["warnings"][0]
 
 
+def test_a_claim_that_follows_from_the_facts_is_not_stale():
+    model = onnx_model(
+        "(float[a, b] x, float[n] z) => (float[n] y) { y = Reshape(x, to) }", to=[-1]
+    )
+    assert "stale" in report(model, assume="a*b <= n")["warnings"][0]
+    assert not report(model, assume=["a*b <= n", "a*b >= n"])["warnings"]
+
+
 def test_an_initializer_that_is_an_input_is_only_a_default():
     body = "(float[n, 6] x, int64[2] target) => (float[?, ?] y) { y = Reshape(x, target) }"
     model = onnx_model(body, target=[-1, 3])
