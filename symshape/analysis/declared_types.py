@@ -9,7 +9,8 @@ from functools import cache
 from constraints import Cond, Condition, Dim, DimExpr, all_of, eq, evaluate, substitute
 from infer_rules import ShapeOrData, Tensor
 from symshape.analysis.analysis import ShapeConstraintIRAnalysis
-from symshape.ir.program import Claim, Value
+from symshape.ir.graph import Value
+from symshape.ir.program import Claim
 from symshape.support.text import clipped
 
 
