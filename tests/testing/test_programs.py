@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import symshape
 from symshape import Tensor
 from symshape.testing import RuleError, check_program, onnx_programs, paddle_programs
+from symshape.testing.programs import checking
 from symshape.testing.programs.drawing import built
 from symshape.testing.programs.recipes import Body, Recipe, Step, Value
 from tests.planting import plant_rule
@@ -62,6 +63,16 @@ def test_a_planted_fault_is_found(monkeypatch, function, message):
     with pytest.raises(RuleError, match=message):
         for seed in range(20):
             check_program(program("onnx", [Step("Relu", [Y], [X], {})]), seed)
+
+
+def test_an_older_onnxruntime_is_excused_on_empty_tensors_alone(monkeypatch):
+    monkeypatch.setattr(checking, "_ONNXRUNTIME_OF_THE_RULES", (99, 0))
+    model = program("onnx", [Step("Relu", [Y], [X], {})])
+    plant_rule(monkeypatch, "onnx.Relu", lambda ctx, x: ctx.require(x.numel >= 1, "") or x.like())
+    assert all(check_program(model, seed) for seed in range(20))
+    plant_rule(monkeypatch, "onnx.Relu", lambda ctx, x: Tensor((*x.shape, 1), x.dtype))
+    with pytest.raises(RuleError, match="differs"):
+        check_program(model)
 
 
 def branch_and_relu(limit, first, second):

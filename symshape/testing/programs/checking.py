@@ -11,6 +11,7 @@ from symshape.analysis.analysis import ShapeConstraintIRAnalysis
 from symshape.checking.agreement import Formulas
 from symshape.checking.runs import Runner, feedable
 from symshape.formats.loading import load
+from symshape.formats.registry import format_of
 from symshape.ir.program import Program
 from symshape.runtimes.child import OP_BYTES, OP_SECONDS
 from symshape.runtimes.comparing import RuleError
@@ -19,6 +20,7 @@ from symshape.runtimes.results import Observed, Refusal, RuntimeTensor
 _VALID_RUNS = 2
 _ANY_RUNS = 2
 _ANY_SIZES = (0, 1, 1, 2, 2, 3, 4, 4, 5, 6)
+_ONNXRUNTIME_OF_THE_RULES = (1, 32)
 
 
 def check_program(model: Any, seed: int = 0) -> int:
@@ -26,7 +28,7 @@ def check_program(model: Any, seed: int = 0) -> int:
 
     It raises RuleError where a formula or a requirement differs from a run that succeeds, and
     otherwise gives the number of values that it compared. A difference is let pass in a run in
-    which a Paddle branch or loop yields an empty tensor.
+    which a Paddle branch or loop yields an empty tensor, or an older onnxruntime meets one.
     """
     program = load(model)
     runner, random = Runner(program, OP_SECONDS, OP_BYTES), Random(seed)
@@ -43,10 +45,17 @@ def check_program(model: Any, seed: int = 0) -> int:
     compared = 0
     for sizes in chain(islice(formulas.valid_sizes(), _VALID_RUNS), any_sizes):
         seen = runner.run(formulas.inputs, sizes)
+        if isinstance(seen, Refusal):
+            continue
         try:
-            compared += 0 if isinstance(seen, Refusal) else formulas.compare(sizes, seen).compared
+            compared += formulas.compare(sizes, seen).compared
         except RuleError as error:
-            if not (program.dialect == "paddle" and _yields_empty(program, formulas, sizes)):
+            if program.dialect == "paddle":
+                is_excused = _yields_empty(program, formulas, sizes)
+            else:
+                has_empty = 0 in sizes.values() or any(map(_is_empty, seen.values()))
+                is_excused = has_empty and _is_older_onnxruntime(program)
+            if not is_excused:
                 raise RuleError(f"at {sizes}: {error}") from None
     return compared
 
@@ -59,6 +68,14 @@ def _yields_empty(program: Program, formulas: Formulas, sizes: dict[str, int]) -
     """Paddle's executor drops an empty tensor that a region yields, and keeps an older value."""
     reply = _GuardedRunner(program, OP_SECONDS, OP_BYTES).run(formulas.inputs, sizes)
     return isinstance(reply, Refusal) and "AssertOp" in reply.message
+
+
+def _is_older_onnxruntime(program: Program) -> bool:
+    """One that, unlike the specification, reduces no negative axis of an empty tensor."""
+    if program.dialect != "onnx":
+        return False
+    version = format_of(program).runtime().call("onnxruntime:get_version_string")
+    return tuple(map(int, version.split(".")[:2])) < _ONNXRUNTIME_OF_THE_RULES
 
 
 def _check_that_none_runs(
