@@ -157,10 +157,6 @@ def _shares_a_constant(monomial: Monomial) -> bool:
     return isinstance(c, int) and c > 0 and x.lo >= 0 and monomial[0].lo >= 0
 
 
-def _is_square_of_a_size(monomial: Monomial) -> bool:
-    return len(monomial) == 2 and monomial[0] is monomial[1] and monomial[0].lo >= 0
-
-
 def _inverted(expr: DimExpr) -> Cond | None:
     """Restate a bound on one term as bounds on what the term is made of."""
     (monomial, k), const = expr.terms[0], expr.const
@@ -170,9 +166,6 @@ def _inverted(expr: DimExpr) -> Cond | None:
     if _shares_a_constant(monomial):  # c//x >= k iff 1 <= x <= c//k
         c, x = monomial[0].args
         return ge(x, 1) & ge(c // -const, x) if k > 0 else gt(x, c // (const + 1))
-    if _is_square_of_a_size(monomial):  # x*x <= c iff x <= isqrt(c)
-        x = monomial[0].expr
-        return gt(x, math.isqrt(-const - 1)) if k > 0 else ge(math.isqrt(const), x)
     if len(monomial) > 1 and all(atom.lo >= 0 for atom in monomial):
         if (k, const) == (1, -1):  # a*b >= 1 iff both are
             return logic.all_of(ge(atom.expr, 1) for atom in monomial)
@@ -197,7 +190,7 @@ def _zero(expr: Dim) -> Cond:
     if len(expr.terms) == 1:
         if len(monomial) > 1 and expr.const == -1 and all(atom.lo >= 0 for atom in monomial):
             return logic.all_of(eq(atom.expr, 1) for atom in monomial)  # a*b == 1 iff both are
-        if _is_square_of_a_size(monomial):
+        if len(monomial) == 2 and monomial[0] is monomial[1] and monomial[0].lo >= 0:
             side = math.isqrt(-expr.const)
             return side * side == -expr.const and eq(monomial[0].expr, side)
         if _shares_a_constant(monomial) and expr.const < 0:

@@ -1,7 +1,6 @@
 """The integer square root."""
 
 import math
-import operator
 
 import pytest
 
@@ -42,11 +41,9 @@ def test_the_store_knows_what_a_root_is():
     assert store.decide("h == 16") is True
 
 
-@pytest.mark.parametrize("sign", ["<=", "==", ">="])
-def test_a_bound_on_the_square_of_a_size_is_one_on_the_size(sign):
-    compare = {"<=": operator.le, "==": operator.eq, ">=": operator.ge}[sign]
-    for edge in range(70):
-        condition = parse_condition(f"3*(h//2)*(h//2) {sign} {edge}")
+def test_a_square_equals_a_number_if_its_side_equals_the_root():
+    for area in range(70):
+        condition = parse_condition(f"3*(h//2)*(h//2) == {area}")
         assert "*" not in str(condition)
         for size in range(20):
-            assert evaluate(condition, {"h": size}) == compare(3 * (size // 2) ** 2, edge)
+            assert evaluate(condition, {"h": size}) == (3 * (size // 2) ** 2 == area)
