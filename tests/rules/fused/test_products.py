@@ -40,7 +40,8 @@ def test_fusion_repeated_fc_relu(draw, op):
     return dict(x=ones(rows, widths[0]), w=weights, bias=[ones(n) for n in widths[1:]])
 
 
-@checks("paddle.fusion_squared_mat_sub")
+# Paddle refuses a y without columns only for one row, and only on a processor with AVX-512.
+@checks("paddle.fusion_squared_mat_sub", excused=lambda given: not given["y"].size)
 def test_fusion_squared_mat_sub(draw, op):
     m, k, n = sizes(draw, 3, least=1)
     return dict(x=ones(m, k), y=ones(k, n))
