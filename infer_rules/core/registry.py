@@ -205,7 +205,7 @@ def _load_plugins() -> None:
 
 
 def _load(name: str) -> None:
-    if module := _module_of(name):
+    if name not in _deferred and (module := _module_of(name)):
         import_module(module)
     if register := _deferred.pop(name, None):
         register()
@@ -244,7 +244,7 @@ def find_rule(name: str, version: int | None = None) -> Rule | None:
         tables = _tables()
         if name not in _rules:  # one module holds an op's versions and its in-place variant
             plain = plain_name(name)
-            _load(name if _module_of(name) else plain)
+            _load(name if name == plain or _module_of(name) else plain)
             if not any(name in table for table in tables):
                 name = plain
     for table in tables:
