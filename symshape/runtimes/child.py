@@ -71,8 +71,13 @@ class Child:
             reply = self._exchange(function, arguments, seconds, memory)
         return reply
 
-    def restart(self) -> None:
-        """Forget whatever earlier calls did to the runtime."""
+    def restart(self, *, anew: bool = False) -> None:
+        """Forget whatever earlier calls did to the runtime.
+
+        With `anew` it is also imported again, which takes seconds and puts it at other addresses.
+        """
+        if anew and "_pipe" in vars(self):
+            vars(self).pop("_pipe").close()
         self._exchange("", (), 0, 0)
 
     def _exchange(self, *request: object) -> Any:

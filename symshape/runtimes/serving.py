@@ -12,6 +12,7 @@ from ctypes import c_int64
 from importlib import import_module
 from io import BytesIO
 from mmap import mmap
+from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
@@ -21,7 +22,9 @@ _RUNTIME_BYTES = 2 << 30  # address space for the runtime's libraries and thread
 _HUNG_UP, _RESTART = 100, 101  # exit codes
 
 
-def _work(pipe: Connection[Any, Any], current: c_int64, folder: str) -> NoReturn:
+def _work(
+    pipe: Connection[Any, Any], replies: Connection[Any, Any], current: c_int64, folder: str
+) -> NoReturn:
     usual, hard = resource.getrlimit(resource.RLIMIT_AS)
     while True:
         try:
@@ -44,9 +47,11 @@ def _work(pipe: Connection[Any, Any], current: c_int64, folder: str) -> NoReturn
         try:
             reply = run(*arguments)
         except Exception as error:  # noqa: BLE001  (runtimes refuse with every kind of error)
-            reply = Refusal(f"{type(error).__name__}: {error}")
+            # A kernel that reads a stray size runs out of memory on one run, and not the next.
+            is_stray = isinstance(error, MemoryError)
+            reply = Refusal(f"{type(error).__name__}: {error}", crashed=is_stray)
         signal.alarm(0)
-        pipe.send((current.value, reply))
+        replies.send((current.value, reply))
 
 
 def serve(module: str, runtime: str, pipe: Connection[Any, Any]) -> None:
@@ -57,11 +62,18 @@ def serve(module: str, runtime: str, pipe: Connection[Any, Any]) -> None:
         signal.signal(fatal, signal.SIG_DFL)  # Paddle's own handlers print a slow stack trace
     current = c_int64.from_buffer(mmap(-1, 8))  # the request in hand, shared with the worker
     while True:
+        replies, its_end = Pipe(duplex=False)
         if not (worker := os.fork()):
             try:
-                _work(pipe, current, module.rpartition(".")[0])
+                replies.close()
+                _work(pipe, its_end, current, module.rpartition(".")[0])
             finally:
                 os._exit(1)  # a normal exit would wait for threads that the fork did not copy
+        its_end.close()
+        # Only whole replies are passed on. The caller would wait for ever for the rest of a part.
+        with replies, suppress(EOFError, OSError):
+            while True:
+                pipe.send_bytes(replies.recv_bytes())
         code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
         if code == _HUNG_UP:
             return

@@ -25,6 +25,7 @@ from symshape.testing.varied_contents import with_same_shapes
 
 LEAST_COMPARED = 0.1  # the share of examples below which a check has tested nothing
 _MAX_FAULTS = 4  # near misses in one message
+_NEW_ADDRESSES = 2  # at this many more, a near miss that ran must run too
 
 Excuse: TypeAlias = Callable[[Mapping[str, Any]], object]  # given an example's arguments
 
@@ -138,6 +139,8 @@ class _Run:
             try:
                 self._confirmed(self._check_near_miss, example)
             except RuleError as error:
+                if self._runs_by_chance(example):
+                    continue
                 faults.append("\n".join(str(error).split("\n")[: 2 if faults else None]))
                 if len(faults) == _MAX_FAULTS:
                     break
@@ -154,6 +157,14 @@ class _Run:
         else:
             return
         check(example)
+
+    def _runs_by_chance(self, example: Example) -> bool:
+        """A kernel that reads stray memory takes a bad example only at some addresses."""
+        return isinstance(ask(self._oracle, example), Answer) and any(
+            restarted(self._oracle, example, anew=True)
+            and isinstance(ask(self._oracle, example), Refusal)
+            for _ in range(_NEW_ADDRESSES)
+        )
 
     def _is_excused(self, example: Example) -> bool:
         return bool(self._demands.excused and self._demands.excused(example.arguments))
@@ -173,7 +184,7 @@ class _Run:
         imprecision = verdicts[0].imprecision or verdicts[1].imprecision
         if isinstance(reply, Refusal) and self._demands.refusals:
             self._judge_refusal(example, reply, imprecision)
-        elif imprecision:
+        elif imprecision and not (isinstance(reply, Refusal) and reply.crashed):
             self.note(example, imprecision)
         if verdicts[1].compared:
             self._follow_fresh_sizes(example, trials[1])

@@ -47,10 +47,10 @@ def signature_faults(example: Example) -> list[str] | None:
     return _format(example).oracle().signature_faults(example)
 
 
-def restarted(oracle: Oracle, example: Example) -> bool:
+def restarted(oracle: Oracle, example: Example, *, anew: bool = False) -> bool:
     """Give the oracle a new process, if it has one."""
     if isinstance(oracle, Runtime):
-        _format(example).runtime().restart()
+        _format(example).runtime().restart(anew=anew)
     return isinstance(oracle, Runtime)
 
 

@@ -7,13 +7,13 @@ from symshape.formats.paddle.runtime import PADDLE
 def pytest_runtest_call(item):
     """Some kernels spoil Paddle's later answers, so a failure must recur in a new process.
 
-    One of oneDNN's leaves its layout behind, and others write out of bounds. The tests are seeded,
-    so a fault of ours does recur.
+    One of oneDNN's leaves its layout behind, and others write or read out of bounds. The tests are
+    seeded, so a fault of ours does recur.
     """
     try:
         return (yield)
     except Exception:
         if not any(mark.args == ("paddle",) for mark in item.iter_markers("needs")):
             raise
-    PADDLE.restart()
+    PADDLE.restart(anew=True)
     return item.runtest()

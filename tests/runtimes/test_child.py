@@ -1,6 +1,7 @@
 """Whatever a runtime does to its process, the caller gets a refusal and can go on."""
 
 import os
+from multiprocessing.connection import Connection
 
 import pytest
 
@@ -36,12 +37,30 @@ def test_a_crash_while_reading_a_call_does_not_import_the_runtime_again():
     assert ONNXRUNTIME.call("os:getppid") == server
 
 
+def die_after_the_first_write():
+    """A long reply takes two writes, and a corrupted heap may fail between them."""
+    write = Connection._send
+    Connection._send = lambda *arguments: (write(*arguments), os.abort())
+    return bytes(1 << 20)
+
+
+def test_a_crash_in_the_middle_of_a_reply_is_a_refusal():
+    assert ONNXRUNTIME.call(f"{__name__}:die_after_the_first_write").message.endswith("(-6)")
+    assert ONNXRUNTIME.call("math:isqrt", 49) == 7
+
+
 def test_a_restart_gives_a_new_process():
     runtime = ONNXRUNTIME
     before = runtime.call("os:getpid")
     assert runtime.call("os:getpid") == before
     runtime.restart()
     assert runtime.call("os:getpid") != before
+
+
+def test_a_restart_can_import_the_runtime_again():
+    server = ONNXRUNTIME.call("os:getppid")
+    ONNXRUNTIME.restart(anew=True)
+    assert ONNXRUNTIME.call("os:getppid") != server
 
 
 def test_a_missing_runtime_gets_the_install_command(monkeypatch):

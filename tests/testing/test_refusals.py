@@ -13,13 +13,13 @@ pytestmark = pytest.mark.usefixtures("no_rules")
 PRODUCTS = shapes(rank=3, sizes=(1, 3)).map(lambda s: {"a": np.ones(s[:2]), "b": np.ones(s[1:])})
 
 
-def check_product(state_requirements, **options):
+def check_product(state_requirements, oracle=lambda a, b: a @ b, **options):
     @onnx("Product", "(Tensor a, Tensor b)", domain="my.ops")
     def rule(ctx, a, b):
         state_requirements(ctx, a.ranked(2), b.ranked(2))
         return Tensor((a.shape[0], b.shape[1]), a.dtype)
 
-    return fuzz_rule(rule, lambda a, b: a @ b, PRODUCTS, refusals=True, **options)
+    return fuzz_rule(rule, oracle, PRODUCTS, refusals=True, **options)
 
 
 def inner_sizes_agree(ctx, a, b):
@@ -51,6 +51,27 @@ def test_a_needless_requirement_is_found():
 
     with pytest.raises(RuleError, match="the rule refuses what the oracle accepts"):
         check_product(too_strict)
+
+
+def test_a_near_miss_that_ran_only_by_chance_may_be_refused(monkeypatch):
+    new_processes = []
+
+    def restarted(oracle, example, anew=False):
+        new_processes.extend([example] * anew)
+        return True
+
+    def product(a, b):
+        if new_processes and not len(a):
+            raise ValueError("there is no row")
+        return a @ b
+
+    def has_a_row(ctx, a, b):
+        inner_sizes_agree(ctx, a, b)
+        ctx.require(a[0] >= 1, "there is a row")
+
+    monkeypatch.setattr("symshape.testing.fuzzing.restarted", restarted)
+    check_product(has_a_row, product)
+    assert len(new_processes) == 1
 
 
 def test_an_excused_refusal_may_be_missed():
