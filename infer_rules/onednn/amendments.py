@@ -5,7 +5,7 @@ from the inputs on which the kernel goes astray. Both name the arguments that th
 """
 
 from constraints import UndecidedError
-from infer_rules import Context, Item, Shape, Tensor, axis_of
+from infer_rules import Context, DType, Item, Shape, Tensor, axis_of
 from infer_rules.onednn.fused_layout import with_fused_reshape
 from infer_rules.onednn.result_types import convolution_type, is_for_onednn, product_type
 from infer_rules.window.sliding import Ints
@@ -20,6 +20,19 @@ def rescaled(
 def rounded_once(ctx: Context, result: Tensor, scale: Item, bias: Item) -> Tensor:
     """oneDNN may multiply and add in one step, which rounds a float otherwise than two steps do."""
     return result.like() if result.dtype.is_float and bias != 0 and scale != 1 else result
+
+
+def swapped(ctx: Context, result: Tensor, x: Tensor) -> Tensor:
+    """Where the dividend is broadcast, the kernel may divide the other way round."""
+    return result.like() if is_for_onednn(x) and x.shape != result.shape else result
+
+
+def sliced(ctx: Context, result: Tensor) -> Tensor:
+    """The kernel leaves a scalar one axis, and shapes an empty slice in its own way."""
+    if not is_for_onednn(result):
+        return result
+    ctx.assume(result.numel >= 1, "the slice is not empty")
+    return result if result.shape else result.reshaped((1,))
 
 
 def product(ctx: Context, result: Tensor, force_fp32_output: bool) -> Tensor:
@@ -69,9 +82,27 @@ def guard_slice(ctx: Context, input: Tensor, axes: Ints, starts: Shape) -> None:
         ctx.assume(start >= -size, "a slice starts within its axis")
 
 
-def guard_prelu(ctx: Context, x: Tensor, data_format: str) -> None:
+def guard_channels_last(ctx: Context, x: Tensor, data_format: str) -> None:
     if data_format == "NHWC" and x.rank > 2 and is_for_onednn(x):
         raise UndecidedError("oneDNN may rotate its axes, depending on the op before it")
+
+
+def guard_pool(
+    ctx: Context, x: Tensor, kernel_size: Shape, adaptive: bool, data_format: str
+) -> None:
+    """Uneven windows go to Paddle's own kernel, which then takes the channels to come first."""
+    if adaptive and any(size != 1 for size in kernel_size):
+        guard_channels_last(ctx, x, data_format)
+
+
+def guard_pad(ctx: Context, x: Tensor) -> None:
+    if x.dtype is DType.FLOAT32 and x.rank != 2:
+        raise UndecidedError("oneDNN pads the wrong axes of a tensor that is no matrix")
+
+
+def guard_sum(ctx: Context, x: Tensor, dtype: DType | None) -> None:
+    if x.dtype in (DType.FLOAT32, DType.BFLOAT16) and dtype not in (None, x.dtype):
+        raise UndecidedError("oneDNN ignores the element type that a sum asks for, on some axes")
 
 
 def guard_interpolation(

@@ -70,6 +70,8 @@ def _is_excused(arguments):
         has_empty_operand(arguments)
         or min(arguments.get("paddings", [0])) < 0
         or arguments.get("n", 1) % 2 == 0
+        or np.min(arguments.get("axis", 0), initial=0) < 0 < np.ndim(arguments.get("axis"))
+        or any(axis >= arguments["x"].ndim for axis in arguments.get("fused_squeeze2_axes", ()))
         or any(sorted(order) != list(range(len(order))) for order in orders)
     )
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from constraints import symbol
 from infer_rules import Tensor, Unknown
 from infer_rules.core.call import Call
-from symshape.testing import EVERYTHING, check_rule, shapes, tensors
+from symshape.testing import EVERYTHING, NOTHING, check_rule, shapes, tensors
 from tests.rules.harness import needs_paddle, ones
 from tests.rules.onednn.oracles import checks_in_onednn, placed
 
@@ -106,6 +106,21 @@ def test_operands_that_are_lined_up_at_an_inner_axis_give_an_unknown_result():
 
 ASTRAY = {
     "expand": dict(x=ones(1), shape=[-1, 1]),
+    "pad": dict(x=ones(1, 1, 1), paddings=[0, 1, 0, 0, 0, 0], pad_value=0.0),
+    "pool2d": dict(
+        x=ones(1, 4, 6, 5),
+        kernel_size=[3, 4],
+        strides=[1, 1],
+        paddings=[0, 0],
+        ceil_mode=False,
+        exclusive=False,
+        data_format="NHWC",
+        pooling_type="max",
+        global_pooling=False,
+        adaptive=True,
+        padding_algorithm="EXPLICIT",
+    ),
+    "sum": dict(x=ones(2), axis=[], dtype="int32", keepdim=False),
     "prelu": dict(x=ones(1, 3, 2), alpha=ones(1), data_format="NHWC", mode="all"),
     "slice": dict(
         input=ones(1, 0), axes=[0], starts=[-5], ends=[1], infer_flags=[1], decrease_axis=[]
@@ -119,3 +134,18 @@ def test_nothing_is_claimed_where_the_kernel_goes_astray(name):
     run = placed(f"onednn_op.{name}")
     assert isinstance(run(**ASTRAY[name])[0], np.ndarray)
     assert not check_rule(f"onednn_op.{name}", run, EVERYTHING, **ASTRAY[name]).compared
+
+
+CORRECTED = {
+    "divide": dict(x=6 * ones(1), y=3 * ones(2)),
+    "slice": dict(
+        input=ones(3), axes=[0], starts=[0], ends=[1], infer_flags=[1], decrease_axis=[0]
+    ),
+}
+
+
+@needs_paddle
+@pytest.mark.parametrize("name", CORRECTED)
+def test_a_result_is_the_kernels_where_that_differs_from_paddles_own(name):
+    run = placed(f"onednn_op.{name}")
+    assert check_rule(f"onednn_op.{name}", run, NOTHING, **CORRECTED[name]).compared

@@ -1,5 +1,6 @@
 """A oneDNN op that shares a rule is run on the examples that the test of its namesake draws."""
 
+import numpy as np
 import pytest
 
 from infer_rules.core.call import NEWEST
@@ -18,7 +19,14 @@ pytestmark = needs_paddle
 # These have no such test, or no function that builds them.
 NO_STRATEGY = ["conv2d_transpose_bias", "legacy_matmul", "soft_relu", "transpose_", "lrn"]
 NOT_RUN = "bilinear_interp", "nearest_interp"  # Paddle 3.3 cannot pass them their attributes
-UNKNOWN_AT_TIMES = "expand", "prelu", "slice"  # where the kernel goes astray
+UNKNOWN_AT_TIMES = (
+    "expand",
+    "pad",
+    "pool2d",
+    "prelu",
+    "slice",
+    "sum",
+)  # where the kernel goes astray
 FORWARD = [name for name in NAMESAKES if not name.endswith("_grad")]
 REPLAYED = [name for name in FORWARD if name not in (*NO_STRATEGY, *NOT_RUN)]
 
@@ -36,14 +44,22 @@ def test_the_shared_rule_agrees_with_onednn(name):
         return arrays(reply if isinstance(reply, Refusal) else reply.results)
 
     def oracle(**given):
-        """The rule need not follow oneDNN where it refuses more, or skips a check when empty."""
-        if has_empty_operand(given):
+        """The rule need not follow oneDNN where it refuses more, or skips a check when empty.
+
+        Its batch_norm checks no statistic's length, and reads past the end of a short one.
+        """
+        if has_empty_operand(given) or name == "batch_norm":
             in_paddle(given)
         try:
-            accepted.append(run(**given))
+            results = run(**given)
         except RuntimeError:
-            return in_paddle(given)
-        return accepted[-1]
+            results = in_paddle(given)
+            is_lifted = name == "slice" and given["input"].dtype in ("float32", "int8", "uint8")
+            return tuple(map(np.atleast_1d, results)) if is_lifted else results
+        if has_empty_operand(dict(enumerate(results))):
+            in_paddle(given)
+        accepted.append(results)
+        return results
 
     examples = arguments_for(Op(plain, NEWEST)).map(lambda given: example_of(ours, given))
     demands = demands._replace(refusals=False, exact=demands.exact and name not in UNKNOWN_AT_TIMES)
