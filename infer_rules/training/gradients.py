@@ -1,6 +1,11 @@
 """The gradient ops that follow the law of gradients, by what they take and give."""
 
-from infer_rules.training.amendments import complex_wins, lifts_matrices
+from infer_rules.training.amendments import (
+    complex_wins,
+    keeps_shape_if_empty,
+    keeps_type_if_empty,
+    lifts_matrices,
+)
 from infer_rules.training.law import AXIS, Row, register
 
 _REDUCE_ALL = "bool reduce_all = false"
@@ -34,7 +39,7 @@ ROWS = {
     "conv2d_transpose depthwise_conv2d_transpose": Row("x filter out_grad output_size", "x filter"),
     "conv3d_transpose row_conv": Row("x filter out_grad", "x filter"),
     "correlation": Row("input1 input2 out_grad", "input1 input2"),
-    "crop": Row("x out_grad offsets", "x"),
+    "crop": Row("x out_grad offsets", "x", amend=keeps_shape_if_empty),
     "cross_entropy_with_softmax": Row("label softmax loss_grad", "input=softmax", writes="softmax"),
     "cummax cummin kthvalue mode": Row("x indices out_grad", "x"),
     "cumprod det logcumsumexp logsumexp maxout p_norm pool3d slogdet std": Row(
@@ -156,7 +161,7 @@ ROWS = {
     "squared_l2_norm": Row("x out_grad", "x", checked=True),
     "stft": Row("x window out_grad", "x"),
     "strided_slice": Row("x out_grad starts ends strides", "x"),
-    "sum": Row("x out_grad axis", "x", adds=_REDUCE_ALL, drops="dtype"),
+    "sum": Row("x out_grad axis", "x", adds=_REDUCE_ALL, drops="dtype", amend=keeps_type_if_empty),
     "svd": Row("x u vh s u_grad vh_grad s_grad", "x"),
     "svdvals": Row("x s_grad", "x"),
     "take_along_axis": Row("arr indices out_grad", "arr"),

@@ -33,7 +33,7 @@ _MARKS = frozenset({"grad", "fwd", "forward", "new"})
 _SCRATCH = "?"  # starts the names of the symbols that a forward rule makes for this module alone
 
 
-Amendment: TypeAlias = Callable[[Tensor, Mapping[str, Any]], Tensor]
+Amendment: TypeAlias = Callable[[Context, Tensor, Mapping[str, Any]], Tensor]
 
 
 class Row(NamedTuple):
@@ -190,7 +190,7 @@ class Law:
             for primal in self._results.values()
         ]
         if amend := self._row.amend:
-            results = [amend(x, given) if isinstance(x, Tensor) else x for x in results]
+            results = [amend(ctx, x, given) if isinstance(x, Tensor) else x for x in results]
         return tuple(results)
 
     def _expect_forward_results(

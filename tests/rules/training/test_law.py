@@ -56,6 +56,12 @@ def test_the_incoming_gradient_is_like_the_forward_result():
     assert assumed("conv2d_grad", 2, **image, out_grad="n, 8, h, 4", **WINDOW) == ["h == 4"]
 
 
+def test_a_kernel_that_breaks_the_law_on_an_empty_tensor_is_assumed_to_meet_none():
+    assert assumed("crop_grad", x="n, 4", out_grad="n, 2") == ["n >= 1"]
+    assert assumed("sum_grad", x="n, 4", out_grad=tensor("", "float64")) == ["n >= 1"]
+    assert assumed("sum_grad", x="n, 4", out_grad=tensor("")) == []
+
+
 def test_the_forward_result_is_not_guessed_from_defaults():
     image = dict(input="n, 3, 9, 9", filter="8, 3, 3, 3")
     assert assumed("conv2d_grad", 2, **image, out_grad="n, 8, h, 4") == []
