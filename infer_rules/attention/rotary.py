@@ -71,6 +71,8 @@ def _turned_heads(
     ctx: Context, x: Tensor, angles: Dim, num_heads: int, rotary_embedding_dim: int
 ) -> Heads:
     """The heads of a com.microsoft rotary op, whose size the table gives if nothing else does."""
+    if rotary_embedding_dim > 0:
+        positive(num_heads, "num_heads")
     if len(x.ranked(3, 4)) == 4:
         heads = Heads(*x.shape)
     elif num_heads or rotary_embedding_dim:

@@ -56,7 +56,8 @@ def paddle_expand_as(ctx: Context, x: Tensor, y: Tensor | None, target_shape: Sh
     ctx.preserves_contents()
     ctx.require(y is not None or bool(target_shape), "y or target_shape gives the new shape")
     shape = target_shape if y is None else y.shape
-    if 0 in x.shape + shape:  # Paddle checks nothing then
+    ctx.require(x.rank <= len(shape), _STRETCHES)
+    if 0 in x.shape + shape:  # Paddle checks few sizes then
         return Tensor(shape, x.dtype)
     require_stretches(ctx, x.shape, shape, _STRETCHES)
     fits = stretches(x.shape, shape)

@@ -146,6 +146,8 @@ def aten_addbmm_in_place(ctx: Context, self: Tensor, batch1: Tensor, batch2: Ten
 )
 def aten_linear(ctx: Context, input: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     shape = matmul_shape(ctx, input.shape, weight.ranked(1, 2), transpose_b=True)
+    if bias is not None and input.rank == 2:
+        weight.ranked(2)
     if bias is not None and bias.shape != shape[-1:]:
         require_stretches(ctx, bias.shape, shape, "the bias broadcasts to the product")
     return Tensor(shape, input.dtype)

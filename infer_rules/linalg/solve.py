@@ -34,12 +34,12 @@ def paddle_solve(ctx: Context, x: Tensor, y: Tensor) -> Tensor:
     if sides[:-1] not in (x.shape[:-1], x.shape[-1:]) or y.rank == x.rank - 1 > 1:
         # Paddle checks nothing of empty operands, and shapes their result in its own way.
         ctx.assume((x.numel >= 1) & (y.numel >= 1), "the system is not empty")
-    if x.rank == 2 and y.rank == 1:  # the kernel does not check the vector's length
-        ctx.assume(eq(square_shape(ctx, x)[0], y.shape[0]), _ROWS_AGREE)
-        return Tensor(y.shape, x.dtype)
+    if y.rank == 1:  # the kernel does not check the vector's length
+        *batch, _, rows = square_shape(ctx, x)
+        ctx.assume(eq(rows, y.shape[0]), _ROWS_AGREE)
+        return Tensor((*batch, *y.shape), x.dtype)
     # A right-hand side with one vector for each matrix is not read as one matrix.
-    is_vectors = y.rank == x.rank - 1 and all_of(map(eq, x.shape, y.shape))
-    if y.rank == 1 or is_vectors:
+    if y.rank == x.rank - 1 and all_of(map(eq, x.shape, y.shape)):
         return Tensor(_solution(ctx, x, (*y.shape, 1))[:-1], x.dtype)
     return Tensor(_solution(ctx, x, sides), x.dtype)
 

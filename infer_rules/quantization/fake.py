@@ -121,6 +121,11 @@ def paddle_quantize_linear(
 
 @paddle("dequantize_linear", _LINEAR)
 def paddle_dequantize_linear(
-    ctx: Context, x: Tensor, scale: Tensor, quant_axis: int
+    ctx: Context,
+    x: Tensor,
+    scale: Tensor,
+    in_accum: Tensor | None,
+    in_state: Tensor | None,
+    quant_axis: int,
 ) -> tuple[Tensor, ...]:
-    return paddle_quantize_linear(ctx, x.like(scale.dtype), scale, None, None, quant_axis)
+    return paddle_quantize_linear(ctx, x.like(scale.dtype), scale, in_accum, in_state, quant_axis)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from constraints import maximum, minimum
+from constraints import maximum
 from infer_rules import Context, DType, ModelError, Tensor, paddle
 from infer_rules.creation.fill import require_sizes
 
@@ -40,8 +40,8 @@ def paddle_class_center_sample(
     (labels,) = label.ranked(1)
     if not 0 < num_samples <= num_classes:
         raise ModelError(f"it cannot sample {num_samples} of {num_classes} classes")
-    # Every class among the labels is kept, even past the number asked for.
-    most = maximum(num_samples, minimum(labels, num_classes))
+    # Every label is kept, even past the number asked for, and even if it names no class.
+    most = maximum(num_samples, labels)
     kept = ctx.fresh("classes", "the number of sampled classes", num_samples, most)
     return label.like(), Tensor([kept], label.dtype)
 

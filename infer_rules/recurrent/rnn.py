@@ -1,6 +1,6 @@
 """Paddle's stack of recurrent layers over a padded batch, steps first."""
 
-from constraints import Dim
+from constraints import Dim, eq
 from infer_rules import Context, DType, ModelError, ShapeError, Tensor, paddle, same_shape
 
 _GATES = {"RNN_TANH": 1, "RNN_RELU": 1, "GRU": 3, "LSTM": 4}
@@ -24,7 +24,7 @@ def _batch(
 
 
 def _require_weights(
-    ctx: Context, weights: tuple[Tensor, ...], width: Dim, directions: int, hidden: int
+    ctx: Context, weights: tuple[Tensor, ...], width: Dim, directions: int, hidden: Dim
 ) -> None:
     """Each direction of each layer has a matrix for its input, and then one for its state."""
     for cell, matrix in enumerate(weights[::2]):
@@ -74,10 +74,9 @@ def paddle_rnn(
         raise ModelError("it has no weights")
     steps, _, width = x.shape
     ctx.require(steps >= 1, "there is a step")
-    ctx.require_equal(pre_state[0].shape[2], hidden_size, "the state has the hidden size")
-    _require_weights(
-        ctx, weight_list[: 2 * num_layers * directions], width, directions, hidden_size
-    )
+    hidden = pre_state[0].shape[2]
+    _require_weights(ctx, weight_list[: 2 * num_layers * directions], width, directions, hidden)
+    ctx.assume(eq(hidden, hidden_size), "the state has the hidden size")
     out = Tensor((steps, batch, directions * hidden_size), x.dtype)
     states = [Tensor((num_layers * directions, batch, hidden_size), x.dtype)] * len(pre_state)
     if is_test:

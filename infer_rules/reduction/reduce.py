@@ -150,7 +150,7 @@ def chosen_axes(ctx: Context, x: Tensor, axes: Shape, reduce_all: bool) -> Shape
     """Paddle checks the axes even where a flag overrides them."""
     if not reduce_all:
         return axes
-    marked(ctx, axes, max(x.rank, 1), repeats=True)
+    marked(ctx, axes, max(x.rank, 1))
     return ()
 
 

@@ -155,6 +155,7 @@ def paddle_pool(
     per_axis(kernel_size, len(sizes), "kernel_size")
     if global_pooling:  # the kernel becomes the whole image, also where it counts the results
         places = sizes if adaptive else (1,) * len(sizes)
+        ctx.require(adaptive or 0 not in strides, "no stride is 0")
     elif adaptive:
         places = kernel_size
         for count in places:

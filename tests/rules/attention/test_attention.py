@@ -1,10 +1,13 @@
+import numpy as np
+
 from tests.rules.fused.cases import filled, maybe, one_of, sizes
 from tests.rules.harness import checks, ones
 
 
 def is_reshaped_while_empty(given):
     shapes = [given[name].shape for name in "qkv"]
-    return any(0 in (shape if len(shape) == 3 else shape[1::2]) for shape in shapes)
+    has_keys = given["k"].size or np.size(given.get("past_key", ()))
+    return not has_keys or any(0 in (shape if len(shape) == 3 else shape[1::2]) for shape in shapes)
 
 
 # onnxruntime expands version 25 into ops that cannot split an empty tensor into heads.

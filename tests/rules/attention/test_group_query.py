@@ -11,7 +11,12 @@ from tests.rules.fused.cases import (
 from tests.rules.harness import checks, ones
 
 
-@checks("com.microsoft.GroupQueryAttention")
+def wants_the_scores_of_a_window(given):
+    """The op allows that, and the CPU kernel has not implemented it."""
+    return given.get("sliding_window_cache") and given["qk_output"]
+
+
+@checks("com.microsoft.GroupQueryAttention", excused=wants_the_scores_of_a_window)
 def test_group_query_attention(draw, op):
     batch, heads, group = sizes(draw, 3, least=1, most=2)
     (length,), (past,), size = sizes(draw, 1, least=1), sizes(draw, 1, most=5), 16
@@ -36,7 +41,7 @@ def test_group_query_attention(draw, op):
         case "padded":
             arguments["query_seqlens"] = filled(1, batch)
     table = maybe(draw, ones(one_of(draw, 9, 3), 8))
-    scores = one_of(draw, 0, 1)
+    scores = one_of(draw, 0, 2)
     return dict(
         **arguments,
         past_key=cache,
@@ -48,7 +53,7 @@ def test_group_query_attention(draw, op):
         attention_bias=maybe(draw, ones(1, 1, length, total)),
         head_sink=maybe(draw, ones(heads * group)),
         qk_output=scores,
-        result_count=3 + scores,
+        result_count=3 + bool(scores),
     )
 
 

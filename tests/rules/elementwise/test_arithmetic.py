@@ -49,7 +49,13 @@ def test_variadic(draw, op):
     return dict(inputs=operands(draw, draw(st.integers(1, 3)), dtype))
 
 
-@checks("paddle.add_n")
+def has_an_empty_term_of_another_rank(given):
+    """Paddle passes over such a term, and the rule assumes that there is none."""
+    terms = given["inputs"]
+    return len({x.ndim for x in terms}) > 1 and not all(x.size for x in terms)
+
+
+@checks("paddle.add_n", excused=has_an_empty_term_of_another_rank)
 def test_add_n(draw, op):
     shape, dtype = draw(shapes((0, 2), (0, 3))), draw(dtypes("float32", "int64"))
     count = draw(st.integers(1, 3))

@@ -29,7 +29,12 @@ def test_weighted_sample_neighbors(draw, op):
     return dict(graph, edge_weight=weights, input_nodes=nodes, sample_size=draw(st.integers(1, 3)))
 
 
-@checks("paddle.graph_khop_sampler")
+def may_sample_badly(given):
+    """Paddle fails on a node that is given twice, and if it finds no neighbour."""
+    return len(set(given["x"])) < len(given["x"]) or 0 in given["sample_sizes"]
+
+
+@checks("paddle.graph_khop_sampler", excused=may_sample_badly)
 def test_graph_khop_sampler(draw, op):
     graph, nodes = draw_graph(draw)
     return dict(graph, x=nodes, sample_sizes=[draw(st.integers(1, 3))])

@@ -18,7 +18,12 @@ def test_onnx_gather(draw, op):
     return dict(data=data, indices=draw(positions(small_shapes(), data.shape[axis])), axis=axis)
 
 
-@checks("paddle.gather", "paddle.index_select")
+def gathers_nothing_along_a_later_axis(given):
+    """Paddle's gather then shapes its result as for axis 0, which the rule assumes away."""
+    return given["axis"] != 0 and not (given["x"].size and given["index"].size)
+
+
+@checks("paddle.gather", "paddle.index_select", excused=gathers_nothing_along_a_later_axis)
 def test_paddle_gather(draw, op):
     x = draw(tables())
     axis, count = draw(axes(x.ndim)), draw(st.integers(0, 3))

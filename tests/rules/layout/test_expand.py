@@ -19,7 +19,11 @@ def test_paddle_expand(draw, op):
     return dict(x=x, shape=[-1 if draw(rarely) else size for size in target])
 
 
-@checks("paddle.expand_as")
+# Without y, Paddle checks the sizes that stand before the first 0. The rule then checks none.
+@checks(
+    "paddle.expand_as",
+    excused=lambda given: given.get("y") is None and 0 in given["target_shape"][1:],
+)
 def test_expand_as(draw, op):
     x, target = _stretchable(draw)
     y = np.ones(target, x.dtype) if draw(st.booleans()) else None

@@ -37,8 +37,13 @@ def test_onnx_reshape(draw, op):
     return dict(data=x, shape=draw(targets(x.shape)), allowzero=draw(rarely))
 
 
-# Paddle reads outside the shape for an axis before the first. The rule refuses it.
-@checks("paddle.flatten", excused=lambda given: given["start_axis"] < -max(given["x"].ndim, 1))
+def names_no_axis(given):
+    """Paddle then reads outside the shape. The rule refuses it."""
+    rank = max(given["x"].ndim, 1)
+    return given["start_axis"] < -rank or given["stop_axis"] >= rank
+
+
+@checks("paddle.flatten", excused=names_no_axis)
 def test_paddle_flatten(draw, op):
     x = draw(operands())
     return dict(x=x, start_axis=draw(axes(x.ndim)), stop_axis=draw(axes(x.ndim)))

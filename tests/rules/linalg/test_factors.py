@@ -48,7 +48,17 @@ def test_svd(draw, op):
     return dict(x=matrices(Operands(draw)), full_matrices=draw(st.booleans()))
 
 
-@checks("paddle.matrix_rank", "paddle.matrix_rank_tol", "paddle.matrix_rank_atol_rtol")
+def has_an_empty_rtol(given):
+    """The rule does not follow which of its checks Paddle then skips."""
+    return given.get("rtol") is not None and not given["rtol"].size
+
+
+@checks(
+    "paddle.matrix_rank",
+    "paddle.matrix_rank_tol",
+    "paddle.matrix_rank_atol_rtol",
+    excused=has_an_empty_rtol,
+)
 def test_matrix_rank(draw, op):
     new, hermitian = Operands(draw), draw(st.booleans())
     given = dict(x=new(*new.batch(True), "m", "m" if hermitian else "n"), hermitian=hermitian)

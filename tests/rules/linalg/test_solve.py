@@ -21,7 +21,13 @@ def is_empty_or_has_batched_residuals(given):
     return is_empty(given) or (given["x"].ndim > 2 and given["driver"] != "gelsy")
 
 
-@checks("paddle.solve", excused=is_empty_or_may_be_vectors)
+def is_beyond_the_rule(given):
+    """Paddle refuses only some vectors of a wrong length, so the rule assumes the right one."""
+    is_odd_vector = given["y"].ndim == 1 and given["y"].shape != given["x"].shape[-1:]
+    return is_odd_vector or is_empty_or_may_be_vectors(given)
+
+
+@checks("paddle.solve", excused=is_beyond_the_rule)
 def test_solve(draw, op):
     new = Operands(draw)
     batch = new.batch(True)

@@ -10,6 +10,8 @@ test_dynamic_quantize_linear = checks_with_defaults("onnx.DynamicQuantizeLinear"
     "onnx.DequantizeLinear",
     "com.microsoft.QuantizeLinear",
     "com.microsoft.DequantizeLinear",
+    # onnxruntime refuses a vector that is one block, which the specification allows.
+    excused=lambda given: given.get("block_size") and given["scale"].shape == (1,),
 )
 def test_linear(draw, op):
     quantises, dtype = "Dequantize" not in op.name, one_of(draw, "uint8", "int8")

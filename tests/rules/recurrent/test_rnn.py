@@ -8,8 +8,13 @@ from tests.rules.linalg.operands import Operands, inferred, tensor
 GATES = {"RNN_TANH": 1, "RNN_RELU": 1, "GRU": 3, "LSTM": 4}
 
 
-# The CPU kernel takes an empty batch with some cells and options, and fails on it with others.
-@checks("paddle.rnn", excused=lambda given: given["x"].shape[1] == 0)
+def runs_at_times(given):
+    """The CPU kernel takes an empty batch, or a wrong hidden_size, with some cells and options."""
+    hidden = given["weight_list"][1].shape[1]
+    return given["x"].shape[1] == 0 or given["hidden_size"] != hidden
+
+
+@checks("paddle.rnn", excused=runs_at_times)
 def test_rnn(draw, op):
     new, mode = Operands(draw), draw(st.sampled_from(list(GATES)))
     layers, directions, hidden = (draw(st.integers(1, most)) for most in (2, 2, 3))

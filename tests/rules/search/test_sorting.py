@@ -35,8 +35,8 @@ def test_kthvalue(draw, op):
     return dict(x=x, k=draw_k(draw, x, axis), axis=axis, keepdim=draw(st.booleans()))
 
 
-# For a scalar, the kernel checks a size at axis -1 that is not there, and so fails now and then.
-@checks("paddle.mode", excused=lambda a: not a["x"].ndim and a["axis"] == -1)
+# For a scalar, the kernel checks a size before the first axis, and so fails now and then.
+@checks("paddle.mode", excused=lambda a: not a["x"].ndim and a["axis"] < 0)
 def test_mode(draw, op):
     x = draw(tables(rank=(0, 3)))
     return dict(x=x, axis=draw(axes(x.ndim)), keepdim=draw(st.booleans()))
