@@ -81,7 +81,7 @@ def onnx_gather(ctx: Context, data: Tensor, indices: Tensor, axis: int) -> Tenso
 
 @paddle("gather", "(Tensor x, Tensor index, Scalar(int) axis = 0)", traits=Trait.CHECKS_CONTENTS)
 def paddle_gather(ctx: Context, x: Tensor, index: Tensor, axis: Dim) -> Tensor:
-    if not index.shape:  # Paddle then does not notice an axis before the first.
+    if index.rank != 1:  # Paddle then does not notice an axis before the first.
         ctx.assume(known(axis, "the axis") >= -x.rank, "the axis is in range")
     along = axis_of(axis, x.rank)
     if len(index.ranked(0, 1, 2)) == 2:

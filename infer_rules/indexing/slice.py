@@ -1,6 +1,7 @@
 """Slice: evenly spaced elements along some axes."""
 
 from collections.abc import Mapping, Sequence
+from math import prod
 
 from constraints import Dim, eq, ne, select
 from infer_rules import (
@@ -141,6 +142,9 @@ def paddle_slice(
         if span.end - span.start == 1:
             # Out of range, the result has no memory, and its first reader fails.
             require_positions(ctx, [span.start], span.size, unless=is_empty(kept))
+        elif prod(shape[:axis]) != 1:
+            # Of a longer slice, Paddle keeps the first elements in memory, not the first layer.
+            return Tensor(kept, input.dtype)
     return sliced(ctx, input, spans, tuple(shape)).reshaped(kept)
 
 

@@ -100,6 +100,11 @@ def guard_pad(ctx: Context, x: Tensor) -> None:
         raise UndecidedError("oneDNN pads the wrong axes of a tensor that is no matrix")
 
 
+def guard_transpose(ctx: Context, x: Tensor, perm: Ints) -> None:
+    if is_for_onednn(x) and min(perm, default=0) < 0:
+        raise UndecidedError("oneDNN reads outside the shape for a negative axis")
+
+
 def guard_sum(ctx: Context, x: Tensor, dtype: DType | None) -> None:
     if x.dtype in (DType.FLOAT32, DType.BFLOAT16) and dtype not in (None, x.dtype):
         raise UndecidedError("oneDNN ignores the element type that a sum asks for, on some axes")

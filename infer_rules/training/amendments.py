@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from math import prod
 from typing import Any
 
+from constraints import eq, ne
 from infer_rules import Context, DType, Tensor
 
 
@@ -34,4 +36,13 @@ def keeps_type_if_empty(ctx: Context, result: Tensor, given: Mapping[str, Any]) 
     incoming = given["out_grad"]
     if isinstance(incoming, Tensor) and incoming.dtype is not result.dtype:
         ctx.assume(result.numel >= 1, "what was summed in another type is not empty")
+    return result
+
+
+def squeezes_batches(ctx: Context, result: Tensor, given: Mapping[str, Any]) -> Tensor:
+    """`svdvals_grad` drops a batch axis of size 1, and broadcasts the earlier ones over it."""
+    batch = result.shape[:-2]
+    for axis in range(1, len(batch)):
+        is_harmless = ne(batch[axis], 1) | eq(prod(batch[:axis]), 1)
+        ctx.assume(is_harmless, "no batch axis of size 1 follows a longer one")
     return result

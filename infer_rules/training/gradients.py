@@ -5,6 +5,7 @@ from infer_rules.training.amendments import (
     keeps_shape_if_empty,
     keeps_type_if_empty,
     lifts_matrices,
+    squeezes_batches,
 )
 from infer_rules.training.law import AXIS, Row, register
 
@@ -163,7 +164,7 @@ ROWS = {
     "strided_slice": Row("x out_grad starts ends strides", "x"),
     "sum": Row("x out_grad axis", "x", adds=_REDUCE_ALL, drops="dtype", amend=keeps_type_if_empty),
     "svd": Row("x u vh s u_grad vh_grad s_grad", "x"),
-    "svdvals": Row("x s_grad", "x"),
+    "svdvals": Row("x s_grad", "x", amend=squeezes_batches),
     "take_along_axis": Row("arr indices out_grad", "arr"),
     "tile": Row("x out_grad repeat_times", "x"),
     "topk": Row("x indices out_grad k", "x"),

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import strategies as st
 
@@ -5,7 +6,7 @@ from constraints import evaluate, symbol
 from infer_rules import DType, ShapeError, Tensor
 from infer_rules.core.call import Call
 from symshape.testing import axes
-from tests.rules.harness import checks
+from tests.rules.harness import agrees, checks, needs_paddle
 from tests.rules.indexing.drawing import nearly, positions, small_shapes, tables
 
 seq = symbol("seq")
@@ -56,3 +57,8 @@ def test_a_symbolic_index_chooses_among_known_contents():
     (picked,) = Call("onnx.Gather", {}).apply([sizes, Tensor([], DType.INT64, [index])]).results
     found = [evaluate(picked.data[0], dict(seq=6, i=i)) for i in range(-3, 3)]
     assert found == [5, 6, 7, 5, 6, 7]
+
+
+@needs_paddle
+def test_nothing_is_claimed_for_an_axis_that_paddle_does_not_check():
+    assert not agrees("paddle.gather", x=np.ones((4, 2)), index=np.ones((3, 1), "int64"), axis=-3)

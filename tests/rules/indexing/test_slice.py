@@ -1,5 +1,6 @@
 from itertools import product
 
+import numpy as np
 import pytest
 from hypothesis import strategies as st
 
@@ -7,7 +8,7 @@ from constraints import evaluate, minimum, parse_dim, symbol
 from infer_rules import DType, Tensor
 from infer_rules.core.call import Call
 from tests.rules.elementwise.drawing import run, scalar, vector
-from tests.rules.harness import checks
+from tests.rules.harness import agrees, checks, needs_paddle
 from tests.rules.indexing.drawing import rarely, tables
 
 END = 2**63 - 1
@@ -158,3 +159,10 @@ def test_extremes_alone_do_not_tell_where_an_element_stands():
 def test_a_slice_of_a_folded_range_has_the_extremes_of_its_rows():
     grid = run("onnx.Range", scalar(0), scalar(2 * n), scalar(1)).reshaped([n, 2])
     assert run("onnx.Slice", grid, vector(0), vector(3)).extremes == (0, 2 * minimum(n - 1, 2) + 1)
+
+
+@needs_paddle
+def test_a_flagged_slice_of_several_layers_is_not_taken_for_the_first():
+    x = np.arange(6).reshape(2, 3)
+    bounds = dict(axes=[1], starts=[0], ends=[2], infer_flags=[-1], decrease_axis=[1])
+    assert agrees("paddle.slice", input=x, **bounds)

@@ -104,6 +104,12 @@ def test_operands_that_are_lined_up_at_an_inner_axis_give_an_unknown_result():
     assert isinstance(result("fused_elementwise_add", *operands, axis=0), Unknown)
 
 
+def test_a_transposition_by_a_negative_axis_is_unknown():
+    """The kernel mostly crashes, so no runtime is asked."""
+    assert result("transpose", floats(n, 2), perm=(1, 0)).shape == (2, n)
+    assert isinstance(result("transpose", floats(n, 2), perm=(-1, 0)), Unknown)
+
+
 ASTRAY = {
     "expand": dict(x=ones(1), shape=[-1, 1]),
     "pad": dict(x=ones(1, 1, 1), paddings=[0, 1, 0, 0, 0, 0], pad_value=0.0),

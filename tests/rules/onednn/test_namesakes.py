@@ -19,14 +19,8 @@ pytestmark = needs_paddle
 # These have no such test, or no function that builds them.
 NO_STRATEGY = ["conv2d_transpose_bias", "legacy_matmul", "soft_relu", "transpose_", "lrn"]
 NOT_RUN = "bilinear_interp", "nearest_interp"  # Paddle 3.3 cannot pass them their attributes
-UNKNOWN_AT_TIMES = (
-    "expand",
-    "pad",
-    "pool2d",
-    "prelu",
-    "slice",
-    "sum",
-)  # where the kernel goes astray
+# For these, the kernel goes astray at times.
+UNKNOWN_AT_TIMES = "expand", "pad", "pool2d", "prelu", "slice", "sum", "transpose"
 FORWARD = [name for name in NAMESAKES if not name.endswith("_grad")]
 REPLAYED = [name for name in FORWARD if name not in (*NO_STRATEGY, *NOT_RUN)]
 

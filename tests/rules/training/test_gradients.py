@@ -32,11 +32,13 @@ def order_of(name):
 def is_sound(call):
     """Paddle's backward pass for two kinds of call fails, unless the operand is empty.
 
-    For two more it breaks the law on an empty operand, which the rules assume away.
+    For a few more it breaks the law in a corner, which the rules assume away.
     """
     name, given = call[0], {field: value for field, _, value in call[1]}
     if name == "crop" or (name == "sum" and given["dtype"]):
         return given["x"].size > 0
+    if name == "svdvals":
+        return 1 not in given["x"].shape[1:-2]
     if name == "lu_unpack":  # it may be told to write none of the results that have a gradient
         return given["unpack_ludata"]
     return name != "nansum" or not given["dtype"]

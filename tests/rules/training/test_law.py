@@ -62,6 +62,11 @@ def test_a_kernel_that_breaks_the_law_on_an_empty_tensor_is_assumed_to_meet_none
     assert assumed("sum_grad", x="n, 4", out_grad=tensor("")) == []
 
 
+def test_the_gradient_of_singular_values_is_unknown_where_the_kernel_widens_a_batch():
+    assert inferred("paddle.svdvals_grad", x="1, 4, 3, 2") == [tensor("1, 4, 3, 2")]
+    assert assumed("svdvals_grad", x="4, n, 3, 2") == ["n != 1"]
+
+
 def test_the_forward_result_is_not_guessed_from_defaults():
     image = dict(input="n, 3, 9, 9", filter="8, 3, 3, 3")
     assert assumed("conv2d_grad", 2, **image, out_grad="n, 8, h, 4") == []
