@@ -15,5 +15,6 @@ def pytest_runtest_call(item):
     except Exception:
         if not any(mark.args == ("paddle",) for mark in item.iter_markers("needs")):
             raise
-    PADDLE.restart(anew=True)
+    # A new import takes seconds, which a run that has failed already need not spend.
+    PADDLE.restart(anew=not item.session.testsfailed)
     return item.runtest()
